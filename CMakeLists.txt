@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/tracekit/status.h version_lines REGEX "^#define TRACEKIT_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts "." version)
+project(tracekit VERSION ${version} LANGUAGES C
+        DESCRIPTION "Library and toolkit for Chrome JSON and FXT performance traces")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" tracekit_is_top_level)
+option(TRACEKIT_TESTS "Build the tests" ${tracekit_is_top_level})
+option(TRACEKIT_WERROR "Make warnings in lib/ and cli/ errors" OFF)
+set(TRACEKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(tracekit_is_top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+
+if(TRACEKIT_SANITIZE)
+  add_compile_options(-fsanitize=${TRACEKIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TRACEKIT_SANITIZE})
+endif()
+
+set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla
+    -Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
+    $<$<BOOL:${TRACEKIT_WERROR}>:-Werror>)
+
+add_subdirectory(lib)

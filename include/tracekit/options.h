@@ -1,0 +1,92 @@
+/*
+ * Options for reading, operations and writing.
+ *
+ * Every call that takes options copies them, and takes NULL for the defaults. An operation uses
+ * the options of its input.
+ */
+#ifndef TRACEKIT_OPTIONS_H
+#define TRACEKIT_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <tracekit/notice.h>
+#include <tracekit/status.h>
+
+typedef struct tracekit_options tracekit_options;
+
+typedef enum tracekit_format {
+    TRACEKIT_FORMAT_AUTO = 0,       /* by the name of the output */
+    TRACEKIT_FORMAT_JSON = 1,       /* {"traceEvents":[...]} */
+    TRACEKIT_FORMAT_JSON_ARRAY = 2, /* [...], which viewers open even when it is cut short */
+    TRACEKIT_FORMAT_JSON_LINES = 3,
+    TRACEKIT_FORMAT_FXT = 4
+} tracekit_format;
+
+typedef enum tracekit_compression {
+    TRACEKIT_COMPRESSION_AUTO = 0, /* by the name of the output, else none */
+    TRACEKIT_COMPRESSION_NONE = 1,
+    TRACEKIT_COMPRESSION_GZIP = 2,
+    TRACEKIT_COMPRESSION_ZSTD = 3
+} tracekit_compression;
+
+typedef enum tracekit_work {
+    TRACEKIT_WORK_READING = 0, /* counted in bytes of an input as it is stored */
+    TRACEKIT_WORK_SORTED = 1   /* counted in events that have left the sort */
+} tracekit_work;
+
+/* Runs often, on the thread that called the library. `total` is 0 if unknown. False cancels. */
+typedef bool (*tracekit_progress_handler)(void *context, tracekit_work work, uint64_t done,
+                                          uint64_t total);
+
+/* Returns NULL if there is no memory. The setters and tracekit_options_free accept NULL. */
+TRACEKIT_API tracekit_options *tracekit_options_new(void);
+TRACEKIT_API void tracekit_options_free(tracekit_options *options);
+
+/* Makes any mending an error. Default: false. */
+TRACEKIT_API void tracekit_options_set_strict(tracekit_options *options, bool strict);
+
+/* The largest event that is read, in bytes. Default: 64 MiB. */
+TRACEKIT_API void tracekit_options_set_max_event_size(tracekit_options *options, uint64_t bytes);
+
+/* Leaves the sort out: one pass, no temporary files, best-effort display. Default: false. */
+TRACEKIT_API void tracekit_options_set_keep_order(tracekit_options *options, bool keep_order);
+
+/* What a sort may hold before it uses a temporary file. Default: 64 MiB. */
+TRACEKIT_API void tracekit_options_set_memory(tracekit_options *options, uint64_t bytes);
+
+/* Where temporary files go. Default, and for NULL: $TMPDIR, else /tmp. Fails if it is too long. */
+TRACEKIT_API tracekit_status tracekit_options_set_temp_dir(tracekit_options *options,
+                                                           const char *path);
+
+/* Cores to use; 0 means all. Results do not depend on it. Default: 1, which starts no thread. */
+TRACEKIT_API void tracekit_options_set_jobs(tracekit_options *options, unsigned jobs);
+
+TRACEKIT_API void tracekit_options_set_format(tracekit_options *options, tracekit_format format);
+TRACEKIT_API void tracekit_options_set_compression(tracekit_options *options,
+                                                   tracekit_compression compression);
+
+/* gzip: 1 to 9, zstd: 1 to 19. Default: 0, the codec's own default. */
+TRACEKIT_API void tracekit_options_set_level(tracekit_options *options, int level);
+
+/* Leaves out of FXT the blobs that make it lossless. Default: false. */
+TRACEKIT_API void tracekit_options_set_plain(tracekit_options *options, bool plain);
+
+/*
+ * Whether an output file appears only when its writer is closed. By default it does, except with
+ * keep-order, where the file grows in place and so outlives a crash.
+ */
+TRACEKIT_API void tracekit_options_set_atomic(tracekit_options *options, bool atomic);
+
+TRACEKIT_API void tracekit_options_set_notice_handler(tracekit_options *options,
+                                                      tracekit_notice_handler handler,
+                                                      void *context);
+TRACEKIT_API void tracekit_options_set_progress_handler(tracekit_options *options,
+                                                        tracekit_progress_handler handler,
+                                                        void *context);
+
+/* What a file name asks for, such as FXT and gzip for "a.fxt.gz". AUTO where it does not say. */
+TRACEKIT_API tracekit_format tracekit_format_of_name(const char *name);
+TRACEKIT_API tracekit_compression tracekit_compression_of_name(const char *name);
+
+#endif

@@ -1,0 +1,28 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET jansson libzstd zlib)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/lib/preload/")
+
+# Compiled once for both libraries.
+add_library(tracekit_objects OBJECT ${sources})
+set_target_properties(tracekit_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(tracekit_objects PRIVATE . ../include)
+target_compile_options(tracekit_objects PRIVATE ${tracekit_warnings})
+target_link_libraries(tracekit_objects PRIVATE PkgConfig::tracekit_packages)
+
+# The tokenizer is also compiled for AVX2, and chosen at run time.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(json/range_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+endif()
+
+add_library(tracekit SHARED $<TARGET_OBJECTS:tracekit_objects>)
+add_library(tracekit_static STATIC $<TARGET_OBJECTS:tracekit_objects>)
+foreach(library tracekit tracekit_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME tracekit
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE PkgConfig::tracekit_packages Threads::Threads m)
+endforeach()

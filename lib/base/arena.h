@@ -1,0 +1,49 @@
+/* Memory that is handed out in pieces, which never move, and taken back all at once. */
+#ifndef TK_BASE_ARENA_H
+#define TK_BASE_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/str.h"
+
+/* All zeros is an empty arena. A failed allocation sets `failed`, until the next clear. */
+typedef struct tk_arena {
+    char *next;
+    size_t left;
+    struct tk_arena_block *used;
+    struct tk_arena_block *spare;
+    size_t size; /* of the blocks in use */
+    bool failed;
+} tk_arena;
+
+bool tk_arena_grow(tk_arena *arena, size_t size);
+
+/* Aligned to 8 bytes and not zeroed, or NULL. */
+static inline void *tk_arena_take(tk_arena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (TK_UNLIKELY(arena->left <= size) && !tk_arena_grow(arena, size))
+        return NULL;
+    char *piece = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return piece;
+}
+
+/* Gives the empty string where it fails. */
+static inline tk_str tk_arena_copy(tk_arena *arena, tk_str text)
+{
+    char *copy = tk_arena_take(arena, text.size);
+    if (TK_UNLIKELY(!copy))
+        return TK_STR("");
+    tk_put_bytes(copy, text.data, text.size);
+    text.data = copy;
+    return text;
+}
+
+/* Takes everything back, and keeps blocks of the usual sizes for reuse. */
+void tk_arena_clear(tk_arena *arena);
+void tk_arena_free(tk_arena *arena);
+
+#endif

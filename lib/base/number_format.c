@@ -1,0 +1,154 @@
+#include "base/number_format.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "base/number_parse.h"
+
+#define ASCII_ZEROS 0x3030303030303030U
+
+static uint64_t magnitude_of(int64_t value)
+{
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+/* The eight digits of a number below 10^8, one a byte, split in all lanes of the word at once. */
+static inline uint64_t spread_digits(uint64_t value)
+{
+    uint64_t fours = value / 10000 | (value % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007fU;
+    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000fU;
+    return tens | (twos - tens * 10) << 8;
+}
+
+static inline char *put_leading_digits(char *at, uint64_t value)
+{
+    if (value < 10) {
+        *at = (char)('0' + value);
+        return at + 1;
+    }
+    uint64_t digits = spread_digits(value);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits) / 8;
+    return tk_put64(at, (digits | ASCII_ZEROS) >> zeros * 8) - zeros;
+}
+
+char *tk_put_uint(char *at, uint64_t value)
+{
+    const uint64_t group = 100000000;
+    if (value < group)
+        return put_leading_digits(at, value);
+    uint64_t high = value / group;
+    if (high < group) {
+        at = put_leading_digits(at, high);
+    } else {
+        at = put_leading_digits(at, high / group);
+        at = tk_put64(at, spread_digits(high % group) | ASCII_ZEROS);
+    }
+    return tk_put64(at, spread_digits(value % group) | ASCII_ZEROS);
+}
+
+char *tk_put_int(char *at, int64_t value)
+{
+    *at = '-';
+    return tk_put_uint(at + (value < 0), magnitude_of(value));
+}
+
+char *tk_put_hex(char *at, uint64_t value)
+{
+    for (int shift = (63 - __builtin_clzll(value | 1)) & ~3; shift >= 0; shift -= 4)
+        *at++ = "0123456789abcdef"[value >> shift & 15];
+    return at;
+}
+
+char *tk_put_microseconds(char *at, int64_t nanoseconds)
+{
+    uint64_t magnitude = magnitude_of(nanoseconds);
+    unsigned fraction = (unsigned)(magnitude % 1000);
+    *at = '-';
+    at = tk_put_uint(at + (nanoseconds < 0), magnitude / 1000);
+    if (fraction == 0)
+        return at;
+    at[0] = '.';
+    at[1] = (char)('0' + fraction / 100);
+    at[2] = (char)('0' + fraction / 10 % 10);
+    at[3] = (char)('0' + fraction % 10);
+    return at + 2 + (fraction % 100 != 0) + (fraction % 10 != 0);
+}
+
+/* `units` counts steps of 10^-decimals. Writes no point where the number is whole. */
+static char *put_fixed(char *at, uint64_t units, unsigned decimals)
+{
+    at = tk_put_uint(at, units / tk_powers_of_ten[decimals]);
+    uint64_t fraction = units % tk_powers_of_ten[decimals];
+    if (fraction)
+        *at++ = '.';
+    while (fraction) {
+        uint64_t step = tk_powers_of_ten[--decimals];
+        *at++ = (char)('0' + fraction / step);
+        fraction %= step;
+    }
+    return at;
+}
+
+char *tk_put_duration(char *at, int64_t nanoseconds)
+{
+    static const char units[][3] = {"ns", "us", "ms", "s"};
+    uint64_t magnitude = magnitude_of(nanoseconds);
+    unsigned unit = 0;
+    while (unit < 3 && magnitude >= tk_powers_of_ten[3 * unit + 3])
+        unit++;
+    *at = '-';
+    at = put_fixed(at + (nanoseconds < 0), magnitude, 3 * unit);
+    return tk_put_bytes(at, units[unit], strlen(units[unit]));
+}
+
+static char *put_with_printf(char *at, double magnitude, int digits)
+{
+    char text[TK_NUMBER_MAX * 2];
+    snprintf(text, sizeof text, "%.*g", digits, magnitude);
+    bool has_point = false;
+    bool has_exponent = false;
+    for (const char *next = text; *next; next++) {
+        has_exponent |= *next == 'e';
+        if (has_exponent || tk_is_digit(*next)) {
+            *at++ = *next;
+        } else if (!has_point) { /* the locale's point, which may have several bytes */
+            *at++ = '.';
+            has_point = true;
+        }
+    }
+    return has_point || has_exponent ? at : TK_PUT_LITERAL(at, ".0");
+}
+
+char *tk_put_double(char *at, double value)
+{
+    if (isnan(value))
+        return TK_PUT_LITERAL(at, "NaN");
+    if (signbit(value)) {
+        *at++ = '-';
+        value = -value;
+    }
+    if (isinf(value))
+        return TK_PUT_LITERAL(at, "Infinity");
+
+    /* Dividing two exact doubles rounds as reading does, which proves these digits right. */
+    for (unsigned decimals = 0; decimals < TK_COUNT(tk_powers_of_ten); decimals++) {
+        double scale = (double)tk_powers_of_ten[decimals];
+        if (value * scale >= 0x1p53)
+            break;
+        uint64_t units = (uint64_t)(value * scale + 0.5);
+        if (tk_double_bits((double)units / scale) == tk_double_bits(value)) {
+            at = put_fixed(at, units, decimals);
+            return decimals ? at : TK_PUT_LITERAL(at, ".0");
+        }
+    }
+    for (int digits = 15;; digits++) {
+        char *end = put_with_printf(at, value, digits);
+        double read_back = 0;
+        tk_parse_double(tk_str_of(at, (size_t)(end - at)), &read_back);
+        if (digits == 17 || tk_double_bits(read_back) == tk_double_bits(value))
+            return end;
+    }
+}

@@ -1,0 +1,93 @@
+#include "base/utf8.h"
+
+static bool is_continuation(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+size_t tk_utf8_length(const char *at, size_t available)
+{
+    unsigned char lead = (unsigned char)at[0];
+    if (lead < 0x80)
+        return 1;
+    size_t length = 2U + (lead >= 0xe0) + (lead >= 0xf0);
+    if (lead < 0xc2 || lead > 0xf4 || length > available)
+        return 0;
+    for (size_t index = 1; index < length; index++) {
+        if (!is_continuation(at[index]))
+            return 0;
+    }
+    unsigned char second = (unsigned char)at[1];
+    bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
+    bool no_character = (lead == 0xed && second >= 0xa0) || (lead == 0xf4 && second >= 0x90);
+    return overlong || no_character ? 0 : length;
+}
+
+char *tk_put_utf8(char *at, uint32_t code_point)
+{
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+    *at++ = (char)(leads[more] | code_point >> 6 * more);
+    while (more--)
+        *at++ = (char)(0x80 | (code_point >> 6 * more & 0x3f));
+    return at;
+}
+
+bool tk_utf8_is_valid(tk_str text)
+{
+    for (size_t at = 0, length; at < text.size; at += length) {
+        size_t left = text.size - at;
+        bool ascii_word = left >= 8 && !(tk_load64(text.data + at) & 0x8080808080808080U);
+        length = ascii_word ? 8 : tk_utf8_length(text.data + at, left);
+        if (length == 0)
+            return false;
+    }
+    return true;
+}
+
+tk_str tk_utf8_prefix(tk_str text, size_t size)
+{
+    if (text.size <= size)
+        return text;
+    for (int back = 0; back < 3 && size > 0 && is_continuation(text.data[size]); back++)
+        size--;
+    return tk_str_of(text.data, size);
+}
+
+static bool is_control(const char *at, size_t length)
+{
+    unsigned char lead = (unsigned char)at[0];
+    if (length == 2)
+        return lead == 0xc2 && (unsigned char)at[1] < 0xa0;
+    return lead < 0x20 || lead == 0x7f;
+}
+
+static char *put_escape(char *at, unsigned char byte)
+{
+    *at++ = '\\';
+    if (byte == '\t' || byte == '\n' || byte == '\r') {
+        *at++ = "tn..r"[byte - '\t'];
+        return at;
+    }
+    *at++ = 'x';
+    *at++ = "0123456789abcdef"[byte >> 4];
+    *at++ = "0123456789abcdef"[byte & 15];
+    return at;
+}
+
+void tk_add_printable(tk_buffer *buffer, tk_str text)
+{
+    char *out = tk_buffer_room(buffer, (size_t)text.size * 4);
+    if (!out)
+        return;
+    for (size_t at = 0; at < text.size;) {
+        size_t length = tk_utf8_length(text.data + at, text.size - at);
+        if (length == 0 || is_control(text.data + at, length)) {
+            out = put_escape(out, (unsigned char)text.data[at++]);
+        } else {
+            out = tk_put_bytes(out, text.data + at, length);
+            at += length;
+        }
+    }
+    tk_buffer_commit(buffer, out);
+}

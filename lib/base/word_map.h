@@ -1,0 +1,35 @@
+/* A hash table from 64-bit words to values, for things that come and go, such as open flows. */
+#ifndef TK_BASE_WORD_MAP_H
+#define TK_BASE_WORD_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Start with TK_WORD_MAP_OF. Adding or removing a key may move every value. */
+typedef struct tk_word_map {
+    size_t slot_words; /* the key, then the value */
+    size_t count;
+    size_t slot_count;
+    uint64_t *slots; /* a key of 0 marks a free one; key 0 itself has one more slot, at the end */
+    bool has_zero;
+} tk_word_map;
+
+#define TK_WORD_MAP_OF(type) ((tk_word_map){.slot_words = 1 + (sizeof(type) + 7) / 8})
+
+/* The key's value, or NULL. */
+void *tk_word_map_find(const tk_word_map *map, uint64_t key);
+
+/* The key's value, zeroed if it is new; NULL if there is no memory. `added` may be NULL. */
+void *tk_word_map_get(tk_word_map *map, uint64_t key, bool *added);
+
+/* Removes the entry of a value that find or get has just returned. */
+void tk_word_map_remove(tk_word_map *map, void *value);
+
+/* Gives each value in turn, then NULL. `*cursor` starts at 0; `key` may be NULL. */
+void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key);
+
+/* Leaves the map empty and ready for use. */
+void tk_word_map_free(tk_word_map *map);
+
+#endif

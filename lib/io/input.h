@@ -1,0 +1,65 @@
+/* The bytes of an input, decompressed, and as UTF-8 where they were UTF-16. */
+#ifndef TK_IO_INPUT_H
+#define TK_IO_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <tracekit/source.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* Where the bytes are. The first of path, read and data that is set counts; else the descriptor. */
+typedef struct tk_origin {
+    const char *path;
+    tracekit_read_callback read;
+    void *context;
+    const char *data;
+    size_t size;
+    int fd;
+} tk_origin;
+
+/* How the bytes ended. All that could be decompressed before has been given. */
+typedef enum tk_ending {
+    TK_ENDED_WHOLE,
+    TK_ENDED_CUT,           /* inside a gzip member or a zstd frame */
+    TK_ENDED_DAMAGED,       /* at compressed data that is wrong, or fails its checksum */
+    TK_ENDED_TRAILING_BYTES /* at bytes, other than zeros, that follow the compressed data */
+} tk_ending;
+
+/* Any one thread at a time may use an input. */
+typedef struct tk_input tk_input;
+
+/* Opens it and reads enough to tell the compression. `name` is borrowed, for messages. */
+tracekit_status tk_input_open(const tk_origin *origin, const char *name, tk_input **input,
+                              tk_error *error);
+
+/*
+ * Reads up to `size` bytes, and none only at the end. It fills the buffer unless that means waiting
+ * for a pipe or a callback with some bytes in hand.
+ */
+tracekit_status tk_input_read(tk_input *input, char *buffer, size_t size, size_t *got,
+                              tk_error *error);
+
+/* Shows at least `size` of the bytes that reads will give next; fewer only at the end. */
+tracekit_status tk_input_peek(tk_input *input, size_t size, tk_str *bytes, tk_error *error);
+
+/* A regular file or memory: it can be rewound, and a read never waits for a producer. */
+bool tk_input_is_seekable(const tk_input *input);
+tracekit_status tk_input_rewind(tk_input *input, tk_error *error);
+
+tracekit_compression tk_input_compression(const tk_input *input);
+
+/* It was UTF-16, or had a byte order mark. Reads give neither. */
+bool tk_input_was_marked(const tk_input *input);
+
+tk_ending tk_input_ending(const tk_input *input);
+
+/* Stored bytes consumed so far, and in all (0 if unknown). Safe while another thread reads. */
+void tk_input_progress(const tk_input *input, uint64_t *done, uint64_t *total);
+
+void tk_input_close(tk_input *input);
+
+#endif

@@ -1,0 +1,50 @@
+/* The bytes of an output on their way through compression to a file, memory or a callback. */
+#ifndef TK_IO_OUTPUT_H
+#define TK_IO_OUTPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <tracekit/writer.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Where the bytes go. The first of path, write and data that is set counts; else the descriptor. */
+typedef struct tk_destination {
+    const char *path;
+    tracekit_write_callback write;
+    void *context;
+    void **data; /* set with `size` by a successful close */
+    size_t *size;
+    int fd;
+} tk_destination;
+
+typedef struct tk_output_settings {
+    tracekit_compression compression; /* not AUTO */
+    int level;
+    bool atomic;     /* a regular file appears only at the close */
+    bool background; /* a thread of its own may compress and write, except to a callback */
+} tk_output_settings;
+
+typedef struct tk_output tk_output;
+
+/* `name` is borrowed, for messages. */
+tracekit_status tk_output_open(const tk_destination *destination, const char *name,
+                               tk_output_settings settings, tk_output **output, tk_error *error);
+
+/* Takes the buffer's bytes and leaves it empty, maybe with other storage. */
+tracekit_status tk_output_write(tk_output *output, tk_buffer *bytes, tk_error *error);
+
+/* Returns once a reader of the destination can decompress all that was written. */
+tracekit_status tk_output_flush(tk_output *output, tk_error *error);
+
+tracekit_status tk_output_close(tk_output *output, tk_error *error);
+
+/* Removes the temporary file of an atomic output, if it has a name. Async-signal-safe. */
+void tk_output_remove_partial(const tk_output *output);
+
+/* Without a successful close, an atomic output leaves nothing behind. Accepts NULL. */
+void tk_output_free(tk_output *output);
+
+#endif

@@ -1,0 +1,59 @@
+#include "model/batch.h"
+
+#include <stdlib.h>
+
+enum {
+    SIGHTINGS_IN_FULL = 32
+};
+
+bool tk_batch_add_copy(tk_batch *batch, const tk_event *event)
+{
+    tk_event copy = *event;
+    return tk_event_detach(&copy, &batch->arena) && TK_PUSH(batch->events, copy);
+}
+
+bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continues)
+{
+    tk_arg piece = tk_arg_of_text(TK_STR(""), TRACEKIT_TYPE_JSON, text);
+    tk_event member = {.phase = TRACEKIT_PHASE_MEMBER,
+                       .flags = TK_HAS_NAME | TK_HAS_ARGS | (continues ? TK_MEMBER_CONTINUES : 0),
+                       .name = key,
+                       .args = &piece,
+                       .arg_count = 1};
+    return tk_batch_add_copy(batch, &member);
+}
+
+bool tk_batch_add_sighting(tk_batch *batch, tk_fault fault, tk_place place)
+{
+    for (size_t index = batch->sightings.count; index-- > SIGHTINGS_IN_FULL;) {
+        if (batch->sightings.items[index].fault == fault) {
+            batch->sightings.items[index].count++;
+            return true;
+        }
+    }
+    return TK_PUSH(batch->sightings, (tk_sighting){fault, place, 1, batch->events.count});
+}
+
+void tk_batch_swap(tk_batch *a, tk_batch *b)
+{
+    tk_batch held = *a;
+    *a = *b;
+    *b = held;
+}
+
+void tk_batch_clear(tk_batch *batch)
+{
+    batch->events.count = 0;
+    batch->sightings.count = 0;
+    batch->input.size = 0;
+    tk_arena_clear(&batch->arena);
+}
+
+void tk_batch_free(tk_batch *batch)
+{
+    free(batch->events.items);
+    free(batch->sightings.items);
+    tk_arena_free(&batch->arena);
+    tk_buffer_free(&batch->input);
+    *batch = (tk_batch){0};
+}

@@ -1,0 +1,61 @@
+/* A run of events with the memory that they point into. Stages hand these on, across threads too.
+ */
+#ifndef TK_MODEL_BATCH_H
+#define TK_MODEL_BATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/buffer.h"
+#include "model/event.h"
+#include "model/fault.h"
+
+/* A batch of about this size stays in the cache while it passes through the stages. */
+enum {
+    TK_BATCH_EVENTS = 1024,
+    TK_BATCH_BYTES = 256 * 1024
+};
+
+/* A fault that a reader met, on its way to the caller's thread. */
+typedef struct tk_sighting {
+    tk_fault fault;
+    tk_place place;
+    uint64_t count;
+    size_t events_before;
+} tk_sighting;
+
+/*
+ * All zeros is an empty batch. Whoever holds one may change its events, their arguments and their
+ * fields in place, but not the bytes of a string. Events may also point to memory of the source
+ * that filled the batch, which lasts until that source is freed.
+ */
+typedef struct tk_batch {
+    TK_ARRAY(tk_event) events;
+    tk_arena arena;
+    tk_buffer input; /* the bytes that the events were parsed from */
+    TK_ARRAY(tk_sighting) sightings;
+} tk_batch;
+
+static inline bool tk_batch_is_full(const tk_batch *batch)
+{
+    return batch->events.count >= TK_BATCH_EVENTS || batch->arena.size >= TK_BATCH_BYTES;
+}
+
+/* Those that return a bool return false if there is no memory. */
+
+/* Adds a copy that points into this batch alone. */
+bool tk_batch_add_copy(tk_batch *batch, const tk_event *event);
+
+/* Adds a copy of a piece of a top-level member. The pieces' texts join to compact, valid JSON. */
+bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continues);
+
+/* Notes a fault. Once the batch has noted many, a repeat only counts. */
+bool tk_batch_add_sighting(tk_batch *batch, tk_fault fault, tk_place place);
+
+void tk_batch_swap(tk_batch *a, tk_batch *b);
+void tk_batch_clear(tk_batch *batch);
+void tk_batch_free(tk_batch *batch);
+
+#endif

@@ -1,0 +1,46 @@
+/* The options as handles hold them: by value. */
+#ifndef TK_MODEL_OPTIONS_H
+#define TK_MODEL_OPTIONS_H
+
+#include <stddef.h>
+
+#include <tracekit/options.h>
+
+#include "base/error.h"
+
+typedef enum tk_atomicity {
+    TK_ATOMIC_IF_SORTED,
+    TK_ATOMIC,
+    TK_IN_PLACE
+} tk_atomicity;
+
+typedef struct tracekit_options {
+    bool strict;
+    bool keep_order;
+    bool plain;
+    tk_atomicity atomicity;
+    unsigned jobs; /* at least 1 */
+    size_t memory;
+    size_t max_event_size;
+    tracekit_format format;
+    tracekit_compression compression;
+    int level;
+    tracekit_notice_handler notice_handler;
+    void *notice_context;
+    tracekit_progress_handler progress_handler;
+    void *progress_context;
+    /* An FXT reader gives the records that a viewer sees, and folds none of our blobs in. */
+    bool as_displayed;
+    char temp_dir[1024]; /* empty for the default */
+} tk_options;
+
+/* The options, or the defaults for NULL. */
+const tk_options *tk_options_or_default(const tk_options *options);
+
+const char *tk_temp_dir(const tk_options *options);
+
+/* Calls the progress handler, and fails with TRACEKIT_ERROR_CANCELLED if it asks to stop. */
+tracekit_status tk_report_progress(const tk_options *options, tracekit_work work, uint64_t done,
+                                   uint64_t total, tk_error *error);
+
+#endif

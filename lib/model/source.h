@@ -1,0 +1,58 @@
+/* The pull interface that readers and operations implement. */
+#ifndef TK_MODEL_SOURCE_H
+#define TK_MODEL_SOURCE_H
+
+#include <tracekit/source.h>
+
+#include "base/error.h"
+#include "model/batch.h"
+#include "model/options.h"
+
+typedef struct tracekit_source tk_source;
+
+/* A method that fails first records why in `source->error`. */
+typedef struct tk_source_class {
+    /* Fills an empty batch. TRACEKIT_OK may leave it empty; TRACEKIT_END must. */
+    tracekit_status (*pull)(tk_source *source, tk_batch *batch);
+    /* Starts over. NULL if the source cannot. */
+    tracekit_status (*rewind)(tk_source *source);
+    /* Releases what the source holds, apart from `input` and the source itself. */
+    void (*release)(tk_source *source);
+    /* NULL for the format of `input`. */
+    tracekit_format (*format)(tk_source *source);
+} tk_source_class;
+
+/* The first member of each kind of source. */
+struct tracekit_source {
+    const tk_source_class *class;
+    tk_source *input; /* owned; may be NULL */
+    const char *name; /* of the input file, for messages */
+    bool sorted;      /* it gives events as tracekit_sort does, measured begins included */
+    bool live;        /* a pull may wait for a producer, so output should not sit in a buffer */
+    bool ended;
+    tk_options options;
+    tk_error error;
+    tk_batch cursor; /* what tracekit_source_next steps through */
+    size_t cursor_at;
+};
+
+/* A zeroed source of `size` bytes, or NULL. */
+void *tk_source_new(const tk_source_class *class, size_t size, const tk_options *options);
+
+/*
+ * An operation that owns `input` and has its options, name and liveness, but is not `sorted`.
+ * Where it returns NULL it has freed the input, which may be NULL itself.
+ */
+void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input);
+
+/*
+ * Replaces what the batch holds by at least one event, or gives TRACEKIT_END or an error.
+ * Notices and progress reach their handlers from within this call.
+ */
+tracekit_status tk_pull(tk_source *source, tk_batch *batch);
+
+/* The same calls on a stage's input, whose error becomes the stage's. */
+tracekit_status tk_pull_input(tk_source *stage, tk_batch *batch);
+tracekit_status tk_rewind_input(tk_source *stage);
+
+#endif

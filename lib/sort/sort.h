@@ -1,0 +1,39 @@
+/* The sort stage as other operations use it. */
+#ifndef TK_SORT_SORT_H
+#define TK_SORT_SORT_H
+
+#include "model/source.h"
+
+/* What a sort does beyond ordering. */
+enum {
+    /*
+     * Measures every begin (see TK_MEASURED). Without this, begins are measured only where some
+     * thread has both begins and complete events.
+     */
+    TK_SORT_MEASURE = 1 << 0,
+    /* Keeps each event's place in its input, which is otherwise zeroed. */
+    TK_SORT_PLACES = 1 << 1,
+};
+
+/*
+ * tracekit_sort with extras; the result can be rewound, at little cost. A sort that has given no
+ * event yet takes on the extras and is returned. Any other source gets a sort after it.
+ */
+tk_source *tk_sort_with(tk_source *input, unsigned extras);
+
+/* A sort without an input: add to it, then pull from it. NULL if there is no memory. */
+tk_source *tk_sort_new(const tk_options *options, unsigned extras);
+
+/* Copies the batch's events. Errors are the sort's. */
+tracekit_status tk_sort_add(tk_source *sort, const tk_batch *batch);
+
+/*
+ * Adds go to numbered sections, from 0, so that their times can be shifted once it is known by
+ * how much. This starts the next one.
+ */
+tracekit_status tk_sort_next_section(tk_source *sort);
+
+/* Sets what is added to the times of a section's timed events. Call it before the first pull. */
+void tk_sort_shift_section(tk_source *sort, size_t section, int64_t shift);
+
+#endif

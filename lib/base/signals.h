@@ -1,0 +1,11 @@
+/* Threads of the library's own, which leave the program's signals to the program's threads. */
+#ifndef TK_BASE_SIGNALS_H
+#define TK_BASE_SIGNALS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* Starts a thread that receives no signals but its own faults. False if none can be had. */
+bool tk_start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *context);
+
+#endif

@@ -1,0 +1,135 @@
+#include "io/input.h"
+
+#include <stdlib.h>
+
+#include "io/decompressor.h"
+#include "io/raw_input.h"
+#include "io/utf16.h"
+
+#define UTF8_MARK TK_STR("\xef\xbb\xbf")
+
+/* A web server may compress a file that is compressed already. */
+enum {
+    MOST_COMPRESSIONS = 2
+};
+
+struct tk_input {
+    tk_raw_input raw;
+    tk_decompressor decompressors[MOST_COMPRESSIONS];
+    tk_utf16 utf16;
+    tk_layer *top;
+    tracekit_compression compression;
+    bool marked;
+};
+
+/* Stacks the layers that the first bytes ask for. */
+static tracekit_status add_layers(tk_input *input, tk_error *error)
+{
+    tk_str start;
+    input->top = &input->raw.layer;
+    input->compression = TRACEKIT_COMPRESSION_NONE;
+    for (size_t depth = 0;; depth++) {
+        TK_TRY(tk_layer_peek(input->top, TK_MAX((int)TK_LONGEST_CODEC_MAGIC, TK_UTF16_SNIFF_SIZE),
+                             true, &start, error));
+        const tk_codec *codec = tk_codec_of(start);
+        if (!codec || depth == MOST_COMPRESSIONS)
+            break;
+        if (depth == 0)
+            input->compression = codec->compression;
+        tk_decompressor_open(&input->decompressors[depth], input->top, input->raw.name);
+        input->top = &input->decompressors[depth].layer;
+    }
+    input->marked = true;
+    if (tk_str_starts_with(start, UTF8_MARK))
+        tk_layer_skip(input->top, UTF8_MARK.size);
+    else if (tk_utf16_open(&input->utf16, input->top, start))
+        input->top = &input->utf16.layer;
+    else
+        input->marked = false;
+    return TRACEKIT_OK;
+}
+
+static void remove_layers(tk_input *input)
+{
+    for (size_t depth = 0; depth < MOST_COMPRESSIONS; depth++)
+        tk_decompressor_close(&input->decompressors[depth]);
+    tk_layer_reset(&input->utf16.layer);
+}
+
+tracekit_status tk_input_open(const tk_origin *origin, const char *name, tk_input **input,
+                              tk_error *error)
+{
+    *input = calloc(1, sizeof **input);
+    if (!*input)
+        return tk_fail_memory(error);
+    tracekit_status status = tk_raw_input_open(&(*input)->raw, origin, name, error);
+    if (status == TRACEKIT_OK)
+        status = add_layers(*input, error);
+    if (status != TRACEKIT_OK) {
+        tk_input_close(*input);
+        *input = NULL;
+    }
+    return status;
+}
+
+tracekit_status tk_input_read(tk_input *input, char *buffer, size_t size, size_t *got,
+                              tk_error *error)
+{
+    tk_room room = {.size = size};
+    room.data = buffer;
+    tracekit_status status = tk_layer_read(input->top, &room, true, error);
+    *got = room.used;
+    return status;
+}
+
+tracekit_status tk_input_peek(tk_input *input, size_t size, tk_str *bytes, tk_error *error)
+{
+    return tk_layer_peek(input->top, size, true, bytes, error);
+}
+
+bool tk_input_is_seekable(const tk_input *input)
+{
+    return input->raw.seekable;
+}
+
+tracekit_status tk_input_rewind(tk_input *input, tk_error *error)
+{
+    TK_TRY(tk_raw_input_rewind(&input->raw, error));
+    remove_layers(input);
+    return add_layers(input, error);
+}
+
+tracekit_compression tk_input_compression(const tk_input *input)
+{
+    return input->compression;
+}
+
+bool tk_input_was_marked(const tk_input *input)
+{
+    return input->marked;
+}
+
+tk_ending tk_input_ending(const tk_input *input)
+{
+    for (size_t depth = 0; depth < MOST_COMPRESSIONS; depth++) {
+        if (input->decompressors[depth].ending != TK_ENDED_WHOLE)
+            return input->decompressors[depth].ending;
+    }
+    return TK_ENDED_WHOLE;
+}
+
+void tk_input_progress(const tk_input *input, uint64_t *done, uint64_t *total)
+{
+    *done = input->raw.done;
+    /* A file may grow while it is read. */
+    *total = input->raw.total ? TK_MAX(input->raw.total, *done) : 0;
+}
+
+void tk_input_close(tk_input *input)
+{
+    if (!input)
+        return;
+    remove_layers(input);
+    tk_raw_input_close(&input->raw);
+    free(input);
+}

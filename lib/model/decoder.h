@@ -1,0 +1,23 @@
+/* The interface of a format's reading half. */
+#ifndef TK_MODEL_DECODER_H
+#define TK_MODEL_DECODER_H
+
+#include "base/error.h"
+#include "model/batch.h"
+#include "model/options.h"
+
+typedef struct tk_decoder tk_decoder;
+
+/* The first member of each format's decoder. */
+struct tk_decoder {
+    /*
+     * Fills an empty batch with events and sightings, which hold whatever it returns. It waits for
+     * input only while the batch has no event.
+     */
+    tracekit_status (*decode)(tk_decoder *decoder, tk_batch *batch, tk_error *error);
+    void (*free)(tk_decoder *decoder);
+    tracekit_format format;
+    tk_place end; /* of the input, once `decode` has given TRACEKIT_END */
+};
+
+#endif

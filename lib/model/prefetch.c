@@ -1,0 +1,112 @@
+#include "model/prefetch.h"
+
+#include <stdlib.h>
+
+#include "base/thread.h"
+
+enum { QUEUE_BATCHES = 16, QUEUE_BYTES = 8 << 20, BATCHES_BEFORE_THREAD = 4 };
+
+/* Waking a thread costs as much as making a batch, so each side sleeps until half is ready. */
+typedef struct tk_prefetch_queue {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    tk_batch batches[QUEUE_BATCHES];
+    size_t first;
+    size_t count;
+    size_t bytes;
+    bool stopping;
+    tracekit_status last_status; /* other than TRACEKIT_OK once the last batch is queued */
+    tk_error error;
+} tk_prefetch_queue;
+
+static bool is_half_full(const tk_prefetch_queue *queue)
+{
+    return queue->count >= QUEUE_BATCHES / 2 || queue->bytes >= QUEUE_BYTES / 2;
+}
+
+static void *produce_all(void *argument)
+{
+    tk_prefetch *prefetch = argument;
+    tk_prefetch_queue *queue = prefetch->queue;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->stopping && queue->last_status == TRACEKIT_OK) {
+        if (queue->count == QUEUE_BATCHES || queue->bytes >= QUEUE_BYTES) {
+            pthread_cond_wait(&queue->changed, &queue->lock);
+            continue;
+        }
+        tk_batch *batch = &queue->batches[(queue->first + queue->count) % QUEUE_BATCHES];
+        pthread_mutex_unlock(&queue->lock);
+        tk_batch_clear(batch);
+        tracekit_status status = prefetch->produce(prefetch->context, batch, &queue->error);
+        pthread_mutex_lock(&queue->lock);
+        queue->last_status = status;
+        queue->count++;
+        queue->bytes += batch->arena.size;
+        if (is_half_full(queue) || status != TRACEKIT_OK)
+            pthread_cond_signal(&queue->changed);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+static void free_queue(tk_prefetch *prefetch)
+{
+    tk_prefetch_queue *queue = prefetch->queue;
+    for (size_t index = 0; index < QUEUE_BATCHES; index++)
+        tk_batch_free(&queue->batches[index]);
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
+    prefetch->queue = NULL;
+}
+
+static void start_thread(tk_prefetch *prefetch)
+{
+    tk_prefetch_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->changed, NULL);
+    prefetch->queue = queue;
+    if (!tk_thread_start(&queue->thread, produce_all, prefetch))
+        free_queue(prefetch);
+}
+
+tracekit_status tk_prefetch_next(tk_prefetch *prefetch, tk_batch *batch, tk_error *error)
+{
+    if (prefetch->threaded && prefetch->taken++ == BATCHES_BEFORE_THREAD && !prefetch->queue)
+        start_thread(prefetch);
+    tk_prefetch_queue *queue = prefetch->queue;
+    if (!queue)
+        return prefetch->produce(prefetch->context, batch, error);
+
+    pthread_mutex_lock(&queue->lock);
+    while (queue->count == 0 && queue->last_status == TRACEKIT_OK)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    if (queue->count) {
+        tk_batch_swap(batch, &queue->batches[queue->first]);
+        queue->first = (queue->first + 1) % QUEUE_BATCHES;
+        queue->count--;
+        queue->bytes -= batch->arena.size;
+    }
+    tracekit_status status = queue->count ? TRACEKIT_OK : queue->last_status;
+    if (!is_half_full(queue))
+        pthread_cond_signal(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    return status > TRACEKIT_END ? tk_fail_like(error, &queue->error) : status;
+}
+
+void tk_prefetch_stop(tk_prefetch *prefetch)
+{
+    tk_prefetch_queue *queue = prefetch->queue;
+    prefetch->taken = 0;
+    if (!queue)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    queue->stopping = true;
+    pthread_cond_signal(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    pthread_join(queue->thread, NULL);
+    free_queue(prefetch);
+}

@@ -8,6 +8,7 @@ project(tracekit VERSION ${version} LANGUAGES C
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" tracekit_is_top_level)
 option(TRACEKIT_TESTS "Build the tests" ${tracekit_is_top_level})
+option(TRACEKIT_CORPUS_TESTS "Also test against the corpus and tools in ../shared" OFF)
 option(TRACEKIT_WERROR "Make warnings in lib/ and cli/ errors" OFF)
 set(TRACEKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -28,4 +29,14 @@ set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 
     -Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
     $<$<BOOL:${TRACEKIT_WERROR}>:-Werror>)
 
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET GLOBAL jansson libelf libzstd zlib)
+
 add_subdirectory(lib)
+add_subdirectory(cli)
+if(TRACEKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

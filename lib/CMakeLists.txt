@@ -1,7 +1,3 @@
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET jansson libzstd zlib)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/lib/preload/")
 
@@ -12,6 +8,11 @@ set_target_properties(tracekit_objects PROPERTIES
 target_include_directories(tracekit_objects PRIVATE . ../include)
 target_compile_options(tracekit_objects PRIVATE ${tracekit_warnings})
 target_link_libraries(tracekit_objects PRIVATE PkgConfig::tracekit_packages)
+
+# An installed command finds the preloaded library from its own place.
+file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(tracekit_objects PRIVATE
+  TK_INSTALL_LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
 
 # The tokenizer is also compiled for AVX2, and chosen at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -24,5 +25,11 @@ foreach(library tracekit tracekit_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME tracekit
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE PkgConfig::tracekit_packages Threads::Threads m)
+  target_link_libraries(${library} PRIVATE PkgConfig::tracekit_packages Threads::Threads m
+    ${CMAKE_DL_LIBS})
 endforeach()
+
+file(GLOB preload_list CONFIGURE_DEPENDS preload/CMakeLists.txt)
+if(preload_list)
+  add_subdirectory(preload)
+endif()

@@ -1,0 +1,25 @@
+# Each commands/NAME.c defines cli_NAME_command.
+file(GLOB command_files CONFIGURE_DEPENDS commands/*.c)
+set(command_declarations "")
+set(command_addresses "")
+foreach(file IN LISTS command_files)
+  get_filename_component(name ${file} NAME_WE)
+  string(APPEND command_declarations "extern const cli_command cli_${name}_command;\n")
+  string(APPEND command_addresses "&cli_${name}_command, ")
+endforeach()
+configure_file(command_table.c.in command_table.c @ONLY)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(tracekit_command ${sources} ${CMAKE_CURRENT_BINARY_DIR}/command_table.c)
+set_target_properties(tracekit_command PROPERTIES
+  OUTPUT_NAME tracekit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(tracekit_command PRIVATE .)
+target_compile_options(tracekit_command PRIVATE ${tracekit_warnings})
+
+# Linked statically to start and run faster; it still sees only the public headers.
+target_link_libraries(tracekit_command PRIVATE tracekit_static)
+
+# Until the library has its readers and writers.
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/stream/writer.c)
+  target_link_options(tracekit_command PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
+endif()

@@ -1,0 +1,175 @@
+#define _GNU_SOURCE /* sched_getaffinity */
+
+#include "frame/settings.h"
+
+#include <sched.h>
+#include <string.h>
+
+#include "frame/messages.h"
+#include "frame/notices.h"
+#include "frame/progress.h"
+#include "frame/values.h"
+
+cli_shared_settings cli_settings;
+
+static tracekit_options *options;
+
+#define COMPRESSED_TOO(format) format "|" format ".gz|" format ".zst"
+#define FORMATS                                                                                    \
+    COMPRESSED_TOO("json")                                                                         \
+    "|" COMPRESSED_TOO("json-array") "|" COMPRESSED_TOO("jsonl") "|" COMPRESSED_TOO("fxt")
+
+static const char *take_format(const cli_option *option, const char *text)
+{
+    static const tracekit_format formats[] = {TRACEKIT_FORMAT_JSON, TRACEKIT_FORMAT_JSON_ARRAY,
+                                              TRACEKIT_FORMAT_JSON_LINES, TRACEKIT_FORMAT_FXT};
+    static const tracekit_compression compressions[] = {
+        TRACEKIT_COMPRESSION_AUTO, TRACEKIT_COMPRESSION_GZIP, TRACEKIT_COMPRESSION_ZSTD};
+    int place = cli_find_choice(option->choices, text);
+    cli_settings.format = formats[place / 3];
+    cli_settings.compression = compressions[place % 3];
+    return NULL;
+}
+
+static const char *take_level(const cli_option *option, const char *text)
+{
+    int *level = option->target;
+    if (cli_parse_count(text, level) || *level < 1 || *level > 19)
+        return "give 1 to 9 for gzip, or 1 to 19 for zstd";
+    return NULL;
+}
+
+static const cli_option output_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .value = "FILE",
+     .help = "write to FILE, in the format of its name: .json, .jsonl or .fxt, each also with .gz "
+             "or .zst (default: standard output, in the input's format)",
+     .take = cli_take_text,
+     .target = &cli_settings.output},
+    {.name = "format",
+     .letter = 'f',
+     .value = "FORMAT",
+     .choices = FORMATS,
+     .help = "write json, json-array, jsonl or fxt whatever the name; add .gz or .zst to compress",
+     .take = take_format},
+    {.name = "level",
+     .value = "N",
+     .help = "compress at level N: 1 to 9 for gzip (default 6), 1 to 19 for zstd (default 3)",
+     .take = take_level,
+     .target = &cli_settings.level},
+    {.name = "plain",
+     .help = "write FXT for viewers only, without the records that make it lossless",
+     .take = cli_take_flag,
+     .target = &cli_settings.plain},
+    {0},
+};
+
+static const cli_option reading_options[] = {
+    {.name = "strict",
+     .help = "fail on an input that needs mending",
+     .take = cli_take_flag,
+     .target = &cli_settings.strict},
+    {.name = "max-event-size",
+     .value = "SIZE",
+     .help = "refuse a larger event (default 64M)",
+     .take = cli_take_size,
+     .target = &cli_settings.max_event_size},
+    {0},
+};
+
+static const cli_option keep_order_options[] = {
+    {.name = "keep-order",
+     .help = "do not sort by time: one pass and no temporary files, but viewers may show less",
+     .take = cli_take_flag,
+     .target = &cli_settings.keep_order},
+    {0},
+};
+
+static const cli_option sorting_options[] = {
+    {.name = "memory",
+     .value = "SIZE",
+     .help = "sort within SIZE, and in temporary files beyond it (default 64M)",
+     .take = cli_take_size,
+     .target = &cli_settings.memory},
+    {.name = "temp-dir",
+     .value = "DIR",
+     .help = "put temporary files in DIR (default: $TMPDIR, else /tmp)",
+     .take = cli_take_text,
+     .target = &cli_settings.temp_dir},
+    {0},
+};
+
+static const cli_option general_options[] = {
+    {.name = "jobs",
+     .letter = 'j',
+     .value = "N",
+     .help = "use N cores; the result is the same (default: all available)",
+     .take = cli_take_count,
+     .target = &cli_settings.jobs},
+    {.name = "quiet",
+     .letter = 'q',
+     .help = "show no progress, notes or warnings",
+     .take = cli_take_flag,
+     .target = &cli_settings.quiet},
+    {.name = "help",
+     .letter = 'h',
+     .help = "show this help",
+     .take = cli_take_flag,
+     .target = &cli_settings.help},
+    {0},
+};
+
+const cli_group cli_output_group = {"Output", output_options};
+const cli_group cli_reading_group = {"Reading", reading_options};
+const cli_group cli_keep_order_group = {"Reading", keep_order_options};
+const cli_group cli_sorting_group = {"Reading", sorting_options};
+const cli_group cli_general_group = {"General", general_options};
+
+/* Those that taskset or a job runner left us; 0, for all, where that cannot be told. */
+static unsigned cores_available(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return (unsigned)CPU_COUNT(&cores);
+#endif
+    return 0;
+}
+
+int cli_make_options(void)
+{
+    const cli_shared_settings *given = &cli_settings;
+    options = tracekit_options_new();
+    if (!options)
+        return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
+    if (tracekit_options_set_temp_dir(options, given->temp_dir) != TRACEKIT_OK)
+        return cli_usage_error("the path of --temp-dir is too long");
+    if (given->max_event_size)
+        tracekit_options_set_max_event_size(options, given->max_event_size);
+    if (given->memory)
+        tracekit_options_set_memory(options, given->memory);
+    tracekit_options_set_format(options, given->format);
+    tracekit_options_set_compression(options, given->compression);
+    tracekit_options_set_level(options, given->level);
+    tracekit_options_set_plain(options, given->plain);
+    tracekit_options_set_strict(options, given->strict);
+    tracekit_options_set_keep_order(options, given->keep_order);
+    tracekit_options_set_atomic(options, true);
+    tracekit_options_set_jobs(options, given->jobs ? (unsigned)given->jobs : cores_available());
+    tracekit_options_set_notice_handler(options, cli_show_notice, NULL);
+    if (!given->quiet)
+        cli_offer_progress(options);
+    return CLI_DONE;
+}
+
+tracekit_options *cli_options(void)
+{
+    return options;
+}
+
+void cli_free_options(void)
+{
+    tracekit_options_free(options);
+    options = NULL;
+}

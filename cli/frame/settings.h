@@ -1,0 +1,41 @@
+/* The options that commands share, and the library's options that follow from them. */
+#ifndef CLI_FRAME_SETTINGS_H
+#define CLI_FRAME_SETTINGS_H
+
+#include <tracekit/options.h>
+
+#include "frame/command.h"
+
+extern const cli_group cli_output_group;     /* -o, -f, --level, --plain */
+extern const cli_group cli_reading_group;    /* --strict, --max-event-size */
+extern const cli_group cli_keep_order_group; /* --keep-order */
+extern const cli_group cli_sorting_group;    /* --memory, --temp-dir */
+extern const cli_group cli_general_group;    /* -j, -q, -h: every command has these */
+
+/* Zero where the option was not given. A command's own option may point here too. */
+typedef struct cli_shared_settings {
+    const char *output;
+    tracekit_format format;
+    tracekit_compression compression;
+    int level;
+    bool plain;
+    bool strict;
+    uint64_t max_event_size;
+    bool keep_order;
+    uint64_t memory;
+    const char *temp_dir;
+    int jobs;
+    bool quiet;
+    bool help;
+} cli_shared_settings;
+
+extern cli_shared_settings cli_settings;
+
+/* The settings with the frame's handlers, while a command runs. It may change them. */
+tracekit_options *cli_options(void);
+
+/* Makes them, and returns an exit status. */
+int cli_make_options(void);
+void cli_free_options(void);
+
+#endif

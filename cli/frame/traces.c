@@ -1,0 +1,166 @@
+#include "frame/traces.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "frame/messages.h"
+#include "frame/progress.h"
+#include "frame/settings.h"
+#include "frame/signals.h"
+
+/* As in `tracekit convert a.json >> a.json`. */
+static bool reads_standard_output;
+
+bool cli_is_standard_stream(const char *operand)
+{
+    return !operand || strcmp(operand, "-") == 0;
+}
+
+const char *cli_input_name(const char *operand)
+{
+    return cli_is_standard_stream(operand) ? "standard input" : operand;
+}
+
+static bool is_standard_output(const char *operand)
+{
+    struct stat input;
+    struct stat output;
+    if (fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode))
+        return false;
+    int found =
+        cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, &input) : stat(operand, &input);
+    return found == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+}
+
+tracekit_source *cli_read(const char *operand)
+{
+    reads_standard_output |= is_standard_output(operand);
+    if (cli_is_standard_stream(operand))
+        return tracekit_read_fd(STDIN_FILENO, cli_input_name(operand), cli_options());
+    return tracekit_read_path(operand, cli_options());
+}
+
+tracekit_source *cli_read_in_order(const char *operand)
+{
+    return cli_settings.keep_order ? cli_read(operand) : tracekit_sort(cli_read(operand));
+}
+
+int cli_report_source(const tracekit_source *source)
+{
+    return cli_report(tracekit_source_status(source), tracekit_source_message(source));
+}
+
+typedef struct output {
+    const char *path; /* NULL for standard output */
+    tracekit_format format;
+    bool is_compressed;
+    bool is_stream; /* its name cannot be expected to tell a format */
+    bool is_terminal;
+} output;
+
+static bool is_terminal(const char *device)
+{
+    int fd = open(device, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    bool found = fd >= 0 && isatty(fd);
+    if (fd >= 0)
+        close(fd);
+    return found;
+}
+
+static output describe_output(const char *operand)
+{
+    output to = {.format = cli_settings.format, .is_compressed = cli_settings.compression};
+    if (cli_is_standard_stream(operand)) {
+        to.is_stream = true;
+        to.is_terminal = isatty(STDOUT_FILENO);
+        return to;
+    }
+    struct stat file;
+    bool exists = stat(operand, &file) == 0;
+    to.path = operand;
+    to.format = to.format ? to.format : tracekit_format_of_name(operand);
+    to.is_compressed |= tracekit_compression_of_name(operand) > TRACEKIT_COMPRESSION_NONE;
+    to.is_stream = exists && (!S_ISREG(file.st_mode) || is_standard_output(operand));
+    to.is_terminal = exists && S_ISCHR(file.st_mode) && is_terminal(operand);
+    return to;
+}
+
+static int choose_format(output *to, tracekit_source *source)
+{
+    if (!to->format && !to->is_stream)
+        return cli_usage_error("the name %s tells no format: end it in .json, .jsonl or .fxt, or "
+                               "give --format",
+                               to->path);
+    /* This also finds an input that is missing, before the output is touched. */
+    tracekit_format of_input = tracekit_source_format(source);
+    to->format = to->format ? to->format : of_input;
+    return cli_report_source(source);
+}
+
+static int spare_terminal(output *to, const char *instead)
+{
+    if (!to->is_terminal)
+        return CLI_DONE;
+    if (to->format != TRACEKIT_FORMAT_FXT && !to->is_compressed) {
+        cli_stop_progress();
+        return CLI_DONE;
+    }
+    if (!instead || cli_settings.output || to->is_compressed)
+        return cli_usage_error("binary output does not go to a terminal: name a file with -o, or "
+                               "give --format json");
+    struct stat file;
+    if (lstat(instead, &file) == 0)
+        return cli_usage_error("binary output does not go to a terminal, and %s exists: name a "
+                               "file with -o",
+                               instead);
+    cli_note("writing %s, as binary output does not go to a terminal", instead);
+    to->path = instead;
+    return CLI_DONE;
+}
+
+static void remove_partial(const void *writer)
+{
+    tracekit_writer_remove_partial(writer);
+}
+
+/* The library's threads take no signals, so the usual quiet end of a pipeline is staged here. */
+static void die_if_pipe_is_closed(void)
+{
+    struct pollfd pipe = {.fd = STDOUT_FILENO, .events = POLLOUT};
+    if (poll(&pipe, 1, 0) > 0 && pipe.revents & (POLLERR | POLLHUP))
+        raise(SIGPIPE);
+}
+
+static int write_to(const output *to, tracekit_source *source)
+{
+    tracekit_options_set_format(cli_options(), to->format);
+    tracekit_writer *writer =
+        to->path ? tracekit_write_path(to->path, cli_options())
+                 : tracekit_write_fd(STDOUT_FILENO, "standard output", cli_options());
+    cli_on_signal(remove_partial, writer);
+    tracekit_status status = tracekit_writer_close_with(writer, source);
+    if (status == TRACEKIT_ERROR_IO && !to->path)
+        die_if_pipe_is_closed();
+    int exit_status = cli_report(status, tracekit_writer_message(writer));
+    tracekit_writer_remove_partial(writer);
+    cli_on_signal(NULL, NULL);
+    tracekit_writer_free(writer);
+    return exit_status;
+}
+
+int cli_write(tracekit_source *source, const char *instead)
+{
+    output to = describe_output(cli_settings.output);
+    if (!to.path && reads_standard_output)
+        return cli_usage_error("an input is also standard output; to replace it, use -o");
+    if (cli_settings.level && !to.is_compressed)
+        cli_warn("--level has no effect, as the output is not compressed");
+    int status = choose_format(&to, source);
+    if (status == CLI_DONE)
+        status = spare_terminal(&to, instead);
+    return status == CLI_DONE ? write_to(&to, source) : status;
+}

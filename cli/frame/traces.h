@@ -1,0 +1,32 @@
+/* Reading and writing the traces that a command line names, with cli_options(). */
+#ifndef CLI_FRAME_TRACES_H
+#define CLI_FRAME_TRACES_H
+
+#include <stdbool.h>
+
+#include <tracekit/source.h>
+#include <tracekit/writer.h>
+
+/* Whether it is "-" or NULL, which stand for standard input or output. */
+bool cli_is_standard_stream(const char *operand);
+
+/* What messages call an input. */
+const char *cli_input_name(const char *operand);
+
+/* A reader, in file order. Its errors show later, as the library's do. */
+tracekit_source *cli_read(const char *operand);
+
+/* A reader and a sort, unless --keep-order is given. */
+tracekit_source *cli_read_in_order(const char *operand);
+
+/* Prints the source's error, if it has one, and returns the exit status. */
+int cli_report_source(const tracekit_source *source);
+
+/*
+ * Writes all of `source`, which stays the caller's, to the output that -o and -f describe, and
+ * returns the exit status. Where binary data would reach a terminal it writes the file `instead`,
+ * unless that is NULL or exists.
+ */
+int cli_write(tracekit_source *source, const char *instead);
+
+#endif

@@ -1,0 +1,167 @@
+#include "report/figures.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/json_text.h"
+#include "base/number_format.h"
+#include "base/number_parse.h"
+#include "base/utf8.h"
+#include "model/threads.h"
+
+void tk_add_count(tk_buffer *text, uint64_t count)
+{
+    char digits[TK_NUMBER_MAX];
+    size_t length = (size_t)(tk_put_uint(digits, count) - digits);
+    for (size_t at = 0; at < length; at++) {
+        if (at && (length - at) % 3 == 0)
+            tk_buffer_add_byte(text, ',');
+        tk_buffer_add_byte(text, digits[at]);
+    }
+}
+
+void tk_add_counted(tk_buffer *text, uint64_t count, const char *one, const char *several)
+{
+    tk_add_count(text, count);
+    tk_buffer_printf(text, " %s", count == 1 ? one : several);
+}
+
+/* `value` is not negative, and fits 64 bits with its decimals. */
+static void add_fixed(tk_buffer *text, double value, int decimals)
+{
+    uint64_t scale = tk_powers_of_ten[decimals];
+    uint64_t units = (uint64_t)round(value * (double)scale);
+    tk_buffer_printf(text, "%" PRIu64, units / scale);
+    if (decimals)
+        tk_buffer_printf(text, ".%0*" PRIu64, decimals, units % scale);
+}
+
+/* `units` ends with NULL. Its first is indivisible, and each is `step` times the one before. */
+static void add_scaled(tk_buffer *text, double value, double step, const char *const *units)
+{
+    size_t unit = 0;
+    for (; value >= 999.5 && units[unit + 1]; unit++)
+        value /= step;
+    add_fixed(text, value, unit ? (value < 99.95) + (value < 9.995) : 0);
+    tk_buffer_add_text(text, units[unit]);
+}
+
+void tk_add_length(tk_buffer *text, int64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
+    if (nanoseconds < 0)
+        tk_buffer_add_byte(text, '-');
+    add_scaled(text, fabs((double)nanoseconds), 1000, units);
+}
+
+void tk_add_time(tk_buffer *text, int64_t nanoseconds)
+{
+    char *at = tk_buffer_room(text, TK_NUMBER_MAX);
+    if (at)
+        tk_buffer_commit(text, tk_put_duration(at, nanoseconds));
+}
+
+void tk_add_size(tk_buffer *text, uint64_t bytes)
+{
+    static const char *const units[] = {"", "K", "M", "G", "T", NULL};
+    add_scaled(text, (double)bytes, 1024, units);
+}
+
+void tk_add_percent(tk_buffer *text, double fraction)
+{
+    double percent = fmin(fabs(fraction) * 100, 1e18);
+    add_fixed(text, percent, percent < 99.95);
+    tk_buffer_add_byte(text, '%');
+}
+
+void tk_add_exact_real(tk_buffer *text, double value)
+{
+    char *at = tk_buffer_room(text, TK_NUMBER_MAX);
+    if (at)
+        tk_buffer_commit(text, tk_put_double(at, value));
+}
+
+void tk_add_short_real(tk_buffer *text, double value)
+{
+    double magnitude = fabs(value);
+    if (magnitude > 1e-12 && magnitude < 1e18) {
+        double scale = pow(10, fmax(0, 5 - floor(log10(magnitude))));
+        magnitude = round(magnitude * scale) / scale;
+    }
+    if (value < 0)
+        tk_buffer_add_byte(text, '-');
+    if (magnitude < 1e18 && floor(magnitude) >= magnitude)
+        tk_add_count(text, (uint64_t)magnitude);
+    else
+        tk_add_exact_real(text, magnitude);
+}
+
+void tk_add_name(tk_buffer *text, tk_str name)
+{
+    tk_add_printable(text, name.size ? name : TK_STR("(none)"));
+}
+
+/* No value ends in "{" or a space, which stand before an object's or a line's first member. */
+void tk_json_key(tk_buffer *json, const char *key)
+{
+    bool follows_value = json->size && !strchr("{ ", json->data[json->size - 1]);
+    tk_buffer_printf(json, "%s\"%s\": ", follows_value ? ", " : "", key);
+}
+
+void tk_json_int(tk_buffer *json, const char *key, int64_t value)
+{
+    tk_json_key(json, key);
+    tk_buffer_printf(json, "%" PRId64, value);
+}
+
+void tk_json_count(tk_buffer *json, const char *key, uint64_t value)
+{
+    tk_json_key(json, key);
+    tk_buffer_printf(json, "%" PRIu64, value);
+}
+
+void tk_json_real(tk_buffer *json, const char *key, double value)
+{
+    tk_json_key(json, key);
+    if (isfinite(value))
+        tk_add_exact_real(json, value);
+    else
+        tk_buffer_add_text(json, "null");
+}
+
+void tk_json_bool(tk_buffer *json, const char *key, bool value)
+{
+    tk_json_key(json, key);
+    tk_buffer_add_text(json, value ? "true" : "false");
+}
+
+void tk_json_text(tk_buffer *json, const char *key, tk_str value)
+{
+    tk_json_key(json, key);
+    tk_add_json_string(json, value);
+}
+
+void tk_json_word(tk_buffer *json, const char *key, const char *value)
+{
+    tk_json_key(json, key);
+    if (value)
+        tk_add_json_string(json, tk_str_from(value));
+    else
+        tk_buffer_add_text(json, "null");
+}
+
+void tk_json_id(tk_buffer *json, const char *key, tk_id id)
+{
+    if (tk_id_is_text(id))
+        tk_json_text(json, key, tk_id_text(id));
+    else
+        tk_json_int(json, key, id.number);
+}
+
+void tk_json_time(tk_buffer *json, const char *key, int64_t nanoseconds)
+{
+    tk_json_key(json, key);
+    tk_buffer_add_byte(json, '"');
+    tk_add_time(json, nanoseconds);
+    tk_buffer_printf(json, "\", \"%s_ns\": %" PRId64, key, nanoseconds);
+}

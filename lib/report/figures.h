@@ -1,0 +1,53 @@
+/* Figures as reports spell them, whatever the locale. */
+#ifndef TK_REPORT_FIGURES_H
+#define TK_REPORT_FIGURES_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "model/event.h"
+
+/* "1,234,567". */
+void tk_add_count(tk_buffer *text, uint64_t count);
+
+/* "1 span", "1,234 spans". */
+void tk_add_counted(tk_buffer *text, uint64_t count, const char *one, const char *several);
+
+/* A length of time in three digits: "950ns", "1.50ms", "-12.3s". */
+void tk_add_length(tk_buffer *text, int64_t nanoseconds);
+
+/* A point in time, exactly, as options take it. */
+void tk_add_time(tk_buffer *text, int64_t nanoseconds);
+
+/* In three digits, as options take it: "512", "1.50K", "130M". */
+void tk_add_size(tk_buffer *text, uint64_t bytes);
+
+/* "0.4%", "12.5%", "250%", of a magnitude. */
+void tk_add_percent(tk_buffer *text, double fraction);
+
+/* All digits of a value; and about six, with no ".0" after a whole number. */
+void tk_add_exact_real(tk_buffer *text, double value);
+void tk_add_short_real(tk_buffer *text, double value);
+
+/* A name from a trace in printable form, or "(none)". */
+void tk_add_name(tk_buffer *text, tk_str name);
+
+/* Members of a JSON object: each adds a comma unless it is the first, the key, and the value. */
+void tk_json_key(tk_buffer *json, const char *key);
+void tk_json_int(tk_buffer *json, const char *key, int64_t value);
+void tk_json_count(tk_buffer *json, const char *key, uint64_t value);
+void tk_json_real(tk_buffer *json, const char *key, double value); /* null if not finite */
+void tk_json_bool(tk_buffer *json, const char *key, bool value);
+void tk_json_text(tk_buffer *json, const char *key, tk_str value);
+void tk_json_word(tk_buffer *json, const char *key, const char *value); /* null for NULL */
+void tk_json_id(tk_buffer *json, const char *key, tk_id id);
+
+/* Two members: KEY as options take it, which no parser rounds, and KEY_ns as a number. */
+void tk_json_time(tk_buffer *json, const char *key, int64_t nanoseconds);
+
+static inline double tk_fraction(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+#endif

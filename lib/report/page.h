@@ -1,0 +1,46 @@
+/* A report on its way to the caller's callback. */
+#ifndef TK_REPORT_PAGE_H
+#define TK_REPORT_PAGE_H
+
+#include <tracekit/writer.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "report/layout.h"
+
+/* Add to `text`, and end each line with tk_page_end_line. A failure waits for the close. */
+typedef struct tk_page {
+    tk_buffer text;
+    tk_layout layout;
+    tracekit_write_callback write;
+    void *context;
+    tk_error *error;
+} tk_page;
+
+typedef enum tk_style {
+    TK_STYLE_PLAIN,
+    TK_STYLE_HEADING,
+    TK_STYLE_FAINT,
+    TK_STYLE_BAR,
+    TK_STYLE_WORSE,
+    TK_STYLE_BETTER,
+    TK_STYLE_FAILURE
+} tk_style;
+
+/* `layout` may be NULL. */
+tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, void *context,
+                     tk_error *error);
+tracekit_status tk_page_close(tk_page *page);
+
+void tk_page_end_line(tk_page *page);
+
+/* Where the layout has colour, sets the style of what follows. */
+void tk_page_style(tk_page *page, tk_style style);
+
+/*
+ * Adds `words`, which are printable, as lines that fit the width, and empties the buffer. The first
+ * line starts with `label`, and the others are indented as far.
+ */
+void tk_page_paragraph(tk_page *page, tk_style style, const char *label, tk_buffer *words);
+
+#endif

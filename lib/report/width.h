@@ -1,0 +1,15 @@
+/* How many columns of a terminal valid, printable UTF-8 takes. wcwidth would need a locale. */
+#ifndef TK_REPORT_WIDTH_H
+#define TK_REPORT_WIDTH_H
+
+#include <stddef.h>
+
+#include "base/str.h"
+
+size_t tk_text_width(tk_str text);
+
+/* The longest start, and the longest end, that fit in `columns`. */
+tk_str tk_text_head(tk_str text, size_t columns);
+tk_str tk_text_tail(tk_str text, size_t columns);
+
+#endif

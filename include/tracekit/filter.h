@@ -86,6 +86,12 @@ TRACEKIT_API void tracekit_selection_set_min_duration(tracekit_selection *select
                                                       int64_t duration);
 TRACEKIT_API void tracekit_selection_set_max_depth(tracekit_selection *selection, uint64_t depth);
 
+/*
+ * Narrows to the causal chains of these source events: the events whose argument "source" is the
+ * id, as the recorder writes it for tasks, and what lies within such spans on their threads.
+ */
+TRACEKIT_API void tracekit_selection_include_chain(tracekit_selection *selection, uint64_t source);
+
 /* Removes the arguments, or the top-level members, whose key matches. NULL matches every key. */
 TRACEKIT_API void tracekit_selection_drop_args(tracekit_selection *selection, const char *pattern);
 TRACEKIT_API void tracekit_selection_drop_members(tracekit_selection *selection,

@@ -1,0 +1,59 @@
+#include <inttypes.h>
+
+#include "frame/cli.h"
+#include "selection/selection.h"
+
+static bool allow_empty;
+
+static int run(int count, char **operands)
+{
+    (void)count;
+    tracekit_selection *selection;
+    int status = cli_make_selection(&selection);
+    if (status != CLI_DONE)
+        return status;
+    tracekit_selection_set_must_match(selection, !allow_empty);
+    tracekit_source *filter = tracekit_filter(cli_read(operands[0]), selection);
+    tracekit_selection_free(selection);
+    status = cli_write(filter, NULL);
+    if (status == CLI_DONE)
+        cli_note("kept %" PRIu64 " of %" PRIu64 " events", tracekit_filter_kept(filter),
+                 tracekit_filter_total(filter));
+    tracekit_source_free(filter);
+    return status;
+}
+
+static const cli_option options[] = {
+    {.name = "allow-empty",
+     .help = "write the output, with status 0, even if no event is selected",
+     .take = cli_take_flag,
+     .target = &allow_empty},
+    {0},
+};
+
+static const cli_group group = {"Output", options};
+
+const cli_command cli_filter_command = {
+    .name = "filter",
+    .topic = CLI_TOPIC_CHANGE,
+    .summary = "keep part of a trace: by category, thread, time, length and more",
+    .usage = "IN [-o OUT]",
+    .description =
+        "Keeps the selected events as a sound trace: an end goes with its begin, the threads that "
+        "remain keep their names, and no arrow points at a removed slice. A window keeps the spans "
+        "that reach into it, and each counter's last value before it.\n"
+        "Globs match the whole value. The values of one option are alternatives, different "
+        "options must all hold, and exclusions win. 'tracekit info' shows what there is to choose.",
+    .examples = "# Half a second, from two seconds into the trace:\n"
+                "tracekit filter big.json.gz --start +2s --duration 500ms -o part.json\n"
+                "# Only the large shapes:\n"
+                "tracekit filter big.json --min-duration 50us --drop-args -o small.fxt\n"
+                "tracekit filter big.json --category 'gpu*,cc' --or --thread 'Cr*Main' -o ui.json\n"
+                "# All that happens in the slow frames:\n"
+                "tracekit filter game.fxt --during Frame --during-min 16ms -o slow.fxt\n",
+    .groups = {&cli_selection_group, &cli_trimming_group, &cli_output_group, &group,
+               &cli_reading_group, &cli_keep_order_group, &cli_sorting_group},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

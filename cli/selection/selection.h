@@ -1,0 +1,18 @@
+/* The options that select events, which filter, stats and diff share. */
+#ifndef CLI_SELECTION_SELECTION_H
+#define CLI_SELECTION_SELECTION_H
+
+#include <tracekit/filter.h>
+
+#include "frame/command.h"
+
+extern const cli_group cli_selection_group; /* --category, --start, --min-duration and so on */
+extern const cli_group cli_trimming_group;  /* --clip, --drop-args, --drop-members */
+
+/* Whether any option of these groups was given. */
+bool cli_has_selection(void);
+
+/* Sets `*selection`, which the caller frees, or NULL after an error. Returns an exit status. */
+int cli_make_selection(tracekit_selection **selection);
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * Deciding which events stay.
+ *
+ * With `marks`, the judge is looking ahead: it marks each event as soon as it knows, which for a
+ * begin is at its end. Without, it decides on sight, and says when that cannot be done.
+ */
+#ifndef TK_FILTER_JUDGE_H
+#define TK_FILTER_JUDGE_H
+
+#include "filter/tracks.h"
+#include "filter/window.h"
+
+typedef struct tk_judge {
+    tk_source *owner; /* which has the errors */
+    tk_tracks *tracks;
+    tk_matcher *matcher;
+    const tk_selection *selection;
+    bool has_window;
+    bool needs_nesting;
+    tk_window window;
+    tk_ledger *marks;
+    tk_spans spans;
+    tk_arrows arrows;
+    tk_word_map carried; /* each counter series' latest value outside the window */
+    bool matched;        /* some event stays in its own right */
+    bool met_disorder;   /* an end had no begin, or time ran backwards for them */
+    const char *unknown; /* what it had to know and could not see, or NULL */
+} tk_judge;
+
+/* `marks` may be NULL. With `has_arrows`, it notes what flows attach to. */
+void tk_judge_init(tk_judge *judge, tk_source *owner, tk_tracks *tracks, tk_window window,
+                   tk_ledger *marks, bool has_arrows);
+void tk_judge_free(tk_judge *judge);
+
+/* Removes from the batch what does not stay, but no metadata or member. For use without marks. */
+tracekit_status tk_judge_on_sight(tk_judge *judge, tk_batch *batch);
+
+/* Marks a batch whose events have their ordinals as their offsets. */
+tracekit_status tk_judge_ahead(tk_judge *judge, const tk_batch *batch);
+
+/* After the last batch: marks spans that never end, counters' last values and arrows. */
+tracekit_status tk_judge_conclude(tk_judge *judge);
+
+#endif

@@ -1,0 +1,95 @@
+#include "filter/survey.h"
+
+typedef struct survey_stage {
+    tk_source base;
+    tk_survey *survey;
+} survey_stage;
+
+void tk_survey_init(tk_survey *survey, tk_source *owner, tk_tracks *tracks)
+{
+    *survey = (tk_survey){.owner = owner,
+                          .tracks = tracks,
+                          .first_time = INT64_MAX,
+                          .last_time = INT64_MIN,
+                          .latest_async = INT64_MIN};
+}
+
+static void survey_async(tk_survey *survey, tk_track *track, const tk_event *event, tk_role role)
+{
+    survey->has_async = true;
+    survey->is_disordered |= event->time < survey->latest_async;
+    survey->latest_async = event->time;
+    /* It may stay for a begin on another thread, so its own thread's name must too. */
+    if (role != TK_ROLE_ASYNC_BEGIN && event->phase != TRACEKIT_PHASE_ASYNC_INSTANT)
+        track->seen = survey->tracks->matcher->all;
+}
+
+TK_ALWAYS_INLINE void survey_event(tk_survey *survey, const tk_event *event, tk_role role)
+{
+    tk_track *track = tk_track_of(survey->tracks, event);
+    if (TK_UNLIKELY(!track))
+        return;
+    if (event->flags & TK_HAS_TIME) {
+        survey->first_time = TK_MIN(survey->first_time, event->time);
+        survey->last_time = TK_MAX(survey->last_time, event->time);
+    }
+    if (role == TK_ROLE_BEGIN || role == TK_ROLE_END)
+        survey->is_disordered |= !tk_track_advance(track, event->time);
+    else if (role == TK_ROLE_COMPLETE)
+        survey->last_time = TK_MAX(survey->last_time, tk_event_end(event));
+    else if (role >= TK_ROLE_ASYNC_BEGIN && role <= TK_ROLE_ASYNC_END)
+        survey_async(survey, track, event, role);
+    if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
+        survey->has_ends_with_args |= event->arg_count != 0;
+    if (role == TK_ROLE_END)
+        return;
+
+    track->thread.has_events = true;
+    track->process->has_events = true;
+    if (!survey->has_arrows)
+        survey->has_arrows = role == TK_ROLE_FLOW || tk_carries_arrow(event);
+    tk_matcher *matcher = survey->tracks->matcher;
+    if (track->seen != matcher->all) {
+        tk_verdict verdict =
+            tk_verdict_on_labels(matcher, event) &
+            tk_verdict_of(matcher, TRACEKIT_PROPERTY_ARG, tk_arg_hits(matcher, event));
+        track->seen |= tk_accepts(verdict) ? verdict : 0;
+    }
+}
+
+tracekit_status tk_survey_batch(tk_survey *survey, const tk_batch *batch)
+{
+    for (size_t index = 0; index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        tk_role role = tk_role_of(event);
+        if (TK_LIKELY(role < TK_ROLE_METADATA))
+            survey_event(survey, event, role);
+        else if (role == TK_ROLE_METADATA)
+            tk_tracks_learn(survey->tracks, event);
+    }
+    return tk_check_followed(survey->owner, tk_threads_count(&survey->tracks->threads));
+}
+
+static tracekit_status pull(tk_source *source, tk_batch *batch)
+{
+    tk_survey *survey = ((survey_stage *)source)->survey;
+    TK_TRY(tk_pull_input(source, batch));
+    tk_survey_batch(survey, batch);
+    return tk_fail_like(&source->error, &survey->owner->error);
+}
+
+static void release(tk_source *source)
+{
+    (void)source;
+}
+
+tk_source *tk_survey_stage(tk_source *input)
+{
+    static const tk_source_class class = {.pull = pull, .release = release};
+    return tk_stage_new(&class, sizeof(survey_stage), input);
+}
+
+void tk_survey_attach(tk_source *stage, tk_survey *survey)
+{
+    ((survey_stage *)stage)->survey = survey;
+}

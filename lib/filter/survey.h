@@ -1,0 +1,27 @@
+/* What can be learnt of a trace in any order, and so on the events' way into the sort. */
+#ifndef TK_FILTER_SURVEY_H
+#define TK_FILTER_SURVEY_H
+
+#include "filter/tracks.h"
+#include "model/source.h"
+
+typedef struct tk_survey {
+    tk_source *owner; /* which has the errors */
+    tk_tracks *tracks;
+    int64_t first_time; /* above `last_time` while no event has a time */
+    int64_t last_time;
+    int64_t latest_async;
+    bool has_arrows;
+    bool has_async;
+    bool has_ends_with_args;
+    bool is_disordered; /* begins and ends might pair otherwise in time than in the input */
+} tk_survey;
+
+void tk_survey_init(tk_survey *survey, tk_source *owner, tk_tracks *tracks);
+tracekit_status tk_survey_batch(tk_survey *survey, const tk_batch *batch);
+
+/* A stage that shows each batch of `input` to the survey that tk_survey_attach gives it. */
+tk_source *tk_survey_stage(tk_source *input);
+void tk_survey_attach(tk_source *stage, tk_survey *survey);
+
+#endif

@@ -1,0 +1,253 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <tracekit/split.h>
+
+#include "frame/cli.h"
+
+enum {
+    LEAST_DIGITS = 3,
+    LONGEST_LABEL = 48,
+    LONGEST_PATH = 4096
+};
+
+static int64_t every = -1;
+static uint64_t max_size;
+static int by = -1;
+static bool clip;
+
+/* The pieces are called STEM-NUMBER[-LABEL].EXTENSION. */
+typedef struct naming {
+    const char *stem;
+    int stem_size;
+    int digits;
+    char extension[16];
+} naming;
+
+static int before_last_dot(const char *text, int size)
+{
+    while (size > 0 && text[--size] != '.')
+        continue;
+    return size;
+}
+
+/* An extension of the prefix says what to write, as that of an output's name does. */
+static naming parse_prefix(const char *prefix)
+{
+    naming names = {.stem = prefix, .stem_size = (int)strlen(prefix)};
+    tracekit_compression compression = tracekit_compression_of_name(prefix);
+    tracekit_format format = tracekit_format_of_name(prefix);
+    if (compression > TRACEKIT_COMPRESSION_NONE)
+        names.stem_size = before_last_dot(prefix, names.stem_size);
+    if (format != TRACEKIT_FORMAT_AUTO)
+        names.stem_size = before_last_dot(prefix, names.stem_size);
+    cli_settings.format = cli_settings.format ? cli_settings.format : format;
+    cli_settings.compression = cli_settings.compression ? cli_settings.compression : compression;
+    return names;
+}
+
+static void choose_extension(naming *names)
+{
+    const char *format = cli_settings.format == TRACEKIT_FORMAT_FXT          ? ".fxt"
+                         : cli_settings.format == TRACEKIT_FORMAT_JSON_LINES ? ".jsonl"
+                                                                             : ".json";
+    const char *compression = cli_settings.compression == TRACEKIT_COMPRESSION_GZIP   ? ".gz"
+                              : cli_settings.compression == TRACEKIT_COMPRESSION_ZSTD ? ".zst"
+                                                                                      : "";
+    snprintf(names->extension, sizeof names->extension, "%s%s", format, compression);
+}
+
+/* A label comes from the trace, so only its letters and digits go into a name. */
+static void make_safe(const char *label, char safe[LONGEST_LABEL + 2])
+{
+    size_t size = 0;
+    for (bool gap = true; *label && size < LONGEST_LABEL; label++) {
+        bool is_plain = (*label >= '0' && *label <= '9') || *label == '_' ||
+                        ((*label | ' ') >= 'a' && (*label | ' ') <= 'z');
+        if (is_plain && gap)
+            safe[size++] = '-';
+        if (is_plain)
+            safe[size++] = *label;
+        gap = !is_plain;
+    }
+    safe[size] = '\0';
+}
+
+/* False if it is too long. */
+static bool name_piece(const naming *names, tracekit_splitter *splitter, uint64_t index,
+                       char path[LONGEST_PATH])
+{
+    char label[LONGEST_LABEL + 2];
+    make_safe(by >= 0 ? tracekit_splitter_label(splitter, index) : "", label);
+    bool needs_dash = names->stem_size > 0 && !strchr("/-_.", names->stem[names->stem_size - 1]);
+    return snprintf(path, LONGEST_PATH, "%.*s%s%0*" PRIu64 "%s%s", names->stem_size, names->stem,
+                    needs_dash ? "-" : "", names->digits, index + 1, label,
+                    names->extension) < LONGEST_PATH;
+}
+
+/* Spares a long wait for a mistyped folder. */
+static int check_folder(const char *prefix)
+{
+    char path[LONGEST_PATH];
+    snprintf(path, sizeof path, "%s0", prefix);
+    const char *folder = dirname(path);
+    if (access(folder, W_OK | X_OK) == 0)
+        return CLI_DONE;
+    return cli_error(CLI_TROUBLE, "cannot write pieces in %s: %s", folder, strerror(errno));
+}
+
+static int check_names(const naming *names, tracekit_splitter *splitter, const char *operand)
+{
+    struct stat input;
+    bool is_file = (cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, &input)
+                                                    : stat(operand, &input)) == 0;
+    for (uint64_t index = 0; index < tracekit_splitter_count(splitter); index++) {
+        char path[LONGEST_PATH];
+        struct stat file;
+        if (!name_piece(names, splitter, index, path))
+            return cli_usage_error("the prefix is too long");
+        if (is_file && stat(path, &file) == 0 && file.st_dev == input.st_dev &&
+            file.st_ino == input.st_ino)
+            return cli_usage_error("the piece %s would replace the input: choose another prefix",
+                                   path);
+    }
+    return CLI_DONE;
+}
+
+static int write_piece(const naming *names, tracekit_splitter *splitter, uint64_t index)
+{
+    static char path[LONGEST_PATH];
+    name_piece(names, splitter, index, path);
+    cli_settings.output = path;
+    tracekit_source *piece = tracekit_splitter_next(splitter);
+    int status = cli_write(piece, NULL);
+    tracekit_source_free(piece);
+    cli_settings.level = 0; /* so that a remark on it is made once */
+    if (status == CLI_DONE)
+        cli_note("%s: %s%s", path, by >= 0 ? "" : "from ",
+                 tracekit_splitter_label(splitter, index));
+    return status;
+}
+
+static int write_pieces(naming *names, tracekit_splitter *splitter, const char *operand)
+{
+    uint64_t count = tracekit_splitter_count(splitter);
+    if (count == 0)
+        return cli_report(tracekit_splitter_status(splitter), tracekit_splitter_message(splitter));
+    int digits = snprintf(NULL, 0, "%" PRIu64, count);
+    names->digits = digits > LEAST_DIGITS ? digits : LEAST_DIGITS;
+    choose_extension(names);
+    int status = check_names(names, splitter, operand);
+    for (uint64_t index = 0; status == CLI_DONE && index < count; index++)
+        status = write_piece(names, splitter, index);
+    if (status != CLI_DONE)
+        return status;
+
+    char path[LONGEST_PATH];
+    if (by < 0 && name_piece(names, splitter, count, path) && access(path, F_OK) == 0)
+        cli_warn("%s was there before, and is no piece of this split", path);
+    cli_note("wrote %" PRIu64 " piece%s", count, count == 1 ? "" : "s");
+    return CLI_DONE;
+}
+
+static int check_usage(void)
+{
+    if ((every >= 0) + (max_size > 0) + (by >= 0) != 1)
+        return cli_usage_error("give one of --every, --max-size and --by");
+    if (every == 0)
+        return cli_usage_error("--every needs a time above 0");
+    if (clip && by >= 0)
+        return cli_usage_error("--clip goes with --every or --max-size");
+    if (cli_is_standard_stream(cli_settings.output))
+        return cli_usage_error("the pieces are files: give the start of their names with -o");
+    return check_folder(cli_settings.output);
+}
+
+static tracekit_splitter *split(tracekit_source *input)
+{
+    if (by >= 0)
+        return tracekit_split_by(input, by ? TRACEKIT_PROPERTY_THREAD : TRACEKIT_PROPERTY_PROCESS);
+    if (max_size)
+        return tracekit_split_to_size(input, max_size, cli_settings.format);
+    return tracekit_split_every(input, every);
+}
+
+static int run(int count, char **operands)
+{
+    (void)count;
+    int status = check_usage();
+    if (status != CLI_DONE)
+        return status;
+    naming names = parse_prefix(cli_settings.output);
+    tracekit_source *input = cli_read(operands[0]);
+    if (!cli_settings.format)
+        cli_settings.format = tracekit_source_format(input);
+    tracekit_splitter *splitter = split(input);
+    tracekit_splitter_set_clip(splitter, clip);
+    status = write_pieces(&names, splitter, operands[0]);
+    tracekit_splitter_free(splitter);
+    return status;
+}
+
+static const cli_option options[] = {
+    {.name = "every",
+     .value = "TIME",
+     .help = "cut every TIME, such as 10s, from the first event on",
+     .take = cli_take_duration,
+     .target = &every},
+    {.name = "max-size",
+     .value = "SIZE",
+     .help = "cut in time, so that no piece is over SIZE before compression",
+     .take = cli_take_size,
+     .target = &max_size},
+    {.name = "by",
+     .value = "WHAT",
+     .choices = "process|thread",
+     .help = "make a piece for each process or thread",
+     .take = cli_take_choice,
+     .target = &by},
+    {.name = "clip",
+     .help = "cut spans to each piece's time, where they would be repeated whole",
+     .take = cli_take_flag,
+     .target = &clip},
+    {0},
+};
+
+static const cli_option prefix_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .value = "PREFIX",
+     .help = "write PREFIX-001.json and so on, in the input's format; with part.fxt.gz as PREFIX, "
+             "part-001.fxt.gz",
+     .take = cli_take_text,
+     .target = &cli_settings.output},
+    {0},
+};
+
+static const cli_group group = {"Splitting", options};
+static const cli_group prefix_group = {"Output", prefix_options};
+
+const cli_command cli_split_command = {
+    .name = "split",
+    .topic = CLI_TOPIC_CHANGE,
+    .summary = "cut a trace into pieces that each open by themselves",
+    .usage = "IN -o PREFIX --every TIME\n"
+             "IN -o PREFIX --max-size SIZE\n"
+             "IN -o PREFIX --by process|thread",
+    .description = "Cuts a trace into sound pieces. Each has the spans that reach into it with "
+                   "both their halves, the names of its threads, and each counter's value at its "
+                   "start. Only arrows that lead from one piece to another are left out.",
+    .examples = "# Pieces that any viewer opens:\n"
+                "tracekit split huge.json.gz --max-size 200M -o part.json.gz\n"
+                "tracekit split soak.fxt --every 1min -o minute\n"
+                "tracekit split job.json --by process -o ranks/\n",
+    .groups = {&group, &prefix_group, &cli_output_group, &cli_reading_group, &cli_sorting_group},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -120,9 +120,10 @@ static size_t add_bar(tk_page *page, double share, size_t width)
     size_t cells = (eighths + 7) / 8;
     for (size_t cell = 0; cell < cells; cell++) {
         uint32_t missing = cell + 1 == cells ? (uint32_t)(cells * 8 - eighths) : 0;
-        char block[4];
         uint32_t symbol = page->layout.unicode ? FULL_BLOCK + missing : missing < 5 ? '#' : '.';
-        tk_buffer_add(&page->text, block, (size_t)(tk_put_utf8(block, symbol) - block));
+        char *at = tk_buffer_room(&page->text, 4);
+        if (at)
+            tk_buffer_commit(&page->text, tk_put_utf8(at, symbol));
     }
     return cells;
 }

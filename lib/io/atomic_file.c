@@ -48,7 +48,7 @@ static bool move_to(tk_atomic_file *file, const char *path)
         close(file->folder);
     file->folder = folder;
     memcpy(copy, leaf, strlen(leaf) + 1);
-    errno = ENOENT;
+    errno = slash ? EISDIR : ENOENT;
     return leaf[0] != '\0';
 }
 

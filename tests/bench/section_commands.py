@@ -1,0 +1,59 @@
+"""validate, info, stats, filter and merge, on JSON and on FXT, against T and against convert."""
+
+from __future__ import annotations
+
+import collections
+import re
+from pathlib import Path
+
+from measuring import MIB, Bench, Job
+from tables import Table
+
+# The most T, by format, and the most times convert's time on the same input.
+MOST_T = {
+    "JSON": {"validate": 1.5, "stats": 1.5, "filter --category": 1.5},
+    "FXT": {"validate": 0.75, "stats": 0.75, "filter --category": 0.75, "merge": 0.75},
+}
+MOST_CONVERTS = {"validate": 1.0, "info": 1.0, "stats": 1.0, "filter --category": 1.2, "merge": 1.3}
+MERGED_COPIES = 2
+
+
+def category_filter(workload: Path) -> list[str]:
+    """Keeps the commonest category of a sample; where there is none, keeps everything."""
+    with workload.open("rb") as file:
+        file.seek(workload.stat().st_size // 2)
+        found = re.findall(rb'"cat" ?: ?"([^",\\]+)', file.read(4 * MIB))
+    if not found:
+        return ["--exclude-category", "absent"]
+    return ["--fixed", "--category", collections.Counter(found).most_common(1)[0][0].decode()]
+
+
+def jobs_for(bench: Bench, trace: Path, selection: list[str]) -> dict[str, Job]:
+    return {
+        "convert": bench.writing(".fxt", "convert", trace),
+        "validate": Job([bench.tracekit, "validate", trace], statuses=(0, 1)),
+        "info": Job([bench.tracekit, "info", trace]),
+        "stats": Job([bench.tracekit, "stats", trace]),
+        "filter --category": bench.writing(".fxt", "filter", trace, *selection),
+        "merge": bench.writing(".fxt", "merge", *[trace] * MERGED_COPIES),
+    }
+
+
+def run(bench: Bench) -> None:
+    times = Table(f"Commands, in T (outputs are FXT; merge takes {MERGED_COPIES} copies, per copy)")
+    relative = Table("Commands, over convert to FXT of the same input")
+    memory = Table("Commands: peak memory in MiB", digits=0)
+    for workload in bench.workloads:
+        name, t, selection = workload.stem, bench.yardstick(workload), category_filter(workload)
+        for kind, trace in (("JSON", workload), ("FXT", bench.as_fxt(workload))):
+            samples = bench.compare(jobs_for(bench, trace, selection))
+            for job, sample in samples.items():
+                row = f"{job}, {kind}"
+                seconds = sample.seconds / (MERGED_COPIES if job == "merge" else 1)
+                times.add(row, name, seconds / t, mean=MOST_T[kind].get(job))
+                memory.add(row, name, sample.peak_bytes / MIB, each=128)
+                if job in MOST_CONVERTS:
+                    ratio = seconds / samples["convert"].seconds
+                    relative.add(row, name, ratio, mean=MOST_CONVERTS[job])
+    for table in (times, relative, memory):
+        table.print()

@@ -1,0 +1,64 @@
+/*
+ * A profile: where the samples fell, as a tree of spans, activities and functions.
+ *
+ *     tracekit_profile *profile = tracekit_profile_read(tracekit_read_path("in.fxt", NULL));
+ *     if (tracekit_profile_write(profile, NULL, write, context) != TRACEKIT_OK)
+ *         puts(tracekit_profile_message(profile));
+ *     tracekit_profile_free(profile);
+ *
+ * Making a profile gives NULL only for lack of memory, and every call accepts that NULL. One thread
+ * at a time may use a profile. <tracekit/sampler.h> makes one of the running program.
+ */
+#ifndef TRACEKIT_PROFILE_H
+#define TRACEKIT_PROFILE_H
+
+#include <stddef.h>
+
+#include <tracekit/event.h>
+#include <tracekit/layout.h>
+#include <tracekit/source.h>
+#include <tracekit/status.h>
+#include <tracekit/writer.h>
+
+typedef struct tracekit_profile tracekit_profile;
+typedef struct tracekit_profile_row tracekit_profile_row;
+
+typedef enum tracekit_profile_part {
+    TRACEKIT_PROFILE_FRAMES = 0,     /* each frame, then those under it, the heaviest first */
+    TRACEKIT_PROFILE_ACTIVITIES = 1, /* the heaviest first */
+    TRACEKIT_PROFILE_HITS = 2        /* likewise; the weight is the count */
+} tracekit_profile_part;
+
+/*
+ * Reads the samples and hits of `tracekit record --sample`, and Chrome's samples. Takes over the
+ * source, and has freed it on return. A trace with none of these is TRACEKIT_ERROR_MISSING.
+ */
+TRACEKIT_API tracekit_profile *tracekit_profile_read(tracekit_source *source);
+
+/* The weight of all samples. One of tracekit's weighs as many sampling periods as it stands for. */
+TRACEKIT_API double tracekit_profile_weight(const tracekit_profile *profile);
+
+/* Rows last as long as their profile. An index past the end gives NULL. */
+TRACEKIT_API size_t tracekit_profile_count(const tracekit_profile *profile,
+                                           tracekit_profile_part part);
+TRACEKIT_API const tracekit_profile_row *
+tracekit_profile_get(const tracekit_profile *profile, tracekit_profile_part part, size_t index);
+
+/* These accept NULL, as an empty row. The outermost frames have depth 0. */
+TRACEKIT_API tracekit_string tracekit_profile_row_name(const tracekit_profile_row *row);
+TRACEKIT_API size_t tracekit_profile_row_depth(const tracekit_profile_row *row);
+TRACEKIT_API double tracekit_profile_row_total(const tracekit_profile_row *row);
+TRACEKIT_API double tracekit_profile_row_self(const tracekit_profile_row *row);
+
+/* Writes the report in any format but CSV. A top keeps the heaviest frames. */
+TRACEKIT_API tracekit_status tracekit_profile_write(tracekit_profile *profile,
+                                                    const tracekit_layout *layout,
+                                                    tracekit_write_callback write, void *context);
+
+/* TRACEKIT_OK and "", or the first error. */
+TRACEKIT_API tracekit_status tracekit_profile_status(const tracekit_profile *profile);
+TRACEKIT_API const char *tracekit_profile_message(const tracekit_profile *profile);
+
+TRACEKIT_API void tracekit_profile_free(tracekit_profile *profile);
+
+#endif

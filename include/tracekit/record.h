@@ -20,10 +20,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include <tracekit/event.h>
-#include <tracekit/options.h>
-#include <tracekit/record/expansion.h>
-#include <tracekit/status.h>
+#include "event.h"
+#include "options.h"
+#include "record/expansion.h"
+#include "status.h"
 
 /* clang-format off */
 
@@ -125,6 +125,10 @@ typedef int64_t (*tracekit_record_clock)(void);
  */
 TRACEKIT_API tracekit_status tracekit_record_start(const char *path);
 
+/* The same, with the format, compression and level of the options where they give them. */
+TRACEKIT_API tracekit_status tracekit_record_start_with(const char *path,
+                                                        const tracekit_options *options);
+
 /* A flight recorder, which keeps the latest `size` bytes in an FXT file, or for NULL in memory. */
 TRACEKIT_API tracekit_status tracekit_record_start_ring(const char *path, uint64_t size);
 
@@ -173,6 +177,9 @@ TRACEKIT_API int64_t tracekit_record_now(void);
 /* An id that no other call gives, in this process or another. Never 0. */
 TRACEKIT_API uint64_t tracekit_record_new_id(void);
 
+/* A copy that lasts as long as the process and is made only once; "" if there is no memory. */
+TRACEKIT_API const char *tracekit_record_keep_string(const char *text);
+
 /* These may come before the start, and hold for later recordings. Names are cut at 255 bytes. */
 TRACEKIT_API void tracekit_record_name_process(const char *name);
 TRACEKIT_API void tracekit_record_name_thread(const char *name);
@@ -188,7 +195,7 @@ TRACEKIT_API bool tracekit_record_open_span(size_t depth, tracekit_string *categ
                                             tracekit_string *name);
 
 #else
-#include <tracekit/record/disabled.h>
+#include "record/disabled.h"
 #endif
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef TRACEKIT_RECORD_DISABLED_H
 #define TRACEKIT_RECORD_DISABLED_H
 
-#include <tracekit/record/expansion.h>
+#include "expansion.h"
 
 /* Never defined: it stands only in sizeof. */
 int tracekit_mention_(int first, ...);
@@ -52,6 +52,7 @@ TRACEKIT_INLINE_ int64_t tracekit_zero_(void)
 #define TRACEKIT_OK_(...) (TRACEKIT_MENTION_(__VA_ARGS__), tracekit_ok_())
 
 #define tracekit_record_start(path) TRACEKIT_OK_(path)
+#define tracekit_record_start_with(path, options) TRACEKIT_OK_(path, options)
 #define tracekit_record_start_ring(path, size) TRACEKIT_OK_(path, size)
 #define tracekit_record_start_stream(stream, options) TRACEKIT_OK_(stream, options)
 #define tracekit_record_start_sink(sink, context) TRACEKIT_OK_(sink, context)
@@ -70,6 +71,7 @@ TRACEKIT_INLINE_ int64_t tracekit_zero_(void)
 #define tracekit_record_message(message, size) tracekit_no_text_(message, size)
 #define tracekit_record_now() tracekit_zero_()
 #define tracekit_record_new_id() ((uint64_t)tracekit_zero_())
+#define tracekit_record_keep_string(text) (text)
 #define tracekit_record_name_process(name) TRACEKIT_MENTION_(name)
 #define tracekit_record_name_thread(name) TRACEKIT_MENTION_(name)
 #define tracekit_record_new_thread(name, order) (TRACEKIT_MENTION_(name, order), tracekit_zero_())

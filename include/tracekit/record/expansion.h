@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/status.h>
+#include "../status.h"
 
 /* A task of a causal chain; copy it freely. All zeros is no task. */
 typedef struct tracekit_task {

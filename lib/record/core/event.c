@@ -1,0 +1,276 @@
+/* The way in for events: a short path for plain spans, and the general one for all else. */
+#include "record/core/notes.h"
+#include "record/core/spans.h"
+#include "record/core/tasks.h"
+
+enum {
+    PLAIN_SPAN_WORDS = 3
+};
+
+/* What the details say that is not part of the request. */
+typedef struct manner {
+    tk_span_style style;
+    bool has_time;
+    bool has_duration;
+    int64_t duration;
+    bool is_task;
+    const tracekit_task *run;
+    tracekit_task *dispatched;
+} manner;
+
+static void read_detail(const tracekit_detail *detail, tk_request *request, manner *how)
+{
+    static const tracekit_task no_task;
+    int64_t number = (int64_t)detail->value.word;
+    switch (detail->type) {
+    case TRACEKIT_DETAIL_TIME:
+        how->has_time = true;
+        request->time = number;
+        break;
+    case TRACEKIT_DETAIL_DURATION:
+        how->has_duration = true;
+        how->duration = TK_MAX(number, 0);
+        break;
+    case TRACEKIT_DETAIL_PID:
+        request->pid = number;
+        break;
+    case TRACEKIT_DETAIL_TID:
+        request->tid = number;
+        break;
+    case TRACEKIT_DETAIL_ID:
+        request->id = detail->value.word;
+        break;
+    case TRACEKIT_DETAIL_MIN_DURATION:
+        how->style.minimum = number;
+        break;
+    case TRACEKIT_DETAIL_FOLD:
+        how->style.folds = true;
+        break;
+    case TRACEKIT_DETAIL_SOURCE:
+        how->is_task = true;
+        break;
+    case TRACEKIT_DETAIL_RUN:
+        how->is_task = true;
+        how->run = detail->value.data ? detail->value.data : &no_task;
+        break;
+    case TRACEKIT_DETAIL_DISPATCH:
+        how->dispatched = detail->value.task;
+        break;
+    default:
+        break;
+    }
+}
+
+static uint64_t open_span(tk_lane *lane, tk_request *request, const manner *how)
+{
+    request->phase = 'B';
+    const tk_span *span = how->is_task ? tk_task_open(lane, request, how->style, how->run)
+                                       : tk_span_open(lane, request, how->style);
+    return span ? tk_span_token(lane) : 0;
+}
+
+static bool add_complete(tk_lane *lane, tk_request *request, const manner *how)
+{
+    request->end = how->has_duration ? tk_add_clamped(request->time, how->duration)
+                                     : TK_MAX(tk_timer_now(&lane->timer), request->time);
+    return tk_subtract_clamped(request->end, request->time) >= how->style.minimum &&
+           tk_lane_add(lane, request);
+}
+
+static bool add_point(tk_lane *lane, tk_request *request, const manner *how)
+{
+    switch (request->phase) {
+    case 'X':
+        return add_complete(lane, request, how);
+    case 'M':
+        return !lane->is_nested && tk_notes_add(request);
+    case TRACEKIT_KIND_DISPATCH:
+        return how->dispatched && tk_task_dispatch(lane, request, how->dispatched);
+    case TRACEKIT_KIND_LABEL:
+        return tk_task_label(lane, request);
+    default:
+        return request->phase > ' ' && request->phase <= '~' && tk_lane_add(lane, request);
+    }
+}
+
+static uint64_t record_on(tk_lane *lane, tk_request *request, bool is_on)
+{
+    manner how = {.style.is_scope = request->phase == TRACEKIT_KIND_SCOPE};
+    request->pid = lane->pid;
+    request->tid = lane->tid;
+    for (size_t i = 0; i < request->details.count; i++)
+        read_detail(&request->details.items[i], request, &how);
+    if (!how.has_time)
+        request->time = tk_timer_now(&lane->timer);
+
+    /* Begins and ends for another thread pair up there, in the order of their times. */
+    bool is_own = request->pid == lane->pid && request->tid == lane->tid;
+    if (request->phase == 'E' && is_own) {
+        tk_span_end_begin(lane, request);
+        return 1;
+    }
+    if (how.style.is_scope || (request->phase == 'B' && is_own)) {
+        if (is_on)
+            return open_span(lane, request, &how);
+        tk_span_skip_begin(lane);
+        return 0;
+    }
+    return is_on && lane->has_sink && add_point(lane, request, &how);
+}
+
+/* The site's own category, or NULL if it has none. */
+static const tk_name *category_at(tracekit_site *site)
+{
+    if (!site)
+        return NULL;
+    if (TK_UNLIKELY(TK_LOAD(*TK_ACQUIRE(site->gate)) & TRACEKIT_GATE_UNKNOWN))
+        tracekit_record_resolve(site);
+    const tk_name *category = (const void *)TK_ACQUIRE(site->gate);
+    return category == &tk_any_category ? NULL : category;
+}
+
+static TK_NEVER_INLINE uint64_t record_any(tracekit_site *site, int kind, const char *category,
+                                           const char *name, const tracekit_detail *details,
+                                           size_t count)
+{
+    if (tk_inside)
+        return 0;
+    tk_session_wake();
+    if (!TK_LOAD(tk_any_category.gate))
+        return 0;
+    tk_name spare_category;
+    tk_name spare_name;
+    tk_request request = {.phase = kind, .details = {details, details ? count : 0}};
+    request.category = category_at(site);
+    if (!request.category)
+        request.category = tk_category_of(category, &spare_category);
+    int gate = (unsigned char)TK_LOAD(request.category->gate);
+    int wanted = kind == 'B' || kind == 'E' ? TRACEKIT_GATE_PAIRING : TRACEKIT_GATE_ON;
+    if (!(gate & wanted))
+        return 0;
+    request.name = site ? TK_ACQUIRE(site->cache) : NULL;
+    if (!request.name) {
+        spare_name = tk_passing_name(name);
+        request.name = &spare_name;
+    }
+    tk_lane *lane = tk_lane_acquire();
+    if (!lane) {
+        tk_session_lose(NULL);
+        return 0;
+    }
+    uint64_t result = record_on(lane, &request, gate & TRACEKIT_GATE_ON);
+    tk_lane_leave(lane);
+    return result;
+}
+
+/* The thread's lane, entered, if it is ready for the short path. */
+TK_ALWAYS_INLINE tk_lane *enter_ready_lane(void)
+{
+    tk_lane *lane = tk_own_lane;
+    if (TK_UNLIKELY(!lane || lane->busy || tk_inside))
+        return NULL;
+    tk_lane_enter(lane);
+    if (TK_LIKELY(tk_lane_is_current(lane)))
+        return lane;
+    tk_lane_leave(lane);
+    return NULL;
+}
+
+TK_ALWAYS_INLINE uint64_t open_plain_span(tk_lane *lane, const tk_name *category,
+                                          const tk_name *name, bool is_scope)
+{
+    uint64_t *record = lane->cursor;
+    if (TK_UNLIKELY(lane->limit - record < PLAIN_SPAN_WORDS || !lane->thread_ref ||
+                    lane->owed_ends || lane->depth == TK_DEEPEST_SPAN ||
+                    !tk_lane_has_defined(lane, category->index) ||
+                    !tk_lane_has_defined(lane, name->index)))
+        return 0;
+    tk_span *span = &lane->spans[lane->depth + 1];
+    span->category = category;
+    span->name = name;
+    span->record = record;
+    span->inner_begins = 0;
+    span->duties = lane->begin_duties;
+    span->is_scope = is_scope;
+    uint64_t header = tk_fxt_event_header(PLAIN_SPAN_WORDS, (tk_fxt_event_type)lane->begin_type, 0,
+                                          lane->thread_ref, category->index, name->index);
+    span->start = tk_timer_now(&lane->timer);
+    record[1] = (uint64_t)span->start;
+    record[2] = 0;
+    tk_lane_commit(lane, header, PLAIN_SPAN_WORDS);
+    tk_span_push(lane);
+    return tk_span_token(lane);
+}
+
+TK_ALWAYS_INLINE void end_plain_span(tk_lane *lane, const tk_span *span)
+{
+    tk_span_patch(span, tk_timer_now(&lane->timer));
+    TK_STORE(lane->depth, lane->depth - 1);
+}
+
+TK_ALWAYS_INLINE bool end_plain_begin(tk_lane *lane, const tk_name *category)
+{
+    const tk_span *span = &lane->spans[lane->depth];
+    if (span->duties || span->is_scope || span->inner_begins || span->category != category)
+        return false;
+    end_plain_span(lane, span);
+    return true;
+}
+
+/* 0 if the event needs the general path. */
+TK_ALWAYS_INLINE uint64_t record_plain(const tracekit_site *site, int kind)
+{
+    const tk_name *name = TK_ACQUIRE(site->cache);
+    const tk_name *category = (const void *)TK_LOAD(site->gate);
+    if (TK_UNLIKELY(!name || !(TK_LOAD(category->gate) & TRACEKIT_GATE_ON)))
+        return 0;
+    tk_lane *lane = enter_ready_lane();
+    if (TK_UNLIKELY(!lane))
+        return 0;
+    uint64_t result = kind == 'E' ? end_plain_begin(lane, category)
+                                  : open_plain_span(lane, category, name, kind != 'B');
+    tk_lane_leave(lane);
+    return result;
+}
+
+uint64_t tracekit_record_event(tracekit_site *site, int kind, const char *category,
+                               const char *name, const tracekit_detail *details, size_t count)
+{
+    if (TK_LIKELY(site && count == 0 &&
+                  (kind == TRACEKIT_KIND_SCOPE || kind == 'B' || kind == 'E'))) {
+        uint64_t result = record_plain(site, kind);
+        if (TK_LIKELY(result))
+            return result;
+    }
+    return record_any(site, kind, category, name, details, count);
+}
+
+static TK_NEVER_INLINE void close_any(uint64_t scope)
+{
+    tk_lane *lane = tk_inside ? NULL : tk_own_lane;
+    while (lane && lane->busy)
+        lane = lane->next;
+    if (!lane || (uint32_t)scope == 0 || scope >> 32 != lane->generation)
+        return;
+    tk_lane_enter(lane);
+    if (tk_lane_is_current(lane))
+        tk_spans_end_from(lane, (uint32_t)scope);
+    else
+        tk_lane_abandon(lane);
+    tk_lane_leave(lane);
+}
+
+void tracekit_record_close(uint64_t scope)
+{
+    tk_lane *lane = enter_ready_lane();
+    if (TK_LIKELY(lane)) {
+        const tk_span *span = &lane->spans[lane->depth];
+        bool is_plain = scope == tk_span_token(lane) && !span->duties;
+        if (TK_LIKELY(is_plain))
+            end_plain_span(lane, span);
+        tk_lane_leave(lane);
+        if (TK_LIKELY(is_plain))
+            return;
+    }
+    close_any(scope);
+}

@@ -1,0 +1,89 @@
+/* An FXT file that grows: each chunk is appended as padding, and then written through a mapping. */
+#include <unistd.h>
+
+#include "record/core/records.h"
+#include "record/core/session.h"
+
+enum {
+    LARGEST_CHUNK = 256 * 1024 * 1024
+};
+
+static tk_sink sink;
+static tk_trace_file file;
+static uint64_t trimmed_size;
+
+/* A mapping starts at a multiple of the system's page, which may be larger than ours. */
+static size_t pages_for(size_t words)
+{
+    size_t unit = TK_MAX((size_t)sysconf(_SC_PAGESIZE), (size_t)TK_PAGE_SIZE);
+    return (words * sizeof(uint64_t) + unit - 1) / unit * unit / TK_PAGE_SIZE;
+}
+
+/* The write reserves the space, so a full disk is an error here and no fault later. */
+static bool append_chunk(size_t words, tk_chunk *chunk)
+{
+    uint64_t offset = file.size;
+    size_t pages = pages_for(words);
+    if (!tk_trace_file_append_padding(&file, pages))
+        return false;
+    uint64_t *start = tk_map_file(file.fd, offset, pages * TK_PAGE_SIZE);
+    if (!start) {
+        tk_trace_file_truncate(&file, offset);
+        return false;
+    }
+    *chunk = (tk_chunk){.start = start, .end = start + pages * TK_PAGE_WORDS, .place = offset};
+    return true;
+}
+
+static bool take(const tk_chunk_order *order, tk_chunk *chunk)
+{
+    bool taken = tk_trace_file_reach(&file) >= 0 && (append_chunk(order->wanted_words, chunk) ||
+                                                     append_chunk(order->least_words, chunk));
+    if (!taken)
+        tk_fail_errno(&tk_session.error, "events were lost: cannot extend %s", file.path);
+    tk_trace_file_rest(&file);
+    return taken;
+}
+
+static void trim(const tk_chunk *chunk, const uint64_t *cursor)
+{
+    if (chunk->place + (uint64_t)(chunk->end - chunk->start) * sizeof *cursor == file.size)
+        trimmed_size = chunk->place + (uint64_t)(cursor - chunk->start) * sizeof *cursor;
+}
+
+static void close_file(void)
+{
+    if (trimmed_size && tk_trace_file_reach(&file) >= 0)
+        tk_trace_file_truncate(&file, trimmed_size);
+    tk_unmap(sink.front, TK_PAGE_SIZE);
+    tk_trace_file_close(&file, true);
+}
+
+static void forget(void)
+{
+    tk_trace_file_let_go(&file);
+}
+
+const tk_sink *tk_file_sink_open(const tk_trace_file *given, tk_error *error)
+{
+    file = *given;
+    trimmed_size = 0;
+    uint64_t *front = NULL;
+    if (tk_trace_file_append(&file, tk_front_page(), 1) &&
+        tk_trace_file_append_padding(&file, pages_for(TK_PAGE_WORDS) - 1))
+        front = tk_map_file(file.fd, 0, TK_PAGE_SIZE);
+    if (!front) {
+        tk_fail_errno(error, "cannot record to %s", file.path);
+        tk_trace_file_truncate(&file, 0);
+        return NULL;
+    }
+    tk_trace_file_rest(&file);
+    sink = (tk_sink){.begins = TK_BEGINS_STAY,
+                     .most_words = LARGEST_CHUNK / sizeof(uint64_t),
+                     .front = front,
+                     .take = take,
+                     .trim = trim,
+                     .close = close_file,
+                     .forget = forget};
+    return &sink;
+}

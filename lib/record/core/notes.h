@@ -1,0 +1,24 @@
+/* What describes the recording as a whole: names, metadata and losses. A ring never drops these. */
+#ifndef TK_RECORD_CORE_NOTES_H
+#define TK_RECORD_CORE_NOTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "record/core/records.h"
+#include "record/core/request.h"
+
+/* Ends a text of `size` bytes, which was cut there, after its last whole character. */
+void tk_drop_cut_character(char *text, size_t size);
+
+void tk_copy_title(char title[TK_LONGEST_TITLE + 1], const char *text);
+
+/* Takes the lock. */
+bool tk_notes_add(const tk_request *metadata);
+
+/* These need the lock. The first two come just after the sink opens, and just before it closes. */
+void tk_notes_begin(void);
+void tk_notes_end(void);
+void tk_notes_forget(void);
+
+#endif

@@ -1,0 +1,215 @@
+#include "record/core/spans.h"
+
+#include "record/core/scratch.h"
+
+static bool is_folded(const tk_span *outer, const tk_request *begin)
+{
+    return outer->name && tk_str_equal(outer->name->text, begin->name->text) &&
+           tk_str_equal(outer->category->text, begin->category->text);
+}
+
+static void write_begin(tk_lane *lane, tk_span *span, const tk_request *begin, size_t words)
+{
+    if (words == 0) {
+        span->duties |= tk_lane_add_rich(lane, begin) ? TK_SPAN_OUT_OF_REACH : TK_SPAN_SILENT;
+        return;
+    }
+    span->record = tk_lane_add_plain(lane, begin, words, true);
+    span->duties |= span->record ? lane->begin_duties : TK_SPAN_SILENT;
+}
+
+static bool is_own(const tk_lane *lane, const tk_request *request)
+{
+    return request->pid == lane->pid && request->tid == lane->tid;
+}
+
+static void start_span(tk_lane *lane, tk_span *span, const tk_request *begin, int64_t minimum)
+{
+    size_t words = minimum > 0 ? 0 : tk_lane_measure(lane, begin);
+    /* An end record could land on the wrong thread, or in a ring outlive its begin. */
+    bool must_be_whole = !is_own(lane, begin) || (!words && lane->begins == TK_BEGINS_FOLLOW);
+    if (minimum <= 0 && !must_be_whole) {
+        write_begin(lane, span, begin, words);
+        return;
+    }
+    span->duties |= TK_SPAN_HELD_BACK;
+    span->minimum = minimum;
+    span->held = NULL;
+    if (is_own(lane, begin) && !tk_request_has_content(begin))
+        return;
+    span->held = tk_scratch_copy_request(lane, begin, span->category, span->name);
+    if (!span->held) {
+        span->duties = (span->duties & TK_SPAN_USES_SCRATCH) | TK_SPAN_SILENT;
+        tk_session_lose("the open spans of a thread hold too much text");
+    }
+}
+
+tk_span *tk_span_open(tk_lane *lane, const tk_request *begin, tk_span_style style)
+{
+    bool folded = style.folds && is_folded(&lane->spans[lane->depth], begin);
+    if (folded || lane->depth == TK_DEEPEST_SPAN) {
+        if (!folded && lane->has_sink)
+            tk_session_lose("spans are nested more than 4096 deep");
+        if (!style.is_scope)
+            tk_span_skip_begin(lane);
+        return NULL;
+    }
+    tk_span *span = &lane->spans[lane->depth + 1];
+    span->scratch_mark = lane->scratch_used;
+    span->category = tk_scratch_keep_name(lane, begin->category);
+    span->name = tk_scratch_keep_name(lane, begin->name);
+    span->start = begin->time;
+    span->inner_begins = 0;
+    span->is_scope = style.is_scope;
+    span->duties = 0;
+    if (style.is_silent || !lane->has_sink)
+        span->duties = TK_SPAN_SILENT;
+    else
+        start_span(lane, span, begin, style.minimum);
+    if (lane->scratch_used != span->scratch_mark)
+        span->duties |= TK_SPAN_USES_SCRATCH;
+    tk_span_push(lane);
+    return span;
+}
+
+static tk_request request_for(const tk_lane *lane, const tk_span *span, int phase, int64_t time)
+{
+    return (tk_request){.phase = phase,
+                        .category = span->category,
+                        .name = span->name,
+                        .time = time,
+                        .pid = lane->pid,
+                        .tid = lane->tid};
+}
+
+static void write_whole(tk_lane *lane, const tk_span *span, int64_t end, tk_details details)
+{
+    if (tk_subtract_clamped(end, span->start) < span->minimum)
+        return;
+    tk_request whole = span->held ? *span->held : request_for(lane, span, 'X', span->start);
+    whole.phase = 'X';
+    whole.end = end;
+    whole.more = details;
+    tk_lane_add(lane, &whole);
+}
+
+static void write_end(tk_lane *lane, const tk_span *span, int64_t end, tk_details details)
+{
+    tk_request request = request_for(lane, span, 'E', end);
+    request.details = details;
+    /* Making room first lets a ring decide whether the begin comes along. */
+    size_t words = tk_lane_measure(lane, &request);
+    bool has_room = tk_lane_reserve(lane, words, span->category, span->name);
+    if (span->duties & TK_SPAN_HELD_BACK) {
+        write_whole(lane, span, end, details);
+    } else if (!has_room || !tk_lane_add(lane, &request)) {
+        if (span->duties & (TK_SPAN_OUT_OF_REACH | TK_SPAN_CONTESTED)) {
+            lane->owed_ends++;
+            lane->owed_end_time = end;
+        } else {
+            tk_span_patch(span, end);
+        }
+    }
+}
+
+/* False if the begin is beyond reach, or the relay has taken it. */
+static bool end_in_place(const tk_span *span, int64_t end)
+{
+    if (span->duties & TK_SPAN_OUT_OF_REACH)
+        return false;
+    if (!(span->duties & TK_SPAN_CONTESTED)) {
+        tk_span_patch(span, end);
+        return true;
+    }
+    uint64_t open = 0;
+    return __atomic_compare_exchange_n(&span->record[tk_record_words(*span->record) - 1], &open,
+                                       (uint64_t)end + 1, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED);
+}
+
+static void finish(tk_lane *lane, const tk_span *span, int64_t end, tk_details details)
+{
+    if (span->duties & TK_SPAN_SILENT)
+        return;
+    if (span->duties & TK_SPAN_HELD_BACK)
+        write_whole(lane, span, end, details);
+    else if (details.count > 0 || !end_in_place(span, end))
+        write_end(lane, span, end, details);
+}
+
+static void end_innermost(tk_lane *lane, int64_t end, tk_details details)
+{
+    const tk_span *span = NULL;
+    do {
+        span = &lane->spans[lane->depth];
+        finish(lane, span, TK_MAX(end, span->start), details);
+        details = (tk_details){0};
+        TK_STORE(lane->depth, lane->depth - 1);
+        TK_SIGNAL_FENCE();
+        if (span->duties & TK_SPAN_USES_SCRATCH)
+            lane->scratch_used = span->scratch_mark;
+        if (span->duties & TK_SPAN_RESTORES_TASK)
+            tracekit_record_set_task(span->outer_task);
+    } while (span->duties & TK_SPAN_ENDS_OUTER);
+}
+
+void tk_spans_end_from(tk_lane *lane, uint32_t depth)
+{
+    while (lane->depth >= depth)
+        end_innermost(lane, tk_timer_now(&lane->timer), (tk_details){0});
+}
+
+/* An end that follows a begin which its category's gate kept out must close nothing. */
+static bool may_end(const tk_span *span, const tk_name *category)
+{
+    return span->category == category || span->start >= TK_LOAD(category->paired_since);
+}
+
+void tk_span_end_begin(tk_lane *lane, const tk_request *end)
+{
+    tk_span *top = &lane->spans[lane->depth];
+    tk_span *span = top;
+    for (; span->inner_begins == 0; span--) {
+        if (span == lane->spans)
+            return;
+        if (span->is_scope || (span < top && (span[1].duties & TK_SPAN_ENDS_OUTER)))
+            continue;
+        if (!may_end(span, end->category))
+            return;
+        if (span < top)
+            span[1].duties |= TK_SPAN_ENDS_OUTER;
+        else
+            end_innermost(lane, end->time,
+                          tk_request_has_content(end) ? end->details : (tk_details){0});
+        return;
+    }
+    span->inner_begins--;
+}
+
+void tk_own_spans_end(void)
+{
+    tk_lane *lane = tk_own_lane;
+    if (!lane || lane->busy)
+        return;
+    tk_lane_enter(lane);
+    if (tk_lane_is_current(lane))
+        tk_spans_end_from(lane, 1);
+    tk_lane_leave(lane);
+}
+
+static void show_name(tracekit_string *shown, const tk_name *name)
+{
+    if (shown)
+        *shown = (tracekit_string){name->text.data, name->text.size};
+}
+
+bool tracekit_record_open_span(size_t depth, tracekit_string *category, tracekit_string *name)
+{
+    const tk_lane *lane = tk_own_lane;
+    if (!lane || !tk_lane_is_current(lane) || depth >= TK_LOAD(lane->depth))
+        return false;
+    TK_SIGNAL_FENCE();
+    show_name(category, lane->spans[depth + 1].category);
+    show_name(name, lane->spans[depth + 1].name);
+    return true;
+}

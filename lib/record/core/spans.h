@@ -1,0 +1,54 @@
+/* Opening and ending the spans of a lane that has been entered. */
+#ifndef TK_RECORD_CORE_SPANS_H
+#define TK_RECORD_CORE_SPANS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "record/core/lane.h"
+
+typedef struct tk_span_style {
+    bool is_scope;
+    bool is_silent;
+    bool folds;
+    int64_t minimum;
+} tk_span_style;
+
+/* Returns the span, or NULL if it has no place on the stack. */
+tk_span *tk_span_open(tk_lane *lane, const tk_request *begin, tk_span_style style);
+
+/* Ends the innermost begin, if this end belongs to it. */
+void tk_span_end_begin(tk_lane *lane, const tk_request *end);
+
+/* Ends the span at `depth`, and all inside it. */
+void tk_spans_end_from(tk_lane *lane, uint32_t depth);
+
+/* Notes a begin that is not recorded, so that its end closes nothing. */
+static inline void tk_span_skip_begin(tk_lane *lane)
+{
+    lane->spans[lane->depth].inner_begins++;
+}
+
+/* What tracekit_record_close takes for the innermost span. */
+TK_ALWAYS_INLINE uint64_t tk_span_token(const tk_lane *lane)
+{
+    return (uint64_t)lane->generation << 32 | lane->depth;
+}
+
+/* A signal handler may look at the stack, so a span is complete before it counts. */
+TK_ALWAYS_INLINE void tk_span_push(tk_lane *lane)
+{
+    TK_SIGNAL_FENCE();
+    TK_STORE(lane->depth, lane->depth + 1);
+}
+
+/* Turns a begin into a complete event. Until the header changes, readers skip the last word. */
+TK_ALWAYS_INLINE void tk_span_patch(const tk_span *span, int64_t end)
+{
+    uint64_t *record = span->record;
+    uint64_t header = *record;
+    TK_STORE(record[tk_record_words(header) - 1], (uint64_t)TK_MAX(end, span->start));
+    TK_PUBLISH(*record, tk_with_event_type(header, TK_FXT_COMPLETE));
+}
+
+#endif

@@ -1,0 +1,233 @@
+#define _GNU_SOURCE
+#include "record/core/system.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/core/clock.h"
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum {
+    FREE,
+    HELD,
+    WANTED
+};
+
+enum {
+    KEEP_BLOCK = 64 * 1024,
+    /* The lock is held for about as long as a chunk takes to append, and a sleep costs more. */
+    SPIN_TIME = 200 * 1000
+};
+
+TK_THREAD_LOCAL unsigned tk_inside;
+
+static TK_THREAD_LOCAL unsigned lock_depth;
+static uint32_t lock_word;
+static tk_locked locked_for_fork;
+
+/* True, except in a child of _Fork or clone, which run no fork handlers. */
+static bool *is_same_process;
+
+static void sleep_on(uint32_t *word, uint32_t value, const struct timespec *timeout)
+{
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, timeout, NULL, 0);
+}
+
+static void wake_on(uint32_t *word, int count)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
+
+static bool try_acquire(void)
+{
+    uint32_t expected = FREE;
+    return TK_LOAD(lock_word) == FREE &&
+           __atomic_compare_exchange_n(&lock_word, &expected, HELD, false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED);
+}
+
+static void acquire(void)
+{
+    if (try_acquire())
+        return;
+    int64_t until = tk_system_time(CLOCK_MONOTONIC) + SPIN_TIME;
+    while (TK_LOAD(lock_word) != WANTED && tk_system_time(CLOCK_MONOTONIC) < until) {
+        if (try_acquire())
+            return;
+    }
+    while (__atomic_exchange_n(&lock_word, WANTED, __ATOMIC_ACQUIRE) != FREE)
+        sleep_on(&lock_word, WANTED, NULL);
+}
+
+static void release(void)
+{
+    if (__atomic_exchange_n(&lock_word, FREE, __ATOMIC_RELEASE) == WANTED)
+        wake_on(&lock_word, 1);
+}
+
+static void adopt_child(void)
+{
+    TK_STORE(lock_word, HELD);
+    if (is_same_process)
+        *is_same_process = true;
+    tk_session_after_fork();
+}
+
+static void watch_for_bare_forks(void)
+{
+    bool *flag = tk_map_wiped(sizeof *flag);
+    if (flag) {
+        *flag = true;
+        TK_PUBLISH(is_same_process, flag);
+    }
+}
+
+void tk_lock(tk_locked *locked)
+{
+    locked->saved_errno = errno;
+    if (lock_depth > 0) {
+        lock_depth++;
+        return;
+    }
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &locked->signals);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &locked->cancel_state);
+    lock_depth = 1;
+    tk_inside++;
+    const bool *same = TK_ACQUIRE(is_same_process);
+    if (same && !*same)
+        adopt_child();
+    else
+        acquire();
+    if (!is_same_process)
+        watch_for_bare_forks();
+}
+
+void tk_unlock(const tk_locked *locked)
+{
+    if (--lock_depth == 0) {
+        release();
+        tk_inside--;
+        pthread_setcancelstate(locked->cancel_state, NULL);
+        pthread_sigmask(SIG_SETMASK, &locked->signals, NULL);
+    }
+    errno = locked->saved_errno;
+}
+
+void tk_wait(uint32_t *word, int64_t nanoseconds)
+{
+    struct timespec timeout = {nanoseconds / TK_SECOND, nanoseconds % TK_SECOND};
+    uint32_t seen = *word;
+    release();
+    sleep_on(word, seen, &timeout);
+    acquire();
+}
+
+void tk_wake(uint32_t *word)
+{
+    ++*word;
+    wake_on(word, INT_MAX);
+}
+
+static void before_fork(void)
+{
+    tk_locked locked;
+    tk_lock(&locked);
+    locked_for_fork = locked;
+}
+
+static void after_fork_in_parent(void)
+{
+    tk_locked locked = locked_for_fork;
+    tk_unlock(&locked);
+}
+
+static void after_fork_in_child(void)
+{
+    adopt_child();
+    after_fork_in_parent();
+}
+
+/* Registering takes a lock of libc's, so it cannot wait for an event, which a handler may raise. */
+__attribute__((constructor(101))) static void watch_for_forks(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static void *map(size_t size, int flags, int fd, uint64_t offset, int advice)
+{
+    void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, (off_t)offset);
+    if (address == MAP_FAILED)
+        return NULL;
+    madvise(address, size, advice);
+    return address;
+}
+
+void *tk_map_memory(size_t size)
+{
+    return map(size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0, MADV_DONTFORK);
+}
+
+void *tk_map_file(int fd, uint64_t offset, size_t size)
+{
+    return map(size, MAP_SHARED, fd, offset, MADV_DONTFORK);
+}
+
+void *tk_map_inherited(size_t size)
+{
+    return map(size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0, MADV_NORMAL);
+}
+
+void *tk_map_wiped(size_t size)
+{
+    return map(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0, MADV_WIPEONFORK);
+}
+
+void tk_unmap(void *address, size_t size)
+{
+    int saved_errno = errno;
+    munmap(address, size);
+    errno = saved_errno;
+}
+
+void tk_prefault(void *address, size_t size)
+{
+    int saved_errno = errno;
+    madvise(address, size, MADV_POPULATE_WRITE);
+    errno = saved_errno;
+}
+
+void *tk_keep(size_t size)
+{
+    /* The first block is static, so that a program that is out of memory can still record. */
+    static uint64_t first_block[KEEP_BLOCK / 8];
+    static char *next = (char *)first_block;
+    static size_t left = sizeof first_block;
+
+    size = (size + 7) / 8 * 8;
+    if (size > left) {
+        size_t block_size = TK_MAX(size, (size_t)KEEP_BLOCK);
+        char *block = tk_map_inherited(block_size);
+        if (!block)
+            return NULL;
+        next = block;
+        left = block_size;
+    }
+    next += size;
+    left -= size;
+    return next - size;
+}
+
+int64_t tk_own_tid(void)
+{
+    return syscall(SYS_gettid);
+}

@@ -1,0 +1,42 @@
+/* The far end of the relay: a program's sink, or a writer on a file or stream. */
+#ifndef TK_RECORD_OUTLET_H
+#define TK_RECORD_OUTLET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <tracekit/record.h>
+#include <tracekit/writer.h>
+
+#include "base/buffer.h"
+#include "model/options.h"
+#include "record/core/trace_file.h"
+
+/* The first of sink, stream and file that is set counts. */
+typedef struct tk_outlet {
+    tracekit_record_sink sink;
+    void *context;
+    FILE *stream;
+    tk_trace_file file;
+    tk_options options;
+
+    /* The next two are shared with the threads that wait for the relay. */
+    uint64_t heartbeat;
+    bool is_abandoned; /* the program may have freed its sink or closed its stream */
+
+    tracekit_writer *writer;
+    uint64_t delivered; /* events of the latest trace that the sink has taken */
+    tk_error error;
+} tk_outlet;
+
+/* Each gives false once the outlet has failed. */
+
+/* Passes on the events of an FXT trace. */
+bool tk_outlet_write(tk_outlet *outlet, tk_str trace);
+bool tk_outlet_flush(tk_outlet *outlet);
+
+/* Completes the output and releases all that the outlet holds. */
+bool tk_outlet_close(tk_outlet *outlet);
+
+#endif

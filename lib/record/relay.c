@@ -1,0 +1,326 @@
+#include "record/relay.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/thread.h"
+#include "record/core/records.h"
+#include "record/core/session.h"
+#include "record/parcel.h"
+
+enum {
+    MOST_BACKLOG_WORDS = 2 * 1024 * 1024,
+    MOST_PARCEL_WORDS = 32 * 1024 * 1024,
+    BATCH_SIZE = 256 * 1024,
+    /* How long a thread waits for room before it drops events. */
+    LONGEST_DELAY = TK_SECOND,
+    /* After so many seconds without progress, a flush or a stop gives up. */
+    LONGEST_SILENCE = 5
+};
+
+typedef struct relay {
+    pthread_t thread;
+    tk_parcel *first;
+    tk_parcel **last_link;
+    size_t backlog;    /* words of full parcels */
+    bool is_thinning;  /* threads do not wait, until half of the backlog is gone */
+    uint32_t work;     /* wakes the relay */
+    uint32_t progress; /* wakes those who wait for it */
+    uint64_t flushes_asked;
+    uint64_t flushes_done; /* UINT64_MAX once the outlet is closed */
+    bool is_closing;
+    uint64_t unconfirmed; /* events taken that may not have reached the output */
+    uint64_t preamble[1 + TK_CLOCK_WORDS];
+    size_t preamble_words;
+    tk_buffer batch;
+    tk_outlet outlet;
+} relay;
+
+static relay *current;
+static uint64_t relay_count;
+
+/* The relay's thread. It holds the lock except while it waits or uses the outlet. */
+
+static void count_as_lost(relay *self, uint64_t events)
+{
+    if (self == current)
+        __atomic_add_fetch(&tk_session.lost, events, __ATOMIC_RELAXED);
+}
+
+static void settle(relay *self, bool succeeded)
+{
+    if (!succeeded) {
+        count_as_lost(self, self->unconfirmed - TK_MIN(self->unconfirmed, self->outlet.delivered));
+        if (self == current)
+            tk_fail_like(&tk_session.error, &self->outlet.error);
+    }
+    self->unconfirmed = 0;
+}
+
+static void pass_on_batch(relay *self, tk_locked *locked)
+{
+    if (self->batch.size == 0)
+        return;
+    tk_unlock(locked);
+    bool succeeded = tk_outlet_write(&self->outlet, tk_buffer_str(&self->batch));
+    tk_lock(locked);
+    if (!succeeded || self->outlet.sink)
+        settle(self, succeeded);
+    self->batch.size = 0;
+    /* The wall clock is declared once. */
+    self->preamble[1] = tk_fxt_header(TK_FXT_INITIALIZATION, 2);
+    self->preamble_words = 3;
+}
+
+static void add_to_batch(relay *self, tk_parcel *parcel)
+{
+    size_t most = (self->preamble_words + parcel->capacity) * sizeof(uint64_t);
+    uint64_t *start = self->outlet.error.status ? NULL : (void *)tk_buffer_room(&self->batch, most);
+    if (!start) {
+        tk_fail_memory(&self->outlet.error);
+        self->unconfirmed += tk_parcel_skip(parcel);
+        self->outlet.delivered = 0;
+        settle(self, false);
+        return;
+    }
+    size_t preamble_words = self->batch.size ? 0 : self->preamble_words;
+    memcpy(start, self->preamble, preamble_words * sizeof *start);
+    uint64_t *end = tk_parcel_take(parcel, start + preamble_words, &self->unconfirmed);
+    if (end > start + preamble_words)
+        tk_buffer_commit(&self->batch, (const char *)end);
+}
+
+static void remove_parcel(relay *self, tk_parcel **link)
+{
+    tk_parcel *parcel = *link;
+    *link = parcel->next;
+    if (!*link)
+        self->last_link = link;
+    if (!parcel->cursor)
+        self->backlog -= TK_MIN(self->backlog, parcel->capacity);
+    self->is_thinning = self->is_thinning && self->backlog > MOST_BACKLOG_WORDS / 2;
+    tk_parcel_leave_queue(parcel);
+}
+
+/* Parcels that come meanwhile wait for the next round, so that a flush ends. */
+static void empty_parcels(relay *self, tk_locked *locked)
+{
+    tk_parcel *const *end = self->last_link;
+    bool is_last = !self->first;
+    for (tk_parcel **link = &self->first; !is_last;) {
+        tk_parcel *parcel = *link;
+        is_last = &parcel->next == end;
+        add_to_batch(self, parcel);
+        if (parcel->cursor)
+            link = &parcel->next;
+        else
+            remove_parcel(self, link);
+        if (self->batch.size >= BATCH_SIZE || is_last) {
+            tk_wake(&self->progress);
+            pass_on_batch(self, locked);
+        }
+    }
+}
+
+static void flush_outlet(relay *self, tk_locked *locked)
+{
+    if (self->unconfirmed == 0 && self->flushes_done == self->flushes_asked)
+        return;
+    tk_unlock(locked);
+    bool succeeded = tk_outlet_flush(&self->outlet);
+    tk_lock(locked);
+    settle(self, succeeded);
+}
+
+/* A program whose main thread has called pthread_exit ends only with its last thread. */
+static bool is_last_thread(void)
+{
+    char status[4096] = "";
+    int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool has_status = read(fd, status, sizeof status - 1) > 0;
+    close(fd);
+    return has_status && strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t2\n");
+}
+
+static void relay_until_closed(relay *self, tk_locked *locked)
+{
+    int64_t flushed_at = tk_system_time(CLOCK_MONOTONIC);
+    int64_t checked_at = flushed_at;
+    while (!self->is_closing) {
+        uint64_t asked = self->flushes_asked;
+        int64_t now = tk_system_time(CLOCK_MONOTONIC);
+        int64_t left = tk_session.flush_interval - (now - flushed_at);
+        if (left <= 0 || asked != self->flushes_done) {
+            flushed_at = now;
+            empty_parcels(self, locked);
+            flush_outlet(self, locked);
+            self->flushes_done = asked;
+            tk_wake(&self->progress);
+        } else if (self->backlog > 0) {
+            empty_parcels(self, locked);
+        } else if (now - checked_at < TK_SECOND) {
+            tk_wait(&self->work, TK_MIN(left, (int64_t)TK_SECOND));
+        } else {
+            checked_at = now;
+            self->is_closing = is_last_thread();
+        }
+    }
+}
+
+/* A stop may come from a signal handler, so the relay is not in malloc's memory. */
+static void free_relay(relay *self)
+{
+    tk_unmap(self, sizeof *self);
+}
+
+static void *run_relay(void *context)
+{
+    relay *self = context;
+    tk_inside++;
+    tk_locked locked;
+    tk_lock(&locked);
+    relay_until_closed(self, &locked);
+    empty_parcels(self, &locked);
+    while (self->first)
+        remove_parcel(self, &self->first);
+    tk_unlock(&locked);
+    tk_buffer_free(&self->batch);
+    bool succeeded = tk_outlet_close(&self->outlet);
+    tk_lock(&locked);
+    settle(self, succeeded);
+    self->flushes_done = UINT64_MAX;
+    tk_wake(&self->progress);
+    bool is_abandoned = self != current;
+    tk_unlock(&locked);
+    if (is_abandoned)
+        free_relay(self);
+    return NULL;
+}
+
+/* The program's threads. A wait lets go of the lock, after which the recording may be over. */
+
+static void release(const tk_chunk *chunk, uint64_t *cursor)
+{
+    tk_parcel *parcel = chunk->owner;
+    if (parcel->is_queued && current && chunk->place == (uintptr_t)current) {
+        current->backlog += parcel->capacity;
+        tk_wake(&current->work);
+    }
+    tk_parcel_leave_lane(parcel, cursor);
+}
+
+static bool wait_for_room(void)
+{
+    uint32_t generation = tk_session.generation;
+    int64_t until = tk_system_time(CLOCK_MONOTONIC) + LONGEST_DELAY;
+    while (current->backlog >= MOST_BACKLOG_WORDS && !current->is_thinning) {
+        int64_t left = until - tk_system_time(CLOCK_MONOTONIC);
+        if (left > 0)
+            tk_wait(&current->progress, left);
+        else
+            current->is_thinning = true;
+        if (tk_session.generation != generation)
+            return false;
+    }
+    if (current->is_thinning)
+        tk_fail(&tk_session.error, TRACEKIT_ERROR_LIMIT,
+                "events were lost: the output is too slow");
+    return !current->is_thinning;
+}
+
+static bool take(const tk_chunk_order *order, tk_chunk *chunk)
+{
+    if (!order->for_notes && !wait_for_room())
+        return false;
+    tk_parcel *parcel = tk_parcel_new(order->wanted_words, order->cursor);
+    if (!parcel) {
+        tk_fail_memory(&tk_session.error);
+        return false;
+    }
+    *current->last_link = parcel;
+    current->last_link = &parcel->next;
+    *chunk = (tk_chunk){parcel->words, parcel->words + parcel->capacity, release, parcel,
+                        (uintptr_t)current};
+    return true;
+}
+
+/* False if the output has stalled. */
+static bool wait_for_flush(uint64_t number)
+{
+    relay *self = current;
+    uint64_t serial = relay_count;
+    tk_wake(&self->work);
+    uint64_t heartbeat = TK_LOAD(self->outlet.heartbeat);
+    int64_t heard_at = tk_system_time(CLOCK_MONOTONIC);
+    while (current && relay_count == serial && self->flushes_done < number) {
+        int64_t now = tk_system_time(CLOCK_MONOTONIC);
+        if (heartbeat != TK_LOAD(self->outlet.heartbeat)) {
+            heartbeat = TK_LOAD(self->outlet.heartbeat);
+            heard_at = now;
+        } else if (now - heard_at >= LONGEST_SILENCE * (int64_t)TK_SECOND) {
+            tk_fail(&tk_session.error, TRACEKIT_ERROR_IO,
+                    "the output has taken nothing for %d seconds", LONGEST_SILENCE);
+            return false;
+        }
+        tk_wait(&self->progress, TK_SECOND / 4);
+    }
+    return true;
+}
+
+static void flush(void)
+{
+    wait_for_flush(++current->flushes_asked);
+}
+
+static void close_relay(void)
+{
+    relay *self = current;
+    self->is_closing = true;
+    if (wait_for_flush(UINT64_MAX)) {
+        pthread_join(self->thread, NULL);
+        free_relay(self);
+    } else {
+        TK_STORE(self->outlet.is_abandoned, true);
+        count_as_lost(self, self->unconfirmed);
+        for (tk_parcel *parcel = self->first; parcel; parcel = parcel->next)
+            count_as_lost(self, tk_parcel_skip(parcel));
+        pthread_detach(self->thread);
+    }
+    current = NULL;
+}
+
+static void forget(void)
+{
+    if (!current->outlet.sink && !current->outlet.stream)
+        tk_trace_file_let_go(&current->outlet.file);
+    current = NULL;
+}
+
+const tk_sink *tk_relay_open(const tk_outlet *outlet, tk_error *error)
+{
+    static const tk_sink sink = {.begins = TK_BEGINS_CONTESTED,
+                                 .most_words = MOST_PARCEL_WORDS,
+                                 .take = take,
+                                 .flush = flush,
+                                 .close = close_relay,
+                                 .forget = forget};
+    relay *self = tk_map_inherited(sizeof *self);
+    if (!self) {
+        tk_fail_memory(error);
+        return NULL;
+    }
+    self->outlet = *outlet;
+    self->last_link = &self->first;
+    self->preamble[0] = TK_FXT_MAGIC;
+    self->preamble_words = (size_t)(tk_put_clock(self->preamble + 1) - self->preamble);
+    if (!tk_thread_start(&self->thread, run_relay, self)) {
+        tk_fail(error, TRACEKIT_ERROR_MEMORY, "cannot start the thread that writes the trace");
+        free_relay(self);
+        return NULL;
+    }
+    current = self;
+    relay_count++;
+    return &sink;
+}

@@ -12,12 +12,14 @@ option(TRACEKIT_CORPUS_TESTS "Also test against the corpus and tools in ../share
 option(TRACEKIT_WERROR "Make warnings in lib/ and cli/ errors" OFF)
 set(TRACEKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-if(tracekit_is_top_level AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+if(tracekit_is_top_level)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
 
 if(TRACEKIT_SANITIZE)
@@ -34,8 +36,12 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET GLOBAL jansson libelf libzstd zlib)
 
+# All that is installed, without the tests.
+add_custom_target(tracekit_product)
+
 add_subdirectory(lib)
 add_subdirectory(cli)
+add_subdirectory(lib/package)
 if(TRACEKIT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -12,12 +12,28 @@ configure_file(command_table.c.in command_table.c @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(tracekit_command ${sources} ${CMAKE_CURRENT_BINARY_DIR}/command_table.c)
 set_target_properties(tracekit_command PROPERTIES
-  OUTPUT_NAME tracekit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  OUTPUT_NAME tracekit EXPORT_NAME command RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(tracekit_command PRIVATE .)
 target_compile_options(tracekit_command PRIVATE ${tracekit_warnings})
 
 # Linked statically to start and run faster; it still sees only the public headers.
 target_link_libraries(tracekit_command PRIVATE tracekit_static)
+add_executable(tracekit::command ALIAS tracekit_command)
+add_dependencies(tracekit_product tracekit_command)
+
+# The command writes its own completions, so it must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  set(bash_script ${CMAKE_CURRENT_BINARY_DIR}/tracekit.bash)
+  set(zsh_script ${CMAKE_CURRENT_BINARY_DIR}/_tracekit)
+  add_custom_command(OUTPUT ${bash_script} ${zsh_script} DEPENDS tracekit_command
+    COMMAND tracekit_command --completions bash > ${bash_script}
+    COMMAND tracekit_command --completions zsh > ${zsh_script})
+  add_custom_target(tracekit_completions ALL DEPENDS ${bash_script} ${zsh_script})
+  add_dependencies(tracekit_product tracekit_completions)
+  install(FILES ${bash_script} RENAME tracekit
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES ${zsh_script} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+endif()
 
 # Until the library has its readers and writers.
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/stream/writer.c)

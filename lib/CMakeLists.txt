@@ -6,7 +6,7 @@ add_library(tracekit_objects OBJECT ${sources})
 set_target_properties(tracekit_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(tracekit_objects PRIVATE . ../include)
-target_compile_options(tracekit_objects PRIVATE ${tracekit_warnings})
+target_compile_options(tracekit_objects PRIVATE ${tracekit_warnings} -fno-semantic-interposition)
 target_link_libraries(tracekit_objects PRIVATE PkgConfig::tracekit_packages)
 
 # An installed command finds the preloaded library from its own place.
@@ -25,11 +25,22 @@ foreach(library tracekit tracekit_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME tracekit
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE PkgConfig::tracekit_packages Threads::Threads m
-    ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::tracekit_packages>
+    "$<INSTALL_INTERFACE:${tracekit_packages_LIBRARIES}>" Threads::Threads m ${CMAKE_DL_LIBS})
+  add_dependencies(tracekit_product ${library})
 endforeach()
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/package/exports.map)
+set_target_properties(tracekit PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+target_link_options(tracekit PRIVATE LINKER:--version-script=${exports})
+
+set_target_properties(tracekit_static PROPERTIES EXPORT_NAME static)
+add_library(tracekit::tracekit ALIAS tracekit)
+add_library(tracekit::static ALIAS tracekit_static)
 
 file(GLOB preload_list CONFIGURE_DEPENDS preload/CMakeLists.txt)
 if(preload_list)
   add_subdirectory(preload)
+  add_dependencies(tracekit_product tracekit_preload)
 endif()

@@ -1,0 +1,20 @@
+# A project that uses tracekit: fetched from URL, added from FOLDER, or else as installed.
+cmake_minimum_required(VERSION 3.18)
+project(consumer C)
+enable_testing()
+
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(tracekit GIT_REPOSITORY ${URL} GIT_TAG ${TAG})
+  FetchContent_MakeAvailable(tracekit)
+elseif(FOLDER)
+  add_subdirectory(${FOLDER} tracekit)
+else()
+  find_package(tracekit 1.0 REQUIRED)
+endif()
+
+add_executable(shared consumer.c)
+target_link_libraries(shared PRIVATE tracekit::tracekit)
+add_executable(static consumer.c)
+target_link_libraries(static PRIVATE tracekit::static)
+add_custom_target(version ALL COMMAND tracekit::command --version)

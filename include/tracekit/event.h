@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/status.h>
+#include "status.h"
 
 typedef struct tracekit_event tracekit_event;
 typedef struct tracekit_arg tracekit_arg;
@@ -98,7 +98,8 @@ TRACEKIT_API tracekit_string tracekit_event_member_text(const tracekit_event *ev
 
 /*
  * Describes the event in one line of UTF-8 without control characters, as `tracekit print` does.
- * Like snprintf, it writes at most `size` bytes with a final NUL, and returns the full length.
+ * Like snprintf, it writes at most `size` bytes with a final NUL, and returns the full length,
+ * or 0 if there is no memory.
  */
 TRACEKIT_API size_t tracekit_event_describe(const tracekit_event *event, char *line, size_t size);
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include <tracekit/status.h>
+#include "status.h"
 
 typedef struct tracekit_notice tracekit_notice;
 

@@ -10,8 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <tracekit/notice.h>
-#include <tracekit/status.h>
+#include "notice.h"
+#include "status.h"
 
 typedef struct tracekit_options tracekit_options;
 

@@ -19,9 +19,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/event.h>
-#include <tracekit/options.h>
-#include <tracekit/status.h>
+#include "event.h"
+#include "options.h"
+#include "status.h"
 
 typedef struct tracekit_source tracekit_source;
 

@@ -2,11 +2,17 @@
 #ifndef TRACEKIT_TRACEKIT_H
 #define TRACEKIT_TRACEKIT_H
 
-#include <tracekit/event.h>
-#include <tracekit/notice.h>
-#include <tracekit/options.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
-#include <tracekit/writer.h>
+#include "event.h"
+#include "filter.h"
+#include "layout.h"
+#include "merge.h"
+#include "notice.h"
+#include "options.h"
+#include "source.h"
+#include "split.h"
+#include "status.h"
+#include "tasks.h"
+#include "text.h"
+#include "writer.h"
 
 #endif

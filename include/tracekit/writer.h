@@ -22,10 +22,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/event.h>
-#include <tracekit/options.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
+#include "event.h"
+#include "options.h"
+#include "source.h"
+#include "status.h"
 
 typedef struct tracekit_writer tracekit_writer;
 

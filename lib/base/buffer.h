@@ -39,8 +39,10 @@ static inline void tk_buffer_commit(tk_buffer *buffer, const char *end)
 static inline void tk_buffer_add(tk_buffer *buffer, const void *data, size_t size)
 {
     char *at = tk_buffer_room(buffer, size);
-    if (TK_LIKELY(at))
-        tk_buffer_commit(buffer, tk_put_bytes(at, data, size));
+    if (TK_LIKELY(at && size)) {
+        memcpy(at, data, size);
+        buffer->size += size;
+    }
 }
 
 static inline void tk_buffer_add_byte(tk_buffer *buffer, int byte)

@@ -165,12 +165,13 @@ static size_t string_length(const char *at, size_t available)
 typedef struct checker {
     const char *at;
     const char *end;
+    bool allows_space;
 } checker;
 
 /* Skips white space, then the byte if it is next. */
 static bool take(checker *text, char byte)
 {
-    while (text->at < text->end && tk_json_is_space(*text->at))
+    while (text->allows_space && text->at < text->end && tk_json_is_space(*text->at))
         text->at++;
     bool found = text->at < text->end && *text->at == byte;
     text->at += found;
@@ -217,12 +218,22 @@ static bool take_value(checker *text, unsigned depth)
     return take(text, closer);
 }
 
-bool tk_json_is_valid(tk_str text, unsigned depth)
+static bool is_one_value(tk_str text, unsigned depth, bool allows_space)
 {
     if (text.size == 0)
         return false;
-    checker rest = {text.data, text.data + text.size};
+    checker rest = {text.data, text.data + text.size, allows_space};
     return take_value(&rest, depth) && !take(&rest, ',') && rest.at == rest.end;
+}
+
+bool tk_json_is_valid(tk_str text, unsigned depth)
+{
+    return is_one_value(text, depth, true);
+}
+
+bool tk_json_is_compact(tk_str text, unsigned depth)
+{
+    return is_one_value(text, depth, false);
 }
 
 bool tk_json_next_member(tk_str object, size_t *cursor, tk_str *key, tk_str *value)
@@ -230,7 +241,7 @@ bool tk_json_next_member(tk_str object, size_t *cursor, tk_str *key, tk_str *val
     if (*cursor >= object.size || object.data[0] != '{')
         return false;
     const char *start = object.data + *cursor + 1;
-    checker rest = {start, object.data + object.size};
+    checker rest = {start, object.data + object.size, false};
     if (!take_string(&rest) || !take(&rest, ':'))
         return false;
     *key = tk_str_of(start + 1, (size_t)(rest.at - start) - 3);

@@ -45,6 +45,9 @@ size_t tk_json_number_length(const char *at, size_t available);
 /* Whether the text is one strictly valid value, nested at most `depth` deep. */
 bool tk_json_is_valid(tk_str text, unsigned depth);
 
+/* Likewise, and without white space. */
+bool tk_json_is_compact(tk_str text, unsigned depth);
+
 /*
  * Steps through the members of a valid, compact object. `*cursor` starts at 0. The key comes
  * without its quotes but still escaped, and the value as JSON text. False at the end.

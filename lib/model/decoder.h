@@ -20,4 +20,13 @@ struct tk_decoder {
     tk_place end; /* of the input, once `decode` has given TRACEKIT_END */
 };
 
+static inline tracekit_status tk_fail_event_size(tk_error *error, const char *name, tk_place place,
+                                                 size_t limit)
+{
+    return tk_fail_at(error, TRACEKIT_ERROR_LIMIT, name, place,
+                      "an event is larger than the limit of %zu bytes; if the file is sound, raise "
+                      "--max-event-size",
+                      limit);
+}
+
 #endif

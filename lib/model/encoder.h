@@ -21,4 +21,9 @@ struct tk_encoder {
     void (*free)(tk_encoder *encoder);
 };
 
+static inline tracekit_status tk_fail_in_member(tk_error *error)
+{
+    return tk_fail(error, TRACEKIT_ERROR_USAGE, "a top-level member lacks its last piece");
+}
+
 #endif

@@ -180,6 +180,21 @@ static inline int64_t tk_event_end(const tk_event *event)
     return tk_add_clamped(event->time, TK_MAX(event->duration, 0));
 }
 
+static inline void tk_event_set_place(tk_event *event, tk_place place)
+{
+    event->offset = place.offset;
+    event->column = place.column;
+    event->line = place.line;
+}
+
+/* Zeroes an event but for its place. The halves keep compilers from using a slow string store. */
+TK_ALWAYS_INLINE void tk_event_start(tk_event *event, tk_place place)
+{
+    memset(event, 0, sizeof *event / 2);
+    memset((char *)event + sizeof *event / 2, 0, sizeof *event / 2);
+    tk_event_set_place(event, place);
+}
+
 static inline tk_place tk_event_place(const tk_event *event)
 {
     return (tk_place){event->offset, event->column, event->line};

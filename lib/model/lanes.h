@@ -13,8 +13,13 @@
 #include "base/array.h"
 #include "model/event.h"
 
-/* The last lane takes whatever fits nowhere, which bounds the search. */
-enum { TK_MAX_LANES = 1024 };
+enum {
+    TK_MAX_LANES = 1024,    /* the last takes whatever fits nowhere, which bounds the search */
+    TK_DEEPEST_SHOWN = 512, /* viewers drop deeper spans, so these go to the next lane */
+};
+
+/* Follows the name of a thread, or its tid, in the name of a further lane; it takes the number. */
+#define TK_LANE_SUFFIX " (lane %u)"
 
 typedef struct tk_lane_span {
     int64_t end;
@@ -31,14 +36,17 @@ typedef struct tk_lanes {
 
 /*
  * Finds the lane of a complete event or a measured begin that lasts from `start` to `end`. Where
- * that is not 0, `*outlasted` (which may be NULL) is the end of the span on lane 0 that it outlasts.
- * False if there is no memory.
+ * that is not 0, `*outlasted` (which may be NULL) is the end of the span on lane 0 that it
+ * outlasts, or `end` if it is only too deep. False if there is no memory.
  */
 bool tk_lanes_place(tk_lanes *lanes, int64_t start, int64_t end, bool is_begin, unsigned *lane,
                     int64_t *outlasted);
 
 /* The lane of an end: that of the innermost begin placed, or 0 if there is none. */
 unsigned tk_lanes_end(tk_lanes *lanes);
+
+/* The first lane with a span that holds this time, which may be its end; else -1. */
+int tk_lanes_holding(const tk_lanes *lanes, int64_t time);
 
 void tk_lanes_free(tk_lanes *lanes);
 

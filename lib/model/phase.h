@@ -4,6 +4,12 @@
 
 #include <stdbool.h>
 
+/* Any visible ASCII character that JSON needs no escape for. */
+static inline bool tk_is_phase(char letter)
+{
+    return letter > ' ' && letter < 0x7f && letter != '"' && letter != '\\';
+}
+
 /* The modern phase that draws the same: 'i' for I and R; 'b', 'n' and 'e' for S, T, p and F. */
 static inline char tk_modern_phase(char phase)
 {

@@ -2,9 +2,13 @@
 
 #include <stdlib.h>
 
-#include "base/thread.h"
+#include "base/signals.h"
 
-enum { QUEUE_BATCHES = 16, QUEUE_BYTES = 8 << 20, BATCHES_BEFORE_THREAD = 4 };
+enum {
+    QUEUE_BATCHES = 16,
+    QUEUE_BYTES = 8 << 20,
+    BATCHES_BEFORE_THREAD = 4
+};
 
 /* Waking a thread costs as much as making a batch, so each side sleeps until half is ready. */
 typedef struct tk_prefetch_queue {
@@ -69,7 +73,7 @@ static void start_thread(tk_prefetch *prefetch)
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
     prefetch->queue = queue;
-    if (!tk_thread_start(&queue->thread, produce_all, prefetch))
+    if (!tk_start_deaf_thread(&queue->thread, produce_all, prefetch))
         free_queue(prefetch);
 }
 

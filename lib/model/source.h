@@ -22,6 +22,15 @@ typedef struct tk_source_class {
     tracekit_format (*format)(tk_source *source);
 } tk_source_class;
 
+/* What a reader has learned of its input. */
+typedef struct tk_read_facts {
+    tracekit_compression compression;
+    uint64_t stored_size; /* the sizes are set at the end */
+    uint64_t size;
+    bool cut;
+    bool damaged; /* an event was skipped */
+} tk_read_facts;
+
 /* The first member of each kind of source. */
 struct tracekit_source {
     const tk_source_class *class;
@@ -32,7 +41,8 @@ struct tracekit_source {
     bool ended;
     tk_options options;
     tk_error error;
-    tk_batch cursor; /* what tracekit_source_next steps through */
+    tk_read_facts read; /* zero in an operation */
+    tk_batch cursor;    /* what tracekit_source_next steps through */
     size_t cursor_at;
 };
 

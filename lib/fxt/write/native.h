@@ -1,0 +1,10 @@
+/* Writing an event that came from one of FXT's own records as that record again. */
+#ifndef TK_FXT_WRITE_NATIVE_H
+#define TK_FXT_WRITE_NATIVE_H
+
+#include "fxt/write/records.h"
+
+/* False, with nothing written, unless reading the record would give exactly this event. */
+bool tk_write_native(tk_records *records, const tk_event *event);
+
+#endif

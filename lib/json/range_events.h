@@ -1,0 +1,333 @@
+/*
+ * The tokenizer's events. A file that includes this gets parse_range and advance_place, and first
+ * defines for its processor:
+ *
+ *     const char *skip_plain(const char *at);      to the first byte that is not plain
+ *     size_t count_line_breaks(const char *text, size_t size);
+ */
+#ifndef TK_JSON_RANGE_EVENTS_H
+#define TK_JSON_RANGE_EVENTS_H
+
+#include "json/range_values.h"
+
+enum {
+    SLAB_ITEMS = 64
+};
+
+/* Lists are built where they stay: at the free end of a slab in the arena. */
+typedef struct slab {
+    tk_arg *first; /* of this event's list */
+    tk_arg *next;
+    tk_arg *end;
+} slab;
+
+typedef struct parser {
+    scanner scan;
+    slab args;
+    slab fields;
+    bool unusual; /* the event needs tk_json_settle_event */
+} parser;
+
+static bool move_to_new_slab(slab *list, tk_arena *arena)
+{
+    size_t count = list->first ? (size_t)(list->next - list->first) : 0;
+    size_t capacity = count * 2 + SLAB_ITEMS;
+    tk_arg *items = tk_arena_take(arena, capacity * sizeof *items);
+    if (!items)
+        return false;
+    if (count)
+        memcpy(items, list->first, count * sizeof *items);
+    *list = (slab){items, items + count, items + capacity};
+    return true;
+}
+
+TK_ALWAYS_INLINE tk_arg *add_item(parser *parse, slab *list)
+{
+    if (TK_UNLIKELY(list->next == list->end) && !move_to_new_slab(list, parse->scan.arena))
+        return NULL;
+    return list->next++;
+}
+
+TK_ALWAYS_INLINE const char *scan_field(parser *parse, const char *at, tk_str key)
+{
+    tk_arg *field = add_item(parse, &parse->fields);
+    if (!field)
+        return NULL;
+    field->key = key;
+    return scan_value(&parse->scan, at, 1, field);
+}
+
+/* Any member that the quick cases of scan_member have not taken, from its value on. */
+static const char *scan_other_member(parser *parse, const char *at, tk_str key, tk_event *event)
+{
+    const char *end = scan_field(parse, at, key);
+    if (!end || !tk_json_is_known_key(key))
+        return end;
+    parse->unusual = true;
+    tk_str literal = tk_str_of(at, (size_t)(end - at));
+    if (tk_json_take_known_key(event, parse->fields.next - 1, literal))
+        parse->fields.next--;
+    return end;
+}
+
+static const char *scan_args(parser *parse, const char *at, tk_event *event)
+{
+    scanner *scan = &parse->scan;
+    event->flags |= TK_HAS_ARGS;
+    parse->args.next = parse->args.first;
+    at = skip_space(scan, at + 1);
+    if (*at == '}')
+        return at + 1;
+    for (;; at = skip_space(scan, at + 1)) {
+        tk_arg *arg = add_item(parse, &parse->args);
+        if (!arg || *at != '"' || !(at = scan_string(scan, at, &arg->key)) ||
+            !(at = skip_colon(scan, at)) || !(at = scan_value(scan, at, 2, arg)))
+            return NULL;
+        at = skip_space(scan, at);
+        if (*at != ',')
+            return *at == '}' ? at + 1 : NULL;
+    }
+}
+
+TK_ALWAYS_INLINE const char *scan_phase(parser *parse, const char *at, tk_event *event)
+{
+    if (TK_UNLIKELY(at[0] != '"' || at[2] != '"' || !tk_is_phase(at[1])))
+        return scan_other_member(parse, at, TK_STR("ph"), event);
+    event->phase = at[1];
+    return at + 3;
+}
+
+TK_ALWAYS_INLINE const char *scan_text(parser *parse, const char *at, tk_str key, tk_event *event,
+                                       tk_str *text, uint16_t flag)
+{
+    if (TK_UNLIKELY(*at != '"'))
+        return scan_other_member(parse, at, key, event);
+    event->flags |= flag;
+    return scan_string(&parse->scan, at, text);
+}
+
+TK_ALWAYS_INLINE const char *scan_id(parser *parse, const char *at, tk_str key, tk_event *event,
+                                     tk_id *id)
+{
+    uint64_t number;
+    const char *end = scan_natural(at, &number);
+    if (TK_UNLIKELY(!end))
+        return scan_other_member(parse, at, key, event);
+    *id = tk_id_of((int64_t)number);
+    return end;
+}
+
+TK_ALWAYS_INLINE const char *scan_time(parser *parse, const char *at, tk_str key, tk_event *event,
+                                       int64_t *time, uint16_t flag)
+{
+    const char *end = event->flags & flag ? NULL : scan_usual_time(at, time);
+    if (TK_UNLIKELY(!end))
+        return scan_other_member(parse, at, key, event);
+    event->flags |= flag;
+    return end;
+}
+
+TK_ALWAYS_INLINE const char *scan_time_field(parser *parse, const char *at, tk_str key,
+                                             tk_event *event)
+{
+    int64_t time;
+    const char *end = scan_usual_time(at, &time);
+    tk_arg *field = end ? add_item(parse, &parse->fields) : NULL;
+    if (TK_UNLIKELY(!field))
+        return scan_other_member(parse, at, key, event);
+    field->key = key;
+    field->integer = time;
+    field->type = TRACEKIT_TYPE_TIME;
+    return end;
+}
+
+/* Whether the key is next, in its quotes; if so it moves on to the value, or to NULL. */
+TK_ALWAYS_INLINE bool take_key(parser *parse, const char **at, tk_str quoted)
+{
+    if (!tk_same_bytes(*at, quoted.data, quoted.size))
+        return false;
+    *at = skip_colon(&parse->scan, *at + quoted.size);
+    return true;
+}
+
+#define TAKE_KEY(name) take_key(parse, &at, TK_STR("\"" name "\""))
+
+static const char *scan_any_member(parser *parse, const char *at, tk_event *event)
+{
+    tk_str key;
+    if (*at != '"' || !(at = scan_string(&parse->scan, at, &key)) ||
+        !(at = skip_colon(&parse->scan, at)))
+        return NULL;
+    if (*at == '{' && TK_STR_IS(key, "args"))
+        return scan_args(parse, at, event);
+    return scan_other_member(parse, at, key, event);
+}
+
+/* The usual keys are matched whole, so the processor runs ahead without waiting for a scan. */
+TK_ALWAYS_INLINE const char *scan_member(parser *parse, const char *at, tk_event *event)
+{
+    switch (at[1]) {
+    case 'p':
+        if (TAKE_KEY("ph"))
+            return at ? scan_phase(parse, at, event) : NULL;
+        if (TAKE_KEY("pid"))
+            return at ? scan_id(parse, at, TK_STR("pid"), event, &event->pid) : NULL;
+        break;
+    case 't':
+        if (TAKE_KEY("ts"))
+            return at ? scan_time(parse, at, TK_STR("ts"), event, &event->time, TK_HAS_TIME) : NULL;
+        if (TAKE_KEY("tid"))
+            return at ? scan_id(parse, at, TK_STR("tid"), event, &event->tid) : NULL;
+        if (TAKE_KEY("tts"))
+            return at ? scan_time_field(parse, at, TK_STR("tts"), event) : NULL;
+        if (TAKE_KEY("tdur"))
+            return at ? scan_time_field(parse, at, TK_STR("tdur"), event) : NULL;
+        break;
+    case 'n':
+        if (TAKE_KEY("name"))
+            return at ? scan_text(parse, at, TK_STR("name"), event, &event->name, TK_HAS_NAME)
+                      : NULL;
+        break;
+    case 'c':
+        if (TAKE_KEY("cat"))
+            return at ? scan_text(parse, at, TK_STR("cat"), event, &event->category,
+                                  TK_HAS_CATEGORY)
+                      : NULL;
+        break;
+    case 'd':
+        if (TAKE_KEY("dur"))
+            return at ? scan_time(parse, at, TK_STR("dur"), event, &event->duration,
+                                  TK_HAS_DURATION)
+                      : NULL;
+        break;
+    case 'a':
+        if (!TAKE_KEY("args"))
+            break;
+        if (at && *at == '{')
+            return scan_args(parse, at, event);
+        return at ? scan_other_member(parse, at, TK_STR("args"), event) : NULL;
+    case 'i':
+        if (TAKE_KEY("id"))
+            return at ? scan_field(parse, at, TK_STR("id")) : NULL;
+        break;
+    default:
+        break;
+    }
+    return scan_any_member(parse, at, event);
+}
+
+TK_ALWAYS_INLINE void close_list(slab *list, tk_arg **items, uint32_t *count)
+{
+    if (list->next != list->first) {
+        *items = list->first;
+        *count = (uint32_t)(list->next - list->first);
+        list->first = list->next;
+    }
+}
+
+static bool move_duration_to_fields(parser *parse, tk_event *event)
+{
+    tk_arg *field = add_item(parse, &parse->fields);
+    return field && tk_json_duration_as_field(event, field, parse->scan.arena);
+}
+
+TK_ALWAYS_INLINE const char *scan_event(parser *parse, const char *at, tk_event *event)
+{
+    at = skip_space(&parse->scan, at + 1);
+    if (TK_LIKELY(*at != '}')) {
+        for (;; at = skip_space(&parse->scan, at + 1)) {
+            at = scan_member(parse, at, event);
+            if (TK_UNLIKELY(!at))
+                return NULL;
+            if (*at != ',' && *(at = skip_space(&parse->scan, at)) != ',')
+                break;
+        }
+        if (TK_UNLIKELY(*at != '}'))
+            return NULL;
+    }
+    if ((event->flags & TK_HAS_DURATION) && event->phase != TRACEKIT_PHASE_COMPLETE &&
+        !move_duration_to_fields(parse, event))
+        return NULL;
+    close_list(&parse->args, &event->args, &event->arg_count);
+    close_list(&parse->fields, &event->fields, &event->field_count);
+    if (TK_UNLIKELY(parse->unusual)) {
+        parse->unusual = false;
+        tk_json_settle_event(event, parse->scan.arena);
+    }
+    return at + 1;
+}
+
+TK_ALWAYS_INLINE tk_place place_of(const tk_json_range *range, const scanner *scan, const char *at)
+{
+    uint64_t distance = (uint64_t)(at - range->text);
+    uint64_t column =
+        scan->last_break ? (uint64_t)(at - scan->last_break) : range->place.column + distance;
+    return (tk_place){range->place.offset + distance, column, scan->line};
+}
+
+static void advance_place(tk_place *place, const char *text, size_t size)
+{
+    size_t breaks = count_line_breaks(text, size);
+    place->offset += size;
+    place->column += size;
+    if (breaks) {
+        place->line += (uint32_t)breaks;
+        for (place->column = 1; text[size - place->column] != '\n';)
+            place->column++;
+    }
+}
+
+/* The decoder must look at these itself: filler, an envelope, or members among the events. */
+TK_ALWAYS_INLINE bool needs_a_look(const tk_event *event)
+{
+    return event->phase == TRACEKIT_PHASE_NONE ||
+           tk_event_is_metadata(event, TK_STR(TK_JSON_MEMBERS_EVENT));
+}
+
+static bool note_pair(scanner *scan, const char *start, tk_place place, tk_batch *batch)
+{
+    advance_place(&place, start, (size_t)(scan->pair - start));
+    scan->pair = NULL;
+    return tk_batch_add_sighting(batch, TK_FAULT_JSON_SURROGATE_PAIR, place);
+}
+
+static bool parse_range(tk_json_range *range, tk_batch *batch)
+{
+    parser parse = {.scan = {.arena = &batch->arena,
+                             .line = range->place.line,
+                             .mended = range->lead == TK_LEAD_MENDED}};
+    scanner *scan = &parse.scan;
+    bool many = range->lead == TK_LEAD_SEPARATOR;
+    const char *done = range->text;
+    scanner at_done = *scan;
+    range->commas = many && *skip_space(&at_done, done) == ',';
+    do {
+        at_done.line = scan->line;
+        at_done.last_break = scan->last_break;
+        const char *start = skip_space(scan, done);
+        if (range->commas && *start++ != ',')
+            break;
+        start = skip_space(scan, start);
+        if (*start != '{')
+            break;
+        if (!TK_RESERVE(batch->events, 1))
+            return false;
+        tk_event *event = &batch->events.items[batch->events.count];
+        tk_place place = place_of(range, scan, start);
+        tk_event_start(event, place);
+        const char *end = scan_event(&parse, start, event);
+        if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_a_look(event)))
+            break;
+        if (TK_UNLIKELY(scan->pair) && !note_pair(scan, start, place, batch))
+            return false;
+        batch->events.count++;
+        done = end;
+        if (!many)
+            at_done = *scan;
+    } while (many);
+    range->parsed = (size_t)(done - range->text);
+    range->place = place_of(range, &at_done, done);
+    return !batch->arena.failed;
+}
+
+#endif

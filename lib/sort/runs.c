@@ -1,0 +1,115 @@
+#include "sort/runs.h"
+
+#include <stdlib.h>
+
+#include "model/threads.h"
+
+enum {
+    BLOCK_SIZE = 16 * 1024,
+    HAS_BEGINS = 1,
+    HAS_COMPLETES = 2
+};
+
+bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir)
+{
+    runs->packer.dictionary_room = dictionary_memory;
+    runs->packer.room_for_names = dictionary_memory / 2;
+    runs->spool = tk_spool_new(memory, temp_dir);
+    return runs->spool != NULL;
+}
+
+static tracekit_status end_block(tk_runs *runs, tk_error *error)
+{
+    if (runs->block.failed)
+        return tk_fail_memory(error);
+    if (runs->block.size == 0)
+        return TRACEKIT_OK;
+    tk_block_header header = {runs->block.size & INT64_MAX, runs->block_has_begin_or_end};
+    TK_TRY(tk_spool_append(runs->spool, &header, sizeof header, error));
+    TK_TRY(tk_spool_append(runs->spool, runs->block.data, runs->block.size, error));
+    tk_run *run = &TK_LAST(runs->list);
+    run->end = tk_spool_size(runs->spool);
+    run->largest_block = TK_MAX(run->largest_block, runs->block.size);
+    runs->block.size = 0;
+    runs->block_has_begin_or_end = false;
+    runs->packer.state = (tk_packing_state){0};
+    return TRACEKIT_OK;
+}
+
+tracekit_status tk_runs_seal(tk_runs *runs, tk_error *error)
+{
+    runs->can_extend = false;
+    return end_block(runs, error);
+}
+
+static inline void mark_thread(tk_runs *runs, const tk_event *event, bool is_new)
+{
+    if (is_new) {
+        uint64_t hash = tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), 0));
+        runs->thread_slot = hash % TK_THREAD_MARKS;
+    }
+    uint8_t *marks = &runs->thread_marks[runs->thread_slot];
+    unsigned kind = (event->phase == TRACEKIT_PHASE_BEGIN ? HAS_BEGINS : 0) |
+                    (event->phase == TRACEKIT_PHASE_COMPLETE ? HAS_COMPLETES : 0);
+    if (TK_UNLIKELY(kind & ~(unsigned)*marks)) {
+        *marks |= (uint8_t)kind;
+        runs->mixes_spans |= *marks == (HAS_BEGINS | HAS_COMPLETES);
+    }
+}
+
+static tracekit_status add_in_order(tk_runs *runs, const tk_event *events, const tk_sort_key *keys,
+                                    size_t count, tk_error *error)
+{
+    if (count == 0)
+        return TRACEKIT_OK;
+    if (!runs->can_extend || tk_key_precedes(keys, &runs->last) ||
+        tk_key_is_timed(keys) != tk_key_is_timed(&runs->last)) {
+        TK_TRY(end_block(runs, error));
+        tk_run run = {
+            .start = tk_spool_size(runs->spool), .first = *keys, .section = runs->section};
+        if (!TK_PUSH(runs->list, run))
+            return tk_fail_memory(error);
+    }
+    for (size_t index = 0; index < count; index++) {
+        const tk_event *event = &events[keys[index].position];
+        bool starts_block = runs->block.size == 0;
+        mark_thread(runs, event, tk_pack(&runs->packer, event, &runs->block) || starts_block);
+        runs->block_has_begin_or_end |= keys[index].rank == TK_RANK_BEGIN_OR_END;
+        if (TK_UNLIKELY(runs->block.size >= BLOCK_SIZE))
+            TK_TRY(end_block(runs, error));
+    }
+    runs->last = keys[count - 1];
+    runs->last.position = 0;
+    runs->can_extend = true;
+    TK_LAST(runs->list).last_time = runs->last.time;
+    return runs->block.failed ? tk_fail_memory(error) : TRACEKIT_OK;
+}
+
+tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count, tk_error *error)
+{
+    if (!TK_RESERVE(runs->keys, count + count / 2 + 1))
+        return tk_fail_memory(error);
+    tk_sort_key *keys = runs->keys.items;
+    bool in_order = true;
+    for (size_t index = 0; index < count; index++) {
+        const tk_event *event = &events[index];
+        keys[index] = tk_key_of(event->phase, event->flags, event->time, event->duration, index);
+        in_order &= index == 0 || tk_key_precedes(&keys[index - 1], &keys[index]);
+    }
+    if (!in_order)
+        tk_sort_keys(keys, count, keys + count);
+    size_t untimed = 0;
+    while (untimed < count && !tk_key_is_timed(&keys[untimed]))
+        untimed++;
+    TK_TRY(add_in_order(runs, events, keys, untimed, error));
+    return add_in_order(runs, events, keys + untimed, count - untimed, error);
+}
+
+void tk_runs_free(tk_runs *runs)
+{
+    tk_spool_free(runs->spool);
+    free(runs->list.items);
+    free(runs->keys.items);
+    tk_map_free(&runs->packer.dictionary);
+    tk_buffer_free(&runs->block);
+}

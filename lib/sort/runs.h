@@ -1,0 +1,62 @@
+/*
+ * The sort's store: runs of packed events, each in order, one after another in a spool.
+ *
+ * Each batch is sorted while it is in the cache, and extends the last run if it can. So a trace in
+ * order is one run, and one that is nearly in order has few runs that overlap in time.
+ */
+#ifndef TK_SORT_RUNS_H
+#define TK_SORT_RUNS_H
+
+#include "io/spool.h"
+#include "model/batch.h"
+#include "sort/key.h"
+#include "sort/packing.h"
+
+typedef struct tk_block_header {
+    uint64_t size : 63;
+    uint64_t has_begin_or_end : 1;
+} tk_block_header;
+
+/* Its events are all timed, or none is. */
+typedef struct tk_run {
+    uint64_t start; /* in the spool */
+    uint64_t end;
+    tk_sort_key first; /* without the shift */
+    int64_t last_time;
+    int64_t shift;
+    size_t section;
+    size_t largest_block;
+} tk_run;
+
+enum {
+    TK_THREAD_MARKS = 4096
+};
+
+typedef struct tk_runs {
+    tk_spool *spool;
+    TK_ARRAY(tk_run) list;
+    tk_packer packer;
+    size_t section;
+    tk_sort_key last; /* of the last run */
+    bool can_extend;
+    tk_buffer block;
+    bool block_has_begin_or_end;
+    TK_ARRAY(tk_sort_key) keys;
+
+    /* By a hash of the thread: which kinds of span it has. */
+    uint8_t thread_marks[TK_THREAD_MARKS];
+    size_t thread_slot;
+    bool mixes_spans; /* some thread seems to have both begins and complete events */
+} tk_runs;
+
+/* `runs` is all zeros. False if there is no memory. */
+bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir);
+
+tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count, tk_error *error);
+
+/* Ends the last run, which must be done before it is read. */
+tracekit_status tk_runs_seal(tk_runs *runs, tk_error *error);
+
+void tk_runs_free(tk_runs *runs);
+
+#endif

@@ -1,0 +1,38 @@
+/* What the writer and its drafts share. */
+#ifndef TK_STREAM_WRITER_STATE_H
+#define TK_STREAM_WRITER_STATE_H
+
+#include "io/output.h"
+#include "model/encoder.h"
+#include "model/source.h"
+#include "stream/writer.h"
+
+/* The draft is always the last event of the writer's pending batch. */
+struct tracekit_draft {
+    tracekit_writer *writer;
+    uint32_t arg_room; /* so that adding arguments does not copy the list each time */
+};
+
+struct tracekit_writer {
+    tk_options options;
+    tk_error error;
+    tk_output *output;
+    tk_encoder *encoder; /* made at the first event, when it is known whether they come sorted */
+    tk_buffer bytes;
+    uint64_t bytes_written;
+    tk_source *sort;
+    bool comes_sorted;
+    bool has_events;
+    bool is_closed;
+
+    tk_batch pending;
+    tracekit_draft draft;
+    int64_t pid;
+    int64_t tid;
+    char name[];
+};
+
+/* Whether the writer can take an event; if so, `pending` has room for it. */
+bool tk_writer_make_room(tracekit_writer *writer);
+
+#endif

@@ -33,7 +33,8 @@ endforeach()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/package/exports.map)
 set_target_properties(tracekit PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
-target_link_options(tracekit PRIVATE LINKER:--version-script=${exports})
+# The recorder runs code when a thread exits, so dlclose must not unmap it.
+target_link_options(tracekit PRIVATE LINKER:--version-script=${exports},-z,nodelete)
 
 set_target_properties(tracekit_static PROPERTIES EXPORT_NAME static)
 add_library(tracekit::tracekit ALIAS tracekit)

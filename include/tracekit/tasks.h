@@ -1,5 +1,5 @@
 /*
- * The causal tasks of a trace, as a tree for each source event. tracekit-stats(1) defines the
+ * The causal tasks of a trace, as a tree for each source event. tracekit_tasks(3) defines the
  * figures.
  *
  *     tracekit_tasks *tasks = tracekit_tasks_read(tracekit_read_path("in.fxt", NULL));

@@ -34,8 +34,3 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(FILES ${zsh_script} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 endif()
-
-# Until the library has its readers and writers.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/stream/writer.c)
-  target_link_options(tracekit_command PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
-endif()

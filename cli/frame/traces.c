@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -135,12 +136,37 @@ static void die_if_pipe_is_closed(void)
         raise(SIGPIPE);
 }
 
+/* JSON allows the controls from U+0080 to U+009F in strings, but terminals obey them. */
+static bool show_json(void *context, const void *data, size_t size)
+{
+    const unsigned char lead = 0xc2;
+    bool *after_lead = context;
+    for (const unsigned char *at = data; size > 0; at++, size--) {
+        if (*after_lead && *at < 0xa0)
+            printf("\\u%04x", *at);
+        else if (*after_lead)
+            printf("%c%c", lead, *at);
+        else if (*at != lead)
+            putchar(*at);
+        *after_lead = *at == lead;
+    }
+    return fflush(stdout) == 0;
+}
+
+static tracekit_writer *open_writer(const output *to)
+{
+    static bool after_lead;
+    tracekit_options_set_format(cli_options(), to->format);
+    if (to->path)
+        return tracekit_write_path(to->path, cli_options());
+    if (to->is_terminal)
+        return tracekit_write_with(show_json, &after_lead, "standard output", cli_options());
+    return tracekit_write_fd(STDOUT_FILENO, "standard output", cli_options());
+}
+
 static int write_to(const output *to, tracekit_source *source)
 {
-    tracekit_options_set_format(cli_options(), to->format);
-    tracekit_writer *writer =
-        to->path ? tracekit_write_path(to->path, cli_options())
-                 : tracekit_write_fd(STDOUT_FILENO, "standard output", cli_options());
+    tracekit_writer *writer = open_writer(to);
     cli_on_signal(remove_partial, writer);
     tracekit_status status = tracekit_writer_close_with(writer, source);
     if (status == TRACEKIT_ERROR_IO && !to->path)

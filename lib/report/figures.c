@@ -63,7 +63,7 @@ void tk_add_time(tk_buffer *text, int64_t nanoseconds)
 
 void tk_add_size(tk_buffer *text, uint64_t bytes)
 {
-    static const char *const units[] = {"", "K", "M", "G", "T", NULL};
+    static const char *const units[] = {"B", "K", "M", "G", "T", NULL};
     add_scaled(text, (double)bytes, 1024, units);
 }
 

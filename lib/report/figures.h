@@ -19,7 +19,7 @@ void tk_add_length(tk_buffer *text, int64_t nanoseconds);
 /* A point in time, exactly, as options take it. */
 void tk_add_time(tk_buffer *text, int64_t nanoseconds);
 
-/* In three digits, as options take it: "512", "1.50K", "130M". */
+/* In three digits, as options take it: "512B", "1.50K", "130M". */
 void tk_add_size(tk_buffer *text, uint64_t bytes);
 
 /* "0.4%", "12.5%", "250%", of a magnitude. */

@@ -1,0 +1,53 @@
+#include <tracekit/info.h>
+
+#include "frame/cli.h"
+#include "report/page.h"
+
+enum {
+    USUAL_ROWS = 8
+};
+
+static int run(int count, char **operands)
+{
+    (void)count;
+    tracekit_layout *layout = cli_new_layout(USUAL_ROWS);
+    if (!layout)
+        return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
+    tracekit_info *info = tracekit_info_read(cli_read(operands[0]));
+    tracekit_status written = tracekit_info_write(info, layout, cli_write_report, NULL);
+    int status = cli_report(written, tracekit_info_message(info));
+    tracekit_info_free(info);
+    tracekit_layout_free(layout);
+    return status;
+}
+
+static const cli_option options[] = {
+    {.name = "format",
+     .letter = 'f',
+     .value = "FORMAT",
+     .choices = "text|json",
+     .help = "the form of the report",
+     .take = cli_take_layout_format},
+    {0},
+};
+
+static const cli_group group = {"Report", options};
+
+const cli_command cli_info_command = {
+    .name = "info",
+    .topic = CLI_TOPIC_INSPECT,
+    .summary = "say what a trace is, and how to make it smaller",
+    .usage = "IN",
+    .description = "Shows a trace's format, producer and time range; the processes, threads, "
+                   "categories and names that take the most bytes; its density over time; and the "
+                   "options of 'tracekit filter' that would shrink it most. Times, ids and names "
+                   "are shown as 'tracekit filter' takes them. '-' is standard input.",
+    .examples = "tracekit info trace.json.gz\n"
+                "# Every thread, category and name:\n"
+                "tracekit info trace.fxt --top 0\n"
+                "tracekit info trace.fxt --format json | jq -r .time.start\n",
+    .groups = {&group, &cli_page_group, &cli_reading_group},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

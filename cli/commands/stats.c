@@ -1,0 +1,103 @@
+#include <tracekit/stats.h>
+
+#include "frame/cli.h"
+#include "record/reports.h"
+#include "report/figures.h"
+#include "report/page.h"
+#include "selection/selection.h"
+
+static bool samples;
+static bool tasks;
+
+static int report_groups(int count, char **operands, const tracekit_layout *layout)
+{
+    tracekit_stats *stats = cli_new_stats(false);
+    tracekit_metric order;
+    if (cli_sort_metric(&order))
+        tracekit_stats_sort(stats, order);
+    if (cli_layout_format() == TRACEKIT_LAYOUT_FOLDED)
+        tracekit_stats_keep_stacks(stats);
+
+    int status = CLI_DONE;
+    for (int at = 0; at < count && status == CLI_DONE; at++) {
+        bool is_last_chance = at + 1 == count && tracekit_stats_group_count(stats) == 0;
+        status = cli_add_to_stats(stats, operands[at], is_last_chance);
+    }
+    if (status == CLI_DONE) {
+        tracekit_status written = tracekit_stats_write(stats, layout, cli_write_report, NULL);
+        status = cli_report(written, tracekit_stats_message(stats));
+    }
+    tracekit_stats_free(stats);
+    return status;
+}
+
+static int report_recording(int count, char **operands, const tracekit_layout *layout)
+{
+    const char *option = samples ? "--samples" : "--tasks";
+    if (samples && tasks)
+        return cli_usage_error("give only one of --samples and --tasks");
+    if (count > 1)
+        return cli_usage_error("%s takes one trace; join several with 'tracekit merge'", option);
+    if (cli_has_grouping())
+        return cli_usage_error("--by and --sort do not apply to %s", option);
+    tracekit_source *source;
+    int status = cli_read_selected(operands[0], true, &source);
+    if (status != CLI_DONE)
+        return status;
+    return (samples ? cli_show_samples : cli_show_tasks)(source, layout, cli_write_report, NULL);
+}
+
+static int run(int count, char **operands)
+{
+    bool is_piped = cli_layout_format() == TRACEKIT_LAYOUT_TEXT && !cli_terminal_width(stdout);
+    tracekit_layout *layout = cli_new_layout(is_piped ? 0 : CLI_USUAL_GROUPS);
+    if (!layout)
+        return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
+    int status = (samples || tasks ? report_recording : report_groups)(count, operands, layout);
+    tracekit_layout_free(layout);
+    return status;
+}
+
+static const cli_option options[] = {
+    {.name = "format",
+     .letter = 'f',
+     .value = "FORMAT",
+     .choices = "text|json|csv|folded|markdown",
+     .help = "the form of the report",
+     .take = cli_take_layout_format},
+    {.name = "samples",
+     .help = "show the sampled profile instead, as a tree or as folded stacks",
+     .take = cli_take_flag,
+     .target = &samples},
+    {.name = "tasks",
+     .help = "show the tree of tasks of each source event instead, with its critical path",
+     .take = cli_take_flag,
+     .target = &tasks},
+    {0},
+};
+
+static const cli_group group = {"Report", options};
+
+const cli_command cli_stats_command = {
+    .name = "stats",
+    .topic = CLI_TOPIC_INSPECT,
+    .summary = "show where the time goes, by name, category, thread or argument",
+    .usage = "IN...",
+    .description =
+        "Shows for each group of spans its count, total and self time, mean, median, 99th "
+        "percentile and longest span, and for each counter its range. Async spans count. A span "
+        "inside another of its group adds to the total once. Several traces are summed.\n"
+        "The figures are those of what 'tracekit filter --clip' would keep: spans are cut to a "
+        "window, and the time of a span that is left out is self time of the one around it.",
+    .examples = "tracekit stats trace.json --sort self\n"
+                "# The slowest headers of a build with clang -ftime-trace:\n"
+                "tracekit stats build/*.cpp.json --name Source --by arg:detail\n"
+                "# What each thread did in the second second:\n"
+                "tracekit stats trace.fxt --start +1s --duration 1s --by thread --by category\n"
+                "tracekit stats trace.fxt --format folded | flamegraph.pl > flames.svg\n",
+    .groups = {&cli_figures_group, &group, &cli_page_group, &cli_selection_group, &cli_empty_group,
+               &cli_reading_group, &cli_sorting_group},
+    .least_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,93 @@
+#include "report/figures.h"
+
+#include <string.h>
+
+#include "frame/cli.h"
+#include "selection/selection.h"
+
+enum {
+    NOT_GIVEN = -1
+};
+
+static cli_list keys;
+static int order = NOT_GIVEN;
+static bool allow_empty;
+
+static const cli_option options[] = {
+    {.name = "by",
+     .value = "KEY",
+     .help = "group spans by name (the default), category, thread, process, thread-name, "
+             "process-name or arg:KEY; may be repeated",
+     .take = cli_take_list,
+     .target = &keys},
+    {.name = "sort",
+     .value = "METRIC",
+     .choices = CLI_METRICS,
+     .help = "the figure that orders the groups",
+     .take = cli_take_choice,
+     .target = &order},
+    {0},
+};
+
+static const cli_option empty_options[] = {
+    {.name = "allow-empty",
+     .help = "report, with status 0, even if nothing is selected",
+     .take = cli_take_flag,
+     .target = &allow_empty},
+    {0},
+};
+
+const cli_group cli_figures_group = {"Report", options};
+const cli_group cli_empty_group = {"Selection", empty_options};
+
+bool cli_has_grouping(void)
+{
+    return keys.count || order != NOT_GIVEN;
+}
+
+bool cli_sort_metric(tracekit_metric *metric)
+{
+    if (order != NOT_GIVEN)
+        *metric = (tracekit_metric)order;
+    return order != NOT_GIVEN;
+}
+
+tracekit_stats *cli_new_stats(bool across_runs)
+{
+    tracekit_stats *stats = tracekit_stats_new();
+    for (size_t at = 0; at < keys.count; at++) {
+        const char *key = keys.items[at];
+        if (across_runs && strcmp(key, "thread") == 0)
+            key = "thread-name";
+        else if (across_runs && strcmp(key, "process") == 0)
+            key = "process-name";
+        tracekit_stats_group_by(stats, key);
+    }
+    return stats;
+}
+
+int cli_read_selected(const char *operand, bool must_match, tracekit_source **source)
+{
+    tracekit_selection *selection = NULL;
+    int status = cli_has_selection() ? cli_make_selection(&selection) : CLI_DONE;
+    *source = status == CLI_DONE ? cli_read(operand) : NULL;
+    if (selection) {
+        tracekit_selection_set_clip(selection, true);
+        tracekit_selection_set_must_match(selection, must_match && !allow_empty);
+        *source = tracekit_filter(*source, selection);
+        tracekit_selection_free(selection);
+    }
+    return status;
+}
+
+int cli_add_to_stats(tracekit_stats *stats, const char *operand, bool must_match)
+{
+    if (tracekit_stats_status(stats) == TRACEKIT_ERROR_USAGE)
+        return cli_usage_error("%s", tracekit_stats_message(stats));
+    tracekit_source *source;
+    int status = cli_read_selected(operand, must_match, &source);
+    if (status != CLI_DONE)
+        return status;
+    tracekit_status added = tracekit_stats_add(stats, source);
+    return cli_report(added, tracekit_stats_message(stats));
+}

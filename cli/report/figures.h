@@ -1,0 +1,38 @@
+/* What stats and diff share: the options that shape the figures, and reading traces into them. */
+#ifndef CLI_REPORT_FIGURES_H
+#define CLI_REPORT_FIGURES_H
+
+#include <tracekit/stats.h>
+
+#include "frame/command.h"
+
+/* The metrics in the order of their values, for cli_take_choice. */
+#define CLI_METRICS "total|self|count|mean|p50|p99|max|min"
+
+enum {
+    CLI_USUAL_GROUPS = 20 /* what fits a screen */
+};
+
+extern const cli_group cli_figures_group; /* --by, --sort */
+extern const cli_group cli_empty_group;   /* --allow-empty, to follow cli_selection_group */
+
+/* Whether --by or --sort was given. */
+bool cli_has_grouping(void);
+
+/* False without --sort. */
+bool cli_sort_metric(tracekit_metric *metric);
+
+/*
+ * Stats with the keys of --by. Ids differ from run to run, so `across_runs` groups threads and
+ * processes by their names.
+ */
+tracekit_stats *cli_new_stats(bool across_runs);
+
+/*
+ * These take what the options select of a trace, cut to their window, and return an exit status.
+ * With `must_match` it is an error to select nothing, unless --allow-empty is given.
+ */
+int cli_read_selected(const char *operand, bool must_match, tracekit_source **source);
+int cli_add_to_stats(tracekit_stats *stats, const char *operand, bool must_match);
+
+#endif

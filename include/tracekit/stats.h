@@ -1,0 +1,92 @@
+/*
+ * Where the time goes: figures for groups of spans, and the ranges of counters.
+ *
+ *     tracekit_stats *stats = tracekit_stats_new();
+ *     tracekit_stats_group_by(stats, "arg:detail");
+ *     tracekit_stats_add(stats, tracekit_read_path("in.json", NULL));
+ *     if (tracekit_stats_write(stats, NULL, write, context) != TRACEKIT_OK)
+ *         puts(tracekit_stats_message(stats));
+ *     tracekit_stats_free(stats);
+ *
+ * tracekit-stats(1) defines the figures. Every call accepts NULL, and the first error stays.
+ * One thread at a time may use a handle.
+ */
+#ifndef TRACEKIT_STATS_H
+#define TRACEKIT_STATS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <tracekit/event.h>
+#include <tracekit/layout.h>
+#include <tracekit/source.h>
+#include <tracekit/status.h>
+#include <tracekit/writer.h>
+
+typedef struct tracekit_stats tracekit_stats;
+typedef struct tracekit_group tracekit_group;
+
+/* All but the count are nanoseconds. */
+typedef enum tracekit_metric {
+    TRACEKIT_METRIC_TOTAL = 0, /* a span inside another of its group adds nothing */
+    TRACEKIT_METRIC_SELF = 1,
+    TRACEKIT_METRIC_COUNT = 2,
+    TRACEKIT_METRIC_MEAN = 3,
+    TRACEKIT_METRIC_P50 = 4,
+    TRACEKIT_METRIC_P99 = 5,
+    TRACEKIT_METRIC_MAX = 6,
+    TRACEKIT_METRIC_MIN = 7
+} tracekit_metric;
+
+/* Such as "total", as options and reports spell it. NULL past the last metric. */
+TRACEKIT_API const char *tracekit_metric_name(tracekit_metric metric);
+
+/* Returns NULL if there is no memory. */
+TRACEKIT_API tracekit_stats *tracekit_stats_new(void);
+
+/*
+ * Before the first trace, adds a key: "name", "category", "thread", "process", "thread-name",
+ * "process-name" or "arg:KEY". Without any, spans are grouped by name.
+ */
+TRACEKIT_API tracekit_status tracekit_stats_group_by(tracekit_stats *stats, const char *key);
+
+/* Before the first trace, asks for the stacks that TRACEKIT_LAYOUT_FOLDED needs. */
+TRACEKIT_API tracekit_status tracekit_stats_keep_stacks(tracekit_stats *stats);
+
+/*
+ * Adds the spans and counters of one trace, sorting it if need be, and frees the source. The
+ * tables may take 256 MiB, or the source's memory option if that is more: then
+ * TRACEKIT_ERROR_LIMIT.
+ */
+TRACEKIT_API tracekit_status tracekit_stats_add(tracekit_stats *stats, tracekit_source *source);
+
+/* Orders the groups, largest first and equal ones by their keys. Default: by total. */
+TRACEKIT_API tracekit_status tracekit_stats_sort(tracekit_stats *stats, tracekit_metric metric);
+
+/* A group is borrowed until the stats are freed. An index past the end gives NULL. */
+TRACEKIT_API size_t tracekit_stats_group_count(const tracekit_stats *stats);
+TRACEKIT_API const tracekit_group *tracekit_stats_group(tracekit_stats *stats, size_t index);
+
+/* The group's value for a key, counted in the order of tracekit_stats_group_by. */
+TRACEKIT_API tracekit_string tracekit_group_key(const tracekit_group *group, size_t index);
+
+TRACEKIT_API int64_t tracekit_group_metric(const tracekit_group *group, tracekit_metric metric);
+
+/*
+ * The shortest length that `percent` of the spans do not exceed. It is exact for a group of up to
+ * 256 spans, and else off by at most 1/128 of the true value.
+ */
+TRACEKIT_API int64_t tracekit_group_percentile(const tracekit_group *group, double percent);
+
+/* Writes the report in any format. */
+TRACEKIT_API tracekit_status tracekit_stats_write(tracekit_stats *stats,
+                                                  const tracekit_layout *layout,
+                                                  tracekit_write_callback write, void *context);
+
+/* TRACEKIT_OK and "", or the first error. */
+TRACEKIT_API tracekit_status tracekit_stats_status(const tracekit_stats *stats);
+TRACEKIT_API const char *tracekit_stats_message(const tracekit_stats *stats);
+
+TRACEKIT_API void tracekit_stats_free(tracekit_stats *stats);
+
+#endif

@@ -1,0 +1,186 @@
+/* The parts that reports are made of, and the calls of info and diff that no command reaches. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include <tracekit/diff.h>
+#include <tracekit/info.h>
+
+#include "report/density.h"
+#include "report/figures.h"
+#include "report/width.h"
+#include "support/unit.h"
+
+#define assert_spelled(add, value, expected)                                                       \
+    do {                                                                                           \
+        tk_buffer text = {0};                                                                      \
+        add(&text, value);                                                                         \
+        assert_string_equal(tk_buffer_terminate(&text), expected);                                 \
+        tk_buffer_free(&text);                                                                     \
+    } while (0)
+
+UNIT_TEST(figures_round_into_the_next_unit)
+{
+    assert_spelled(tk_add_length, 999, "999ns");
+    assert_spelled(tk_add_length, 1000, "1.00us");
+    assert_spelled(tk_add_length, 9996, "10.0us");
+    assert_spelled(tk_add_length, 999499, "999us");
+    assert_spelled(tk_add_length, 999500, "1.00ms");
+    assert_spelled(tk_add_length, -12340000000, "-12.3s");
+    assert_spelled(tk_add_length, INT64_MIN, "-9223372037s");
+    assert_spelled(tk_add_size, 1536, "1.50K");
+    assert_spelled(tk_add_size, 1010 << 20, "0.99G");
+    assert_spelled(tk_add_count, 999, "999");
+    assert_spelled(tk_add_count, UINT64_MAX, "18,446,744,073,709,551,615");
+    assert_spelled(tk_add_percent, 0.99951, "100%");
+    assert_spelled(tk_add_short_real, -1234567.8, "-1,234,568");
+    assert_spelled(tk_add_short_real, 1.0 / 3, "0.333333");
+}
+
+UNIT_TEST(widths_count_columns)
+{
+    tk_str text = TK_STR("e\xcc\x81\xe6\x97\xa5\xe6\x9c\xacz"); /* an accent, and two wide ones */
+    assert_int_equal(tk_text_width(text), 6);
+    assert_int_equal(tk_text_head(text, 2).size, 3);
+    assert_int_equal(tk_text_tail(text, 4).size, 4);
+    assert_int_equal(tk_text_tail(text, 6).size, text.size);
+}
+
+static void check_timeline(const int64_t *times, size_t count, tk_timeline *timeline)
+{
+    tk_density density = TK_DENSITY_INIT;
+    for (size_t at = 0; at < count; at++)
+        tk_tally_add(tk_density_at(&density, times[at]), (tk_tally){1, at});
+    assert_true(tk_density_timeline(&density, timeline));
+    tk_density_free(&density);
+
+    uint64_t events = 0;
+    for (size_t row = 0; row < timeline->count; row++) {
+        const tk_period *period = &timeline->periods[row];
+        tk_tally expected = {0};
+        for (size_t at = 0; at < count; at++) {
+            if (times[at] >= period->start && (times[at] < period->end || period->end == INT64_MAX))
+                tk_tally_add(&expected, (tk_tally){1, at});
+        }
+        assert_memory_equal(&period->tally, &expected, sizeof expected);
+        assert_true(row == 0 || period[-1].end == period->start);
+        events += expected.events;
+    }
+    assert_int_equal(events, count);
+}
+
+UNIT_TEST(periods_hold_exactly_their_events)
+{
+    static int64_t times[5000];
+    for (uint64_t seed = 0, round = 0; round < 64; round++) {
+        size_t count = 1 + unit_random_below(&seed, round % 2 ? TK_COUNT(times) : 30);
+        for (size_t at = 0; at < count; at++)
+            times[at] = (int64_t)unit_random(&seed) >> round;
+        tk_timeline timeline;
+        check_timeline(times, count, &timeline);
+    }
+    tk_timeline timeline;
+    check_timeline((int64_t[]){INT64_MAX, INT64_MIN, 0, INT64_MAX}, 4, &timeline);
+}
+
+UNIT_TEST(a_stray_event_costs_no_resolution)
+{
+    static int64_t times[10000];
+    for (size_t at = 1; at < TK_COUNT(times); at++)
+        times[at] = INT64_C(1700000000000000000) + (int64_t)at * 100000;
+    tk_timeline timeline;
+    check_timeline(times, TK_COUNT(times), &timeline);
+    assert_int_equal(timeline.step, 100000000);
+}
+
+static tracekit_source *read_text(const char *json)
+{
+    return tracekit_read_memory(json, strlen(json), "text", NULL);
+}
+
+static bool refuse(void *context, const void *data, size_t size)
+{
+    (void)context, (void)data, (void)size;
+    errno = ENOSPC;
+    return false;
+}
+
+static const char fast[] =
+    "[{\"ph\":\"X\",\"name\":\"a\",\"cat\":\"cmake\",\"ts\":1,\"dur\":5000}]";
+static const char slow[] = "[{\"ph\":\"X\",\"name\":\"a\",\"ts\":1,\"dur\":7000}]";
+
+UNIT_TEST(info_gives_its_facts_until_a_write_fails)
+{
+    tracekit_info *info = tracekit_info_read(read_text(fast));
+    int64_t start;
+    int64_t end;
+    assert_int_equal(tracekit_info_event_count(info), 1);
+    assert_true(tracekit_info_time_range(info, &start, &end));
+    assert_int_equal(start, 1000);
+    assert_int_equal(end, 5001000);
+    assert_string_equal(tracekit_info_producer(info), "CMake");
+    assert_int_equal(tracekit_info_write(info, NULL, refuse, NULL), TRACEKIT_ERROR_IO);
+    assert_contains(tracekit_info_message(info), strerror(ENOSPC));
+    tracekit_info_free(info);
+
+    info = tracekit_info_read(NULL);
+    assert_int_equal(tracekit_info_status(info), TRACEKIT_ERROR_MEMORY);
+    assert_false(tracekit_info_time_range(info, NULL, NULL));
+    tracekit_info_free(info);
+}
+
+static tracekit_stats *stats_of(const char *json, const char *key)
+{
+    tracekit_stats *stats = tracekit_stats_new();
+    tracekit_stats_group_by(stats, key);
+    tracekit_stats_add(stats, read_text(json));
+    return stats;
+}
+
+UNIT_TEST(a_diff_is_judged_anew_after_each_setting)
+{
+    tracekit_stats *before = stats_of(fast, "name");
+    tracekit_stats *after = stats_of(slow, "name");
+    tracekit_diff *diff = tracekit_diff_new(before, after);
+    assert_true(tracekit_diff_passes(diff));
+    tracekit_diff_set_fail_above(diff, 39);
+    assert_false(tracekit_diff_passes(diff));
+    tracekit_diff_set_noise(diff, 2000000);
+    assert_true(tracekit_diff_passes(diff));
+    tracekit_diff_set_noise(diff, -1);
+    assert_false(tracekit_diff_passes(diff));
+    assert_int_equal(tracekit_diff_status(diff), TRACEKIT_ERROR_USAGE);
+    tracekit_diff_free(diff);
+    tracekit_stats_free(before);
+    tracekit_stats_free(after);
+}
+
+UNIT_TEST(a_diff_of_unfit_runs_never_passes)
+{
+    tracekit_stats *before = stats_of(fast, "name");
+    tracekit_stats *unfit[] = {stats_of(fast, "category"), stats_of("no trace", "name"),
+                               tracekit_stats_new(), NULL};
+    const tracekit_status statuses[] = {TRACEKIT_ERROR_USAGE, TRACEKIT_ERROR_NOT_A_TRACE,
+                                        TRACEKIT_ERROR_USAGE, TRACEKIT_ERROR_MEMORY};
+    for (size_t at = 0; at < TK_COUNT(statuses); at++) {
+        tracekit_diff *diff = tracekit_diff_new(before, unfit[at]);
+        assert_false(tracekit_diff_passes(diff));
+        assert_int_equal(tracekit_diff_write(diff, NULL, refuse, NULL), statuses[at]);
+        tracekit_diff_free(diff);
+        tracekit_stats_free(unfit[at]);
+    }
+    tracekit_stats_free(before);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(figures_round_into_the_next_unit),
+        cmocka_unit_test(widths_count_columns),
+        cmocka_unit_test(periods_hold_exactly_their_events),
+        cmocka_unit_test(a_stray_event_costs_no_resolution),
+        cmocka_unit_test(info_gives_its_facts_until_a_write_fails),
+        cmocka_unit_test(a_diff_is_judged_anew_after_each_setting),
+        cmocka_unit_test(a_diff_of_unfit_runs_never_passes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

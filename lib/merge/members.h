@@ -1,0 +1,48 @@
+/* The inputs' top-level members, put aside until it is known where each of them goes. */
+#ifndef TK_MERGE_MEMBERS_H
+#define TK_MERGE_MEMBERS_H
+
+#include "base/arena.h"
+#include "merge/input.h"
+#include "merge/json_items.h"
+#include "model/event.h"
+#include "model/options.h"
+
+/* The labels that a merged trace's processes already bear. */
+#define TK_LABELS_MEMBER "mergedLabels"
+
+typedef struct tk_member {
+    tk_str key;
+    tk_spooled_json value;
+    char opening; /* the first byte of the value */
+    bool placed;  /* the output has it, or needs it no more */
+} tk_member;
+
+/* Start with all zeros but for the options and the error. */
+typedef struct tk_members {
+    const tk_options *options;
+    tk_error *error;
+    TK_ARRAY(tk_member) list;
+    tk_spool *spool;
+    tk_arena keys;
+    bool continuing;
+} tk_members;
+
+tracekit_status tk_members_add(tk_members *members, const tk_event *piece);
+
+/* Forgets all but the first `count`. */
+void tk_members_truncate(tk_members *members, size_t count);
+
+/* The input's last member of that key, or NULL. */
+tk_member *tk_members_find(const tk_members *members, const tk_merge_input *input, const char *key);
+
+/* Visits the items of a member of that input, if it is an array or object. Accepts NULL. */
+tracekit_status tk_members_visit(const tk_members *members, const tk_merge_input *input,
+                                 const tk_member *member, tk_item_visitor visit, void *context);
+
+tracekit_status tk_members_compare(const tk_members *members, const tk_member *a,
+                                   const tk_member *b, bool *equal);
+
+void tk_members_free(tk_members *members);
+
+#endif

@@ -24,6 +24,8 @@ typedef struct merge {
     tk_sync_points sync_points;
     tk_wall_clock clock; /* of the input in hand */
     tk_arena texts;
+    tk_batch batch;
+    size_t candidates_read;
     tracekit_format format;
     bool input_has_events;
     bool has_inner_times;
@@ -55,6 +57,20 @@ static void renumber(tk_event *event, const tk_merged_process *process)
          tk_str_starts_with(event->name, TK_STR("thread_"))))
         event->tid = process->original;
     event->pid = process->pid;
+}
+
+/* The one record of FXT that names a second process. False if there is no memory. */
+static bool follow_incoming_pid(merge *self, tk_event *event)
+{
+    if (!tk_arg_is_string(TK_FIELD(event, "fxt"), TK_STR("legacy_context_switch")))
+        return true;
+    tk_arg *pid = TK_ARG(event, "incoming_pid");
+    if (!pid || pid->type != TRACEKIT_TYPE_INT)
+        return true;
+    const tk_merged_process *process = tk_processes_get(&self->processes, tk_id_of(pid->integer));
+    if (process)
+        pid->integer = process->pid.number;
+    return process;
 }
 
 static void separate_ids(merge *self, tk_event *event, tk_arena *arena)
@@ -112,6 +128,8 @@ static tracekit_status admit(merge *self, tk_merge_input *input, tk_event *event
             !tk_processes_take(&self->processes, process, event, taken))
             return tk_fail_memory(&self->source.error);
     }
+    if (event->field_count > 0 && !follow_incoming_pid(self, event))
+        return tk_fail_memory(&self->source.error);
     separate_ids(self, event, arena);
     return tk_event_is_timed(event) ? note_time(self, input, event, arena) : TRACEKIT_OK;
 }
@@ -242,21 +260,29 @@ static tracekit_status complete(merge *self, tk_batch *batch)
     size_t renumbered = self->processes.renumbered;
     if (renumbered > 0)
         tk_notify(&self->source.options, TRACEKIT_NOTICE_INFO, "merge-renumbered", NULL,
-                  "gave new pids to %zu process%s whose own an earlier input has", renumbered,
+                  "gave new pids to %zu process%s, to keep the inputs apart", renumbered,
                   renumbered == 1 ? "" : "es");
     return TRACEKIT_OK;
 }
 
-static tracekit_status load(merge *self, tk_batch *batch)
+/* Reads on until `count` of the candidates have proved to be traces, or none is left. */
+static tracekit_status read_inputs(merge *self, size_t count)
 {
-    for (size_t index = 0; index < self->merger->candidates.count; index++) {
-        tk_candidate *candidate = &self->merger->candidates.items[index];
-        TK_TRY(read_candidate(self, candidate, batch));
+    tk_merger *merger = self->merger;
+    while (self->inputs.count < count && self->candidates_read < merger->candidates.count) {
+        tk_candidate *candidate = &merger->candidates.items[self->candidates_read++];
+        TK_TRY(read_candidate(self, candidate, &self->batch));
         tracekit_source_free(candidate->source);
         candidate->source = NULL;
     }
+    return TRACEKIT_OK;
+}
+
+static tracekit_status load(merge *self)
+{
+    TK_TRY(read_inputs(self, SIZE_MAX));
     TK_TRY(check_inputs(self));
-    return complete(self, batch);
+    return complete(self, &self->batch);
 }
 
 /* Frees all but the sort. */
@@ -273,6 +299,7 @@ static void release(tk_source *source)
     tk_members_free(&self->members);
     tk_ids_free(&self->ids);
     tk_arena_free(&self->texts);
+    tk_batch_free(&self->batch);
     tracekit_merger_free(self->merger);
     self->merger = NULL;
 }
@@ -280,11 +307,9 @@ static void release(tk_source *source)
 static tracekit_status ensure_loaded(merge *self)
 {
     if (self->loaded)
-        return self->source.error.status;
+        return TRACEKIT_OK;
     self->loaded = true;
-    tk_batch batch = {0};
-    tracekit_status status = load(self, &batch);
-    tk_batch_free(&batch);
+    tracekit_status status = load(self);
     release(&self->source);
     return status;
 }
@@ -308,14 +333,18 @@ static tracekit_format format(tk_source *source)
 {
     merge *self = (merge *)source;
     const tk_merger *merger = self->merger;
-    /* The start of a file does not always tell whether it is a trace, and so the first input. */
-    if (self->loaded || merger->candidates.count == 0 || merger->candidates.items[0].optional)
-        return ensure_loaded(self) == TRACEKIT_OK ? self->format : TRACEKIT_FORMAT_AUTO;
-    tk_source *first = merger->candidates.items[0].source;
-    tracekit_format found = tracekit_source_format(first);
-    if (found == TRACEKIT_FORMAT_AUTO)
+    if (self->format != TRACEKIT_FORMAT_AUTO)
+        return self->format;
+    if (merger->candidates.count > 0 && !merger->candidates.items[0].optional) {
+        tk_source *first = merger->candidates.items[0].source;
+        tracekit_format found = tracekit_source_format(first);
         tk_fail_like(&source->error, &first->error);
-    return found;
+        return found;
+    }
+    /* The start of a file does not always tell whether it is a trace. */
+    if (read_inputs(self, 1) == TRACEKIT_OK && self->inputs.count == 0)
+        check_inputs(self);
+    return self->format;
 }
 
 tracekit_source *tracekit_merge(tracekit_merger *merger)

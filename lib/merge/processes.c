@@ -21,25 +21,35 @@ void tk_processes_start(tk_processes *processes, bool keep_ids)
                                 .keep_ids = keep_ids};
 }
 
+/* Perfetto names a process after a pid that is text, whatever else it is called. */
+static bool needs_new_pid(tk_processes *processes, tk_id pid)
+{
+    return !processes->keep_ids &&
+           (tk_id_is_text(pid) || tk_threads_find(&processes->all, pid, NO_THREAD));
+}
+
 static tk_merged_process *add_process(tk_processes *processes, tk_id pid)
 {
-    tk_merged_process *process = tk_threads_get(&processes->all, pid, NO_THREAD);
-    if (!process || (process->known && processes->keep_ids))
-        return process;
     if (tk_id_is_text(pid))
         pid.text = tk_arena_copy(&processes->kept, tk_id_text(pid)).data;
-    tk_id fresh = pid;
-    bool clashes = process->known;
-    while (process && process->known) {
-        fresh = tk_id_of(processes->next_pid++);
-        process = tk_threads_get(&processes->all, fresh, NO_THREAD);
-    }
-    if (!process || processes->kept.failed)
+    if (processes->kept.failed)
         return NULL;
-    processes->renumbered += clashes;
+    bool renumbered = needs_new_pid(processes, pid);
+    tk_id fresh = pid;
+    tk_merged_process *process;
+    do {
+        if (renumbered)
+            fresh = tk_id_of(processes->next_pid++);
+        process = tk_threads_get(&processes->all, fresh, NO_THREAD);
+    } while (process && process->known && renumbered);
+    if (processes->all.key.failed)
+        return NULL;
+    if (!process || process->known)
+        return process;
+    processes->renumbered += renumbered;
     *process = (tk_merged_process){.pid = fresh,
                                    .original = pid,
-                                   .renumbered = clashes,
+                                   .renumbered = renumbered,
                                    .labelled = processes->labelling,
                                    .known = true};
     return process;

@@ -9,9 +9,13 @@ enum {
 
 typedef tracekit_status (*batch_visitor)(tk_filter *filter, const tk_batch *batch, void *context);
 
+/* A stage may call itself live only because its reader was not yet open when it was made. */
 bool tk_filter_can_look_ahead(const tk_filter *filter)
 {
-    return filter->base.input->class->rewind && !filter->base.input->live;
+    const tk_source *source = filter->base.input;
+    while (source->class->rewind && source->live && source->input)
+        source = source->input;
+    return source->class->rewind && !source->live;
 }
 
 static bool may_need_names(const tk_selection *selection, int property)
@@ -94,7 +98,7 @@ static tracekit_status visit(tk_filter *filter, tk_source *source, batch_visitor
     tk_batch batch = {0};
     uint64_t ordinal = 0;
     tracekit_status status = tracekit_source_rewind(source);
-    while (status == TRACEKIT_OK && (status = tk_pull(source, &batch)) == TRACEKIT_OK) {
+    while (status == TRACEKIT_OK && tk_pull(source, &batch) == TRACEKIT_OK) {
         for (size_t index = 0; is_input && index < batch.events.count; index++)
             batch.events.items[index].offset = ordinal++;
         status = visitor(filter, &batch, context);

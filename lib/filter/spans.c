@@ -162,7 +162,7 @@ tk_span *tk_spans_around(tk_spans *spans, tk_nest *nest, int64_t time)
 static tk_span *first_but(const tk_spans *spans, uint32_t list, const tk_span *skipped)
 {
     tk_span *span = span_at(spans, list);
-    return span == skipped ? span_at(spans, skipped->outer) : span;
+    return span && span == skipped ? span_at(spans, span->outer) : span;
 }
 
 tk_span *tk_spans_outside(tk_spans *spans, const tk_nest *nest, const tk_span *opened)

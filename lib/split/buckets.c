@@ -108,20 +108,18 @@ static bool add_event(router *route, const tk_event *event, uint64_t ordinal, ui
 
 static uint32_t last_of(const tk_splitter *splitter, tk_piece_range range)
 {
-    return TK_MIN(range.last, (uint32_t)splitter->pieces.count - 1);
+    uint32_t last = TK_MIN(range.last, (uint32_t)splitter->pieces.count - 1);
+    return tk_last_piece(splitter, last, range.end);
 }
 
 static bool route_event(void *context, tk_event *event, uint64_t ordinal)
 {
     router *route = context;
     tk_splitter *splitter = route->splitter;
-    tk_role role = tk_role_of(event);
-    if (role >= TK_ROLE_METADATA)
+    if (tk_role_of(event) >= TK_ROLE_METADATA)
         return true;
     tk_piece_range range = *tk_range_of(splitter, ordinal);
-    uint32_t last = role == TK_ROLE_COMPLETE
-                        ? tk_last_piece(splitter, range.first, tk_event_end(event))
-                        : last_of(splitter, range);
+    uint32_t last = last_of(splitter, range);
     if (!tk_cut_arrows(event, *tk_mark_of(&splitter->marks, ordinal), &route->copies.arena))
         return true;
     if (!add_event(route, event, ordinal, range.first))

@@ -86,7 +86,8 @@ static owner *owner_of(planner *plan, const tk_event *event)
                                                       : tk_process_of(&plan->processes, event);
 }
 
-static bool cut_in_time(planner *plan, const tk_event *event, uint64_t ordinal)
+/* Starts a new piece for the event, if the latest has no room for it or is over by `time`. */
+static bool cut_in_time(planner *plan, const tk_event *event, uint64_t ordinal, int64_t time)
 {
     tk_splitter *splitter = plan->splitter;
     tk_piece *latest = &TK_LAST(splitter->pieces);
@@ -96,23 +97,24 @@ static bool cut_in_time(planner *plan, const tk_event *event, uint64_t ordinal)
         latest->start = event->time;
     }
     if (splitter->mode == TK_SPLIT_TO_SIZE) {
-        if (tk_scales_fit(&plan->scales, splitter, event, ordinal, has_time))
+        if (tk_scales_fit(&plan->scales, splitter, event, ordinal, has_time && time == event->time))
             return true;
-        return add_piece(plan, (tk_piece){.start = event->time, .ordinal = ordinal}) &&
+        return add_piece(plan, (tk_piece){.start = time, .ordinal = ordinal}) &&
                tk_scales_fit(&plan->scales, splitter, event, ordinal, false);
     }
-    uint64_t elapsed = (uint64_t)event->time - (uint64_t)latest->start;
-    if (!has_time || elapsed < (uint64_t)splitter->every)
+    uint64_t elapsed = (uint64_t)time - (uint64_t)latest->start;
+    if (!has_time || time < latest->start || elapsed < (uint64_t)splitter->every)
         return true;
-    int64_t start = event->time - (int64_t)(elapsed % (uint64_t)splitter->every);
+    int64_t start = time - (int64_t)(elapsed % (uint64_t)splitter->every);
     return add_piece(plan, (tk_piece){.start = start});
 }
 
 /* Finds the piece in which an event starts, which may be a new one. */
-static bool find_piece(planner *plan, const tk_event *event, uint64_t ordinal, uint32_t *piece)
+static bool find_piece(planner *plan, const tk_event *event, uint64_t ordinal, int64_t time,
+                       uint32_t *piece)
 {
     if (tk_splits_in_time(plan->splitter)) {
-        bool found = cut_in_time(plan, event, ordinal);
+        bool found = cut_in_time(plan, event, ordinal, time);
         *piece = (uint32_t)plan->splitter->pieces.count - 1;
         return found;
     }
@@ -123,6 +125,11 @@ static bool find_piece(planner *plan, const tk_event *event, uint64_t ordinal, u
         return false;
     *piece = its->piece - 1;
     return true;
+}
+
+static void put_in(planner *plan, uint64_t ordinal, uint32_t piece)
+{
+    *tk_range_of(plan->splitter, ordinal) = (tk_piece_range){piece, piece, INT64_MIN};
 }
 
 static void extend(planner *plan, uint64_t ordinal, uint32_t last)
@@ -137,7 +144,7 @@ static void place_end(planner *plan, const tk_span *span, const tk_event *end, u
     tk_splitter *splitter = plan->splitter;
     if (splitter->mode == TK_SPLIT_TO_SIZE)
         tk_scales_fit(&plan->scales, splitter, end, ordinal, false);
-    extend(plan, span->ordinal, tk_last_piece(splitter, span->piece, end->time));
+    tk_range_of(splitter, span->ordinal)->end = end->time;
     tk_piece_range range = *tk_range_of(splitter, span->ordinal);
     *tk_range_of(splitter, ordinal) = range;
 }
@@ -158,16 +165,22 @@ static bool carry_values(planner *plan, const tk_event *counter, uint64_t ordina
     return true;
 }
 
-/* A flow event at the very end of its slice follows that into the piece before. */
-static void place_flow(planner *plan, tk_anchors *anchors, const tk_event *flow, uint64_t ordinal)
+/*
+ * A flow event goes where its slice is. So one at the very end of its slice counts as a moment
+ * earlier, and one that waits for the next slice starts no piece, but follows that later.
+ */
+static bool place_flow(planner *plan, tk_anchors *anchors, const tk_event *flow, uint64_t ordinal)
 {
-    if (tk_arrows_add_flow(&plan->arrows, &plan->spans, anchors, flow, ordinal)->waits)
-        return;
-    const tk_span *span = tk_spans_around(&plan->spans, &anchors->nest, flow->time);
-    if (span) {
-        uint32_t piece = tk_last_piece(plan->splitter, span->piece, span->end);
-        *tk_range_of(plan->splitter, ordinal) = (tk_piece_range){piece, piece};
-    }
+    bool waits = tk_arrows_add_flow(&plan->arrows, &plan->spans, anchors, flow, ordinal)->waits;
+    const tk_span *span = waits ? NULL : tk_spans_around(&plan->spans, &anchors->nest, flow->time);
+    int64_t time = waits ? INT64_MIN : flow->time;
+    if (span && span->end == time)
+        time = tk_subtract_clamped(time, 1);
+    uint32_t piece;
+    if (!find_piece(plan, flow, ordinal, time, &piece))
+        return false;
+    put_in(plan, ordinal, span ? tk_last_piece(plan->splitter, span->piece, span->end) : piece);
+    return true;
 }
 
 static bool place_start(planner *plan, tk_anchors *anchors, const tk_event *event, uint64_t ordinal)
@@ -176,13 +189,12 @@ static bool place_start(planner *plan, tk_anchors *anchors, const tk_event *even
     tk_role role = tk_role_of(event);
     tk_span *span = role == TK_ROLE_ASYNC_STEP ? tk_spans_around_step(&plan->spans, event) : NULL;
     uint32_t piece = span ? span->piece : 0;
-    if ((!span || tk_splits_in_time(splitter)) && !find_piece(plan, event, ordinal, &piece))
+    if ((!span || tk_splits_in_time(splitter)) &&
+        !find_piece(plan, event, ordinal, event->time, &piece))
         return false;
-    *tk_range_of(splitter, ordinal) = (tk_piece_range){piece, piece};
-    if (role == TK_ROLE_FLOW) {
-        place_flow(plan, anchors, event, ordinal);
-        return true;
-    }
+    put_in(plan, ordinal, piece);
+    if (role == TK_ROLE_COMPLETE)
+        tk_range_of(splitter, ordinal)->end = tk_event_end(event);
     tk_arrows_add_slice(&plan->arrows, anchors, event, ordinal);
     if (span)
         extend(plan, span->ordinal, piece);
@@ -269,6 +281,8 @@ static bool place(void *context, tk_event *event, uint64_t ordinal)
 {
     planner *plan = context;
     tk_role role = tk_role_of(event);
+    if (role >= TK_ROLE_METADATA)
+        put_in(plan, ordinal, 0);
     if (role == TK_ROLE_METADATA)
         return place_metadata(plan, event, ordinal);
     if (role == TK_ROLE_MEMBER) {
@@ -278,6 +292,8 @@ static bool place(void *context, tk_event *event, uint64_t ordinal)
     owner *thread = tk_thread_of(&plan->threads, event);
     if (!thread)
         return lacks_memory(plan);
+    if (role == TK_ROLE_FLOW)
+        return place_flow(plan, &thread->anchors, event, ordinal);
     bool ends = role == TK_ROLE_END || role == TK_ROLE_ASYNC_END;
     const tk_span *span = ends ? tk_spans_close(&plan->spans, &thread->anchors.nest, event) : NULL;
     if (!span)
@@ -293,8 +309,7 @@ static void follow_slices(planner *plan)
         const tk_point *point = TK_LEDGER_AT(&plan->arrows.points, tk_point, index);
         if (point->waits || point->slice == TK_NO_SLICE || point->slice <= point->ordinal)
             continue;
-        uint32_t piece = tk_range_of(plan->splitter, point->slice)->first;
-        *tk_range_of(plan->splitter, point->ordinal) = (tk_piece_range){piece, piece};
+        put_in(plan, point->ordinal, tk_range_of(plan->splitter, point->slice)->first);
     }
 }
 
@@ -318,7 +333,7 @@ static tracekit_status conclude(planner *plan)
         add_piece(plan, (tk_piece){.label = ""});
     size_t cursor = 0;
     for (const tk_span *span; (span = tk_spans_next_unended(&plan->spans, &cursor));)
-        extend(plan, span->ordinal, tk_last_piece(splitter, span->piece, TK_NEVER_ENDS));
+        tk_range_of(splitter, span->ordinal)->end = TK_NEVER_ENDS;
     cursor = 0;
     for (const uint64_t *latest; (latest = tk_word_map_next(&plan->series, &cursor, NULL));)
         extend(plan, *latest - 1, TK_TO_LAST_PIECE);

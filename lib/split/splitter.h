@@ -38,10 +38,11 @@ typedef struct tk_piece {
 
 typedef TK_ARRAY(tk_piece) tk_pieces;
 
-/* The pieces that an event is in. A complete event's last follows from its end. */
+/* The pieces that an event is in: from `first` to `last`, and on to all that its span reaches. */
 typedef struct tk_piece_range {
     uint32_t first;
-    uint32_t last; /* or TK_TO_LAST_PIECE */
+    uint32_t last;
+    int64_t end; /* of its span, which may reach a piece that is not yet cut when it ends */
 } tk_piece_range;
 
 #define TK_TO_LAST_PIECE UINT32_MAX

@@ -1,0 +1,45 @@
+"""filter and split on other people's traces, as Perfetto and validate see the results."""
+
+import csv
+import io
+
+from harness import SHARED, CommandTest, needs_shared
+
+CORPUS = SHARED / "corpus"
+SLICES = """
+    select s.ts, s.dur, s.depth, s.name, t.tid, t.name from slice s
+    join thread_track k on s.track_id = k.id join thread t using (utid)
+    where {} order by 5, 1, 3"""
+ARROWS = """
+    select a.ts, a.name, b.ts, b.name from flow
+    join slice a on slice_out = a.id join slice b on slice_in = b.id
+    where {} order by 1, 3"""
+
+
+@needs_shared
+class FilterCorpusTest(CommandTest):
+    def query(self, trace, sql):
+        result = self.run_program(SHARED / "tools/perfetto-sql", "-Q", sql, trace)
+        return list(csv.reader(io.StringIO(result.text.strip())))[1:]
+
+    def test_a_window_of_magic_trace(self):
+        trace = CORPUS / "fxt/magictrace-c-demo.fxt.gz"
+        start, end = 300_000, 1_300_000
+        reaches = f"s.ts < {end} and (s.ts >= {start} or s.ts + s.dur > {start} or s.dur = -1)"
+        expected = self.query(trace, SLICES.format(reaches))
+        self.assertGreater(len(expected), 1000)
+        self.assertLess(int(expected[0][0]), start)
+        window = ["filter", trace, "--start=300us", "--duration=1ms"]
+        self.tracekit(*window, "-o", "a.fxt")
+        self.assertEqual(self.query("a.fxt", SLICES.format("true")), expected)
+        self.tracekit(*window, "--keep-order", "-o", "b.fxt")
+        lines = [self.tracekit("print", name).stdout for name in ("a.fxt", "b.fxt")]
+        self.assertTrue(lines[0] == lines[1], "keeping the order selects other events")
+
+    def test_arrows_stay_between_the_slices_that_stay(self):
+        trace = CORPUS / "json/kineto-rocm.json.gz"
+        self.tracekit("filter", trace, "--exclude-name", "*elementwise*", "-o", "a.json")
+        stays = "a.name not glob '*elementwise*' and b.name not glob '*elementwise*'"
+        expected = self.query(trace, ARROWS.format(stays))
+        self.assertGreater(len(expected), 0)
+        self.assertEqual(self.query("a.json", ARROWS.format("true")), expected)

@@ -85,6 +85,16 @@ typedef struct tracekit_site {
 
 #ifndef TRACEKIT_DISABLED
 
+/* Saves a jump on each call into the shared library. */
+#if defined(__has_attribute) && !defined(__clang__)
+#if __has_attribute(noplt)
+#define TRACEKIT_HOT_ __attribute__((noplt))
+#endif
+#endif
+#ifndef TRACEKIT_HOT_
+#define TRACEKIT_HOT_
+#endif
+
 /* Points the site to its real gate, and returns that gate's bits. */
 TRACEKIT_API int tracekit_record_resolve(tracekit_site *site);
 
@@ -94,10 +104,10 @@ TRACEKIT_API int tracekit_record_resolve(tracekit_site *site);
  */
 TRACEKIT_API uint64_t tracekit_record_event(tracekit_site *site, int kind, const char *category,
                                             const char *name, const tracekit_detail *details,
-                                            size_t count);
+                                            size_t count) TRACEKIT_HOT_;
 
 /* Ends a scope, and all that is still open in it, on the thread that began it. Accepts 0. */
-TRACEKIT_API void tracekit_record_close(uint64_t scope);
+TRACEKIT_API void tracekit_record_close(uint64_t scope) TRACEKIT_HOT_;
 
 /* snprintf that returns `text` and keeps errno. */
 TRACEKIT_API const char *tracekit_record_format(char *text, size_t size, const char *format, ...)

@@ -54,14 +54,15 @@ static size_t definition_words(const tk_name *name)
 
 static bool define(tk_lane *lane, const tk_name *name)
 {
-    if (!name || !name->index || tk_lane_has_defined(lane, name->index))
+    if (!name || !name->index || lane->defined[name->index])
         return true;
     size_t words = definition_words(name);
     if (!make_room(lane, words))
         return false;
     tk_put_stream(lane->cursor + 1, name->text);
     tk_lane_commit(lane, tk_fxt_string_header(words, name->index, name->text.size), words);
-    lane->defined[name->index / 64] |= UINT64_C(1) << name->index % 64;
+    lane->defined[name->index] = lane->new_definition;
+    lane->last_defined = TK_MAX(lane->last_defined, name->index);
     return true;
 }
 
@@ -129,7 +130,7 @@ static void move_into(tk_lane *lane, const tk_chunk *chunk, size_t words_to_come
     lane->chunk = *chunk;
     lane->limit = chunk->start;
     TK_PUBLISH(lane->cursor, chunk->start);
-    memset(lane->defined, 0, sizeof lane->defined);
+    tk_lane_forget_strings(lane);
     lane->is_introduced = false;
     if (lane->begins == TK_BEGINS_FOLLOW)
         lane->is_titled = false;
@@ -254,10 +255,12 @@ bool tk_lane_add_records(tk_lane *lane, const uint64_t *records, size_t words)
 
 void tk_lane_release_chunk(tk_lane *lane)
 {
-    if (lane->chunk.release)
-        lane->chunk.release(&lane->chunk, lane->cursor);
-    else if (lane->chunk.start)
-        tk_unmap(lane->chunk.start, size_of(&lane->chunk));
+    tk_chunk chunk = lane->chunk;
+    uint64_t *cursor = lane->cursor;
     lane->chunk = (tk_chunk){0};
     lane->cursor = lane->limit = NULL;
+    if (chunk.release)
+        chunk.release(&chunk, cursor);
+    else if (chunk.start)
+        tk_unmap(chunk.start, size_of(&chunk));
 }

@@ -57,10 +57,11 @@ static void measure_rate(tk_clock *clock)
            tk_counter() - first.ticks < (uint64_t)MEASURING_TIME * 20)
         continue;
     reading last = read_both();
-    if (last.ticks <= first.ticks || last.time <= first.time)
+    int64_t elapsed = last.time - first.time;
+    int64_t ticks = (int64_t)(last.ticks - first.ticks);
+    if (elapsed <= 0 || ticks <= elapsed)
         return;
-    tk_u128 elapsed = (tk_u128)(last.time - first.time) << TK_CLOCK_SCALE_BITS;
-    clock->scale = (uint64_t)(elapsed / (last.ticks - first.ticks));
+    clock->scale = (uint64_t)(((tk_u128)elapsed << 64) / (uint64_t)ticks);
     clock->offset = (uint64_t)last.time - tk_clock_scale(clock, last.ticks);
 }
 

@@ -11,14 +11,13 @@
 
 enum {
     TK_CLOCK_TEXT_SIZE = 80,
-    TK_CLOCK_SCALE_BITS = 32,
     TK_MILLISECOND = 1000000,
     TK_SECOND = 1000000000
 };
 
 /* A rate never changes once measured, so all processes that share one agree to the nanosecond. */
 typedef struct tk_clock {
-    uint64_t scale;    /* nanoseconds a tick, in fixed point; 0 if the counter is not used */
+    uint64_t scale;    /* nanoseconds a tick, times 2^64; 0 if the counter is not used */
     uint64_t offset;   /* added to the scaled counter, modulo 2^64 */
     int64_t wall_base; /* the Unix time of time 0 */
 } tk_clock;
@@ -41,15 +40,19 @@ static inline uint64_t tk_counter(void)
 
 static inline uint64_t tk_clock_scale(const tk_clock *clock, uint64_t ticks)
 {
-    return (uint64_t)((tk_u128)ticks * clock->scale >> TK_CLOCK_SCALE_BITS);
+    return (uint64_t)((tk_u128)ticks * clock->scale >> 64);
+}
+
+/* Only for a clock that has a scale. */
+TK_ALWAYS_INLINE int64_t tk_clock_count(const tk_clock *clock)
+{
+    return (int64_t)(tk_clock_scale(clock, tk_counter()) + clock->offset);
 }
 
 /* Async-signal-safe. */
 TK_ALWAYS_INLINE int64_t tk_clock_now(const tk_clock *clock)
 {
-    if (TK_UNLIKELY(!clock->scale))
-        return tk_system_time(CLOCK_MONOTONIC);
-    return (int64_t)(tk_clock_scale(clock, tk_counter()) + clock->offset);
+    return clock->scale ? tk_clock_count(clock) : tk_system_time(CLOCK_MONOTONIC);
 }
 
 /* Takes about a millisecond. */

@@ -3,10 +3,6 @@
 #include "record/core/spans.h"
 #include "record/core/tasks.h"
 
-enum {
-    PLAIN_SPAN_WORDS = 3
-};
-
 /* What the details say that is not part of the request. */
 typedef struct manner {
     tk_span_style style;
@@ -163,11 +159,13 @@ static TK_NEVER_INLINE uint64_t record_any(tracekit_site *site, int kind, const 
     return result;
 }
 
-/* The thread's lane, entered, if it is ready for the short path. */
+/* The short path. It makes no call but in tail position, and so saves no registers. */
+
+/* The thread's lane, entered, if it is up to date. */
 TK_ALWAYS_INLINE tk_lane *enter_ready_lane(void)
 {
     tk_lane *lane = tk_own_lane;
-    if (TK_UNLIKELY(!lane || lane->busy || tk_inside))
+    if (TK_UNLIKELY(!lane || lane->busy))
         return NULL;
     tk_lane_enter(lane);
     if (TK_LIKELY(tk_lane_is_current(lane)))
@@ -176,72 +174,93 @@ TK_ALWAYS_INLINE tk_lane *enter_ready_lane(void)
     return NULL;
 }
 
-TK_ALWAYS_INLINE uint64_t open_plain_span(tk_lane *lane, const tk_name *category,
-                                          const tk_name *name, bool is_scope)
+/* For a site whose category and name are both cached. */
+static TK_NEVER_INLINE uint64_t record_at(tracekit_site *site, int kind)
 {
+    return record_any(site, kind, NULL, NULL, NULL, 0);
+}
+
+TK_ALWAYS_INLINE bool has_short_path(const tk_lane *lane, const tk_name *category,
+                                     const tk_name *name)
+{
+    return (TK_LOAD(category->gate) & TRACEKIT_GATE_ON) &&
+           lane->limit - lane->cursor >= TK_PLAIN_SPAN_WORDS && lane->depth < TK_DEEPEST_SPAN &&
+           lane->defined[category->index] == TK_DEFINED_FOR_SHORT_PATH &&
+           lane->defined[name->index] == TK_DEFINED_FOR_SHORT_PATH;
+}
+
+TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *name, int kind)
+{
+    const tk_name *category = (const void *)TK_LOAD(site->gate);
+    tk_lane *lane = enter_ready_lane();
+    if (TK_UNLIKELY(!lane))
+        return record_at(site, kind);
+    if (TK_UNLIKELY(!has_short_path(lane, category, name))) {
+        tk_lane_leave(lane);
+        return record_at(site, kind);
+    }
     uint64_t *record = lane->cursor;
-    if (TK_UNLIKELY(lane->limit - record < PLAIN_SPAN_WORDS || !lane->thread_ref ||
-                    lane->owed_ends || lane->depth == TK_DEEPEST_SPAN ||
-                    !tk_lane_has_defined(lane, category->index) ||
-                    !tk_lane_has_defined(lane, name->index)))
-        return 0;
+    uint64_t header = lane->begin_header |
+                      tk_fxt_event_header(0, TK_FXT_INSTANT, 0, 0, category->index, name->index);
     tk_span *span = &lane->spans[lane->depth + 1];
     span->category = category;
     span->name = name;
     span->record = record;
     span->inner_begins = 0;
     span->duties = lane->begin_duties;
-    span->is_scope = is_scope;
-    uint64_t header = tk_fxt_event_header(PLAIN_SPAN_WORDS, (tk_fxt_event_type)lane->begin_type, 0,
-                                          lane->thread_ref, category->index, name->index);
-    span->start = tk_timer_now(&lane->timer);
+    span->is_scope = kind == TRACEKIT_KIND_SCOPE;
+    span->start = tk_clock_count(&lane->timer.clock);
     record[1] = (uint64_t)span->start;
     record[2] = 0;
-    tk_lane_commit(lane, header, PLAIN_SPAN_WORDS);
+    tk_lane_commit(lane, header, TK_PLAIN_SPAN_WORDS);
     tk_span_push(lane);
-    return tk_span_token(lane);
+    uint64_t token = tk_span_token(lane);
+    tk_lane_leave(lane);
+    return token;
+}
+
+static TK_NEVER_INLINE uint64_t open_plain_scope(tracekit_site *site, const tk_name *name)
+{
+    return open_plain_span(site, name, TRACEKIT_KIND_SCOPE);
+}
+
+static TK_NEVER_INLINE uint64_t open_plain_begin(tracekit_site *site, const tk_name *name)
+{
+    return open_plain_span(site, name, 'B');
 }
 
 TK_ALWAYS_INLINE void end_plain_span(tk_lane *lane, const tk_span *span)
 {
-    tk_span_patch(span, tk_timer_now(&lane->timer));
     TK_STORE(lane->depth, lane->depth - 1);
+    tk_span_patch(span, tk_clock_count(&lane->timer.clock));
+    tk_lane_leave(lane);
 }
 
-TK_ALWAYS_INLINE bool end_plain_begin(tk_lane *lane, const tk_name *category)
+static TK_NEVER_INLINE uint64_t end_plain_begin(tracekit_site *site)
 {
-    const tk_span *span = &lane->spans[lane->depth];
-    if (span->duties || span->is_scope || span->inner_begins || span->category != category)
-        return false;
-    end_plain_span(lane, span);
-    return true;
-}
-
-/* 0 if the event needs the general path. */
-TK_ALWAYS_INLINE uint64_t record_plain(const tracekit_site *site, int kind)
-{
-    const tk_name *name = TK_ACQUIRE(site->cache);
-    const tk_name *category = (const void *)TK_LOAD(site->gate);
-    if (TK_UNLIKELY(!name || !(TK_LOAD(category->gate) & TRACEKIT_GATE_ON)))
-        return 0;
     tk_lane *lane = enter_ready_lane();
     if (TK_UNLIKELY(!lane))
-        return 0;
-    uint64_t result = kind == 'E' ? end_plain_begin(lane, category)
-                                  : open_plain_span(lane, category, name, kind != 'B');
-    tk_lane_leave(lane);
-    return result;
+        return record_at(site, 'E');
+    const tk_span *span = &lane->spans[lane->depth];
+    if (TK_UNLIKELY(span->duties || span->is_scope || span->inner_begins ||
+                    &span->category->gate != TK_LOAD(site->gate))) {
+        tk_lane_leave(lane);
+        return record_at(site, 'E');
+    }
+    end_plain_span(lane, span);
+    return 1;
 }
 
 uint64_t tracekit_record_event(tracekit_site *site, int kind, const char *category,
                                const char *name, const tracekit_detail *details, size_t count)
 {
-    if (TK_LIKELY(site && count == 0 &&
-                  (kind == TRACEKIT_KIND_SCOPE || kind == 'B' || kind == 'E'))) {
-        uint64_t result = record_plain(site, kind);
-        if (TK_LIKELY(result))
-            return result;
-    }
+    const tk_name *cached = TK_LIKELY(site && count == 0) ? TK_ACQUIRE(site->cache) : NULL;
+    if (TK_LIKELY(cached && kind == TRACEKIT_KIND_SCOPE))
+        return open_plain_scope(site, cached);
+    if (cached && kind == 'B')
+        return open_plain_begin(site, cached);
+    if (cached && kind == 'E')
+        return end_plain_begin(site);
     return record_any(site, kind, category, name, details, count);
 }
 
@@ -265,12 +284,11 @@ void tracekit_record_close(uint64_t scope)
     tk_lane *lane = enter_ready_lane();
     if (TK_LIKELY(lane)) {
         const tk_span *span = &lane->spans[lane->depth];
-        bool is_plain = scope == tk_span_token(lane) && !span->duties;
-        if (TK_LIKELY(is_plain))
+        if (TK_LIKELY(scope == tk_span_token(lane) && !span->duties)) {
             end_plain_span(lane, span);
-        tk_lane_leave(lane);
-        if (TK_LIKELY(is_plain))
             return;
+        }
+        tk_lane_leave(lane);
     }
     close_any(scope);
 }

@@ -51,12 +51,18 @@ static void identify(tk_lane *lane)
     lane->pid = tk_session.pid;
     lane->tid = tk_own_tid();
     lane->thread_ref = 0;
+    lane->new_definition = TK_DEFINED;
     lane->is_introduced = lane->is_titled = lane->is_for_notes;
-    memset(lane->defined, 0, sizeof lane->defined);
+    tk_lane_forget_strings(lane);
     if (lane->is_for_notes || !lane->has_sink)
         return;
     if (tk_session.thread_indices < TK_FXT_MAX_THREAD_INDEX)
         lane->thread_ref = (uint8_t)++tk_session.thread_indices;
+    bool is_quick = lane->thread_ref && !(lane->begin_duties & TK_SPAN_OTHER_CLOCK);
+    lane->new_definition = is_quick ? TK_DEFINED_FOR_SHORT_PATH : TK_DEFINED;
+    lane->begin_header = tk_with_event_type(
+        tk_fxt_event_header(TK_PLAIN_SPAN_WORDS, TK_FXT_BEGIN, 0, lane->thread_ref, 0, 0),
+        lane->begin_type);
     if (!lane->title[0] && !lane->is_nested)
         take_system_title(lane);
 }
@@ -92,6 +98,8 @@ void tk_lane_catch_up(tk_lane *lane)
     lane->begin_type = contested ? TK_CONTESTED_BEGIN : TK_FXT_BEGIN;
     lane->begin_duties = contested ? TK_SPAN_CONTESTED : 0;
     lane->timer = tk_session_timer();
+    if (lane->timer.custom || !lane->timer.clock.scale)
+        lane->begin_duties |= TK_SPAN_OTHER_CLOCK;
     lane->next_chunk_words = TK_PAGE_WORDS;
     lane->retry_time = 0;
     lane->owed_ends = 0;

@@ -16,6 +16,7 @@
 
 enum {
     TK_DEEPEST_SPAN = 4096,
+    TK_PLAIN_SPAN_WORDS = 3,
     TK_SCRATCH_SIZE = 256 * 1024
 };
 
@@ -28,7 +29,15 @@ enum {
     TK_SPAN_RESTORES_TASK = 1 << 4, /* `outer_task` is set */
     TK_SPAN_USES_SCRATCH = 1 << 5,  /* `scratch_mark` is set */
     TK_SPAN_ENDS_OUTER = 1 << 6,    /* the end of the span around it came early */
+    TK_SPAN_OTHER_CLOCK = 1 << 7,   /* its times do not come from the counter */
     TK_SPAN_HAS_NO_RECORD = TK_SPAN_OUT_OF_REACH | TK_SPAN_HELD_BACK | TK_SPAN_SILENT
+};
+
+/* Whether a chunk has a string. The short path needs a thread index and the counter too. */
+enum {
+    TK_UNDEFINED,
+    TK_DEFINED,
+    TK_DEFINED_FOR_SHORT_PATH
 };
 
 typedef struct tk_span {
@@ -53,7 +62,9 @@ typedef struct tk_lane {
     bool busy;
     uint8_t thread_ref;
     uint8_t begin_type;
+    uint8_t new_definition; /* what a string becomes in `defined` */
     uint16_t begin_duties;
+    uint64_t begin_header; /* of a plain begin, but for its names */
     tk_timer timer;
 
     tk_chunk chunk;
@@ -72,9 +83,10 @@ typedef struct tk_lane {
     struct tk_lane *next; /* the lane for handlers; of a parked lane, the next that is parked */
     char title[TK_LONGEST_TITLE + 1];
     size_t scratch_used;
-    uint64_t defined[(TK_FXT_MAX_STRING_INDEX + 1) / 64]; /* the strings that the chunk has */
-    tk_span spans[TK_DEEPEST_SPAN + 1];    /* the first stands for the thread itself */
-    uint64_t scratch[TK_SCRATCH_SIZE / 8]; /* a stack of what open spans have copied */
+    size_t last_defined;
+    uint8_t defined[TK_FXT_MAX_STRING_INDEX + 1]; /* the strings that the chunk has */
+    tk_span spans[TK_DEEPEST_SPAN + 1];           /* the first stands for the thread itself */
+    uint64_t scratch[TK_SCRATCH_SIZE / 8];        /* a stack of what open spans have copied */
 } tk_lane;
 
 extern TK_THREAD_LOCAL tk_lane *tk_own_lane;
@@ -96,9 +108,11 @@ TK_ALWAYS_INLINE bool tk_lane_is_current(const tk_lane *lane)
     return lane->generation == TK_LOAD(tk_session.generation);
 }
 
-TK_ALWAYS_INLINE bool tk_lane_has_defined(const tk_lane *lane, unsigned index)
+/* Until it has restated a string, a lane takes the general path, which does all that is due. */
+static inline void tk_lane_forget_strings(tk_lane *lane)
 {
-    return lane->defined[index / 64] >> index % 64 & 1;
+    memset(lane->defined, TK_UNDEFINED, lane->last_defined + 1);
+    lane->last_defined = 0;
 }
 
 /* Shows the `words` at the cursor, all of which but the header are in place. */

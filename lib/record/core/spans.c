@@ -106,6 +106,7 @@ static void write_end(tk_lane *lane, const tk_span *span, int64_t end, tk_detail
         if (span->duties & (TK_SPAN_OUT_OF_REACH | TK_SPAN_CONTESTED)) {
             lane->owed_ends++;
             lane->owed_end_time = end;
+            tk_lane_forget_strings(lane);
         } else {
             tk_span_patch(span, end);
         }

@@ -4,6 +4,7 @@ Where TRACEKIT_WORKLOADS names a folder of make-workloads, its clang, CMake and 
 compared too.
 """
 
+import json
 import os
 import unittest
 from pathlib import Path
@@ -30,10 +31,21 @@ class Reports(CommandTest):
         self.assertTrue(rows)
         return {bytes.fromhex(row[0].strip('"')).decode(): tuple(map(int, row[1:])) for row in rows}
 
+    def with_parents_first(self, trace):
+        """At equal times the engine (v47) keeps file order, so it puts a parent that comes after
+        its child inside that child, whose self time is then negative. Later versions put the
+        longer span first, as this copy does."""
+        if b'"dur"' not in trace.read_bytes():
+            return trace
+        events = json.loads(trace.read_bytes())["traceEvents"]
+        events.sort(key=lambda event: (event.get("ts", 0), -event.get("dur", 0)))
+        return self.write("sorted.json", events)
+
     def assert_same_as_perfetto(self, trace):
+        self.maxDiff = 2000
         groups = self.tracekit("stats", trace, "-f", "json").json()["groups"]
         found = {g["key"]["name"]: (g["count"], g["self_ns"], g["max_ns"]) for g in groups}
-        self.assertEqual(found, self.ask_perfetto(QUERY, trace))
+        self.assertEqual(found, self.ask_perfetto(QUERY, self.with_parents_first(trace)))
 
     def test_counts_and_self_times(self):
         for name in ("json/clang-9.json", "json/clang-19.json", "json/hazel-runtime.json"):

@@ -60,15 +60,18 @@ static size_t segment_at(size_t offset)
     return index;
 }
 
+static piece in_segment(const tk_spool *spool, size_t offset, size_t size)
+{
+    size_t index = segment_at(offset);
+    return (piece){spool->segments.items[index] + (offset - segment_start(index)),
+                   TK_MIN(size, segment_end(spool, index) - offset)};
+}
+
 /* The piece that starts at `offset`, of at most `size` bytes. */
 static piece piece_at(const tk_spool *spool, uint64_t offset, size_t size)
 {
-    if (offset < spool->memory) {
-        size_t at = (size_t)offset;
-        size_t index = segment_at(at);
-        return (piece){spool->segments.items[index] + (at - segment_start(index)),
-                       TK_MIN(size, segment_end(spool, index) - at)};
-    }
+    if (offset < spool->memory)
+        return in_segment(spool, (size_t)offset, size);
     offset -= spool->memory;
     if (offset < spool->file_size)
         return (piece){NULL, (size_t)TK_MIN(size, spool->file_size - offset)};
@@ -162,7 +165,7 @@ tracekit_status tk_spool_append(tk_spool *spool, const void *data, size_t size, 
     while (size > 0 && spool->size < spool->memory) {
         if (spool->size == segment_start(spool->segments.count) && !add_segment(spool))
             return tk_fail_memory(error);
-        piece room = piece_at(spool, spool->size, size);
+        piece room = in_segment(spool, (size_t)spool->size, size);
         memcpy(room.data, next, room.size);
         spool->size += room.size;
         next += room.size;
@@ -208,7 +211,7 @@ const char *tk_spool_view(const tk_spool *spool, uint64_t offset, size_t size)
 {
     if (offset >= spool->memory || offset >= spool->size)
         return NULL;
-    piece found = piece_at(spool, offset, size);
+    piece found = in_segment(spool, (size_t)offset, size);
     return found.size == size ? found.data : NULL;
 }
 

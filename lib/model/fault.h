@@ -77,7 +77,8 @@
     X(FXT_MISPLACED_BOOL, "fxt-misplaced-bool", MENDED,                                            \
       "a bool's value is in its name's length, as ocaml-trace writes it; it was read as true")     \
     X(FXT_TOO_MANY_ARGUMENTS, "fxt-too-many-arguments", MENDED,                                    \
-      "an event has over 15 arguments, as ocaml-trace can write it; all were read")                \
+      "an event has over 15 arguments, as ocaml-trace can write it; all were read, and the field " \
+      "fxt_name has its true name, which viewers misread")                                         \
     X(FXT_SWAPPED_COUNTER, "fxt-swapped-counter", MENDED,                                          \
       "a counter's id and argument header are swapped, as ftr writes them; they were put back")    \
     X(FXT_EARLY_TICK_RATE, "fxt-early-tick-rate", MENDED,                                          \

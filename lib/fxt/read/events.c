@@ -57,6 +57,13 @@ static bool read_spilled_count(tk_fxt_reading *reading, tk_fxt_record *record, t
     *last_word = read_any_body(reading, &attempt, event, 0, count);
     if (attempt.is_broken || attempt.at != record->end)
         return false;
+    /* A converted trace must show all that the original does, which is the ids read as the name. */
+    tk_fxt_record as_viewed = *record;
+    tk_fxt_word(&as_viewed);
+    tk_fxt_string(reading, &as_viewed, tk_fxt_bits(record->header, 32, 16));
+    tk_event_set_field(event, tk_arg_of_string(TK_STR("fxt_name"), event->name),
+                       &reading->batch->arena);
+    event->name = tk_fxt_string(reading, &as_viewed, record->header >> 48);
     *record = attempt;
     tk_fxt_note_fault(record, TK_FAULT_FXT_TOO_MANY_ARGUMENTS);
     return true;

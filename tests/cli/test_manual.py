@@ -49,10 +49,10 @@ def names_in(page):
 
 
 def declared_calls():
-    """Those that end in an underscore serve the headers' macros, and have no page."""
-    headers = (header.read_text() for header in (ROOT / "include").rglob("*.h"))
+    """Without those of the subfolders, which only serve the recorder's macros."""
+    headers = (header.read_text() for header in (ROOT / "include/tracekit").glob("*.h"))
     found = (re.findall(r"^TRACEKIT_API[^;(]*?(\w+)\(", text, re.M) for text in headers)
-    return {name for names in found for name in names if not name.endswith("_")}
+    return {name for names in found for name in names}
 
 
 class ManualTest(CommandTest):

@@ -66,7 +66,7 @@ void tk_arrows_add_slice(tk_arrows *arrows, tk_anchors *anchors, const tk_event 
         anchors->instant_time = event->time;
     }
     tk_link link;
-    char phase = tk_bound_flow(event, &link);
+    char phase = tk_carries_arrow(event) ? tk_bound_flow(event, &link) : 0;
     if (phase)
         add_point(arrows, (tk_point){.ordinal = ordinal,
                                      .slice = ordinal,

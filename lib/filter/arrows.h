@@ -54,7 +54,7 @@ void tk_arrows_add_slice(tk_arrows *arrows, tk_anchors *anchors, const tk_event 
 static inline bool tk_carries_arrow(const tk_event *event)
 {
     tk_link link;
-    return event->field_count > 1 && tk_bound_flow(event, &link);
+    return event->field_count > 1 && TK_FIELD(event, "bind_id") && tk_bound_flow(event, &link);
 }
 
 typedef struct tk_arrow_rules {

@@ -130,7 +130,8 @@ tracekit_status tk_filter_explain(tk_filter *filter)
     int subject = 0;
     size_t cursor = 0;
     const tk_rule *unused = next_unused(selection, &subject, &cursor);
-    if (filter->judge.matched || filter->asked_for_metadata || !tk_selection_narrows(selection)) {
+    if (filter->judge.matched || filter->passes_all || filter->asked_for_metadata ||
+        !tk_selection_narrows(selection)) {
         for (; unused; unused = next_unused(selection, &subject, &cursor)) {
             explain_rule(filter, subject, unused, &message);
             warn(filter, "filter-unused-pattern", &message);

@@ -27,8 +27,8 @@ static bool keeps_metadata(tk_filter *filter, const tk_event *metadata)
 static bool needs_its_args(const tk_event *event)
 {
     char phase = event->phase;
-    return phase == TRACEKIT_PHASE_COUNTER || phase == 'c' || phase == 'T' || phase == 'p' ||
-           TK_FIELD(event, "fxt");
+    return tk_role_of(event) >= TK_ROLE_METADATA || phase == TRACEKIT_PHASE_COUNTER ||
+           phase == 'c' || phase == 'T' || phase == 'p' || TK_FIELD(event, "fxt");
 }
 
 static void drop_args(tk_matcher *matcher, tk_event *event)
@@ -45,34 +45,30 @@ static void drop_args(tk_matcher *matcher, tk_event *event)
         event->flags &= (uint16_t)~TK_HAS_ARGS;
 }
 
-/* Decides on members and metadata, and edits the events that the judge has let through. */
-static void finish_batch(tk_filter *filter, tk_batch *batch)
+static void thin_head(tk_filter *filter, tk_batch *batch)
 {
-    const tk_selection *selection = &filter->selection;
-    bool narrows = tk_selection_narrows(selection);
-    bool is_clipped = clips(selection);
-    bool drops_args = tk_selection_has(selection, TK_SUBJECT_DROPPED_ARG);
+    bool narrows = tk_selection_narrows(&filter->selection);
     size_t kept = 0;
     for (size_t index = 0; index < batch->events.count; index++) {
-        tk_event *event = &batch->events.items[index];
-        if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
-            if (tk_hits_of(&filter->matcher, TK_SUBJECT_DROPPED_MEMBER, event->name))
-                continue;
-        } else if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA)) {
-            if (narrows && !keeps_metadata(filter, event))
-                continue;
-        } else {
-            if (is_clipped)
-                tk_window_clip(filter->window, event);
-            if (drops_args)
-                drop_args(&filter->matcher, event);
-        }
-        filter->kept += event->phase != TRACEKIT_PHASE_MEMBER;
-        if (kept != index)
-            batch->events.items[kept] = *event;
-        kept++;
+        const tk_event *event = &batch->events.items[index];
+        bool goes = event->phase == TRACEKIT_PHASE_MEMBER
+                        ? tk_hits_of(&filter->matcher, TK_SUBJECT_DROPPED_MEMBER, event->name)
+                        : event->phase == TRACEKIT_PHASE_METADATA && narrows &&
+                              !keeps_metadata(filter, event);
+        if (!goes)
+            batch->events.items[kept++] = *event;
     }
     batch->events.count = kept;
+}
+
+static void trim(tk_filter *filter, tk_batch *batch)
+{
+    bool is_clipped = clips(&filter->selection);
+    bool drops_args = tk_selection_has(&filter->selection, TK_SUBJECT_DROPPED_ARG);
+    for (size_t index = 0; is_clipped && index < batch->events.count; index++)
+        tk_window_clip(filter->window, &batch->events.items[index]);
+    for (size_t index = 0; drops_args && index < batch->events.count; index++)
+        drop_args(&filter->matcher, &batch->events.items[index]);
 }
 
 static void apply_marks(tk_filter *filter, tk_batch *batch)
@@ -95,11 +91,20 @@ static void apply_marks(tk_filter *filter, tk_batch *batch)
     batch->events.count = kept;
 }
 
-static uint64_t count_events(const tk_batch *batch)
+/* Members and metadata. A sort gives them first, so most of its batches need not be searched for
+ * them. */
+static bool may_hold_head(const tk_filter *filter, const tk_batch *batch)
 {
-    uint64_t count = 0;
-    for (size_t index = 0; index < batch->events.count; index++)
-        count += batch->events.items[index].phase != TRACEKIT_PHASE_MEMBER;
+    return batch->events.count &&
+           (!filter->base.input->sorted || !tk_event_is_timed(&batch->events.items[0]));
+}
+
+/* Members are no events. */
+static uint64_t count_events(const tk_filter *filter, const tk_batch *batch)
+{
+    uint64_t count = batch->events.count;
+    for (size_t index = may_hold_head(filter, batch) ? batch->events.count : 0; index-- > 0;)
+        count -= batch->events.items[index].phase == TRACEKIT_PHASE_MEMBER;
     return count;
 }
 
@@ -107,12 +112,13 @@ static uint64_t count_events(const tk_batch *batch)
 static const char *start(tk_filter *filter)
 {
     filter->started = true;
-    const char *unknown = tk_filter_unknown(filter);
+    filter->passes_all = tk_filter_removes_nothing(filter);
+    const char *unknown = filter->passes_all ? NULL : tk_filter_unknown(filter);
     if (!unknown) {
         tk_filter_set_bounds(filter);
         tk_tracks_keep_seen(&filter->tracks);
         tk_judge_free(&filter->judge);
-        tk_judge_init(&filter->judge, &filter->base, &filter->tracks, filter->window, NULL, false);
+        tk_judge_init(&filter->judge, &filter->survey, filter->window, NULL);
     }
     return unknown;
 }
@@ -121,7 +127,7 @@ static const char *start(tk_filter *filter)
 static const char *judge_on_sight(tk_filter *filter, tk_batch *batch)
 {
     const char *unknown = filter->started ? NULL : start(filter);
-    if (unknown)
+    if (unknown || filter->passes_all)
         return unknown;
     tk_judge_on_sight(&filter->judge, batch);
     /* In a pipe, pairing in input order is the best that can be done. */
@@ -134,9 +140,8 @@ static const char *judge_on_sight(tk_filter *filter, tk_batch *batch)
 static tracekit_status decide_on_sight(tk_filter *filter, tk_batch *batch)
 {
     size_t count = batch->events.count;
-    uint64_t events = count_events(batch);
-    const char *unknown =
-        tk_selection_narrows(&filter->selection) ? judge_on_sight(filter, batch) : NULL;
+    uint64_t events = count_events(filter, batch);
+    const char *unknown = judge_on_sight(filter, batch);
     TK_TRY(filter->base.error.status);
     if (unknown) {
         batch->events.count = 0;
@@ -161,7 +166,10 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         apply_marks(filter, batch);
     else
         TK_TRY(decide_on_sight(filter, batch));
-    finish_batch(filter, batch);
+    if (may_hold_head(filter, batch))
+        thin_head(filter, batch);
+    trim(filter, batch);
+    filter->kept += count_events(filter, batch);
     return tk_check_followed(source, tk_threads_count(&filter->tracks.threads));
 }
 

@@ -18,21 +18,26 @@ typedef struct subject {
     tk_hits arg_hits;
 } subject;
 
-void tk_judge_init(tk_judge *judge, tk_source *owner, tk_tracks *tracks, tk_window window,
-                   tk_ledger *marks, bool has_arrows)
+void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, tk_ledger *marks)
 {
+    tk_source *owner = survey->owner;
+    tk_tracks *tracks = survey->tracks;
     const tk_selection *selection = tracks->matcher->selection;
-    *judge = (tk_judge){.owner = owner,
-                        .tracks = tracks,
-                        .matcher = tracks->matcher,
-                        .selection = selection,
-                        .has_window = tk_selection_has_window(selection),
-                        .needs_nesting =
-                            has_arrows || selection->limits.max_depth || selection->chains.count,
-                        .window = window,
-                        .marks = marks,
-                        .spans = TK_NO_SPANS,
-                        .carried = TK_WORD_MAP_OF(carried_value)};
+    *judge =
+        (tk_judge){.owner = owner,
+                   .tracks = tracks,
+                   .matcher = tracks->matcher,
+                   .selection = selection,
+                   .has_window = tk_selection_has_window(selection),
+                   .needs_nesting =
+                       survey->has_arrows || selection->limits.max_depth || selection->chains.count,
+                   /* An end that gives a category has that of its begin. */
+                   .pairs_async = !survey->has_async || survey->has_vague_async ||
+                                  tk_selection_has_more_than(selection, TRACEKIT_PROPERTY_CATEGORY),
+                   .window = window,
+                   .marks = marks,
+                   .spans = TK_NO_SPANS,
+                   .carried = TK_WORD_MAP_OF(carried_value)};
     tk_ledger_init(&judge->arrows.points, &owner->options, &owner->error);
     tk_tracks_restart(tracks);
 }
@@ -250,6 +255,8 @@ TK_ALWAYS_INLINE bool judge_event(tk_judge *judge, subject *it, tk_role role)
 {
     if (role == TK_ROLE_BEGIN || role == TK_ROLE_END)
         judge->met_disorder |= !tk_track_advance(it->track, it->event->time);
+    else if (role >= TK_ROLE_ASYNC_BEGIN && role <= TK_ROLE_ASYNC_END && !judge->pairs_async)
+        role = TK_ROLE_ALONE;
     if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
         return judge_end(judge, it);
     weigh(judge, it);

@@ -7,7 +7,7 @@
 #ifndef TK_FILTER_JUDGE_H
 #define TK_FILTER_JUDGE_H
 
-#include "filter/tracks.h"
+#include "filter/survey.h"
 #include "filter/window.h"
 
 typedef struct tk_judge {
@@ -17,6 +17,7 @@ typedef struct tk_judge {
     const tk_selection *selection;
     bool has_window;
     bool needs_nesting;
+    bool pairs_async; /* else async ends fare as their begins do by themselves */
     tk_window window;
     tk_ledger *marks;
     tk_spans spans;
@@ -27,9 +28,8 @@ typedef struct tk_judge {
     const char *unknown; /* what it had to know and could not see, or NULL */
 } tk_judge;
 
-/* `marks` may be NULL. With `has_arrows`, it notes what flows attach to. */
-void tk_judge_init(tk_judge *judge, tk_source *owner, tk_tracks *tracks, tk_window window,
-                   tk_ledger *marks, bool has_arrows);
+/* `marks` may be NULL, and the survey may have seen nothing. */
+void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, tk_ledger *marks);
 void tk_judge_free(tk_judge *judge);
 
 /* Removes from the batch what does not stay, but no metadata or member. For use without marks. */

@@ -86,6 +86,7 @@ tk_hits tk_match_and_remember(tk_matcher *matcher, int subject, tk_str value)
         hits = tk_match(matcher, subject, value);
 
     tk_map *known = &matcher->known[subject];
+    matcher->latest[subject] = NULL;
     if (tk_map_bytes(known) > MOST_REMEMBERED) {
         tk_map_free(known);
         *known = TK_MAP_OF(tk_hits);

@@ -25,8 +25,9 @@ typedef struct tk_matcher {
     tk_selection *selection;
     tk_error *error;
     tk_verdict all;
-    tk_hits indifferent[TK_PROPERTY_COUNT]; /* the groups without a pattern for a property */
-    tk_map known[TK_SUBJECT_COUNT];         /* the hits of recent values */
+    tk_hits indifferent[TK_PROPERTY_COUNT];       /* the groups without a pattern for a property */
+    tk_map known[TK_SUBJECT_COUNT];               /* the hits of recent values */
+    const tk_map_entry *latest[TK_SUBJECT_COUNT]; /* among those, as the next is often the same */
     tk_buffer text;
 } tk_matcher;
 
@@ -45,10 +46,14 @@ TK_ALWAYS_INLINE tk_hits tk_hits_of(tk_matcher *matcher, int subject, tk_str val
 {
     if (!tk_selection_has(matcher->selection, subject))
         return 0;
+    const tk_map_entry *latest = matcher->latest[subject];
+    if (latest && tk_str_equal(latest->key, value))
+        return *(const tk_hits *)latest->value;
     const tk_map *known = &matcher->known[subject];
     uint32_t index = tk_map_index(known, value, tk_str_hash(value));
     if (TK_UNLIKELY(index == TK_MAP_ABSENT))
         return tk_match_and_remember(matcher, subject, value);
+    matcher->latest[subject] = &known->entries.items[index];
     return *(const tk_hits *)known->entries.items[index].value;
 }
 

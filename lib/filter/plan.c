@@ -7,7 +7,7 @@ enum {
     KEEP_ORDER_MEMORY_SHARE = 8
 };
 
-typedef tracekit_status (*batch_visitor)(tk_filter *filter, const tk_batch *batch, void *context);
+typedef tracekit_status (*batch_visitor)(tk_filter *filter, tk_batch *batch, void *context);
 
 /* A stage may call itself live only because its reader was not yet open when it was made. */
 bool tk_filter_can_look_ahead(const tk_filter *filter)
@@ -53,6 +53,17 @@ static const char *unknown_in_input_order(const tk_filter *filter)
     return NULL;
 }
 
+bool tk_filter_removes_nothing(const tk_filter *filter)
+{
+    const tk_selection *selection = &filter->selection;
+    const tk_survey *survey = &filter->survey;
+    if (!tk_selection_narrows(selection))
+        return true;
+    return survey->first_time <= survey->last_time && !tk_selection_has_limits(selection) &&
+           !(tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && survey->has_ends_with_args) &&
+           tk_tracks_accept_all(&filter->tracks) && !filter->base.options.keep_order;
+}
+
 const char *tk_filter_unknown(const tk_filter *filter)
 {
     if (filter->base.options.keep_order)
@@ -68,26 +79,10 @@ const char *tk_filter_unknown(const tk_filter *filter)
     return NULL;
 }
 
-static int64_t time_of(const tk_filter *filter, tk_bound bound)
-{
-    bool is_relative = bound.origin == TRACEKIT_ORIGIN_FIRST_EVENT;
-    return tk_add_clamped(bound.time, is_relative ? filter->survey.first_time : 0);
-}
-
 void tk_filter_set_bounds(tk_filter *filter)
 {
-    const tk_limits *limits = &filter->selection.limits;
-    tk_interval *bounds = &filter->bounds;
-    bounds->start = limits->start.is_set ? time_of(filter, limits->start) : INT64_MIN;
-    bounds->end = limits->end.is_set ? time_of(filter, limits->end) : INT64_MAX;
-    if (limits->duration && limits->end.is_set) {
-        bounds->start = tk_subtract_clamped(bounds->end, limits->duration);
-    } else if (limits->duration) {
-        if (!limits->start.is_set)
-            bounds->start = filter->survey.first_time;
-        bounds->end = tk_add_clamped(bounds->start, limits->duration);
-    }
-    filter->window = (tk_window){bounds, bounds->start < bounds->end};
+    filter->bounds = tk_selection_bounds(&filter->selection, filter->survey.first_time);
+    filter->window = (tk_window){&filter->bounds, filter->bounds.start < filter->bounds.end};
 }
 
 /* Shows all batches of the input, or of a sort that was filled from it, with their ordinals. */
@@ -107,20 +102,20 @@ static tracekit_status visit(tk_filter *filter, tk_source *source, batch_visitor
     return tk_fail_like(&filter->base.error, &source->error);
 }
 
-static tracekit_status survey_batch(tk_filter *filter, const tk_batch *batch, void *context)
+static tracekit_status survey_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
     (void)context;
     return tk_survey_batch(&filter->survey, batch);
 }
 
-static tracekit_status sort_batch(tk_filter *filter, const tk_batch *batch, void *context)
+static tracekit_status sort_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
     tk_source *sort = context;
     tk_sort_add(sort, batch);
     return tk_fail_like(&filter->base.error, &sort->error);
 }
 
-static tracekit_status judge_batch(tk_filter *filter, const tk_batch *batch, void *context)
+static tracekit_status judge_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
     (void)context;
     return tk_judge_ahead(&filter->judge, batch);
@@ -159,7 +154,7 @@ static bool find_during_in(tk_filter *filter, tk_spans *spans, const tk_event *e
     return span;
 }
 
-static tracekit_status find_during_in_batch(tk_filter *filter, const tk_batch *batch, void *context)
+static tracekit_status find_during_in_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
     tk_spans *spans = context;
     for (size_t index = 0; index < batch->events.count; index++) {
@@ -190,8 +185,7 @@ static tracekit_status judge_all(tk_filter *filter, tk_source *ordered)
     if (tk_selection_has(&filter->selection, TK_SUBJECT_DURING))
         TK_TRY(find_during(filter, ordered));
     tk_judge_free(&filter->judge);
-    tk_judge_init(&filter->judge, &filter->base, &filter->tracks, filter->window, &filter->marks,
-                  filter->survey.has_arrows);
+    tk_judge_init(&filter->judge, &filter->survey, filter->window, &filter->marks);
     TK_TRY(visit(filter, ordered, judge_batch, NULL));
     TK_TRY(tk_judge_conclude(&filter->judge));
     tk_judge_free(&filter->judge);

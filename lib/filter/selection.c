@@ -232,17 +232,40 @@ bool tk_selection_has_window(const tk_selection *selection)
            tk_selection_has(selection, TK_SUBJECT_DURING);
 }
 
+static int64_t time_of(tk_bound bound, int64_t first_time)
+{
+    return tk_add_clamped(bound.time, bound.origin == TRACEKIT_ORIGIN_TRACE ? 0 : first_time);
+}
+
+tk_interval tk_selection_bounds(const tk_selection *selection, int64_t first_time)
+{
+    const tk_limits *limits = &selection->limits;
+    int64_t start = limits->start.is_set ? time_of(limits->start, first_time) : INT64_MIN;
+    int64_t end = limits->end.is_set ? time_of(limits->end, first_time) : INT64_MAX;
+    if (limits->duration == 0)
+        return (tk_interval){start, end};
+    if (limits->end.is_set)
+        return (tk_interval){tk_subtract_clamped(end, limits->duration), end};
+    start = limits->start.is_set ? start : first_time;
+    return (tk_interval){start, tk_add_clamped(start, limits->duration)};
+}
+
 bool tk_selection_has_limits(const tk_selection *selection)
 {
     return tk_selection_has_window(selection) || selection->limits.min_duration ||
            selection->limits.max_depth || selection->chains.count;
 }
 
-bool tk_selection_narrows(const tk_selection *selection)
+bool tk_selection_has_more_than(const tk_selection *selection, int spared)
 {
     for (int property = 0; property < TK_PROPERTY_COUNT; property++) {
-        if (tk_selection_has(selection, property))
+        if (property != spared && tk_selection_has(selection, property))
             return true;
     }
     return tk_selection_has_limits(selection);
+}
+
+bool tk_selection_narrows(const tk_selection *selection)
+{
+    return tk_selection_has_more_than(selection, TK_PROPERTY_COUNT);
 }

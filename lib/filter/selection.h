@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "filter/pattern.h"
+#include "filter/window.h"
 
 /* What a pattern applies to: a tracekit_property, or one of these. */
 enum {
@@ -72,8 +73,14 @@ static inline bool tk_selection_has(const tk_selection *selection, int subject)
 
 bool tk_selection_has_window(const tk_selection *selection);
 
+/* What the start, end and duration amount to, in a trace whose first timed event is then. */
+tk_interval tk_selection_bounds(const tk_selection *selection, int64_t first_time);
+
 /* Whether events stay or go by more than their own properties. */
 bool tk_selection_has_limits(const tk_selection *selection);
+
+/* Whether it has limits, or patterns of another property than that. */
+bool tk_selection_has_more_than(const tk_selection *selection, int spared);
 
 /* Whether it may remove an event at all. */
 bool tk_selection_narrows(const tk_selection *selection);

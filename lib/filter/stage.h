@@ -24,6 +24,7 @@ typedef struct tk_filter {
     tk_window window;    /* one of the two */
     tk_ledger marks;
     bool started;
+    bool passes_all;
     bool planned;
     bool concluded;
     bool asked_for_metadata; /* and got some */
@@ -32,6 +33,9 @@ typedef struct tk_filter {
     uint64_t kept;
     uint64_t total;
 } tk_filter;
+
+/* Whether every event but metadata is known to stay. A sort has been filled. */
+bool tk_filter_removes_nothing(const tk_filter *filter);
 
 /* What must be known before the first event can be decided, or NULL. A sort has been filled. */
 const char *tk_filter_unknown(const tk_filter *filter);

@@ -19,12 +19,46 @@ static void survey_async(tk_survey *survey, tk_track *track, const tk_event *eve
     survey->has_async = true;
     survey->is_disordered |= event->time < survey->latest_async;
     survey->latest_async = event->time;
+    if (role == TK_ROLE_ASYNC_BEGIN || event->phase == TRACEKIT_PHASE_ASYNC_INSTANT)
+        return;
+    survey->has_ends_with_args |= event->arg_count != 0;
+    survey->has_vague_async |= role == TK_ROLE_ASYNC_STEP || event->category.size == 0;
     /* It may stay for a begin on another thread, so its own thread's name must too. */
-    if (role != TK_ROLE_ASYNC_BEGIN && event->phase != TRACEKIT_PHASE_ASYNC_INSTANT)
-        track->seen = survey->tracks->matcher->all;
+    track->seen = survey->tracks->matcher->all;
 }
 
-TK_ALWAYS_INLINE void survey_event(tk_survey *survey, const tk_event *event, tk_role role)
+/* An end that may have no begin is judged by itself, and so perhaps not accepted. */
+TK_ALWAYS_INLINE void survey_half(tk_survey *survey, tk_track *track, const tk_event *event)
+{
+    bool ends = event->phase == TRACEKIT_PHASE_END;
+    bool in_order = tk_track_advance(track, event->time);
+    if (TK_UNLIKELY(!in_order || (ends && track->unended == 0)))
+        track->shared = 0;
+    track->unended += ends ? UINT64_MAX : 1;
+    survey->is_disordered |= !in_order;
+    survey->has_ends_with_args |= ends && event->arg_count != 0;
+}
+
+static bool is_out_of_limits(const tk_survey *survey, const tk_event *event, tk_role role)
+{
+    if (role != TK_ROLE_COMPLETE && role != TK_ROLE_ALONE)
+        return role == TK_ROLE_BEGIN && event->time > survey->bounds.end;
+    int64_t least = survey->tracks->matcher->selection->limits.min_duration;
+    return event->time > survey->bounds.end || tk_event_end(event) < survey->bounds.start ||
+           (role == TK_ROLE_COMPLETE && least && event->duration < least);
+}
+
+/* Of a slice that goes, the judge needs only its place in time, its labels and its arrows. */
+static void lighten(const tk_survey *survey, tk_event *event, tk_role role)
+{
+    if (role > TK_ROLE_BEGIN || survey->tracks->matcher->selection->chains.count)
+        return;
+    event->arg_count = 0;
+    if (!tk_carries_arrow(event))
+        event->field_count = 0;
+}
+
+TK_ALWAYS_INLINE void survey_event(tk_survey *survey, tk_event *event, tk_role role)
 {
     tk_track *track = tk_track_of(survey->tracks, event);
     if (TK_UNLIKELY(!track))
@@ -34,13 +68,11 @@ TK_ALWAYS_INLINE void survey_event(tk_survey *survey, const tk_event *event, tk_
         survey->last_time = TK_MAX(survey->last_time, event->time);
     }
     if (role == TK_ROLE_BEGIN || role == TK_ROLE_END)
-        survey->is_disordered |= !tk_track_advance(track, event->time);
+        survey_half(survey, track, event);
     else if (role == TK_ROLE_COMPLETE)
         survey->last_time = TK_MAX(survey->last_time, tk_event_end(event));
     else if (role >= TK_ROLE_ASYNC_BEGIN && role <= TK_ROLE_ASYNC_END)
         survey_async(survey, track, event, role);
-    if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
-        survey->has_ends_with_args |= event->arg_count != 0;
     if (role == TK_ROLE_END)
         return;
 
@@ -49,18 +81,24 @@ TK_ALWAYS_INLINE void survey_event(tk_survey *survey, const tk_event *event, tk_
     if (!survey->has_arrows)
         survey->has_arrows = role == TK_ROLE_FLOW || tk_carries_arrow(event);
     tk_matcher *matcher = survey->tracks->matcher;
-    if (track->seen != matcher->all) {
-        tk_verdict verdict =
-            tk_verdict_on_labels(matcher, event) &
-            tk_verdict_of(matcher, TRACEKIT_PROPERTY_ARG, tk_arg_hits(matcher, event));
-        track->seen |= tk_accepts(verdict) ? verdict : 0;
-    }
+    tk_verdict on_labels = tk_verdict_on_labels(matcher, event);
+    tk_verdict verdict =
+        on_labels & tk_verdict_of(matcher, TRACEKIT_PROPERTY_ARG, tk_arg_hits(matcher, event));
+    track->seen |= tk_accepts(verdict) ? verdict : 0;
+    track->shared &= verdict;
+    if (!tk_accepts(on_labels) || (survey->has_limits && is_out_of_limits(survey, event, role)))
+        lighten(survey, event, role);
 }
 
-tracekit_status tk_survey_batch(tk_survey *survey, const tk_batch *batch)
+tracekit_status tk_survey_batch(tk_survey *survey, tk_batch *batch)
 {
+    const tk_selection *selection = survey->tracks->matcher->selection;
+    survey->has_limits = tk_selection_has_limits(selection);
+    survey->bounds = (tk_interval){tk_selection_bounds(selection, INT64_MIN).start, INT64_MAX};
+    if (survey->first_time <= survey->last_time)
+        survey->bounds.end = tk_selection_bounds(selection, survey->first_time).end;
     for (size_t index = 0; index < batch->events.count; index++) {
-        const tk_event *event = &batch->events.items[index];
+        tk_event *event = &batch->events.items[index];
         tk_role role = tk_role_of(event);
         if (TK_LIKELY(role < TK_ROLE_METADATA))
             survey_event(survey, event, role);

@@ -11,14 +11,19 @@ typedef struct tk_survey {
     int64_t first_time; /* above `last_time` while no event has a time */
     int64_t last_time;
     int64_t latest_async;
+    tk_interval bounds; /* which hold the window, whatever the first time turns out to be */
+    bool has_limits;
     bool has_arrows;
     bool has_async;
     bool has_ends_with_args;
-    bool is_disordered; /* begins and ends might pair otherwise in time than in the input */
+    bool has_vague_async; /* an old step, or an async end without a category */
+    bool is_disordered;   /* begins and ends might pair otherwise in time than in the input */
 } tk_survey;
 
 void tk_survey_init(tk_survey *survey, tk_source *owner, tk_tracks *tracks);
-tracekit_status tk_survey_batch(tk_survey *survey, const tk_batch *batch);
+
+/* Also lightens the events that cannot stay, so that sorting them costs less. */
+tracekit_status tk_survey_batch(tk_survey *survey, tk_batch *batch);
 
 /* A stage that shows each batch of `input` to the survey that tk_survey_attach gives it. */
 tk_source *tk_survey_stage(tk_source *input);

@@ -69,6 +69,7 @@ tk_track *tk_tracks_meet(tk_tracks *tracks, tk_track *track, const tk_event *eve
         return NULL;
     }
     track->process = process;
+    track->shared = matcher->all;
     track->latest_half = INT64_MIN;
     track->thread.is_known = true;
     track->thread.hits = tk_match(matcher, TRACEKIT_PROPERTY_THREAD, tid) |
@@ -125,6 +126,16 @@ void tk_tracks_keep_seen(tk_tracks *tracks)
         if (tk_accepts(track->seen & tk_verdict_on_track(tracks->matcher, track)))
             tk_track_keep(track);
     }
+}
+
+bool tk_tracks_accept_all(const tk_tracks *tracks)
+{
+    for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
+        const tk_track *track = tk_threads_at(&tracks->threads, index);
+        if (!tk_accepts(track->shared & tk_verdict_on_track(tracks->matcher, track)))
+            return false;
+    }
+    return true;
 }
 
 /* What has a name but no events lost nothing, so it stays unless the patterns turn it away. */

@@ -18,7 +18,9 @@ typedef struct tk_owner {
 typedef struct tk_track {
     tk_owner thread;
     tk_owner *process;
-    tk_verdict seen; /* the groups that accept some event of it, whatever its thread is called */
+    tk_verdict seen;   /* the groups that accept some event of it, whatever its thread is called */
+    tk_verdict shared; /* and those that accept all of them */
+    uint64_t unended;  /* its begins less its ends, as the survey goes */
     tk_anchors anchors;
     int64_t latest_half; /* the time of its latest begin or end */
 } tk_track;
@@ -71,6 +73,9 @@ void tk_tracks_restart(tk_tracks *tracks);
 
 /* Works out what is `kept` from what a survey has `seen`, where patterns alone decide. */
 void tk_tracks_keep_seen(tk_tracks *tracks);
+
+/* Whether the survey has found that the patterns accept every event. */
+bool tk_tracks_accept_all(const tk_tracks *tracks);
 
 /*
  * Whether the thread or process that a metadata event describes remains. `regardless` asks only

@@ -1,0 +1,72 @@
+/* Collecting the findings of one input: all are counted, and the first of each rule are kept. */
+#ifndef TK_CHECK_FINDINGS_H
+#define TK_CHECK_FINDINGS_H
+
+#include "base/array.h"
+#include "check/rules.h"
+#include "check/subject.h"
+
+typedef struct tk_settings {
+    tracekit_severity severities[TK_RULE_COUNT];
+    size_t max_findings;
+    bool strict;
+} tk_settings;
+
+/* A finding until its input has been read, when threads have their names. */
+typedef struct tk_suspect {
+    tk_subject subject;
+    char *message; /* owned; NULL for the rule's cause */
+    uint64_t order;
+    tk_rule rule;
+} tk_suspect;
+
+typedef struct tk_tally {
+    uint64_t count;
+    bool is_full;
+    uint64_t last_offset; /* once it is full, only what lies before this is kept */
+    TK_ARRAY(tk_suspect) kept;
+} tk_tally;
+
+/* Start with all zeros but `settings`. A failed allocation sets `failed`. */
+typedef struct tk_findings {
+    const tk_settings *settings;
+    tk_tally tallies[TK_RULE_COUNT];
+    uint64_t kept_so_far;
+    bool failed;
+} tk_findings;
+
+/* Counts a fault at that offset. If it returns true, describe the fault with tk_keep_finding. */
+static inline bool tk_count_finding(tk_findings *findings, tk_rule rule, uint64_t offset)
+{
+    tk_tally *tally = &findings->tallies[rule];
+    if (findings->settings->severities[rule] == TRACEKIT_SEVERITY_IGNORED)
+        return false;
+    tally->count++;
+    return !tally->is_full || offset < tally->last_offset;
+}
+
+/* The message may quote the trace. A NULL format stands for the rule's cause. */
+void tk_keep_finding(tk_findings *findings, tk_rule rule, const tk_subject *subject,
+                     const char *format, ...) TK_PRINTF(4, 5);
+
+/* Both steps, for a fault that the rule's cause describes. */
+void tk_flag(tk_findings *findings, tk_rule rule, const tk_subject *subject);
+void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
+                   const struct tk_thread_ids *thread);
+
+/* Orders what a rule has kept by place, and drops all but the first. */
+void tk_findings_trim(tk_findings *findings, tk_rule rule);
+
+void tk_findings_free(tk_findings *findings);
+
+/* A time or length for a message, such as "1.5ms". */
+typedef struct tk_time_text {
+    char text[48];
+} tk_time_text;
+
+tk_time_text tk_duration_text(int64_t nanoseconds);
+
+/* As "ts" spells it, so that it can be searched for: "1500.25us". */
+tk_time_text tk_instant_text(int64_t nanoseconds);
+
+#endif

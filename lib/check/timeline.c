@@ -1,0 +1,256 @@
+#include "check/timeline.h"
+
+#include <stdlib.h>
+
+#include "check/budget.h"
+#include "model/lanes.h"
+
+void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census *ids)
+{
+    *timeline = (tk_timeline){.findings = findings,
+                              .ids = ids,
+                              .tracks = TK_THREADS_OF(tk_track),
+                              .async = TK_ASYNC_STACKS,
+                              .lone_flows = TK_WORD_MAP_OF(tk_subject),
+                              .flows = TK_WORD_MAP_OF(bool)};
+}
+
+bool tk_timeline_wants(tk_event *event)
+{
+    char phase = tk_modern_phase(event->phase);
+    bool is_slice =
+        tk_is_begin_or_end(phase) || tk_is_whole_span(event) || tk_is_thread_instant(event);
+    if (!(event->flags & TK_HAS_TIME) || !(is_slice || tk_is_async(phase) || tk_is_flow(phase)))
+        return false;
+    event->arg_count = 0;
+    event->flags &= (uint16_t)~TK_HAS_ARGS;
+    uint32_t kept = 0;
+    for (uint32_t index = 0; phase != 'i' && index < event->field_count; index++) {
+        if (event->fields[index].type != TRACEKIT_TYPE_TIME)
+            event->fields[kept++] = event->fields[index];
+    }
+    event->field_count = kept;
+    return true;
+}
+
+static void flag_overlap(tk_timeline *timeline, const tk_track *track, const tk_event *event)
+{
+    if (!tk_count_finding(timeline->findings, TK_RULE_SPAN_OVERLAP, event->offset))
+        return;
+    const tk_nested *other = &TK_LAST(track->nest);
+    tk_subject subject;
+    tk_remember(&subject, event, track->ids);
+    tk_keep_finding(
+        timeline->findings, TK_RULE_SPAN_OVERLAP, &subject,
+        "an overlap of %s: the span starts inside the one from %s to %s, and ends %s after it",
+        tk_duration_text(tk_subtract_clamped(other->end, event->time)).text,
+        tk_instant_text(other->start).text, tk_instant_text(other->end).text,
+        tk_duration_text(tk_subtract_clamped(tk_event_end(event), other->end)).text);
+}
+
+/* Viewers keep the file's order at equal times in FXT, where the sort has put parents first. */
+static uint64_t check_fxt_ties(tk_timeline *timeline, tk_track *track, const tk_event *event,
+                               int64_t end)
+{
+    uint64_t tied_offset = 0;
+    if (track->nest.count && TK_LAST(track->nest).start == event->time &&
+        TK_LAST(track->nest).end > end)
+        tied_offset = TK_LAST(track->nest).tied_offset;
+    bool follows_end = tk_is_written_before(event, track->last_end);
+    if (end > event->time && (tied_offset > event->offset || follows_end)) {
+        tk_subject subject;
+        tk_remember(&subject, event, track->ids);
+        if (tk_count_finding(timeline->findings, TK_RULE_FXT_TIE_ORDER, event->offset))
+            tk_keep_finding(
+                timeline->findings, TK_RULE_FXT_TIE_ORDER, &subject,
+                follows_end ? "the span comes before the end of the previous one, at byte "
+                              "%llu, so Perfetto draws it inside that one"
+                            : "the span comes before its parent, at byte %llu, which starts at "
+                              "the same time and which Perfetto drops",
+                (unsigned long long)(follows_end ? track->last_end.offset : tied_offset));
+    }
+    return TK_MAX(tied_offset, event->offset);
+}
+
+/* A span that does not nest stays off the stack, as viewers keep it off the thread. */
+static bool nest_span(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    int64_t end = tk_event_end(event);
+    while (track->nest.count && TK_LAST(track->nest).end <= event->time)
+        track->nest.count--;
+    if (TK_UNLIKELY(track->nest.count && TK_LAST(track->nest).end < end)) {
+        /* A begin without an end has a finding of its own. */
+        if (event->phase == 'X' || event->duration != TK_NEVER_ENDS)
+            flag_overlap(timeline, track, event);
+        return true;
+    }
+    if (TK_UNLIKELY(track->nest.count >= TK_DEEPEST_SHOWN)) {
+        tk_flag_event(timeline->findings, TK_RULE_SPAN_TOO_DEEP, event, track->ids);
+        return true;
+    }
+    uint64_t tied_offset = timeline->json ? 0 : check_fxt_ties(timeline, track, event, end);
+    if (!TK_COUNTED_ROOM(timeline->track_bytes, track->nest))
+        return false;
+    track->nest.items[track->nest.count++] = (tk_nested){event->time, end, tied_offset};
+    return true;
+}
+
+static void start_slice(const tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    track->waiting_flows.count = 0;
+    bool keeps_place = !timeline->json || event->phase != 'X';
+    uint64_t offset = keeps_place ? event->offset : 0;
+    if (track->first_slice.time == event->time && track->has_slices)
+        track->first_slice.offset = TK_MIN(track->first_slice.offset, offset);
+    else
+        track->first_slice =
+            (tk_mark){event->time, tk_covers(&track->cover, event->time) ? 0 : offset};
+    track->has_slices = true;
+}
+
+static void flag_json_tie(tk_timeline *timeline, tk_open_begin *begin, const char *why)
+{
+    if (!begin->is_tied &&
+        tk_count_finding(timeline->findings, TK_RULE_JSON_TIE_ORDER, begin->subject.place.offset))
+        tk_keep_finding(timeline->findings, TK_RULE_JSON_TIE_ORDER, &begin->subject, "%s", why);
+    begin->is_tied = true;
+}
+
+static bool add_complete(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    start_slice(timeline, track, event);
+    tk_cover_extend(&track->cover, tk_event_end(event));
+    for (size_t depth = track->begins.count; depth-- > 0 && timeline->json;) {
+        tk_open_begin *begin = &track->begins.items[depth];
+        if (begin->subject.time != event->time || begin->is_tied)
+            break;
+        flag_json_tie(
+            timeline, begin,
+            "a complete event inside this span starts with it, and Perfetto puts that one outside");
+    }
+    return nest_span(timeline, track, event);
+}
+
+static bool add_begin(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    start_slice(timeline, track, event);
+    if (!TK_COUNTED_ROOM(timeline->track_bytes, track->begins))
+        return false;
+    tk_open_begin *begin = &track->begins.items[track->begins.count++];
+    tk_remember(&begin->subject, event, track->ids);
+    begin->name_hash = tk_str_hash(event->name);
+    begin->category_hash = tk_str_hash(event->category);
+    begin->is_tied = false;
+    track->cover.open_begins++;
+    track->last_begin = (tk_mark){event->time, event->offset};
+    if (event->flags & TK_MEASURED)
+        return nest_span(timeline, track, event);
+    /* The sort leaves begins unmeasured only where no complete event can overlap them. */
+    if (TK_UNLIKELY(track->begins.count > TK_DEEPEST_SHOWN))
+        tk_flag(timeline->findings, TK_RULE_SPAN_TOO_DEEP, &begin->subject);
+    return true;
+}
+
+static void flag_misnamed(tk_timeline *timeline, const tk_track *track, const tk_event *end,
+                          bool same_name)
+{
+    tk_rule rule = timeline->json ? TK_RULE_SPAN_MISNAMED_END : TK_RULE_FXT_MISNAMED_END;
+    if (!tk_count_finding(timeline->findings, rule, end->offset))
+        return;
+    const tk_subject *begin = &TK_LAST(track->begins).subject;
+    tk_subject subject;
+    tk_remember(&subject, end, track->ids);
+    tk_keep_finding(timeline->findings, rule, &subject,
+                    "the end has another %s than the innermost open span, \"%.*s%s\" from %s",
+                    same_name ? "category" : "name", TK_SUBJECT_NAME(begin),
+                    tk_instant_text(begin->time).text);
+}
+
+static void add_end(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    if (TK_UNLIKELY(!track->begins.count)) {
+        tk_flag_event(timeline->findings, TK_RULE_SPAN_STRAY_END, event, track->ids);
+        return;
+    }
+    tk_open_begin *begin = &TK_LAST(track->begins);
+    bool same_name = !event->name.size || tk_str_hash(event->name) == begin->name_hash;
+    bool same_category = !event->category.size || !timeline->json ||
+                         tk_str_hash(event->category) == begin->category_hash;
+    if (TK_UNLIKELY(!same_name || !same_category))
+        flag_misnamed(timeline, track, event, same_name);
+    bool is_empty = begin->subject.time == event->time;
+    *(is_empty ? &track->last_empty_end : &track->last_end) = (tk_mark){event->time, event->offset};
+    if (is_empty && timeline->json && timeline->has_complete)
+        flag_json_tie(
+            timeline, begin,
+            "the span has length 0, and Perfetto puts its end first, so that it stays open");
+    track->begins.count--;
+    tk_cover_end(&track->cover, event->time);
+}
+
+static bool add_event(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    switch (tk_modern_phase(event->phase)) {
+    case 'X':
+        return add_complete(timeline, track, event);
+    case 'B':
+        return add_begin(timeline, track, event);
+    case 'E':
+        add_end(timeline, track, event);
+        return true;
+    case 'i':
+        start_slice(timeline, track, event);
+        tk_cover_extend(&track->cover, event->time);
+        return true;
+    default:
+        return tk_is_flow(event->phase) || tk_timeline_async(timeline, track, event);
+    }
+}
+
+bool tk_timeline_add(tk_timeline *timeline, const tk_batch *batch)
+{
+    for (size_t index = 0; index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        tk_track *track = tk_thread_of(&timeline->tracks, event);
+        if (TK_UNLIKELY(track && !track->ids))
+            track->ids = tk_thread_of(&timeline->ids->threads, event);
+        if (!track || !track->ids || !add_event(timeline, track, event))
+            return false;
+        if (event->field_count && !tk_timeline_flow(timeline, track, event))
+            return false;
+    }
+    return true;
+}
+
+void tk_timeline_finish(tk_timeline *timeline)
+{
+    for (size_t index = 0; index < tk_threads_count(&timeline->tracks); index++) {
+        const tk_track *track = tk_threads_at(&timeline->tracks, index);
+        for (size_t depth = 0; depth < track->begins.count; depth++)
+            tk_flag(timeline->findings, TK_RULE_SPAN_UNCLOSED, &track->begins.items[depth].subject);
+    }
+    tk_timeline_finish_links(timeline);
+}
+
+size_t tk_timeline_bytes(const tk_timeline *timeline)
+{
+    return tk_map_bytes(&timeline->tracks.map) + timeline->track_bytes +
+           tk_async_stacks_bytes(&timeline->async) +
+           timeline->async_begins.capacity * sizeof(tk_subject) +
+           tk_word_map_held(&timeline->lone_flows) + tk_word_map_held(&timeline->flows);
+}
+
+void tk_timeline_free(tk_timeline *timeline)
+{
+    for (size_t index = 0; index < tk_threads_count(&timeline->tracks); index++) {
+        tk_track *track = tk_threads_at(&timeline->tracks, index);
+        free(track->begins.items);
+        free(track->nest.items);
+        free(track->waiting_flows.items);
+    }
+    tk_threads_free(&timeline->tracks);
+    tk_async_stacks_free(&timeline->async);
+    free(timeline->async_begins.items);
+    tk_word_map_free(&timeline->lone_flows);
+    tk_word_map_free(&timeline->flows);
+}

@@ -1,0 +1,71 @@
+/* The rules that need events in time order: spans, async spans and flows. */
+#ifndef TK_CHECK_TIMELINE_H
+#define TK_CHECK_TIMELINE_H
+
+#include "check/async_stacks.h"
+#include "check/census.h"
+#include "check/findings.h"
+#include "check/slices.h"
+#include "model/batch.h"
+
+typedef struct tk_open_begin {
+    tk_subject subject;
+    uint32_t name_hash;
+    uint32_t category_hash;
+    bool is_tied; /* it has been reported for json-tie-order */
+} tk_open_begin;
+
+/* A span whose end is known, and the last place in the file of any that starts with it. */
+typedef struct tk_nested {
+    int64_t start;
+    int64_t end;
+    uint64_t tied_offset;
+} tk_nested;
+
+typedef struct tk_track {
+    const tk_thread_ids *ids;
+    TK_ARRAY(tk_open_begin) begins;
+    TK_ARRAY(tk_nested) nest;
+    TK_ARRAY(tk_subject) waiting_flows; /* ends that attach to the next slice */
+    tk_cover cover;
+    bool has_slices;
+    tk_mark last_begin;
+    tk_mark last_end; /* of a span that started earlier */
+    tk_mark last_empty_end;
+    tk_mark first_slice; /* flows of this time that the file has earlier lie outside every slice */
+} tk_track;
+
+typedef struct tk_timeline {
+    tk_findings *findings;
+    tk_id_census *ids;
+    bool json;
+    bool links_by_id;  /* these are FXT's own records, whose ids have no scope */
+    bool has_complete; /* the file has a complete event, which makes Perfetto reorder JSON ties */
+    tk_threads tracks;
+    size_t track_bytes;
+    tk_async_stacks async;
+    TK_ARRAY(tk_subject) async_begins; /* by slot */
+    tk_word_map lone_flows;            /* the starts that nothing has followed yet */
+    tk_word_map flows;                 /* the keys that a step or an end can use */
+} tk_timeline;
+
+void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census *ids);
+
+/* Whether the timeline needs the event; if so, strips it of what the timeline does not read. */
+bool tk_timeline_wants(tk_event *event);
+
+/* Takes such events as a sort gives them, with their places. False if there is no memory. */
+bool tk_timeline_add(tk_timeline *timeline, const tk_batch *batch);
+
+/* Reports what is still open. */
+void tk_timeline_finish(tk_timeline *timeline);
+
+size_t tk_timeline_bytes(const tk_timeline *timeline);
+void tk_timeline_free(tk_timeline *timeline);
+
+/* The part in timeline_links.c. The first two return false if there is no memory. */
+bool tk_timeline_async(tk_timeline *timeline, const tk_track *track, const tk_event *event);
+bool tk_timeline_flow(tk_timeline *timeline, tk_track *track, const tk_event *event);
+void tk_timeline_finish_links(tk_timeline *timeline);
+
+#endif

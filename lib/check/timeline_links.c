@@ -1,0 +1,151 @@
+/* The timeline's rules for events that ids link: async spans and flows. */
+#include "check/timeline.h"
+
+#include "check/budget.h"
+
+static uint64_t key_of(const tk_timeline *timeline, tk_link link)
+{
+    return timeline->links_by_id ? link.number : tk_link_key(link);
+}
+
+static bool open_async(tk_timeline *timeline, const tk_track *track, const tk_event *event,
+                       uint64_t key)
+{
+    uint32_t slot;
+    if (!TK_RESERVE(timeline->async_begins, 1) ||
+        !tk_async_open(&timeline->async, key, event->name, &slot))
+        return false;
+    timeline->async_begins.count = timeline->async.slots.count;
+    tk_remember(&timeline->async_begins.items[slot], event, track->ids);
+    return true;
+}
+
+static void close_async(tk_timeline *timeline, const tk_track *track, const tk_event *event,
+                        uint64_t key)
+{
+    uint32_t slot;
+    tk_findings *findings = timeline->findings;
+    tk_async_match match = tk_async_find(&timeline->async, key, event->name, true, &slot);
+    if (match == TK_ASYNC_STRAY) {
+        tk_flag_event(findings, TK_RULE_ASYNC_STRAY_END, event, track->ids);
+    } else if (match == TK_ASYNC_OUTER) {
+        tk_flag_event(findings, TK_RULE_ASYNC_OVERLAP, event, track->ids);
+    } else if (match == TK_ASYNC_MISNAMED &&
+               tk_count_finding(findings, TK_RULE_ASYNC_MISNAMED_END, event->offset)) {
+        const tk_subject *begin = &timeline->async_begins.items[slot];
+        tk_subject subject;
+        tk_remember(&subject, event, track->ids);
+        tk_keep_finding(
+            findings, TK_RULE_ASYNC_MISNAMED_END, &subject,
+            "the open span of this id is \"%.*s%s\" from %s, which Perfetto leaves open",
+            TK_SUBJECT_NAME(begin), tk_instant_text(begin->time).text);
+    }
+}
+
+bool tk_timeline_async(tk_timeline *timeline, const tk_track *track, const tk_event *event)
+{
+    tk_link link;
+    char phase = tk_modern_phase(event->phase);
+    if (phase == 'n' || !tk_async_link(event, &link))
+        return true;
+    if (phase == 'b')
+        return open_async(timeline, track, event, key_of(timeline, link));
+    close_async(timeline, track, event, key_of(timeline, link));
+    return true;
+}
+
+/* The sort has put ends and slices before the flows of their time, where viewers may not. */
+static bool has_slice(const tk_timeline *timeline, const tk_track *track, const tk_event *flow)
+{
+    if (!timeline->json && tk_is_written_before(flow, track->last_end))
+        return true;
+    bool is_in_empty_pair = !timeline->json && tk_is_written_before(flow, track->last_empty_end);
+    return (is_in_empty_pair || tk_covers(&track->cover, flow->time)) &&
+           !tk_is_written_before(flow, track->first_slice);
+}
+
+static bool attach_flow(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    if (tk_flow_binds_next(event)) {
+        if (tk_is_written_before(event, track->last_begin))
+            return true;
+        if (!TK_COUNTED_ROOM(timeline->track_bytes, track->waiting_flows))
+            return false;
+        tk_remember(&track->waiting_flows.items[track->waiting_flows.count++], event, track->ids);
+    } else if (tk_is_flow(event->phase) && !has_slice(timeline, track, event)) {
+        tk_flag_event(timeline->findings, TK_RULE_FLOW_OUTSIDE_SLICE, event, track->ids);
+    }
+    return true;
+}
+
+static bool start_flow(tk_timeline *timeline, const tk_track *track, const tk_event *event,
+                       uint64_t key)
+{
+    bool is_new;
+    bool is_alone;
+    tk_subject *start = tk_word_map_get(&timeline->flows, key, &is_new)
+                            ? tk_word_map_get(&timeline->lone_flows, key, &is_alone)
+                            : NULL;
+    if (!start)
+        return false;
+    if (!is_alone)
+        tk_flag(timeline->findings, TK_RULE_FLOW_NO_END, start);
+    tk_remember(start, event, track->ids);
+    if (!is_new)
+        tk_flag(timeline->findings, TK_RULE_FLOW_DUPLICATE_ID, start);
+    return true;
+}
+
+/* An end frees its id in FXT. In JSON, Perfetto keeps it for further ends. */
+static void continue_flow(tk_timeline *timeline, const tk_track *track, const tk_event *event,
+                          uint64_t key, char role)
+{
+    void *flow = tk_word_map_find(&timeline->flows, key);
+    if (!flow) {
+        tk_flag_event(timeline->findings, TK_RULE_FLOW_NO_START, event, track->ids);
+        return;
+    }
+    if (role == 'f' && !timeline->json)
+        tk_word_map_remove(&timeline->flows, flow);
+    tk_subject *start = tk_word_map_find(&timeline->lone_flows, key);
+    if (start)
+        tk_word_map_remove(&timeline->lone_flows, start);
+}
+
+bool tk_timeline_flow(tk_timeline *timeline, tk_track *track, const tk_event *event)
+{
+    tk_link link;
+    char role = tk_flow_role(event, timeline->json, &link);
+    if (!role)
+        return true;
+    uint64_t key = key_of(timeline, link);
+    if (role != 's')
+        continue_flow(timeline, track, event, key, role);
+    else if (!start_flow(timeline, track, event, key))
+        return false;
+    return attach_flow(timeline, track, event);
+}
+
+void tk_timeline_finish_links(tk_timeline *timeline)
+{
+    tk_findings *findings = timeline->findings;
+    uint32_t slot;
+    for (tk_async_walk walk = {0}; tk_async_next_open(&timeline->async, &walk, &slot);)
+        tk_flag(findings, TK_RULE_ASYNC_UNCLOSED, &timeline->async_begins.items[slot]);
+
+    size_t cursor = 0;
+    for (const tk_subject *start; (start = tk_word_map_next(&timeline->lone_flows, &cursor, NULL));)
+        tk_flag(findings, TK_RULE_FLOW_NO_END, start);
+
+    for (size_t index = 0; index < tk_threads_count(&timeline->tracks); index++) {
+        const tk_track *track = tk_threads_at(&timeline->tracks, index);
+        for (size_t at = 0; at < track->waiting_flows.count; at++) {
+            const tk_subject *end = &track->waiting_flows.items[at];
+            if (tk_count_finding(findings, TK_RULE_FLOW_OUTSIDE_SLICE, end->place.offset))
+                tk_keep_finding(
+                    findings, TK_RULE_FLOW_OUTSIDE_SLICE, end,
+                    "without \"bp\":\"e\" the flow ends at the thread's next slice, and there "
+                    "is none");
+        }
+    }
+}

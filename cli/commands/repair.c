@@ -1,0 +1,78 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include <tracekit/repair.h>
+#include <tracekit/validate.h>
+
+#include "check/rule_lists.h"
+#include "frame/cli.h"
+
+static cli_list ignored;
+
+static const cli_option options[] = {
+    {"ignore", .value = "RULE", .help = "do not fix these rules (may repeat, or list with commas)",
+     .take = cli_take_list, .target = &ignored},
+    {0},
+};
+
+static const cli_group group = {"Repairing", options};
+
+/* Lists the changes with their rules, which is what --ignore takes. */
+static void show_notice(void *changed, const tracekit_notice *notice)
+{
+    tracekit_notice_level level = tracekit_notice_get_level(notice);
+    bool has_rule = tracekit_rule_find(tracekit_notice_rule(notice));
+    *(bool *)changed |= has_rule && level != TRACEKIT_NOTICE_DETAIL;
+    if (level != TRACEKIT_NOTICE_INFO || !has_rule) {
+        cli_show_notice(NULL, notice);
+        return;
+    }
+    char times[48] = "";
+    if (tracekit_notice_count(notice) > 1)
+        snprintf(times, sizeof times, " (%" PRIu64 " times)", tracekit_notice_count(notice));
+    cli_note("%s%s [%s]", tracekit_notice_message(notice), times, tracekit_notice_rule(notice));
+}
+
+static int skip_rule(void *repair, const char *rule)
+{
+    return tracekit_repair_skip(repair, rule) == TRACEKIT_OK ? CLI_DONE : cli_report_source(repair);
+}
+
+static int run(int count, char **operands)
+{
+    (void)count;
+    bool changed = false;
+    tracekit_options_set_notice_handler(cli_options(), show_notice, &changed);
+    tracekit_format format = cli_settings.format;
+    if (!format && !cli_is_standard_stream(cli_settings.output))
+        format = tracekit_format_of_name(cli_settings.output);
+    tracekit_source *repair = tracekit_repair(cli_read(operands[0]), format);
+    int status = cli_for_each_rule(&ignored, skip_rule, repair);
+    if (status == CLI_DONE)
+        status = cli_write(repair, NULL);
+    if (status == CLI_DONE && !changed)
+        cli_note("%s: nothing to repair", cli_input_name(operands[0]));
+    tracekit_source_free(repair);
+    return status;
+}
+
+const cli_command cli_repair_command = {
+    .name = "repair",
+    .topic = CLI_TOPIC_CHANGE,
+    .summary = "mend a trace so that viewers show all of it",
+    .usage = "IN [-o OUT]",
+    .description =
+        "Writes a trace that passes 'tracekit validate --strict' and that Perfetto loads without "
+        "an "
+        "import error, and lists what it changed. It closes open spans, drops stray ends and "
+        "flows that lead nowhere, moves overlaps to lanes, renumbers ids that viewers fuse, and "
+        "more: "
+        "'tracekit validate --list-rules' gives each rule's fix.",
+    .examples = "tracekit repair crashed.json -o mended.json.gz\n"
+                "# Leave open spans open, and times as they are:\n"
+                "tracekit repair run.json --ignore span-unclosed,negative-time -o run.fxt\n",
+    .groups = {&group, &cli_output_group, &cli_reading_group, &cli_sorting_group},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

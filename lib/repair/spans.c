@@ -1,0 +1,133 @@
+#include "repair/spans.h"
+
+#include <stdlib.h>
+
+#include "check/budget.h"
+#include "check/slices.h"
+#include "repair/edit.h"
+
+typedef struct open_span {
+    tk_event *end;  /* the end that it would need */
+    bool is_moved;  /* to a lane, whose tid that end has */
+    bool is_joined; /* it has become a complete event */
+} open_span;
+
+typedef struct span_thread {
+    TK_ARRAY(open_span) open;
+    tk_thread_layout layout;
+    tk_mark last_begin;
+} span_thread;
+
+void tk_span_fixer_init(tk_span_fixer *spans, tk_changes *changes, tk_renumberer *renumberer)
+{
+    *spans = (tk_span_fixer){.changes = changes,
+                             .layout = {changes, renumberer, TK_WORD_MAP_OF(uint64_t), 0, false},
+                             .threads = TK_THREADS_OF(span_thread)};
+}
+
+static bool add_begin(tk_span_fixer *spans, span_thread *thread, tk_event *begin, tk_batch *out)
+{
+    open_span open = {.is_joined = spans->pairs && tk_pairs_join(spans->pairs, begin, &out->arena)};
+    if (open.is_joined)
+        tk_fix(spans->changes, TK_RULE_JSON_TIE_ORDER, begin);
+    thread->last_begin = (tk_mark){begin->time, begin->offset};
+    int64_t own_tid = begin->tid.number;
+    if (!tk_layout_place(&spans->layout, &thread->layout, begin, out) ||
+        !TK_COUNTED_ROOM(spans->bytes, thread->open))
+        return false;
+    open.is_moved = begin->tid.number != own_tid;
+    tk_event end = tk_bare_copy(begin, 'E');
+    open.end = tk_hold(&end, &spans->bytes);
+    if (!open.end)
+        return false;
+    thread->open.items[thread->open.count++] = open;
+    if (!open.is_joined) {
+        begin->flags &= (uint16_t)~TK_MEASURED;
+        begin->duration = 0;
+    }
+    return TK_PUSH(out->events, *begin);
+}
+
+static void name_end(tk_span_fixer *spans, tk_event *end, const tk_event *model, tk_arena *arena)
+{
+    bool differs = (end->name.size && !tk_str_equal(end->name, model->name)) ||
+                   (end->category.size && !tk_str_equal(end->category, model->category));
+    if (!differs || !tk_fix(spans->changes, TK_RULE_SPAN_MISNAMED_END, end))
+        return;
+    tk_rename_end(end, model->name, arena);
+    end->category = tk_arena_copy(arena, model->category);
+    end->flags = (uint16_t)((end->flags & ~TK_HAS_CATEGORY) | (model->flags & TK_HAS_CATEGORY));
+}
+
+static bool add_end(tk_span_fixer *spans, span_thread *thread, tk_event *end, tk_batch *out)
+{
+    if (!thread->open.count)
+        return tk_fix(spans->changes, TK_RULE_SPAN_STRAY_END, end) || TK_PUSH(out->events, *end);
+    open_span open = thread->open.items[--thread->open.count];
+    if (!open.is_joined) {
+        name_end(spans, end, open.end, &out->arena);
+        tk_layout_end(&thread->layout, end->time);
+        if (open.is_moved)
+            end->tid = open.end->tid;
+    }
+    tk_let_go(open.end, &spans->bytes);
+    return open.is_joined || TK_PUSH(out->events, *end);
+}
+
+bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event *event,
+                       tk_batch *out)
+{
+    span_thread *thread = tk_thread_of(&spans->threads, event);
+    if (!thread)
+        return false;
+    thread->layout.ids = ids;
+    if (event->phase == 'B')
+        return add_begin(spans, thread, event, out);
+    if (event->phase == 'E')
+        return add_end(spans, thread, event, out);
+    /* The sort has put this flow end after the begin that was its next slice. */
+    if (tk_flow_binds_next(event) && tk_is_written_before(event, thread->last_begin))
+        tk_event_set_field(event, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), &out->arena);
+    if (tk_is_flow(event->phase) && !tk_flow_binds_next(event))
+        tk_layout_follow(&thread->layout, event);
+    else if ((tk_is_whole_span(event) || tk_is_thread_instant(event)) &&
+             !tk_layout_place(&spans->layout, &thread->layout, event, out))
+        return false;
+    return TK_PUSH(out->events, *event);
+}
+
+bool tk_span_fixer_close(tk_span_fixer *spans, int64_t time, tk_batch *out)
+{
+    while (spans->closed_threads < tk_threads_count(&spans->threads) && !tk_batch_is_full(out)) {
+        span_thread *thread = tk_threads_at(&spans->threads, spans->closed_threads);
+        if (!thread->open.count ||
+            !tk_fix(spans->changes, TK_RULE_SPAN_UNCLOSED, TK_LAST(thread->open).end)) {
+            spans->closed_threads++;
+            continue;
+        }
+        tk_event end = *TK_LAST(thread->open).end;
+        end.time = time;
+        if (!tk_event_detach(&end, &out->arena) || !add_end(spans, thread, &end, out))
+            return false;
+    }
+    return true;
+}
+
+size_t tk_span_fixer_bytes(const tk_span_fixer *spans)
+{
+    return spans->bytes + spans->layout.bytes + tk_word_map_held(&spans->layout.origins) +
+           tk_map_bytes(&spans->threads.map);
+}
+
+void tk_span_fixer_free(tk_span_fixer *spans)
+{
+    for (size_t index = 0; index < tk_threads_count(&spans->threads); index++) {
+        span_thread *thread = tk_threads_at(&spans->threads, index);
+        while (thread->open.count)
+            tk_let_go(thread->open.items[--thread->open.count].end, &spans->bytes);
+        free(thread->open.items);
+        tk_thread_layout_free(&thread->layout);
+    }
+    tk_threads_free(&spans->threads);
+    spans->bytes = spans->layout.bytes = 0;
+}

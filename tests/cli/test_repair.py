@@ -1,0 +1,317 @@
+"""tracekit repair: what each fix gives, and that the result is clean and stays as it is."""
+
+import random
+import re
+from decimal import Decimal
+
+from faults import (
+    EVENT_FAULTS,
+    READING_FAULTS,
+    ROOM,
+    CheckTest,
+    counts_of,
+    event,
+    flow,
+    metadata,
+    nested,
+    without,
+)
+from harness import CASES, span
+
+HARMLESS = ("no-events", "missing-name", "ignored-phase")
+
+
+def pick(events, *keys, ph=None):
+    """The values of those keys, for the events of those phases or all but metadata."""
+    chosen = [e for e in events if (e["ph"] in ph if ph else e["ph"] != "M")]
+    return [tuple(e.get(key) for key in keys) for e in chosen]
+
+
+def thread_names(events):
+    return {e["tid"]: e["args"]["name"] for e in events if e.get("name") == "thread_name"}
+
+
+class RepairTest(CheckTest):
+    def repair(self, content, *words, to="out.json"):
+        """The repaired events. `changes` then holds the rules that were listed."""
+        path = content if hasattr(content, "exists") else self.write("input", content)
+        self.said = self.tracekit("repair", path, "-o", to, *words).stderr
+        self.changes = set(re.findall(r"\[(\S+)\]$", self.said, re.MULTILINE))
+        return self.events(to, exact=True)
+
+    def assert_repairs_for_good(self, paths):
+        outputs = []
+        for path in paths:
+            for kind in ("json", "fxt"):
+                with self.subTest(path.name, format=kind):
+                    once = self.folder / f"{path.name}.repaired.{kind}"
+                    result = self.tracekit("repair", path, "-o", once, status=None)
+                    self.assertEqual(result.status, "error:" in result.stderr, result.stderr)
+                    twice = self.tracekit("repair", once)
+                    self.assertIn("nothing to repair", twice.stderr)
+                    self.assertEqual(twice.stdout, once.read_bytes())
+                    outputs.append(once)
+        files = self.report("--strict", *outputs)
+        self.assertEqual({f["file"]: counts_of(f) for f in files if not f["passed"]}, {})
+
+
+class Promises(RepairTest):
+    def test_every_case(self):
+        self.assert_repairs_for_good(sorted(CASES.glob("*.json*")))
+
+    def test_every_fault(self):
+        faults = without({**READING_FAULTS, **EVENT_FAULTS}, "unreadable")
+        self.assert_repairs_for_good([self.write(rule, pair[0]) for rule, pair in faults.items()])
+
+    def test_random_traces(self):
+        self.assert_repairs_for_good(
+            [self.write(f"seed-{seed}", random_trace(seed)) for seed in range(40)]
+        )
+
+    def test_each_fix_is_listed_and_can_be_switched_off(self):
+        for rule, (trip, _) in without(EVENT_FAULTS, *HARMLESS).items():
+            with self.subTest(rule):
+                self.repair(trip)
+                self.assertEqual(
+                    self.changes,
+                    {rule.replace("fxt-misnamed", "span-misnamed")} - {"fxt-tie-order"},
+                )
+                self.assertEqual(counts_of(self.report("out.json")[0]), {})
+                if rule != "fxt-tie-order":
+                    to = "kept.fxt" if isinstance(trip, bytes) else "kept.json"
+                    self.repair(trip, "--ignore", rule, to=to)
+                    self.assertEqual(list(counts_of(self.report(to)[0])), [rule])
+
+    def test_a_sound_trace_is_only_converted(self):
+        for rule, (_, miss) in EVENT_FAULTS.items():
+            with self.subTest(rule):
+                path = self.write("sound", miss)
+                self.assertEqual(
+                    self.tracekit("repair", path).stdout, self.tracekit("convert", path).stdout
+                )
+
+    def test_reading_faults_cannot_be_kept(self):
+        result = self.tracekit(
+            "repair", CASES / "raw-quote.json", "--ignore", "json-raw-quote", status=2
+        )
+        self.assertIn("json-raw-quote", result.stderr)
+
+    def test_a_fault_that_needs_no_mending_is_listed_too(self):
+        self.repair(CASES / "bom-utf16.json")
+        self.assertEqual(self.changes, {"json-byte-order-mark"})
+
+    def test_the_result_is_the_same_from_a_pipe_that_spills(self):
+        path = self.write("big.json", random_trace(1, count=20000, times=30000))
+        piped = self.tracekit("repair", "-", "--memory", "256K", "-j2", stdin=path.read_bytes())
+        self.assertEqual(piped.stdout, self.tracekit("repair", path, "-j1").stdout)
+        self.tracekit("validate", "--strict", "-", stdin=piped.stdout)
+
+
+class Cases(RepairTest):
+    def test_same_timestamp(self):
+        self.assertEqual(
+            pick(self.repair(CASES / "same-timestamp.json"), "ph", "name", "ts", "dur"),
+            [
+                ("X", "outer", 10, 20),
+                ("X", "inner", 10, 5),
+                ("X", "blink", 40, 0),
+                ("B", "first", 50, None),
+                ("E", None, 60, None),
+                ("B", "second", 60, None),
+                ("E", None, 70, None),
+            ],
+        )
+
+    def test_overlap(self):
+        events = self.repair(CASES / "overlap.json")
+        self.assertEqual(
+            pick(events, "name", "ts", "dur", "tid"),
+            [("kernel_a", 100, 50, 8), ("kernel_b", 140, 50, 9), ("kernel_c", 190, 10, 8)],
+        )
+        self.assertEqual(thread_names(events), {9: "tid 8 (lane 2)"})
+
+    def test_wide_tid(self):
+        events = self.repair(CASES / "wide-tid.json")
+        self.assertEqual(thread_names(events), {8: "reader", 9: "writer"})
+        self.assertEqual(pick(events, "name", "tid"), [("read", 8), ("write", 9)])
+
+    def test_tid_zero(self):
+        events = self.repair(CASES / "tid-zero.json")
+        self.assertEqual(thread_names(events), {2: "first", 1: "second"})
+        self.assertEqual(
+            pick(events, "name", "ts", "tid"),
+            [("left", 10, 2), ("right", 20, 1), ("left", 30, 2), ("right", 40, 1)],
+        )
+
+    def test_text_flow_id(self):
+        (start,), (end,) = pick(self.repair(CASES / "text-flow-id.json"), "id", ph="sf")
+        self.assertIsInstance(start, int)
+        self.assertEqual(start, end)
+
+    def test_legacy_async(self):
+        self.assertEqual(
+            pick(self.repair(CASES / "legacy-async.json"), "ph", "name", "ts", "args"),
+            [("b", "job", 10, None), ("n", "job", 20, {"step": "half"}), ("e", "job", 30, None)],
+        )
+
+    def test_negative_ts(self):
+        self.assertEqual(
+            pick(self.repair(CASES / "negative-ts.json"), "ts", "dur"), [(0, 500), (510, 5)]
+        )
+        self.assertIn("+500us", self.said)
+
+    def test_epoch_fraction(self):
+        events = self.repair(CASES / "epoch-fraction.json")
+        self.assertEqual(
+            pick(events, "ts"), [(Decimal("0.1"),), (Decimal("0.13"),), (Decimal("2.5"),)]
+        )
+        self.assertEqual(self.load("out.json")["baseTimeNanoseconds"], 1750000000 * 10**9)
+        kept = self.repair(CASES / "epoch-fraction.json", to="out.fxt")
+        self.assertEqual(kept[0]["ts"], Decimal("1750000000000000.1"))
+
+
+class Fixes(RepairTest):
+    def test_open_spans_last_to_the_end(self):
+        events = self.repair(
+            [
+                event("B", 1),
+                without(span("x", 2, 0), "dur"),
+                event("b", 3, id="a", cat="c"),
+                span("last", 5, 4, tid=2),
+            ]
+        )
+        self.assertEqual(pick(events, "ts", "dur", ph="X"), [(2, 7), (5, 4)])
+        self.assertEqual(
+            pick(events, "ph", "ts", "id", "cat", ph="Ee"),
+            [("E", 9, None, None), ("e", 9, "a", "c")],
+        )
+
+    def test_a_joined_pair_keeps_both_halves_and_its_place(self):
+        begin = event("B", 0, "outer", tts=10, args={"a": 1, "b": 1})
+        end = event("E", 100, "other", tts=17, sf=4, args={"b": 2})
+        outer, inner = self.repair([begin, span("inner", 0, 5), end])
+        args = {"a": 1, "b": 2, "end_name": "other"}
+        self.assertEqual(outer, span("outer", 0, 100, tts=10, tdur=7, esf=4, args=args))
+        self.assertEqual(inner, span("inner", 0, 5))
+
+    def test_pairs_stay_pairs_in_fxt(self):
+        events = self.repair([event("B", 0), span("inside", 0, 5), event("E", 9)], to="out.fxt")
+        self.assertEqual(pick(events, "ph"), [("B",), ("X",), ("E",)])
+
+    def test_flows_move_with_their_slices(self):
+        events = self.repair(
+            [
+                metadata("thread_name", name="gpu"),
+                ROOM,
+                span("moved", 90, 20),
+                span("moved too", 95, 20),
+                *flow("s", start=91),
+                event("f", 92, "arrow", id=1),
+            ]
+        )
+        self.assertEqual(thread_names(events), {1: "gpu", 2: "gpu (lane 2)", 3: "gpu (lane 3)"})
+        self.assertEqual(pick(events, "ph", "tid", ph="sf"), [("s", 2), ("f", 3)])
+
+    def test_deep_spans_go_on_in_lanes(self):
+        tids = [tid for (tid,) in pick(self.repair([*nested(1100), span("after", 5000, 1)]), "tid")]
+        self.assertEqual(tids, [1] * 512 + [2] * 512 + [3] * 76 + [1])
+
+    def test_too_many_overlaps_are_admitted(self):
+        self.repair([span("n", at, 2000) for at in range(1025)])
+        self.assertIn("too-many-lanes", self.changes)
+
+    def test_a_flow_without_its_start_keeps_its_later_arrows(self):
+        self.assertEqual(
+            pick(self.repair([ROOM, *flow("ttf")]), "ph", ph="stf"), [("s",), ("t",), ("f",)]
+        )
+
+    def test_flows_that_shared_an_id_part(self):
+        first, step, second, end = pick(self.repair([ROOM, *flow("stsf")]), "id", ph="stf")
+        self.assertEqual((first, step, second), ((1,), (1,), end))
+        self.assertNotEqual(first, second)
+
+    def test_a_slice_outlives_the_flow_that_it_carried(self):
+        self.assertEqual(self.repair([{**ROOM, "bind_id": "0x1", "flow_out": True}]), [ROOM])
+
+    def test_a_flow_outside_slices_gets_an_instant(self):
+        events = self.repair([ROOM, *flow("s"), event("f", 150, "arrow", id=1)])
+        self.assertEqual(
+            pick(events, "ph", "name", "ts", "bp")[2:],
+            [("i", "arrow", 150, None), ("f", "arrow", 150, "e")],
+        )
+
+    def test_a_flow_end_keeps_the_begin_that_it_preceded(self):
+        events = [
+            ROOM,
+            *flow("s"),
+            event("f", 150, "arrow", id=1),
+            event("B", 150),
+            event("E", 160),
+        ]
+        self.assertEqual(pick(self.repair(events), "ph", "bp")[2:4], [("B", None), ("f", "e")])
+
+    def test_fxt_draws_the_flow_of_an_async_event_from_its_thread(self):
+        events = [
+            event("n", 1, id=1, bind_id=5, flow_out=True),
+            span("to", 2, 1, bind_id=5, flow_in=True),
+        ]
+        self.assertEqual(
+            pick(self.repair(events, to="out.fxt"), "ph", "ts", "bind_id"),
+            [("X", 1, 5), ("n", 1, None), ("X", 2, 5)],
+        )
+
+    def test_new_ids_keep_the_old_as_names_and_meet_no_other(self):
+        events = self.repair([span("a", 0, 1, pid=-1, tid=2**40), span("b", 0, 1, pid=3, tid=4)])
+        self.assertEqual(pick(events, "pid", "tid"), [(5, 6), (3, 4)])
+        self.assertEqual(
+            pick(events, "args", ph="M"), [({"name": "pid -1"},), ({"name": f"tid {2**40}"},)]
+        )
+
+    def test_a_shift_keeps_the_wall_clock_time(self):
+        self.repair({"traceEvents": [span("n", -2, 1)], "baseTimeNanoseconds": 10**18})
+        self.assertEqual(self.load("out.json")["baseTimeNanoseconds"], 10**18 - 2000)
+
+    def test_a_wild_negative_time_does_not_move_the_others(self):
+        self.assertEqual(
+            pick(self.repair([event("i", -(10**15)), span("n", 7, 1)]), "ts"), [(0,), (7,)]
+        )
+
+    def test_mistyped_values_are_kept(self):
+        (mended,) = self.repair([span(5, 0, 1, cat=True, tts="soon", args=[1])])
+        self.assertEqual(mended, span("5", 0, 1, cat="true", args={"args": [1], "tts": "soon"}))
+
+    def test_counters_keep_what_stands_for_a_number(self):
+        (counter,) = self.repair(
+            [event("C", 1, args={"on": True, "text": "x", "n": "2", "none": None})]
+        )
+        self.assertEqual(counter["args"], {"on": 1, "n": "2"})
+
+
+def random_trace(seed, count=60, times=25):
+    """Events that tie, overlap and pair badly, on threads whose ids are troublesome."""
+    pick_one = random.Random(seed).choice
+    threads = [
+        {},
+        {"tid": 0},
+        {"tid": 2**40},
+        {"tid": "1"},
+        {"pid": -1},
+        {"pid": "host", "tid": "t"},
+    ]
+    threads = [pick_one(threads) for _ in range(2)]
+    phases = pick_one(["XXXBBEEi", "BEi", "XXBEistff", "bbeenSTF", "XXXBBEEibenSTFsstffCQ"])
+    events = []
+    for _ in range(count):
+        ph = pick_one(phases)
+        new = event(ph, pick_one(range(-1, times)), pick_one("aab"), **pick_one(threads))
+        if ph == "X":
+            new.update(pick_one([{}, *({"dur": dur} for dur in (-1, 0, 0, 1, 1, 2, 3, 5, 8, 13))]))
+        if ph in "XBbi" and "s" in phases:
+            ways = [{"flow_in": True}, {"flow_out": True}, {"flow_in": True, "flow_out": True}, {}]
+            new.update(pick_one([{}, {"bind_id": pick_one([1, "text"]), **pick_one(ways)}]))
+        if ph in "benSTFstf":
+            new.update(pick_one([{"id": 1}, {"id": 1}, {"id": "text"}, {"id2": {"local": 1}}, {}]))
+        if ph in "fiEC":
+            new.update(pick_one([{}, {"bp": "e"}, {"s": "p"}, {"args": {"v": 1, "w": None}}]))
+        events.append(new)
+    return events

@@ -2,14 +2,19 @@
 #ifndef TRACEKIT_TRACEKIT_H
 #define TRACEKIT_TRACEKIT_H
 
+#include "diff.h"
 #include "event.h"
 #include "filter.h"
+#include "info.h"
+#include "launch.h"
 #include "layout.h"
 #include "merge.h"
 #include "notice.h"
 #include "options.h"
+#include "profile.h"
 #include "source.h"
 #include "split.h"
+#include "stats.h"
 #include "status.h"
 #include "tasks.h"
 #include "text.h"

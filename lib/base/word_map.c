@@ -70,7 +70,7 @@ void *tk_word_map_get(tk_word_map *map, uint64_t key, bool *added)
 
 void tk_word_map_remove(tk_word_map *map, void *value)
 {
-    size_t hole = (size_t)((uint64_t *)value - map->slots) / map->slot_words;
+    size_t hole = (size_t)((uint64_t *)value - 1 - map->slots) / map->slot_words;
     map->count--;
     if (hole == map->slot_count) {
         map->has_zero = false;

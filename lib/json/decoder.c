@@ -8,8 +8,31 @@
 
 #include "json/reading.h"
 
+/* A program's log may stand before the trace that it prints. */
+static tk_json_step skip_leading_line(tk_json_reading *reading)
+{
+    tk_json_window *window = &reading->window;
+    const char *end = memchr(tk_window_next(window), '\n', tk_window_left(window));
+    size_t size = end ? (size_t)(end - tk_window_next(window)) : tk_window_left(window);
+    if (reading->documents || tk_window_here(window).offset + size > TK_LONGEST_PREAMBLE ||
+        (!end && window->text.final))
+        return tk_json_fail_format(reading);
+    if (!end)
+        return TK_STEP_HUNGRY;
+    tk_json_sight_here(reading, TK_FAULT_JSON_STRAY_TEXT);
+    window->text.at += size;
+    return TK_STEP_DONE;
+}
+
 static tk_json_step take_bracket(tk_json_reading *reading)
 {
+    char next = tk_window_next(&reading->window)[1];
+    if (!reading->is_trace && !reading->documents) {
+        if (tk_window_left(&reading->window) == 1 && !reading->window.text.final)
+            return TK_STEP_HUNGRY;
+        if (!tk_json_is_space(next) && !strchr("{[],/n", next))
+            return skip_leading_line(reading);
+    }
     if (++reading->opened_in_a_row > TK_JSON_MAX_DEPTH)
         return tk_json_fail_depth(reading, reading->window.text.at);
     if (reading->documents++ || reading->in_lines)
@@ -57,7 +80,7 @@ static tk_json_step take_other(tk_json_reading *reading)
         return TK_STEP_DONE;
     }
     if (!reading->is_trace)
-        return tk_json_fail_format(reading);
+        return skip_leading_line(reading);
     tk_json_start_skipping(reading, (tk_json_skip){0});
     return TK_STEP_DONE;
 }

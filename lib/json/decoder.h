@@ -6,6 +6,11 @@
 #include "model/decoder.h"
 #include "json/range.h"
 
+/* The most text that may stand before a trace. */
+enum {
+    TK_LONGEST_PREAMBLE = 64 * 1024
+};
+
 /* Reads enough to tell the form. The input, name and options are borrowed. */
 tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
                                      const tk_json_tokenizer *tokenizer, tk_decoder **decoder,

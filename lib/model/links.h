@@ -1,7 +1,7 @@
 /*
  * Which async events, flow events and objects belong together.
  *
- * A link is an id as a number, and a hash of all that scopes it. Their XOR is the key that the
+ * A link is an id as a number, and a hash of all that scopes it. Their sum is the key that the
  * events of one operation or arrow share, in tables and in FXT.
  */
 #ifndef TK_MODEL_LINKS_H
@@ -19,7 +19,7 @@ typedef struct tk_link {
 
 static inline uint64_t tk_link_key(tk_link link)
 {
-    return link.number ^ link.scope;
+    return link.number + link.scope;
 }
 
 /*

@@ -29,7 +29,7 @@ typedef struct tracekit_options {
     void *notice_context;
     tracekit_progress_handler progress_handler;
     void *progress_context;
-    /* An FXT reader gives the records that a viewer sees, and folds none of our blobs in. */
+    /* An FXT reader gives the records that a viewer sees, and only checks our blobs. */
     bool as_displayed;
     char temp_dir[1024]; /* empty for the default */
 } tk_options;

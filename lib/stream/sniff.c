@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "fxt/format.h"
+#include "json/decoder.h"
 
 enum {
     ENOUGH_TO_NAME = 512,
@@ -32,7 +33,8 @@ static const struct {
 static bool has_binary(tk_str bytes)
 {
     for (size_t at = 0; at < bytes.size; at++) {
-        if ((unsigned char)bytes.data[at] < ' ' && !tk_json_is_space(bytes.data[at]))
+        if ((unsigned char)bytes.data[at] < ' ' && !tk_json_is_space(bytes.data[at]) &&
+            bytes.data[at] != '\33')
             return true;
     }
     return false;
@@ -58,8 +60,16 @@ static const char *name_other(tk_str bytes, size_t blanks)
                                other_formats[index].magic))
             return other_formats[index].what;
     }
-    return has_binary(bytes) ? "binary data without FXT's magic number"
-                             : "text that does not start with '[' or '{'";
+    return has_binary(bytes) ? "binary data without FXT's magic number" : NULL;
+}
+
+static bool has_json_line(tk_str bytes)
+{
+    for (size_t at = 1; at < TK_MIN(bytes.size, (uint32_t)TK_LONGEST_PREAMBLE); at++) {
+        if (bytes.data[at - 1] == '\n' && (bytes.data[at] == '[' || bytes.data[at] == '{'))
+            return true;
+    }
+    return false;
 }
 
 static bool starts_as_fxt(tk_str bytes, uint64_t magic)
@@ -107,8 +117,13 @@ tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *for
     if (starts_as_fxt(bytes, TK_FXT_MAGIC) ||
         (bytes.size > 1 && starts_as_fxt(bytes, __builtin_bswap64(TK_FXT_MAGIC))))
         return TRACEKIT_OK;
-    TK_TRY(tk_input_peek(input, ENOUGH_TO_NAME, &bytes, error));
-    bytes = tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME));
+    TK_TRY(tk_input_peek(input, TK_LONGEST_PREAMBLE, &bytes, error));
+    const char *other =
+        name_other(tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME)), blanks);
+    *format = TRACEKIT_FORMAT_JSON;
+    if (!other && has_json_line(bytes))
+        return TRACEKIT_OK;
     return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE,
-                      "this is not a Chrome JSON or FXT trace, but %s", name_other(bytes, blanks));
+                      "this is not a Chrome JSON or FXT trace, but %s",
+                      other ? other : "text that does not start with '[' or '{'");
 }

@@ -21,6 +21,8 @@ static void start_member(tk_fxt_reading *reading, tk_str key)
 static void emit(tk_fxt_reading *reading, bool complete)
 {
     reading->in_member = !complete;
+    if (reading->options->as_displayed)
+        reading->member.out.size = 0;
     if (reading->member_key.failed || reading->member_text.failed ||
         !tk_emit_member(&reading->member, tk_buffer_str(&reading->member_key),
                         (tk_place){.offset = reading->group_offset}, complete, reading->batch))

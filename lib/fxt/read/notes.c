@@ -37,7 +37,7 @@ static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_byte
     const tk_shape *shape = take_shape(reading, head, &body);
     if (!shape || !tk_shape_apply(shape, body, 0, &event, &reading->batch->arena))
         return false;
-    if (!TK_PUSH(reading->batch->events, event))
+    if (!reading->options->as_displayed && !TK_PUSH(reading->batch->events, event))
         tk_fail_memory(reading->error);
     return true;
 }
@@ -104,7 +104,7 @@ bool tk_fxt_take_note(tk_fxt_reading *reading, tk_fxt_record *record)
     tk_str payload = tk_fxt_stream(&blob, tk_fxt_bits(blob.header, 32, 15));
     if (!is_known)
         tk_fxt_note_fault(record, TK_FAULT_FXT_UNKNOWN_VERSION);
-    else if (!reading->options->as_displayed && !take_payload(reading, payload))
+    else if (!take_payload(reading, payload))
         tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
     return true;
 }
@@ -125,21 +125,25 @@ bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event
     uint32_t *current = type < TK_FXT_EVENT_TYPES ? &reading->current_shapes[type] : &unused;
     tk_fxt_pending pending = reading->pending;
     reading->pending = TK_PENDING_NOTHING;
-    if (pending == TK_PENDING_HIDE)
+    bool as_displayed = reading->options->as_displayed;
+    if (pending == TK_PENDING_HIDE && !as_displayed)
         return false;
     uint64_t head = pending ? reading->pending_head : (uint64_t)*current << TK_NOTE_INDEX_SHIFT;
     uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
     if (index == 0 && !(head & TK_NOTE_DEFINES)) {
-        *current = 0;
+        *current = pending == TK_PENDING_HIDE ? *current : 0;
     } else {
         tk_note_bytes values =
             tk_note_bytes_of(reading->note.data, pending ? reading->note.size : 0);
         const tk_shape *shape = take_shape(reading, head, &values);
         if (shape && index && !tk_shape_takes_values(shape))
             *current = (uint32_t)index;
-        if (shape && tk_shape_apply(shape, values, last_word, event, &reading->batch->arena))
+        tk_event unused_event;
+        tk_event *target = as_displayed ? memcpy(&unused_event, event, sizeof *event) : event;
+        if (!shape || !tk_shape_apply(shape, values, last_word, target, &reading->batch->arena))
+            tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+        else if (!as_displayed)
             return true;
-        tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
     }
     if (type < TK_FXT_EVENT_TYPES)
         tk_fxt_add_plain_fields(reading, event, last_word);

@@ -181,7 +181,7 @@ static void apply_id(const shape_item *item, tk_id *id)
 
 static tk_arg spell_id(rebuilding *state, const shape_item *item)
 {
-    uint64_t number = state->last_word ^ item->arg.word;
+    uint64_t number = state->last_word - item->arg.word;
     char *text = item->detail ? tk_arena_take(state->arena, TK_NUMBER_MAX) : NULL;
     if (!text)
         return tk_arg_of_uint(item->arg.key, number);

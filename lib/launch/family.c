@@ -1,7 +1,5 @@
 #include "launch/family.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -69,7 +67,7 @@ static tk_life *add_child(replay *play, const tk_fact *birth)
     if (parent) {
         child->parent_pid = parent->pid;
         child->parent_tid = birth->birth.parent_tid;
-        child->how = birth->birth.how;
+        child->how = TK_MIN(birth->birth.how, TK_BIRTH_THREAD);
         child->command = parent->exec ? parent->exec->text : parent->command;
         parent->is_copy = false;
     }
@@ -299,7 +297,7 @@ static void close_running(replay *play)
         tk_life *life = family->lives.items[i];
         if (life != life->program || settle(play, life) != life || life->fate != TK_FATE_RUNNING)
             continue;
-        if (kill(life->pid, 0) != 0 && errno == ESRCH)
+        if (!tk_process_is_alive(life->pid))
             life->fate = TK_FATE_UNSEEN;
         else
             tk_life_extend(life, family->end);

@@ -45,7 +45,8 @@ static bool hold_name(tk_part *part, tk_part_thread *on, const tk_event *event)
         return false;
     tk_family *family = &part->assembly->family;
     tk_id id = of_thread ? tk_thread_id(event) : tk_process_id(event);
-    if (id.kind != TK_ID_NUMBER || !tk_family_find(family, id.number, INT64_MAX))
+    on->named = id.kind == TK_ID_NUMBER ? tk_family_find(family, id.number, INT64_MAX) : NULL;
+    if (!on->named)
         return false;
     tk_str name = tk_arena_copy(&family->arena, tk_arg_string_or_empty(TK_ARG(event, "name")));
     *(of_thread ? &on->name : &part->process_name) = name;
@@ -81,6 +82,9 @@ static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
 
     if (TK_STR_IS(event->category, TK_FUNCTION_CATEGORY))
         return resolve(part, event, true);
+    if (TK_STR_IS(event->category, "tracekit") && TK_STR_IS(event->name, "events lost") &&
+        part->program && !part->program->loss.size)
+        part->program->loss = TK_STR("events were lost, and the trace has their count");
     if (!TK_STR_IS(event->category, TK_SAMPLE_CATEGORY))
         return true;
     part->assembly->totals[TRACEKIT_LAUNCH_SAMPLES]++;
@@ -128,8 +132,8 @@ static void finish_threads(tk_part *part)
     size_t count = tk_threads_count(&part->threads);
     for (size_t i = 0; i < count; i++) {
         const tk_part_thread *on = tk_threads_at(&part->threads, i);
-        if (on->life && on->name.size && part->is_of_program)
-            on->life->thread_name = on->name;
+        if (on->named && on->name.size && part->is_of_program)
+            (on->life ? on->life : on->named)->thread_name = on->name;
         if (on->life)
             tk_life_extend(on->life, on->last);
     }

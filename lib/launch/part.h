@@ -9,6 +9,7 @@ typedef struct tk_part_thread {
     bool is_met;
     tk_life *life; /* NULL for a virtual thread */
     tk_str name;
+    tk_life *named; /* the last life of its tid, which takes the name if it has no events */
     int64_t last;
     size_t open_spans;
 } tk_part_thread;

@@ -1,5 +1,6 @@
 #include "launch/program.h"
 
+#include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
 #include <stdio.h>
@@ -124,4 +125,19 @@ bool tk_command_hides(tk_str asked, tk_str loaded)
     return !tk_str_equal(tk_base_name(take_until(&rest, '\0')),
                          tk_base_name(take_until(&loaded, '\0'))) &&
            tk_command_obstacle(asked);
+}
+
+/* The line is "PID (NAME) STATE ...", and the name may hold anything. */
+bool tk_process_is_alive(int pid)
+{
+    char text[128];
+    (void)snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[TK_MAX(size, 0)] = '\0';
+    const char *name_end = strrchr(text, ')');
+    return name_end && strncmp(name_end, ") Z", strlen(") Z")) != 0;
 }

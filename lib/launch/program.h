@@ -19,4 +19,7 @@ const char *tk_command_obstacle(tk_str command);
 /* Whether `asked` ran out of our sight and went on to exec `loaded`, rather than being it. */
 bool tk_command_hides(tk_str asked, tk_str loaded);
 
+/* A zombie is not. */
+bool tk_process_is_alive(int pid);
+
 #endif

@@ -12,7 +12,7 @@ static void add_object(tk_call *call, const void *object)
     tk_call_add(call, TRACEKIT_POINTER("object", object));
 }
 
-/* Only a lock that is contended gets a span, so it is tried first. */
+/* Only a lock that is contended gets a span, so it is tried first, below any sanitizer above us. */
 #define WRAP_LOCK(name, try_name, type)                                                            \
     static TK_NEVER_INLINE int record_##name(__typeof__(&name) next, type object)                  \
     {                                                                                              \
@@ -30,7 +30,7 @@ static void add_object(tk_call *call, const void *object)
         __typeof__(&name) next = TK_NEXT(name);                                                    \
         if (!tk_wraps(TRACEKIT_WRAP_LOCKS))                                                        \
             return next(object);                                                                   \
-        int result = try_name(object);                                                             \
+        int result = TK_NEXT(try_name)(object);                                                    \
         return result == EBUSY ? record_##name(next, object) : result;                             \
     }
 

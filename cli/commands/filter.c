@@ -48,7 +48,7 @@ const cli_command cli_filter_command = {
                 "tracekit filter big.json.gz --start +2s --duration 500ms -o part.json\n"
                 "# Only the large shapes:\n"
                 "tracekit filter big.json --min-duration 50us --drop-args -o small.fxt\n"
-                "tracekit filter big.json --category 'gpu*,cc' --or --thread 'Cr*Main' -o ui.json\n"
+                "tracekit filter big.json --category 'gpu*,cc' --or --thread Main -o ui.json\n"
                 "# All that happens in the slow frames:\n"
                 "tracekit filter game.fxt --during Frame --during-min 16ms -o slow.fxt\n",
     .groups = {&cli_selection_group, &cli_trimming_group, &cli_output_group, &group,

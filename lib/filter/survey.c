@@ -48,11 +48,17 @@ static bool is_out_of_limits(const tk_survey *survey, const tk_event *event, tk_
            (role == TK_ROLE_COMPLETE && least && event->duration < least);
 }
 
-/* Of a slice that goes, the judge needs only its place in time, its labels and its arrows. */
+/* Of a slice that goes, the judge needs only its place, what rules it out, and its arrows. */
 static void lighten(const tk_survey *survey, tk_event *event, tk_role role)
 {
-    if (role > TK_ROLE_BEGIN || survey->tracks->matcher->selection->chains.count)
+    const tk_selection *selection = survey->tracks->matcher->selection;
+    if (role > TK_ROLE_BEGIN || selection->chains.count)
         return;
+    if (!tk_selection_has(selection, TRACEKIT_PROPERTY_NAME) &&
+        !tk_selection_has(selection, TK_SUBJECT_DURING)) {
+        event->name = (tk_str){0};
+        event->flags &= (uint16_t)~TK_HAS_NAME;
+    }
     event->arg_count = 0;
     if (!tk_carries_arrow(event))
         event->field_count = 0;

@@ -14,7 +14,7 @@ from harness import CASES, SHARED, needs_shared
 EXPLANATIONS = {
     "trace_sorter_negative_timestamp_dropped": (["negative-time"], True),
     "json_parser_failure": (["metadata-value", "missing-duration", "legacy-phase"], False),
-    "slice_spill_overlapping_complete_event": (["span-overlap"], True),
+    "slice_spill_overlapping_complete_event": (["span-overlap", "tid-zero"], True),
     "slice_drop_overlapping_complete_event": (["span-overlap", "fxt-tie-order"], True),
     "misplaced_end_event": (["json-tie-order"], False),
     "flow_duplicate_id": (["flow-duplicate-id"], True),

@@ -4,6 +4,7 @@ It builds the committed tree once more, so only .ci/run runs it.
 """
 
 import os
+import re
 import shutil
 
 from harness import BUILD, CASES, ROOT, CommandTest
@@ -71,8 +72,14 @@ class PackageTest(CommandTest):
     def test_debian_package(self):
         package = self.package("DEB", "tracekit_*.deb")
         depends = self.run_program("dpkg-deb", "--field", package, "Depends").text
-        for needed in ("libc6", "libelf1", "libjansson4", "libzstd1", "zlib1g"):
-            self.assertIn(needed, depends)
+        dynamic = self.run_program("readelf", "--dynamic", BUILD / "libtracekit.so").text
+        libraries = re.findall(r"Shared library: \[(.*)\]", dynamic)
+        self.assertIn("libz.so.1", libraries)
+        for library in libraries:
+            owners = self.run_program("dpkg-query", "--search", f"*/{library}").text
+            self.assertTrue(
+                set(re.findall(r"^[^:]+", owners, re.M)) & set(depends.split()), library
+            )
         self.run_program("apt-get", "install", "--simulate", package)
         self.run_program("dpkg-deb", "--extract", package, "root")
         self.one(self.folder, "root/usr/share/zsh/vendor-completions/_tracekit")

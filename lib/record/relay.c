@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/thread.h"
+#include "base/signals.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
 #include "record/parcel.h"
@@ -315,7 +315,7 @@ const tk_sink *tk_relay_open(const tk_outlet *outlet, tk_error *error)
     self->last_link = &self->first;
     self->preamble[0] = TK_FXT_MAGIC;
     self->preamble_words = (size_t)(tk_put_clock(self->preamble + 1) - self->preamble);
-    if (!tk_thread_start(&self->thread, run_relay, self)) {
+    if (!tk_start_deaf_thread(&self->thread, run_relay, self)) {
         tk_fail(error, TRACEKIT_ERROR_MEMORY, "cannot start the thread that writes the trace");
         free_relay(self);
         return NULL;

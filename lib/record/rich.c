@@ -1,12 +1,11 @@
 /* Events that need more than a plain record go through the model and the lossless FXT encoder. */
 #include "base/json_text.h"
-#include "model/arg_text.h"
+#include "fxt/encoder.h"
 #include "model/links.h"
 #include "model/phase.h"
+#include "model/value_text.h"
 #include "record/core/embed.h"
 #include "record/core/request.h"
-
-tracekit_status tk_fxt_encode_standalone(const tk_event *event, tk_buffer *out, tk_error *error);
 
 /* JSON that is not valid is kept as a string. */
 static tk_arg json_argument(tk_str key, tk_str text, tk_arena *arena)
@@ -66,20 +65,6 @@ static tk_arg stack_field(const tracekit_detail *stack, tk_arena *arena)
     return json_of(TK_STR("stack"), &text, arena);
 }
 
-static void add_member(tk_buffer *object, const tk_arg *arg)
-{
-    tk_buffer scratch = {0};
-    tk_str value = tk_arg_text(arg, &scratch);
-    tk_add_json_string(object, arg->key);
-    tk_buffer_add_byte(object, ':');
-    if (arg->type != TRACEKIT_TYPE_STRING && tk_json_is_valid(value, TK_JSON_MAX_DEPTH))
-        tk_buffer_add_str(object, value);
-    else
-        tk_add_json_string(object, value);
-    object->failed = object->failed || scratch.failed;
-    tk_buffer_free(&scratch);
-}
-
 /* Chrome's viewers look for an object's state in the argument "snapshot". */
 static void nest_in_snapshot(tk_event *event, tk_arena *arena)
 {
@@ -90,7 +75,9 @@ static void nest_in_snapshot(tk_event *event, tk_arena *arena)
     for (uint32_t i = 0; i < event->arg_count; i++) {
         if (i > 0)
             tk_buffer_add_byte(&text, ',');
-        add_member(&text, &event->args[i]);
+        tk_add_json_string(&text, event->args[i].key);
+        tk_buffer_add_byte(&text, ':');
+        tk_add_value(&text, &event->args[i]);
     }
     tk_buffer_add_byte(&text, '}');
     event->args[0] = json_of(TK_STR("snapshot"), &text, arena);

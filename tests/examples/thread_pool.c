@@ -10,7 +10,12 @@
 
 #include <tracekit/record.h>
 
-enum { WORKERS = 3, REQUESTS = 4, TILES = 3, JOBS = REQUESTS * (1 + TILES) };
+enum {
+    WORKERS = 3,
+    REQUESTS = 4,
+    TILES = 3,
+    JOBS = REQUESTS * (1 + TILES)
+};
 
 typedef struct job {
     const char *name;

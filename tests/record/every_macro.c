@@ -50,7 +50,8 @@ static void record_links(void)
     TRACEKIT_FLOW_STEP("a", "flow", 1);
     TRACEKIT_FLOW_END("a", "flow", 1);
     TRACEKIT_OBJECT_BEGIN("a", "object", &id);
-    TRACEKIT_OBJECT_SNAPSHOT("a", "object", &id, TRACEKIT_INT("size", 2), TRACEKIT_STRING("state", "1"));
+    TRACEKIT_OBJECT_SNAPSHOT("a", "object", &id, TRACEKIT_INT("size", 2),
+                             TRACEKIT_STRING("state", "1"));
     TRACEKIT_OBJECT_END("a", "object", &id);
     TRACEKIT_ASYNC_SCOPE("a", "scoped async", 2);
     TRACEKIT_FLOW_SCOPE("a", "scoped flow", 3);

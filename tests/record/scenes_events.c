@@ -129,7 +129,8 @@ static void long_strings(void)
             char *text = calloc(size + 1, 1);
             CHECK(text != NULL);
             memset(text, 'x', size);
-            TRACEKIT_SCOPE("test", "long", TRACEKIT_UINT("size", size), TRACEKIT_STRING("text", text));
+            TRACEKIT_SCOPE("test", "long", TRACEKIT_UINT("size", size),
+                           TRACEKIT_STRING("text", text));
             TRACEKIT_INSTANT("named", text, TRACEKIT_UINT("size", size));
             free(text);
         }
@@ -224,14 +225,9 @@ static void timing(void)
     stop();
 }
 
-const scene event_scenes[] = {{"spans", spans},
-                              {"categories", categories},
-                              {"pairing", pairing},
-                              {"deep", deep},
-                              {"minimum", minimum},
-                              {"long-strings", long_strings},
-                              {"names", names},
-                              {"sites", sites},
-                              {"context", context},
-                              {"timing", timing},
+const scene event_scenes[] = {{"spans", spans},     {"categories", categories},
+                              {"pairing", pairing}, {"deep", deep},
+                              {"minimum", minimum}, {"long-strings", long_strings},
+                              {"names", names},     {"sites", sites},
+                              {"context", context}, {"timing", timing},
                               {NULL, NULL}};

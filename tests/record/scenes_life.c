@@ -15,7 +15,9 @@
 
 #include "subject.h"
 
-enum { WORKERS = 3 };
+enum {
+    WORKERS = 3
+};
 
 /* For each worker, in the file "progress": its tid, and the rounds that it has ended. */
 static _Atomic uint64_t *progress;

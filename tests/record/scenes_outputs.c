@@ -138,7 +138,6 @@ static void close_all(void)
     }
 }
 
-const scene output_scenes[] = {{"stream", stream},     {"sink", sink},
-                               {"ring", ring},         {"endure", endure},
-                               {"shortage", shortage}, {"close-all", close_all},
+const scene output_scenes[] = {{"stream", stream}, {"sink", sink},         {"ring", ring},
+                               {"endure", endure}, {"shortage", shortage}, {"close-all", close_all},
                                {NULL, NULL}};

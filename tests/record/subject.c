@@ -7,7 +7,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 512, RING_SIZE = 256 * 1024 };
+enum {
+    MOST_THREADS = 512,
+    RING_SIZE = 256 * 1024
+};
 
 typedef struct job {
     pthread_t thread;

@@ -183,7 +183,7 @@ TRACEKIT_INLINE_ bool tracekit_passes_(tracekit_site *site, int kind)
 {
     int wanted = kind == 'B' || kind == 'E' ? TRACEKIT_GATE_PAIRING : TRACEKIT_GATE_ON;
     const char *gate = __atomic_load_n(&site->gate, __ATOMIC_ACQUIRE);
-    int bits = __atomic_load_n(gate, __ATOMIC_RELAXED);
+    int bits = (unsigned char)__atomic_load_n(gate, __ATOMIC_RELAXED);
     if (__builtin_expect(!(bits & wanted), 1))
         return false;
     return !(bits & TRACEKIT_GATE_UNKNOWN) || (tracekit_record_resolve(site) & wanted);

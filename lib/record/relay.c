@@ -293,7 +293,7 @@ static void close_relay(void)
 
 static void forget(void)
 {
-    if (!current->outlet.sink && !current->outlet.stream)
+    if (current && !current->outlet.sink && !current->outlet.stream)
         tk_trace_file_let_go(&current->outlet.file);
     current = NULL;
 }

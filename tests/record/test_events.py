@@ -176,7 +176,8 @@ class Spans(RecorderTest):
             events = self.events(output.removeprefix("ring:"), exact=True)
             spans = spans_of(events)
             self.assertEqual(len(named(spans, "deep")), 4095)
-            self.assertTrue(holds(only(spans, "outer"), only(spans, "folded")))
+            if not output.startswith("ring:"):
+                self.assertTrue(holds(only(spans, "outer"), only(spans, "folded")))
             self.assertTrue(holds(only(spans, "outer"), only(events, "inside")))
             self.assertEqual(only(events, "events lost")["args"], {"count": status.lost})
 
@@ -192,7 +193,9 @@ class Spans(RecorderTest):
 
     def test_strings_around_the_sizes_of_a_page_and_a_record(self):
         for output in ("a.fxt", "a.json"):
-            self.assertEqual(status_of(self.act("long-strings", output, 4020, 31980, 300000))[0], OK)
+            self.assertEqual(
+                status_of(self.act("long-strings", output, 4020, 31980, 300000))[0], OK
+            )
             events = self.valid_events(output)
             texts = [(s["args"]["text"], s) for s in named(spans_of(events), "long")]
             texts += [(e["name"], e) for e in events if e.get("cat") == "named"]

@@ -55,7 +55,9 @@ class Children(RecorderTest):
             for how in ("fork", "bare", "exec"):
                 # Only a plain fork makes malloc and threads safe in the child of a threaded program.
                 needs_thread = output == "a.json" and how != "exec"
-                if (needs_thread and (SANITIZERS or how == "bare")) or (SANITIZERS and how == "bare"):
+                if (needs_thread and (SANITIZERS or how == "bare")) or (
+                    SANITIZERS and how == "bare"
+                ):
                     continue
                 with self.subTest(output=output, how=how):
                     self.act("family", output, how)

@@ -36,7 +36,9 @@ class Outputs(RecorderTest):
         self.act("spans", "-", 3, env={"TRACEKIT_OUTPUT": "new/er/%t-%p-100%%.json.gz"})
         (name,) = os.listdir(self.folder / "new/er")
         pid = re.fullmatch(r"\d{8}T\d{6}Z-(\d+)-100%\.json\.gz", name)[1]
-        self.assertEqual([s["pid"] for s in spans_of(self.events(f"new/er/{name}"))], [int(pid)] * 3)
+        self.assertEqual(
+            [s["pid"] for s in spans_of(self.events(f"new/er/{name}"))], [int(pid)] * 3
+        )
 
     def test_a_link_is_followed(self):
         self.act("spans", "target.fxt", 1)
@@ -119,7 +121,9 @@ class Failures(RecorderTest):
 
     def test_a_pipe_whose_reader_leaves(self):
         os.close(self.pipe())
-        reader = subprocess.Popen(["head", "-c", "1", "pipe"], cwd=self.folder, stdout=subprocess.DEVNULL)
+        reader = subprocess.Popen(
+            ["head", "-c", "1", "pipe"], cwd=self.folder, stdout=subprocess.DEVNULL
+        )
         self.addCleanup(reader.wait)
         self.addCleanup(reader.kill)
         self.assertIn("Broken pipe", status_of(self.act("endure", "pipe", 100000)).message)

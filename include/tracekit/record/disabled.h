@@ -7,11 +7,11 @@
 
 #include "expansion.h"
 
-/* Never defined: it stands only in sizeof. */
+/* Never defined: they stand only where nothing is evaluated. */
 int tracekit_mention_(int first, ...);
 const char *tracekit_mention_format_(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-#define TRACEKIT_MENTION_(...) ((void)sizeof(tracekit_mention_(0, __VA_ARGS__)))
+#define TRACEKIT_MENTION_(...) ((void)(0 ? tracekit_mention_(0, __VA_ARGS__) : 0))
 
 #define TRACEKIT_FORMAT_ tracekit_mention_format_
 #define TRACEKIT_EVENT_ TRACEKIT_MENTION_

@@ -79,7 +79,7 @@ static bool add_point(tk_lane *lane, tk_request *request, const manner *how)
     case 'X':
         return add_complete(lane, request, how);
     case 'M':
-        return !lane->is_nested && tk_notes_add(request);
+        return lane->is_nested ? tk_lane_add(lane, request) : tk_notes_add(request);
     case TRACEKIT_KIND_DISPATCH:
         return how->dispatched && tk_task_dispatch(lane, request, how->dispatched);
     case TRACEKIT_KIND_LABEL:

@@ -21,6 +21,9 @@ static bool clock_is_shared;
 static tracekit_record_clock custom_clock;
 static uint64_t custom_rate;
 
+static bool is_waking;
+static uint32_t closed; /* wakes those who wait for another thread's close */
+
 tk_timer tk_session_timer(void)
 {
     tk_timer timer = {.custom = TK_LOAD(custom_clock)};
@@ -110,12 +113,15 @@ void tk_session_open(void)
 
 void tk_session_close(void)
 {
+    while (tk_session.phase == TK_SESSION_CLOSING)
+        tk_wait(&closed, TK_SECOND);
     if (tk_session.phase == TK_SESSION_OPEN) {
         tk_notes_end();
         tk_lanes_retire();
         enter_phase(TK_SESSION_CLOSING);
         tk_session.sink->close();
         tk_session.sink = NULL;
+        tk_wake(&closed);
     } else if (tk_session.phase != TK_SESSION_PLANNED) {
         return;
     }
@@ -126,8 +132,7 @@ void tk_session_close(void)
 void tk_session_after_fork(void)
 {
     tk_session.is_child = tk_session.plan.is_inherited = true;
-    if (!tk_session.awake && !tk_own_lane)
-        return;
+    is_waking = tk_session.awake;
     bool was_on = tk_session.phase == TK_SESSION_PLANNED || tk_session.phase == TK_SESSION_OPEN;
     if (tk_session.sink)
         tk_session.sink->forget();
@@ -147,7 +152,6 @@ void tk_session_wake(void)
     tk_locked locked;
     tk_lock(&locked);
     /* What the hook calls may record, and so come back here. */
-    static bool is_waking;
     if (!is_waking) {
         is_waking = true;
         tk_record_follow_environment();

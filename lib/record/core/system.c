@@ -31,9 +31,10 @@ TK_THREAD_LOCAL unsigned tk_inside;
 
 static TK_THREAD_LOCAL unsigned lock_depth;
 static uint32_t lock_word;
-static tk_locked locked_for_fork;
+static bool is_new_child;
+static pid_t adopted_pid;
 
-/* True, except in a child of _Fork or clone, which run no fork handlers. */
+/* False in any new child, also of _Fork or clone, which run no fork handlers. */
 static bool *is_same_process;
 
 static void sleep_on(uint32_t *word, uint32_t value, const struct timespec *timeout)
@@ -76,6 +77,8 @@ static void release(void)
 static void adopt_child(void)
 {
     TK_STORE(lock_word, HELD);
+    is_new_child = false;
+    adopted_pid = getpid();
     if (is_same_process)
         *is_same_process = true;
     tk_session_after_fork();
@@ -104,7 +107,7 @@ void tk_lock(tk_locked *locked)
     lock_depth = 1;
     tk_inside++;
     const bool *same = TK_ACQUIRE(is_same_process);
-    if (same && !*same)
+    if (is_new_child || (same && !*same))
         adopt_child();
     else
         acquire();
@@ -138,29 +141,22 @@ void tk_wake(uint32_t *word)
     wake_on(word, INT_MAX);
 }
 
-static void before_fork(void)
-{
-    tk_locked locked;
-    tk_lock(&locked);
-    locked_for_fork = locked;
-}
-
-static void after_fork_in_parent(void)
-{
-    tk_locked locked = locked_for_fork;
-    tk_unlock(&locked);
-}
-
+/*
+ * The lock is not taken around a fork. libc takes malloc's locks next, and their holder may be in a
+ * signal handler that waits for ours. So the child makes do with whatever state it finds.
+ */
 static void after_fork_in_child(void)
 {
-    adopt_child();
-    after_fork_in_parent();
+    is_new_child = adopted_pid != getpid();
+    tk_locked locked;
+    tk_lock(&locked);
+    tk_unlock(&locked);
 }
 
 /* Registering takes a lock of libc's, so it cannot wait for an event, which a handler may raise. */
 __attribute__((constructor(101))) static void watch_for_forks(void)
 {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
 static void *map(size_t size, int flags, int fd, uint64_t offset, int advice)
@@ -219,11 +215,13 @@ void *tk_keep(size_t size)
         char *block = tk_map_inherited(block_size);
         if (!block)
             return NULL;
-        next = block;
-        left = block_size;
+        TK_PUBLISH(left, 0);
+        TK_PUBLISH(next, block);
+        TK_PUBLISH(left, block_size);
     }
-    next += size;
-    left -= size;
+    /* In this order, a child that is forked meanwhile never overrates what is left. */
+    TK_PUBLISH(left, left - size);
+    TK_PUBLISH(next, next + size);
     return next - size;
 }
 

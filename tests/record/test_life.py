@@ -51,19 +51,17 @@ class Children(RecorderTest):
             file.unlink()
 
     def test_a_child_records_beside_its_parent(self):
-        for output in OUTPUTS:
-            for how in ("fork", "bare", "exec"):
-                # Only a plain fork makes malloc and threads safe in the child of a threaded program.
-                needs_thread = output == "a.json" and how != "exec"
-                if (needs_thread and (SANITIZERS or how == "bare")) or (
-                    SANITIZERS and how == "bare"
-                ):
-                    continue
-                with self.subTest(output=output, how=how):
-                    self.act("family", output, how)
-                    name = output.removeprefix("ring:")
-                    self.assertIn("dur", only(spans_of(self.events(name)), "parent"))
-                    self.check_family(name)
+        cases = [(output, "exec") for output in OUTPUTS]
+        cases += [("a.fxt", "fork"), ("ring:a.fxt", "fork")]
+        if not SANITIZERS:
+            # They cope neither with _Fork nor with a thread in the child of a threaded program.
+            cases += [("a.fxt", "bare"), ("ring:a.fxt", "bare"), ("a.json", "fork")]
+        for output, how in cases:
+            with self.subTest(output=output, how=how):
+                self.act("family", output, how)
+                name = output.removeprefix("ring:")
+                self.assertIn("dur", only(spans_of(self.events(name)), "parent"))
+                self.check_family(name)
 
     def test_a_child_that_follows_the_environment(self):
         for scene in ("family", "late-child"):

@@ -6,7 +6,6 @@ import time
 import unittest
 from decimal import Decimal
 
-from harness import parse_json
 from recorded import (
     ERROR_LIMIT,
     FULL,
@@ -19,6 +18,8 @@ from recorded import (
     spans_of,
     status_of,
 )
+
+from harness import parse_json
 
 OUTPUTS = ("a.fxt", "a.json", "ring:a.fxt")
 

@@ -5,8 +5,9 @@
 
 #include "frame/progress.h"
 
-static void (*_Atomic pending_work)(const void *context);
-static const void *_Atomic pending_context;
+/* Only the main thread takes signals. */
+static void (*volatile pending_work)(const void *context);
+static const void *volatile pending_context;
 
 static void die_tidily(int number)
 {

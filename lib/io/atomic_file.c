@@ -60,8 +60,18 @@ static bool is_among_descriptors(const struct stat *entry)
            descriptors.st_dev != devices.st_dev && entry->st_dev == descriptors.st_dev;
 }
 
-/* Follows links, dangling ones too, and describes where they end. A mode of 0 says nothing is
- * there. */
+/* Linux's rule for open(2): a stranger's link in a folder such as /tmp may be a trap. */
+static bool may_follow(int folder, const struct stat *link)
+{
+    struct stat parent;
+    if (fstatat(folder, ".", &parent, 0) != 0)
+        return false;
+    bool is_shared = parent.st_mode & S_ISVTX && parent.st_mode & S_IWOTH;
+    errno = EACCES;
+    return !is_shared || link->st_uid == geteuid() || link->st_uid == parent.st_uid;
+}
+
+/* Follows links, dangling ones too, and describes their end: with mode 0 if nothing is there. */
 static bool find_target(tk_atomic_file *file, const char *path, struct stat *found)
 {
     char link[PATH_MAX];
@@ -74,6 +84,8 @@ static bool find_target(tk_atomic_file *file, const char *path, struct stat *fou
         }
         if (!S_ISLNK(found->st_mode) || is_among_descriptors(found))
             return true;
+        if (!may_follow(file->folder, found))
+            return false;
         ssize_t size = readlinkat(file->folder, file->target, link, sizeof link - 1);
         if (size < 0)
             return false;

@@ -132,6 +132,22 @@ UNIT_TEST(links_are_followed_even_to_nothing)
     assert_reads((tk_origin){.path = "target"}, TK_STR("replaced"));
 }
 
+UNIT_TEST(a_strangers_link_in_a_shared_folder_is_not_followed)
+{
+    assert_int_equal(mkdir("shared", 0777), 0);
+    assert_int_equal(symlink("../victim", "shared/out"), 0);
+    if (lchown("shared/out", geteuid() + 1, (gid_t)-1) != 0)
+        skip();
+    tk_output_free(open_atomic("shared/out"));
+
+    assert_int_equal(chmod("shared", 01777), 0);
+    tk_output *output;
+    tk_error error = {0};
+    tk_output_open(&(tk_destination){.path = "shared/out"}, "out",
+                   (tk_output_settings){PLAIN, .atomic = true}, &output, &error);
+    assert_string_equal(error.message, "cannot create out: Permission denied");
+}
+
 UNIT_TEST(pipes_and_descriptors_are_written_in_place)
 {
     assert_int_equal(mkfifo("fifo", 0600), 0);
@@ -238,6 +254,7 @@ int main(void)
         cmocka_unit_test(a_flush_makes_all_readable),
         cmocka_unit_test(an_atomic_file_appears_at_the_close_or_never),
         cmocka_unit_test(links_are_followed_even_to_nothing),
+        cmocka_unit_test(a_strangers_link_in_a_shared_folder_is_not_followed),
         cmocka_unit_test(pipes_and_descriptors_are_written_in_place),
         cmocka_unit_test(descriptors_that_do_not_block_are_waited_for),
         cmocka_unit_test(a_failed_write_is_reported_by_the_close_at_last),

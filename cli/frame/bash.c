@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "frame/completions.h"
 #include "frame/parse.h"
@@ -41,9 +40,9 @@ static void print_value_case(const cli_option *option)
         printf("_tracekit_words '");
         for (const char *rest = option->choices; cli_next_choice(&rest, choice);)
             printf("%s%s", choice, *rest ? " " : "'; ");
-    } else if (strcmp(option->value, "DIR") == 0) {
+    } else if (cli_takes_folder(option)) {
         printf("_tracekit_paths -d; ");
-    } else if (strcmp(option->value, "FILE") == 0 || option->letter == 'o') {
+    } else if (cli_takes_file(option)) {
         printf("_tracekit_paths -f; ");
     }
     printf("return ;;\n");

@@ -29,16 +29,17 @@ static int64_t now_ms(void)
 static void draw(tracekit_work work, uint64_t done, uint64_t total)
 {
     bool reading = work == TRACEKIT_WORK_READING;
-    const char *verb = reading ? "reading" : "working";
-    const char *unit = reading ? "MB" : "million events";
+    const char *verb = reading ? "reading" : "finishing";
+    const char *unit = reading ? "MiB" : "million events";
+    double scale = reading ? 1 << 20 : 1e6;
     char line[160];
     if (total == 0 || done > total) {
-        snprintf(line, sizeof line, "%s  %.1f %s", verb, (double)done / 1e6, unit);
+        snprintf(line, sizeof line, "%s  %.1f %s", verb, (double)done / scale, unit);
     } else {
         double share = (double)done / (double)total;
         snprintf(line, sizeof line, "%s [%-*.*s] %3d%%  %.1f of %.1f %s", verb, BAR_WIDTH,
                  (int)(share * BAR_WIDTH), "########################", (int)(share * 100),
-                 (double)done / 1e6, (double)total / 1e6, unit);
+                 (double)done / scale, (double)total / scale, unit);
     }
     is_shown = true;
     fprintf(stderr, "\r%.*s\x1b[K", (int)cli_terminal_width(stderr) - 1, line);

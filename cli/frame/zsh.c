@@ -26,9 +26,9 @@ static void print_value(const cli_option *option)
         putchar('(');
         for (const char *rest = option->choices; cli_next_choice(&rest, choice);)
             printf("%s%c", choice, *rest ? ' ' : ')');
-    } else if (strcmp(option->value, "DIR") == 0) {
+    } else if (cli_takes_folder(option)) {
         printf("_files -/");
-    } else if (strcmp(option->value, "FILE") == 0 || option->letter == 'o') {
+    } else if (cli_takes_file(option)) {
         printf("_files");
     } else {
         putchar(' ');

@@ -143,5 +143,5 @@ class MessageTest(CommandTest):
         return shown
 
     def test_long_work_shows_progress_and_takes_it_away(self):
-        self.assertRegex(self.shown_during_slow_input(patience=30), rb"reading .* MB.*\r\x1b\[K\Z")
+        self.assertRegex(self.shown_during_slow_input(patience=30), rb"reading .* MiB.*\r\x1b\[K\Z")
         self.assertEqual(self.shown_during_slow_input("-q", patience=0.8), b"")

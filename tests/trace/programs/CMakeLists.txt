@@ -1,0 +1,21 @@
+# These stand for programs that know nothing of tracekit, and are never sanitized.
+tracekit_drop_sanitizers()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+
+add_subject(unmodified unmodified.c)
+add_subject(static unmodified.c)
+target_link_options(trace_static PRIVATE -static)
+
+add_compile_options(-finstrument-functions)
+foreach(name linked first second)
+  add_library(trace_${name} SHARED library.c)
+  set_target_properties(trace_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_definitions(trace_${name} PRIVATE HELPER=${name}_helper)
+  add_dependencies(trace_programs trace_${name})
+endforeach()
+add_subject(functions functions.c)
+target_link_libraries(trace_functions PRIVATE trace_linked)
+if(CMAKE_CXX_COMPILER)
+  add_subject(methods methods.cpp)
+endif()

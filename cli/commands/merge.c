@@ -137,12 +137,11 @@ const cli_command cli_merge_command = {
                    "keeps their ids apart, and labels each process with its source.\n"
                    "IN is a file, a folder to search for traces, or @LIST for a file that names "
                    "inputs, one a line.",
-    .examples =
-        "tracekit merge traces/ -o job.fxt.gz\n"
-        "# Two runs side by side, from their first step:\n"
-        "tracekit merge a.json b.json --label old --label new --align marker=step -o ab.fxt\n"
-        "# The second machine's clock is 1.5 ms ahead:\n"
-        "tracekit merge client.json server.json --shift 2=-1.5ms -o both.json\n",
+    .examples = "tracekit merge traces/ -o job.fxt.gz\n"
+                "# Two runs side by side, from their first step:\n"
+                "tracekit merge a.json b.json --align marker=step -o both.fxt\n"
+                "# The second machine's clock is 1.5 ms ahead:\n"
+                "tracekit merge client.json server.json --shift 2=-1.5ms -o both.json\n",
     .groups = {&merging_group, &cli_output_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,

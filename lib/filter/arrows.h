@@ -18,14 +18,16 @@ typedef struct tk_point {
     uint64_t key;
     uint64_t twin; /* for a start, an end of its id that came too early: its index plus 1 */
     int64_t time;
-    void *thread; /* the caller's */
-    char phase;   /* 's', 't' or 'f'; 0 for a step */
-    bool bound;   /* by "bind_id" */
-    bool waits;   /* for its thread's next slice; `slice` is then the next of `waiting` */
-    bool wanted;  /* even where it has no arrow */
-    bool stays;   /* as far as the caller knew when it was noted */
-    uint8_t had;  /* the TK_MARK_CUT bits for the arrows that it has in the input */
-    uint8_t has;  /* and for those that remain */
+    void *thread;  /* the caller's */
+    uint32_t run;  /* which unbroken run of its flow's remaining arrows it is in, from 0 */
+    uint32_t runs; /* how many its flow has had so far */
+    char phase;    /* 's', 't' or 'f'; 0 for a step */
+    bool bound;    /* by "bind_id" */
+    bool waits;    /* for its thread's next slice; `slice` is then the next of `waiting` */
+    bool wanted;   /* even where it has no arrow */
+    bool stays;    /* as far as the caller knew when it was noted */
+    uint8_t had;   /* the TK_MARK_CUT bits for the arrows that it has in the input */
+    uint8_t has;   /* and for those that remain */
 } tk_point;
 
 /* What a thread's flow events attach to. All zeros is a new thread. */
@@ -63,11 +65,14 @@ typedef struct tk_arrow_rules {
     void *context;
 } tk_arrow_rules;
 
-/* Adds the TK_MARK_CUT bits to `marks`. Errors are the owner's. */
-tracekit_status tk_arrows_join(tk_arrows *arrows, tk_arrow_rules rules, tk_ledger *marks,
+/* Marks what is cut, and the flows that need a new id. Errors are the owner's. */
+tracekit_status tk_arrows_join(tk_arrows *arrows, tk_arrow_rules rules, tk_marks *marks,
                                tk_source *owner);
 
-/* Applies an event's TK_MARK_CUT bits. False if that leaves nothing of it. */
-bool tk_cut_arrows(tk_event *event, unsigned mark, tk_arena *arena);
+/* Applies what that has marked for an event. False if it leaves nothing of it. */
+bool tk_cut_arrows(tk_event *event, tk_marks *marks, uint64_t ordinal, tk_arena *arena);
+
+/* Takes from a slice with a "bind_id" the arrows that the TK_MARK_CUT bits name. */
+void tk_cut_bound_arrows(tk_event *event, unsigned mark);
 
 #endif

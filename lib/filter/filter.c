@@ -83,7 +83,8 @@ static void apply_marks(tk_filter *filter, tk_batch *batch)
         if (tk_role_of(event) < TK_ROLE_METADATA) {
             unsigned mark = *tk_mark_of(&filter->marks, ordinal);
             if (!(mark & TK_MARK_KEPT) ||
-                ((mark & TK_MARK_CUT) && !tk_cut_arrows(event, mark, &batch->arena)))
+                (mark != TK_MARK_KEPT &&
+                 !tk_cut_arrows(event, &filter->marks, ordinal, &batch->arena)))
                 continue;
         }
         batch->events.items[kept++] = *event;
@@ -185,7 +186,7 @@ static void release(tk_source *source)
 {
     tk_filter *filter = (tk_filter *)source;
     tk_judge_free(&filter->judge);
-    tk_ledger_free(&filter->marks);
+    tk_marks_free(&filter->marks);
     free(filter->during.list.items);
     tk_tracks_free(&filter->tracks);
     tk_matcher_free(&filter->matcher);
@@ -204,7 +205,7 @@ static void set_up(tk_filter *filter, const tk_selection *original)
     tk_matcher_init(&filter->matcher, selection, &base->error);
     tk_tracks_init(&filter->tracks, &filter->matcher);
     tk_survey_init(&filter->survey, base, &filter->tracks);
-    tk_ledger_init(&filter->marks, &base->options, &base->error);
+    tk_marks_init(&filter->marks, base);
     base->sorted = base->input->sorted && !clips(selection);
 }
 

@@ -18,7 +18,7 @@ typedef struct subject {
     tk_hits arg_hits;
 } subject;
 
-void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, tk_ledger *marks)
+void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, tk_marks *marks)
 {
     tk_source *owner = survey->owner;
     tk_tracks *tracks = survey->tracks;

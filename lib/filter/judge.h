@@ -19,7 +19,7 @@ typedef struct tk_judge {
     bool needs_nesting;
     bool pairs_async; /* else async ends fare as their begins do by themselves */
     tk_window window;
-    tk_ledger *marks;
+    tk_marks *marks;
     tk_spans spans;
     tk_arrows arrows;
     tk_word_map carried; /* each counter series' latest value outside the window */
@@ -29,7 +29,7 @@ typedef struct tk_judge {
 } tk_judge;
 
 /* `marks` may be NULL, and the survey may have seen nothing. */
-void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, tk_ledger *marks);
+void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, tk_marks *marks);
 void tk_judge_free(tk_judge *judge);
 
 /* Removes from the batch what does not stay, but no metadata or member. For use without marks. */

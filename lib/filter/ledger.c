@@ -18,7 +18,7 @@ void tk_ledger_free(tk_ledger *ledger)
 static tracekit_status put_away(tk_ledger *ledger, uint64_t page, const char *bytes)
 {
     static const char zeros[TK_LEDGER_PAGE];
-    /* The sort has the memory budget, and there are up to three ledgers beside it. */
+    /* The sort has the memory budget, and there are up to four ledgers beside it. */
     if (!ledger->spool)
         ledger->spool = tk_spool_new(ledger->options->memory / 16, tk_temp_dir(ledger->options));
     if (!ledger->spool)

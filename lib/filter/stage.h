@@ -22,7 +22,7 @@ typedef struct tk_filter {
     tk_interval bounds;  /* from the start, end and duration */
     tk_intervals during; /* the spans that narrow those */
     tk_window window;    /* one of the two */
-    tk_ledger marks;
+    tk_marks marks;
     bool started;
     bool passes_all;
     bool planned;

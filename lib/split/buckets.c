@@ -25,6 +25,7 @@ typedef struct router {
     uint32_t owners;
     tk_word_map visits; /* for an owner and one of its pieces, the next in the list */
     tk_batch copies;    /* which borrow from the batch that is being visited */
+    tk_arena edits;     /* what cutting arrows has added to the events of that batch */
 } router;
 
 uint32_t tk_bucket_of(const tk_event *bucketed)
@@ -47,16 +48,21 @@ static bool lacks_memory(router *route)
     return false;
 }
 
-static bool flush(void *context)
+static bool flush(router *route)
 {
-    router *route = context;
     tk_splitter *splitter = route->splitter;
-    if (route->copies.arena.failed)
-        return lacks_memory(route);
     tk_sort_add(splitter->buckets, &route->copies);
     tk_batch_clear(&route->copies);
     tk_fail_like(&splitter->base.error, &splitter->buckets->error);
     return tk_check_followed(&splitter->base, route->visits.count) == TRACEKIT_OK;
+}
+
+static bool end_batch(void *context)
+{
+    router *route = context;
+    bool flushed = route->edits.failed ? lacks_memory(route) : flush(route);
+    tk_arena_clear(&route->edits);
+    return flushed;
 }
 
 static bool add_copy(router *route, tk_event copy, uint64_t ordinal, uint32_t piece)
@@ -120,15 +126,16 @@ static bool route_event(void *context, tk_event *event, uint64_t ordinal)
         return true;
     tk_piece_range range = *tk_range_of(splitter, ordinal);
     uint32_t last = last_of(splitter, range);
-    if (!tk_cut_arrows(event, *tk_mark_of(&splitter->marks, ordinal), &route->copies.arena))
+    if (!tk_cut_arrows(event, &splitter->marks, ordinal, &route->edits))
         return true;
     if (!add_event(route, event, ordinal, range.first))
         return false;
     /* Arrows that a slice carries are drawn where it starts, not in the pieces that repeat it. */
     if (range.first < last && tk_carries_arrow(event)) {
+        /* The first copy shares the fields, which this is about to change. */
         if (!flush(route))
             return false;
-        tk_cut_arrows(event, TK_MARK_CUT, &route->copies.arena);
+        tk_cut_bound_arrows(event, TK_MARK_CUT);
     }
     for (uint32_t piece = range.first + 1; piece <= last; piece++) {
         if (!add_event(route, event, ordinal, piece))
@@ -187,13 +194,14 @@ tracekit_status tk_split_fill_buckets(tk_splitter *splitter)
                     .threads = TK_THREADS_OF(owner),
                     .processes = TK_THREADS_OF(owner),
                     .visits = TK_WORD_MAP_OF(uint32_t)};
-    if (tk_split_visit(splitter, (tk_split_visitor){route_event, flush, &route}) == TRACEKIT_OK)
-        tk_split_visit(splitter, (tk_split_visitor){route_head, flush, &route});
+    if (tk_split_visit(splitter, (tk_split_visitor){route_event, end_batch, &route}) == TRACEKIT_OK)
+        tk_split_visit(splitter, (tk_split_visitor){route_head, end_batch, &route});
     if (route.threads.key.failed || route.processes.key.failed)
         lacks_memory(&route);
     tk_threads_free(&route.threads);
     tk_threads_free(&route.processes);
     tk_word_map_free(&route.visits);
     tk_batch_free(&route.copies);
+    tk_arena_free(&route.edits);
     return splitter->base.error.status;
 }

@@ -347,7 +347,7 @@ static tracekit_status conclude(planner *plan)
 tracekit_status tk_split_plan(tk_splitter *splitter)
 {
     tk_ledger_free(&splitter->ranges);
-    tk_ledger_free(&splitter->marks);
+    tk_marks_free(&splitter->marks);
     splitter->pieces.count = 0;
     splitter->unrepeated = 0;
     planner plan = {.splitter = splitter,

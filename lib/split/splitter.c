@@ -53,7 +53,7 @@ static void release(tk_source *source)
     free(splitter->tried.items);
     tk_arena_free(&splitter->labels);
     tk_ledger_free(&splitter->ranges);
-    tk_ledger_free(&splitter->marks);
+    tk_marks_free(&splitter->marks);
     tk_batch_free(&splitter->held);
     tracekit_source_free(splitter->buckets);
 }
@@ -74,7 +74,7 @@ static tk_splitter *new_splitter(tk_source *input, tk_split_mode mode, bool vali
     tk_source *base = &splitter->base;
     splitter->mode = mode;
     tk_ledger_init(&splitter->ranges, &base->options, &base->error);
-    tk_ledger_init(&splitter->marks, &base->options, &base->error);
+    tk_marks_init(&splitter->marks, base);
     if (!valid)
         tk_fail(&base->error, TRACEKIT_ERROR_USAGE, "%s", complaint);
     return splitter;

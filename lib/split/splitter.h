@@ -59,7 +59,7 @@ typedef struct tracekit_splitter {
     tk_pieces tried; /* those of the round before, which had one too large */
     tk_arena labels;
     tk_ledger ranges;
-    tk_ledger marks;
+    tk_marks marks;
     uint64_t arrows_cut;
     uint64_t unrepeated; /* members and metadata that are too large to be in every piece */
     tk_source *buckets;

@@ -7,6 +7,7 @@ Spans start and end at even microseconds, and all else happens at odd ones.
 
 import itertools
 import math
+import re
 from dataclasses import dataclass, field
 
 NAMES = ["load", "parse", "draw", "gemm<a, b>[0]"]
@@ -117,8 +118,8 @@ class Generator:
         self.trace.spans.append(Span(events, start, end, 1))
 
     def add_flow(self, number):
-        places = {place[0]: place for place in self.random.choices(self.places, k=4)}
-        places = [places[time] for time in sorted(places)][: self.random.randint(2, 4)]
+        places = {place[0]: place for place in self.random.choices(self.places, k=6)}
+        places = [places[time] for time in sorted(places)][: self.random.randint(2, 6)]
         if len(places) < 2:
             return
         flow = []
@@ -214,4 +215,13 @@ def names_of(trace, events):
 
 
 def by_uid(events):
+    """Without the ids of flows, since one that falls into parts gets new ones."""
+    events = [{**event, "id": None} if event["ph"] in "stf" else event for event in events]
     return sorted(events, key=lambda event: event["uid"])
+
+
+def is_each_flow_whole(events):
+    phases = {}
+    for event in sorted((e for e in events if e["ph"] in "stf"), key=lambda e: e["ts"]):
+        phases[event["id"]] = phases.get(event["id"], "") + event["ph"]
+    return all(re.fullmatch("st*f", flow) for flow in phases.values())

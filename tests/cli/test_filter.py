@@ -177,6 +177,20 @@ class SoundnessTest(FilterTest):
         self.assertEqual(self.arrows(flows, "--exclude-name=c"), [("s", 15, None), ("f", 35, "e")])
         self.assertEqual(self.arrows(flows, "--exclude-name=b"), [])
 
+    def test_the_parts_of_a_flow_have_their_own_ids(self):
+        names = enumerate("ab-cd")
+        trace = [
+            span(name, 2 * n, 1, bind_id=1, flow_in=n > 0, flow_out=n < 4) for n, name in names
+        ]
+        ids = [event["bind_id"] for event in self.filter(trace, "--exclude-name=-").events()]
+        self.assertEqual(ids, [1, 1, ids[2], ids[2]])
+        self.assertNotEqual(ids[2], 1)
+
+    def test_several_ends_of_one_flow(self):
+        flows = [flow("s", 15, 1), flow("f", 35, 2, bp="e"), flow("f", 55, 3, bp="e")]
+        self.assertEqual(self.arrows(flows, "--exclude-name=a"), [])
+        self.assertEqual(self.arrows(flows, "--exclude-name=b"), [("s", 15, None), ("f", 55, "e")])
+
     def test_an_end_that_binds_to_the_next_slice(self):
         flows = [flow("s", 15, 1), flow("f", 25, 2)]
         self.assertEqual(self.arrows(flows, "--exclude-name", "b"), [])

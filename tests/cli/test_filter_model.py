@@ -143,6 +143,7 @@ class FilterModelTest(CommandTest):
         events = result.events()
         expected = selection.expected()
         self.assertEqual(model.by_uid(e for e in events if e["ph"] != "M"), model.by_uid(expected))
+        self.assertTrue(model.is_each_flow_whole(events))
         self.assertIn(f"kept {len(events)} of {len(trace.events)} events", result.stderr)
 
         names = [event for event in events if event["ph"] == "M"]

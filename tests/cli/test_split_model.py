@@ -58,7 +58,9 @@ class SplitModelTest(CommandTest):
         return sorted((self.folder / "out").iterdir())
 
     def contents(self, paths):
-        return [model.by_uid(self.events(path)) for path in paths]
+        pieces = [self.events(path) for path in paths]
+        self.assertTrue(all(map(model.is_each_flow_whole, pieces)))
+        return list(map(model.by_uid, pieces))
 
     def test_every(self):
         for seed, random, trace in self.traces(30):

@@ -16,6 +16,13 @@ ARROWS = """
     where {} order by 1, 3"""
 
 
+SELECTIONS = [
+    ["--start=+1ms", "--duration=2s"],
+    ["--exclude-name=*[a-d]", "--exclude-thread=*[13]"],
+    ["--min-duration=1us", "--max-depth=2", "--drop-args"],
+]
+
+
 @needs_shared
 class FilterCorpusTest(CommandTest):
     def query(self, trace, sql):
@@ -43,3 +50,20 @@ class FilterCorpusTest(CommandTest):
         expected = self.query(trace, ARROWS.format(stays))
         self.assertGreater(len(expected), 0)
         self.assertEqual(self.query("a.json", ARROWS.format("true")), expected)
+
+    def test_what_validates_still_does_when_it_is_cut(self):
+        for name in (
+            "json/chrome-webview.json.gz",
+            "json/kineto-rocm.json.gz",
+            "fxt/ftr-flows.fxt",
+        ):
+            for suffix in (".json", ".fxt"):
+                with self.subTest(name=name, suffix=suffix):
+                    self.tracekit("repair", CORPUS / name, "-o", f"in{suffix}")
+                    for number, words in enumerate(SELECTIONS):
+                        self.tracekit("filter", f"in{suffix}", *words, "-o", f"{number}{suffix}")
+                    self.tracekit("split", f"in{suffix}", "--max-size=200K", "-o", "size")
+                    self.tracekit("split", f"in{suffix}", "--by=process", "-o", "process")
+                    self.tracekit("validate", "--strict", *self.files())
+                    for file in self.files():
+                        (self.folder / file).unlink()

@@ -1,0 +1,58 @@
+"""What Perfetto shows of recorded traces, as they lie."""
+
+import csv
+import struct
+import subprocess
+import time
+
+from harness import BUILD, SHARED, CommandTest, needs_shared
+
+PROGRAMS = BUILD / "tests" / "record"
+FIGURES = """
+select (select count(*) from stats where value > 0 and severity in ('error', 'data_loss')) errors,
+  (select count(*) from slice where name = 'round' and dur >= 0) rounds,
+  (select count(*) from slice where name = 'worker' and dur < 0) open_workers,
+  (select count(*) from flow join slice a on slice_out = a.id join slice b on slice_in = b.id
+    where extract_arg(a.arg_set_id, 'task') = extract_arg(b.arg_set_id, 'task')
+      and extract_arg(a.arg_set_id, 'task_role') = 'dispatch'
+      and extract_arg(b.arg_set_id, 'task_role') = 'run') task_arrows
+"""
+
+
+@needs_shared
+class InPerfetto(CommandTest):
+    def figures(self, name):
+        shown = self.run_program(SHARED / "tools" / "perfetto-sql", "-Q", FIGURES, name)
+        row = next(csv.DictReader(shown.text.strip().splitlines()))
+        self.assertEqual(row["errors"], "0", name)
+        return {key: int(value) for key, value in row.items()}
+
+    def kill(self, output, seconds):
+        """Returns the rounds that the program's three workers had ended."""
+        words = [PROGRAMS / "subject", "doomed", output, "kill", "100000000", "200"]
+        with subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            time.sleep(seconds)
+            process.kill()
+        progress = (self.folder / "progress").read_bytes()
+        return sum(rounds for _, rounds in struct.iter_unpack("=QQ", progress))
+
+    def test_a_killed_file(self):
+        ended = self.kill("a.fxt", 0.005)
+        figures = self.figures("a.fxt")
+        self.assertIn(figures["rounds"] - ended, range(4))
+        self.assertEqual(figures["open_workers"], 3)
+
+    def test_a_killed_flight_recorder(self):
+        ended = self.kill("ring:a.fxt", 0.05)
+        figures = self.figures("a.fxt")
+        self.assertIn(figures["rounds"], range(1, ended + 4))
+        self.assertGreaterEqual(figures["open_workers"], 3)
+
+    def test_every_kind_of_event(self):
+        self.run_program(PROGRAMS / "every_macro", "a.fxt")
+        self.assertEqual(self.figures("a.fxt")["task_arrows"], 1)
+
+    def test_the_arrows_of_the_thread_pool(self):
+        self.run_program(BUILD / "tests" / "examples" / "thread_pool")
+        self.assertEqual(self.figures("thread_pool.fxt")["task_arrows"], 16)

@@ -227,6 +227,12 @@ TRACEKIT_INLINE_ uint64_t tracekit_call_(tracekit_site *site, int kind, const ch
                                  sizeof...(details) - 1);
 }
 
+/* Keeps Clang from warning that a temporary's text, which is never stored, would dangle. */
+constexpr const char *tracekit_fixed_(const char *text)
+{
+    return text;
+}
+
 struct tracekit_text_ {
     char bytes[1024];
     __attribute__((no_instrument_function)) char *room()
@@ -236,6 +242,7 @@ struct tracekit_text_ {
 };
 }
 #define TRACEKIT_CALL_ tracekit_call_
+#define TRACEKIT_FIXED_ tracekit_fixed_
 #define TRACEKIT_FORMAT_(...) tracekit_record_format(tracekit_text_().room(), 1024, __VA_ARGS__)
 #else
 #define TRACEKIT_COUNT_(...)                                                                       \
@@ -244,12 +251,14 @@ struct tracekit_text_ {
     tracekit_record_event(site, kind, category, name,                                              \
                           TRACEKIT_COUNT_(__VA_ARGS__) ? (tracekit_detail[]){__VA_ARGS__} : NULL,  \
                           TRACEKIT_COUNT_(__VA_ARGS__))
+#define TRACEKIT_FIXED_(text) (text)
 #define TRACEKIT_FORMAT_(...) tracekit_record_format((char[1024]){0}, 1024, __VA_ARGS__)
 #endif
 
-#define TRACEKIT_FIXED_(text) (__builtin_constant_p(text) ? (text) : (const char *)NULL)
+#define TRACEKIT_IF_LITERAL_(text) TRACEKIT_FIXED_(__builtin_constant_p(text) ? (text) : NULL)
 #define TRACEKIT_DECLARE_(site, category, name)                                                    \
-    static tracekit_site site = TRACEKIT_SITE(TRACEKIT_FIXED_(category), TRACEKIT_FIXED_(name))
+    static tracekit_site site =                                                                    \
+        TRACEKIT_SITE(TRACEKIT_IF_LITERAL_(category), TRACEKIT_IF_LITERAL_(name))
 #define TRACEKIT_AT_EXIT_(function) __attribute__((cleanup(function), unused))
 
 #define TRACEKIT_EVENT_(kind, category, name, ...)                                                 \

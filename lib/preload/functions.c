@@ -7,7 +7,8 @@
 
 enum {
     MAX_FUNCTIONS = 1 << 18,
-    SLOT_BITS = 19
+    SLOT_BITS = 19,
+    LONGEST_SEARCH = 512
 };
 
 typedef struct function {
@@ -26,6 +27,7 @@ typedef struct function_table {
 
 typedef struct call {
     const void *function;
+    const void *caller;    /* the return address; an inlined call has that of its host */
     const void *hook_site; /* where in the code the hook was called */
     uintptr_t frame;
     uint64_t scope;
@@ -149,13 +151,37 @@ static void close_down_to(size_t depth)
 }
 
 /*
+ * A call from within `outer` has pushed its return address below the frame of that one's hook. Only
+ * a short stretch is searched, and only where `outer` was not inlined, so that its frame is exact.
+ */
+static bool is_beside(const call *outer, const call *entered)
+{
+#ifdef __x86_64__
+    if (outer->caller == entered->caller || outer->frame - entered->frame > LONGEST_SEARCH ||
+        (outer > stack.calls && outer[-1].caller == outer->caller))
+        return false;
+    for (uintptr_t at = entered->frame + 16; at <= outer->frame + 8; at += 8) {
+        if (*(const void *const *)at == entered->caller)
+            return false;
+    }
+    return true;
+#else
+    (void)outer;
+    (void)entered;
+    return false;
+#endif
+}
+
+/*
  * longjmp, and exceptions under clang, leave calls without their exits. Such a call lies deeper in
- * the stack than a new one. Inlined calls share a frame, but not the place of their hook.
+ * the stack than a new one, or beside it. Inlined calls share a frame, but not the place of their
+ * hook.
  */
 static void close_abandoned(const call *entered)
 {
     size_t depth = stack.depth;
-    while (depth > 0 && stack.calls[depth - 1].frame < entered->frame)
+    while (depth > 0 && (stack.calls[depth - 1].frame < entered->frame ||
+                         is_beside(&stack.calls[depth - 1], entered)))
         depth--;
     for (size_t i = depth; i > 0 && stack.calls[i - 1].frame == entered->frame; i--) {
         if (stack.calls[i - 1].hook_site == entered->hook_site)
@@ -170,8 +196,8 @@ TK_EXPORT void on_leave(void *address, void *caller) __asm__("__cyg_profile_func
 
 void on_enter(void *address, void *caller)
 {
-    (void)caller;
-    call entered = {address, __builtin_return_address(0), (uintptr_t)__builtin_frame_address(0), 0};
+    call entered = {address, caller, __builtin_return_address(0),
+                    (uintptr_t)__builtin_frame_address(0), 0};
     if (TK_UNLIKELY(entered.frame < stack.busy))
         return;
     stack.busy = entered.frame;

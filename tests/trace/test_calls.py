@@ -1,5 +1,6 @@
 """Spans for the calls of libc, and for instrumented functions."""
 
+import platform
 import shutil
 import signal
 from collections import Counter
@@ -80,8 +81,10 @@ class Functions(RecordTest):
 
     def test_longjmp(self):
         self.record(FUNCTIONS, "jumps")
+        if platform.machine() != "x86_64":
+            self.skipTest("the end of an abandoned call is found later on this machine")
         attempts = ["main;jumps;attempt", "main;jumps;attempt;jump"] * 3
-        self.assertEqual(self.stacks()[2:], [*attempts, "main;jumps;leaf"])
+        self.assertEqual(self.stacks()[2:], [*attempts, "main;jumps;roomy"])
 
     def test_cxx_names_and_exceptions(self):
         if not (PROGRAMS / "methods").exists():

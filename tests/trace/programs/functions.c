@@ -56,13 +56,19 @@ __attribute__((noinline)) static void attempt(void)
     jump();
 }
 
+__attribute__((noinline)) static void roomy(void)
+{
+    volatile char room[200] = {0};
+    CHECK(room[199] == 0);
+}
+
 static void jumps(char **arguments)
 {
     for (volatile int i = 0; i < 3; i++) {
         if (setjmp(escape) == 0)
             attempt();
     }
-    leaf();
+    roomy();
     (void)arguments;
 }
 

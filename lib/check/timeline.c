@@ -12,7 +12,7 @@ void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census
                               .tracks = TK_THREADS_OF(tk_track),
                               .async = TK_ASYNC_STACKS,
                               .lone_flows = TK_WORD_MAP_OF(tk_subject),
-                              .flows = TK_WORD_MAP_OF(bool)};
+                              .flows = {.slot_words = 1}};
 }
 
 bool tk_timeline_wants(tk_event *event)

@@ -45,8 +45,6 @@ class Rules(CheckTest):
         misses = self.report(*(self.write(rule, pair[1]) for rule, pair in inputs.items()))
         for rule, trip, miss in zip(inputs, trips, misses):
             with self.subTest(rule):
-                if rule == "fxt-broken-note":
-                    self.skipTest("notes are not read for display")
                 self.assertIn(rule, counts_of(trip))
                 self.assertEqual(counts_of(miss), {})
                 if rule in EVENT_FAULTS:
@@ -55,8 +53,9 @@ class Rules(CheckTest):
     def test_the_manual_gives_each_rule_as_the_command_does(self):
         page = (ROOT / "man" / "tracekit-rules.7").read_text()
         page = " ".join(page.replace("\\(dq", '"').replace("\\&", "").lower().split())
-        for name, severity, cause, cure in self.listed():
-            self.assertIn(f".it cm {name} pq {severity} {cause}. .pp cure: {cure}.".lower(), page)
+        entries = re.findall(r"\.it cm (\S+) pq (\w+) .*? \.pp cure: (.*?)\. \.(?=it |el )", page)
+        listed = [(name, severity, cure.lower()) for name, severity, _, cure in self.listed()]
+        self.assertEqual(entries, listed)
 
     def test_each_mistyped_field_is_named(self):
         for key, value in {

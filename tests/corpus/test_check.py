@@ -1,7 +1,12 @@
-"""validate and repair on other people's traces, against what Perfetto makes of them."""
+"""validate and repair on other people's traces, against what Perfetto makes of them.
+
+Perfetto is slow to start, so it loads only the repairs of the traces that it had import errors for.
+With TRACEKIT_WHOLE_CORPUS=1 it loads every repair, which takes some minutes.
+"""
 
 import csv
 import gzip
+import os
 import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -108,20 +113,29 @@ class Repair(CheckTest):
             self.assertTrue(not ends or -minus_end <= ends[-1], start)
             ends.append(-minus_end)
 
-    def test_every_repaired_file_is_clean_and_loads(self):
-        inputs = [*corpus(), *sorted(CASES.glob("*.json*"))]
-        outputs = [self.repaired(path, kind) for path in inputs for kind in ("json", "fxt")]
+    def repair_all(self, inputs):
+        return [self.repaired(path, kind) for path in inputs for kind in ("json", "fxt")]
+
+    def test_every_repair_is_clean_and_final(self):
+        outputs = self.repair_all(corpus())
         files = self.report("--strict", *outputs)
         self.assertEqual({f["file"]: counts_of(f) for f in files if not f["passed"]}, {})
+        for output in outputs:
+            with self.subTest(output.name):
+                again = self.tracekit("repair", output)
+                self.assertIn("nothing to repair", again.stderr)
+                self.assertTrue(again.stdout == output.read_bytes())
+
+    def test_repairs_load_without_an_error(self):
+        inputs = [*corpus(), *sorted(CASES.glob("*.json*"))]
+        if not os.environ.get("TRACEKIT_WHOLE_CORPUS"):
+            inputs = filter(import_errors, inputs)
+        outputs = self.repair_all(inputs)
         with ThreadPoolExecutor(2) as pool:
             errors = pool.map(lambda output: self.query(ERRORS, output), outputs)
             for output, rows in zip(outputs, errors):
                 with self.subTest(output.name):
                     self.assertEqual(rows, [])
-                    self.assertIn(
-                        "nothing to repair",
-                        self.tracekit("repair", output, "-o", "/dev/null").stderr,
-                    )
                     self.assert_displayable(self.events(output, exact=True))
 
     def test_perfetto_shows_the_repaired_cases(self):

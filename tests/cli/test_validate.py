@@ -53,7 +53,7 @@ class Rules(CheckTest):
     def test_the_manual_gives_each_rule_as_the_command_does(self):
         page = (ROOT / "man" / "tracekit-rules.7").read_text()
         page = " ".join(page.replace("\\(dq", '"').replace("\\&", "").lower().split())
-        entries = re.findall(r"\.it cm (\S+) pq (\w+) .*? \.pp cure: (.*?)\. \.(?=it |el )", page)
+        entries = re.findall(r"\.it cm (\S+) pq (\w+) .*? \.pp cure: (.*?)\. (?=\.it |\.el )", page)
         listed = [(name, severity, cure.lower()) for name, severity, _, cure in self.listed()]
         self.assertEqual(entries, listed)
 

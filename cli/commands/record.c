@@ -52,8 +52,7 @@ static const cli_option output_options[] = {
     {.name = "output",
      .letter = 'o',
      .value = "FILE",
-     .help = "write to FILE, in the format of its name: .json, .jsonl or .fxt, each also with .gz "
-             "or .zst (default: trace.fxt)",
+     .help = "write to FILE, in the format of its name, such as .json.gz (default: trace.fxt)",
      .take = cli_take_text,
      .target = &cli_settings.output},
     {0},

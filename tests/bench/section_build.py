@@ -31,7 +31,7 @@ def time_both(
     bench: Bench, words: Sequence[Word], prepare: Callable[[], object] | None = None
 ) -> tuple[float, float]:
     trace = bench.scratch / "timed.fxt"
-    recorded = [bench.tracekit, "record", "-o", trace, *words]
+    recorded: list[Word] = [bench.tracekit, "record", "-o", trace, *words]
     samples = bench.compare(
         {
             "alone": Job(words, env=NO_CACHE, prepare=prepare),

@@ -40,8 +40,8 @@ static void births(char **arguments)
     CHECK(posix_spawnp(&child, "sh", NULL, NULL, (char *[]){"sh", "-c", "exit 4", NULL}, environ) ==
           0);
     expect_exit(child, 4);
-    CHECK(WEXITSTATUS(system("exit 5")) == 5);
-    CHECK(WTERMSIG(pclose(popen("kill -9 $$", "r"))) == SIGKILL);
+    CHECK(WEXITSTATUS(system("exit 5")) == 5);                    /* NOLINT(cert-env33-c) */
+    CHECK(WTERMSIG(pclose(popen("kill -9 $$", "r"))) == SIGKILL); /* NOLINT(cert-env33-c) */
     (void)arguments;
 }
 

@@ -47,21 +47,20 @@ static inline char *tk_put64(char *at, uint64_t value)
 /* Most strings of a trace are so short that a call to memcpy costs more than the copy. */
 TK_ALWAYS_INLINE char *tk_put_bytes(char *at, const char *data, size_t size)
 {
-    if (size > 32) {
-        memcpy(at, data, size);
-    } else if (size >= 16) {
-        memcpy(at, data, 16);
-        memcpy(at + size - 16, data + size - 16, 16);
-    } else if (size >= 8) {
+    if (size < 8) {
+        if (size >= 4) {
+            memcpy(at, data, 4);
+            memcpy(at + size - 4, data + size - 4, 4);
+        } else if (size > 0) {
+            at[0] = data[0];
+            at[size / 2] = data[size / 2];
+            at[size - 1] = data[size - 1];
+        }
+    } else if (size <= 16) {
         memcpy(at, data, 8);
         memcpy(at + size - 8, data + size - 8, 8);
-    } else if (size >= 4) {
-        memcpy(at, data, 4);
-        memcpy(at + size - 4, data + size - 4, 4);
-    } else if (size > 0) {
-        at[0] = data[0];
-        at[size / 2] = data[size / 2];
-        at[size - 1] = data[size - 1];
+    } else {
+        memcpy(at, data, size);
     }
     return at + size;
 }
@@ -70,13 +69,14 @@ TK_ALWAYS_INLINE char *tk_put_bytes(char *at, const char *data, size_t size)
 
 TK_ALWAYS_INLINE bool tk_same_bytes(const char *a, const char *b, size_t size)
 {
-    if (size > 16)
-        return memcmp(a, b, size) == 0;
-    if (size >= 8)
-        return tk_load64(a) == tk_load64(b) && tk_load64(a + size - 8) == tk_load64(b + size - 8);
-    if (size >= 4)
+    if (size < 4)
+        return size == 0 ||
+               (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+    if (size < 8)
         return tk_load32(a) == tk_load32(b) && tk_load32(a + size - 4) == tk_load32(b + size - 4);
-    return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+    if (size <= 16)
+        return tk_load64(a) == tk_load64(b) && tk_load64(a + size - 8) == tk_load64(b + size - 8);
+    return memcmp(a, b, size) == 0;
 }
 
 static inline char *tk_put_varint(char *at, uint64_t value)

@@ -34,7 +34,7 @@ static inline char *put_leading_digits(char *at, uint64_t value)
     return tk_put64(at, (digits | ASCII_ZEROS) >> zeros * 8) - zeros;
 }
 
-char *tk_put_uint(char *at, uint64_t value)
+TK_ALWAYS_INLINE char *put_digits(char *at, uint64_t value)
 {
     const uint64_t group = 100000000;
     if (value < group)
@@ -49,10 +49,16 @@ char *tk_put_uint(char *at, uint64_t value)
     return tk_put64(at, spread_digits(value % group) | ASCII_ZEROS);
 }
 
+char *tk_put_uint(char *at, uint64_t value)
+{
+    return put_digits(at, value);
+}
+
 char *tk_put_int(char *at, int64_t value)
 {
-    *at = '-';
-    return tk_put_uint(at + (value < 0), magnitude_of(value));
+    if (value < 0)
+        *at++ = '-';
+    return put_digits(at, magnitude_of(value));
 }
 
 char *tk_put_hex(char *at, uint64_t value)
@@ -64,10 +70,11 @@ char *tk_put_hex(char *at, uint64_t value)
 
 char *tk_put_microseconds(char *at, int64_t nanoseconds)
 {
+    if (TK_UNLIKELY(nanoseconds < 0))
+        *at++ = '-';
     uint64_t magnitude = magnitude_of(nanoseconds);
     unsigned fraction = (unsigned)(magnitude % 1000);
-    *at = '-';
-    at = tk_put_uint(at + (nanoseconds < 0), magnitude / 1000);
+    at = put_digits(at, magnitude / 1000);
     if (fraction == 0)
         return at;
     at[0] = '.';

@@ -23,7 +23,7 @@ typedef struct json_encoder {
     bool in_member;
     bool repeated_array;
     tk_buffer held;
-    size_t replaced;
+    tk_json_text_state text;
 } json_encoder;
 
 static void start_object_member(json_encoder *json, tk_buffer *out, tk_str key)
@@ -118,7 +118,7 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
             return tk_fail_in_member(error);
         } else {
             start_item(json, out);
-            tk_json_add_event(out, event, &json->replaced);
+            tk_json_add_event(out, event, &json->text);
             end_item(json, out);
         }
     }
@@ -136,10 +136,10 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
         close_array(json, out);
     if (json->format != TRACEKIT_FORMAT_JSON_LINES)
         tk_buffer_add_text(out, json->format == TRACEKIT_FORMAT_JSON ? "}\n" : "\n");
-    if (json->replaced)
+    if (json->text.replaced)
         tk_notify(&json->options, TRACEKIT_NOTICE_WARNING, "output-not-utf8", NULL,
                   "JSON cannot hold bytes that are not UTF-8; %zu became U+FFFD. FXT keeps them",
-                  json->replaced);
+                  json->text.replaced);
     if (json->repeated_array)
         tk_notify(&json->options, TRACEKIT_NOTICE_WARNING, "output-events-split", NULL,
                   "events follow a large top-level member, so the output has \"traceEvents\" more "

@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/number_format.h"
+#include "base/scan.h"
 #include "model/value_text.h"
 #include "json/values.h"
 
@@ -27,15 +28,55 @@ static size_t event_room(const tk_event *event)
            list_room(event->fields, event->field_count);
 }
 
+/* Nearly every string is plain, and so needs only its quotes. */
+TK_ALWAYS_INLINE char *put_string(char *at, tk_str text, size_t *replaced)
+{
+    if (TK_UNLIKELY(!tk_copy_if_plain(at + 1, text.data, text.size)))
+        return tk_put_json_string(at, text, replaced);
+    at[0] = '"';
+    at[text.size + 1] = '"';
+    return at + text.size + 2;
+}
+
 TK_ALWAYS_INLINE char *put_id(char *at, tk_id id, size_t *replaced)
 {
     if (TK_LIKELY(id.kind == TK_ID_NUMBER))
         return tk_put_int(at, id.number);
     if (id.kind == TK_ID_TEXT)
-        return tk_put_json_string(at, tk_id_text(id), replaced);
+        return put_string(at, tk_id_text(id), replaced);
     if (id.kind == TK_ID_UNQUOTED)
         return tk_put_bytes(at, id.text, id.size);
     return TK_PUT_LITERAL(tk_put_int(TK_PUT_LITERAL(at, "\""), id.number), "\"");
+}
+
+static char *put_new_ids(char *at, const tk_event *event, size_t *replaced)
+{
+    if (event->pid.kind) {
+        at = put_id(TK_PUT_LITERAL(at, "\"pid\":"), event->pid, replaced);
+        *at++ = ',';
+    }
+    if (event->tid.kind) {
+        at = put_id(TK_PUT_LITERAL(at, "\"tid\":"), event->tid, replaced);
+        *at++ = ',';
+    }
+    return at;
+}
+
+TK_ALWAYS_INLINE char *put_ids(char *at, const tk_event *event, tk_json_text_state *state)
+{
+    if (TK_UNLIKELY(tk_id_is_text(event->pid) || tk_id_is_text(event->tid)))
+        return put_new_ids(at, event, &state->replaced);
+    struct tk_spelled_ids *ids =
+        &state->recent[(uint64_t)event->tid.number % TK_COUNT(state->recent)];
+    if (TK_UNLIKELY(ids->pid.number != event->pid.number || ids->tid.number != event->tid.number ||
+                    ids->pid.kind != event->pid.kind || ids->tid.kind != event->tid.kind)) {
+        char *end = put_new_ids(at, event, &state->replaced);
+        *ids = (struct tk_spelled_ids){event->pid, event->tid, .size = (size_t)(end - at)};
+        memcpy(ids->text, at, sizeof ids->text);
+        return end;
+    }
+    memcpy(at, ids->text, sizeof ids->text);
+    return at + ids->size;
 }
 
 static char *put_quoted_time(char *at, const tk_arg *spelling, int64_t time)
@@ -50,9 +91,14 @@ static char *put_quoted_time(char *at, const tk_arg *spelling, int64_t time)
 
 TK_ALWAYS_INLINE char *put_member(char *at, const tk_arg *member, size_t *replaced)
 {
-    at = tk_put_json_string(at, member->key, replaced);
+    at = put_string(at, member->key, replaced);
     *at++ = ':';
-    at = tk_put_value(at, member, replaced);
+    if (member->type == TRACEKIT_TYPE_TIME)
+        at = tk_put_microseconds(at, member->integer);
+    else if (member->type == TRACEKIT_TYPE_STRING)
+        at = put_string(at, member->text, replaced);
+    else
+        at = tk_put_value(at, member, replaced);
     *at++ = ',';
     return at;
 }
@@ -105,8 +151,9 @@ static char *put_args(char *at, const tk_event *event, size_t *replaced)
 }
 
 /* Every member is written with a comma after it, and the last comma is then taken back. */
-void tk_json_add_event(tk_buffer *out, const tk_event *event, size_t *replaced)
+void tk_json_add_event(tk_buffer *out, const tk_event *event, tk_json_text_state *state)
 {
+    size_t *replaced = &state->replaced;
     char *start = tk_buffer_room(out, event_room(event));
     if (TK_UNLIKELY(!start))
         return;
@@ -116,21 +163,14 @@ void tk_json_add_event(tk_buffer *out, const tk_event *event, size_t *replaced)
         at[-3] = event->phase;
     }
     if (event->flags & TK_HAS_NAME) {
-        at = tk_put_json_string(TK_PUT_LITERAL(at, "\"name\":"), event->name, replaced);
+        at = put_string(TK_PUT_LITERAL(at, "\"name\":"), event->name, replaced);
         *at++ = ',';
     }
     if (event->flags & TK_HAS_CATEGORY) {
-        at = tk_put_json_string(TK_PUT_LITERAL(at, "\"cat\":"), event->category, replaced);
+        at = put_string(TK_PUT_LITERAL(at, "\"cat\":"), event->category, replaced);
         *at++ = ',';
     }
-    if (event->pid.kind) {
-        at = put_id(TK_PUT_LITERAL(at, "\"pid\":"), event->pid, replaced);
-        *at++ = ',';
-    }
-    if (event->tid.kind) {
-        at = put_id(TK_PUT_LITERAL(at, "\"tid\":"), event->tid, replaced);
-        *at++ = ',';
-    }
+    at = put_ids(at, event, state);
     if (event->flags & TK_HAS_TIME) {
         at = TK_PUT_LITERAL(at, "\"ts\":");
         at = event->flags & TK_QUOTED_TIME ? put_quoted_time(at, TK_FIELD(event, "ts"), event->time)

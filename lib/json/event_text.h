@@ -7,7 +7,17 @@
 #include "base/buffer.h"
 #include "model/event.h"
 
-/* Each byte that is not UTF-8 becomes U+FFFD, and adds one to `*replaced`. */
-void tk_json_add_event(tk_buffer *out, const tk_event *event, size_t *replaced);
+/* All zeros at first. */
+typedef struct tk_json_text_state {
+    size_t replaced; /* bytes that were not UTF-8, and became U+FFFD */
+    struct tk_spelled_ids {
+        tk_id pid;
+        tk_id tid;
+        size_t size;
+        char text[64];
+    } recent[16];
+} tk_json_text_state;
+
+void tk_json_add_event(tk_buffer *out, const tk_event *event, tk_json_text_state *state);
 
 #endif

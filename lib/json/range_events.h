@@ -21,8 +21,18 @@ typedef struct slab {
     tk_arg *end;
 } slab;
 
+/* An id is mostly the one before, which its digits and the byte after them show at a glance. */
+typedef struct recent_id {
+    uint64_t text;
+    uint64_t mask;
+    size_t size;
+    int64_t number;
+} recent_id;
+
 typedef struct parser {
     scanner scan;
+    recent_id pid;
+    recent_id tid;
     slab args;
     slab fields;
     bool unusual; /* the event needs tk_json_settle_event */
@@ -107,13 +117,23 @@ TK_ALWAYS_INLINE const char *scan_text(parser *parse, const char *at, tk_str key
 }
 
 TK_ALWAYS_INLINE const char *scan_id(parser *parse, const char *at, tk_str key, tk_event *event,
-                                     tk_id *id)
+                                     tk_id *id, recent_id *last)
 {
+    uint64_t text = tk_load64(at);
+    if (TK_LIKELY((text & last->mask) == last->text)) {
+        *id = tk_id_of(last->number);
+        return at + last->size;
+    }
     uint64_t number;
     const char *end = scan_natural(at, &number);
     if (TK_UNLIKELY(!end))
         return scan_other_member(parse, at, key, event);
     *id = tk_id_of((int64_t)number);
+    size_t size = (size_t)(end - at);
+    if (size < 8) {
+        uint64_t mask = UINT64_MAX >> (56 - 8 * size);
+        *last = (recent_id){text & mask, mask, size, id->number};
+    }
     return end;
 }
 
@@ -141,16 +161,22 @@ TK_ALWAYS_INLINE const char *scan_time_field(parser *parse, const char *at, tk_s
     return end;
 }
 
-/* Whether the key is next, in its quotes; if so it moves on to the value, or to NULL. */
+/* Whether the key is next; if so it moves on to the value, or to NULL. `quoted` ends in a colon. */
 TK_ALWAYS_INLINE bool take_key(parser *parse, const char **at, tk_str quoted)
 {
-    if (!tk_same_bytes(*at, quoted.data, quoted.size))
+    uint64_t mask = UINT64_MAX >> (64 - 8 * quoted.size);
+    uint64_t difference = tk_load64(*at) ^ tk_load64(quoted.data);
+    if (TK_LIKELY(!(difference & mask)) && TK_LIKELY((unsigned char)(*at)[quoted.size] > ' ')) {
+        *at += quoted.size;
+        return true;
+    }
+    if (difference & mask >> 8)
         return false;
-    *at = skip_colon(&parse->scan, *at + quoted.size);
+    *at = skip_colon(&parse->scan, *at + quoted.size - 1);
     return true;
 }
 
-#define TAKE_KEY(name) take_key(parse, &at, TK_STR("\"" name "\""))
+#define TAKE_KEY(name) take_key(parse, &at, tk_str_of("\"" name "\":\0\0\0", sizeof(name) + 2))
 
 static const char *scan_any_member(parser *parse, const char *at, tk_event *event)
 {
@@ -171,13 +197,13 @@ TK_ALWAYS_INLINE const char *scan_member(parser *parse, const char *at, tk_event
         if (TAKE_KEY("ph"))
             return at ? scan_phase(parse, at, event) : NULL;
         if (TAKE_KEY("pid"))
-            return at ? scan_id(parse, at, TK_STR("pid"), event, &event->pid) : NULL;
+            return at ? scan_id(parse, at, TK_STR("pid"), event, &event->pid, &parse->pid) : NULL;
         break;
     case 't':
         if (TAKE_KEY("ts"))
             return at ? scan_time(parse, at, TK_STR("ts"), event, &event->time, TK_HAS_TIME) : NULL;
         if (TAKE_KEY("tid"))
-            return at ? scan_id(parse, at, TK_STR("tid"), event, &event->tid) : NULL;
+            return at ? scan_id(parse, at, TK_STR("tid"), event, &event->tid, &parse->tid) : NULL;
         if (TAKE_KEY("tts"))
             return at ? scan_time_field(parse, at, TK_STR("tts"), event) : NULL;
         if (TAKE_KEY("tdur"))
@@ -225,10 +251,19 @@ TK_ALWAYS_INLINE void close_list(slab *list, tk_arg **items, uint32_t *count)
     }
 }
 
-static bool move_duration_to_fields(parser *parse, tk_event *event)
+TK_ALWAYS_INLINE bool move_duration_to_fields(parser *parse, tk_event *event)
 {
     tk_arg *field = add_item(parse, &parse->fields);
-    return field && tk_json_duration_as_field(event, field, parse->scan.arena);
+    if (TK_UNLIKELY(!field))
+        return false;
+    field->key = TK_STR("dur");
+    field->integer = event->duration;
+    field->type = TRACEKIT_TYPE_TIME;
+    if (TK_UNLIKELY(event->flags & TK_QUOTED_DURATION))
+        tk_json_quote_time(field, parse->scan.arena);
+    event->duration = 0;
+    event->flags &= (uint16_t) ~(TK_HAS_DURATION | TK_QUOTED_DURATION);
+    return true;
 }
 
 TK_ALWAYS_INLINE const char *scan_event(parser *parse, const char *at, tk_event *event)
@@ -295,7 +330,9 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
 {
     parser parse = {.scan = {.arena = &batch->arena,
                              .line = range->place.line,
-                             .mended = range->lead == TK_LEAD_MENDED}};
+                             .mended = range->lead == TK_LEAD_MENDED},
+                    .pid.text = 1,
+                    .tid.text = 1}; /* which nothing matches under a mask of 0 */
     scanner *scan = &parse.scan;
     bool many = range->lead == TK_LEAD_SEPARATOR;
     const char *done = range->text;

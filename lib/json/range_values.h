@@ -30,14 +30,15 @@ TK_ALWAYS_INLINE const char *skip_space(scanner *scan, const char *at)
     if (TK_LIKELY((unsigned char)*at > ' '))
         return at;
     scan->loose_spots++;
-    for (;; at++) {
+    do {
         if (*at == '\n') {
             scan->line++;
             scan->last_break = at;
         } else if (*at != ' ' && *at != '\t' && *at != '\r') {
-            return at;
+            break;
         }
-    }
+    } while ((unsigned char)*++at <= ' ');
+    return at;
 }
 
 TK_ALWAYS_INLINE const char *skip_colon(scanner *scan, const char *at)
@@ -127,6 +128,10 @@ TK_ALWAYS_INLINE const char *scan_digits(const char *at, uint64_t *value)
     unsigned count = read_eight_digits(at, value);
     if (count < 8 || !tk_is_digit(at[8]))
         return at + count;
+    if (!tk_is_digit(at[9])) {
+        *value = *value * 10 + (uint64_t)(at[8] - '0');
+        return at + 9;
+    }
     uint64_t rest;
     count = read_eight_digits(at + 8, &rest);
     *value = *value * tk_powers_of_ten[count] + rest;
@@ -136,7 +141,7 @@ TK_ALWAYS_INLINE const char *scan_digits(const char *at, uint64_t *value)
 /* Digits, points and exponents are all that can continue a number. */
 TK_ALWAYS_INLINE bool ends_number(char byte)
 {
-    return byte == ',' || byte == '}' || (unsigned char)byte <= ' ' || byte == ']';
+    return TK_LIKELY(byte == ',') || byte == '}' || (unsigned char)byte <= ' ' || byte == ']';
 }
 
 TK_ALWAYS_INLINE const char *scan_natural(const char *at, uint64_t *value)

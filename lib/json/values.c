@@ -126,19 +126,13 @@ bool tk_json_spells_time(const tk_arg *field, int64_t time)
            spelled == time;
 }
 
-bool tk_json_duration_as_field(tk_event *event, tk_arg *field, tk_arena *arena)
+void tk_json_quote_time(tk_arg *field, tk_arena *arena)
 {
-    *field = tk_arg_of_word(TK_STR("dur"), TRACEKIT_TYPE_TIME, (uint64_t)event->duration);
-    if (event->flags & TK_QUOTED_DURATION) {
-        char *text = tk_arena_take(arena, TK_NUMBER_MAX);
-        if (!text)
-            return false;
-        size_t size = (size_t)(tk_put_microseconds(text, event->duration) - text);
-        *field = tk_arg_of_string(field->key, tk_str_of(text, size));
-    }
-    event->duration = 0;
-    event->flags &= (uint16_t) ~(TK_HAS_DURATION | TK_QUOTED_DURATION);
-    return true;
+    char *text = tk_arena_take(arena, TK_NUMBER_MAX);
+    if (text)
+        *field = tk_arg_of_string(
+            field->key,
+            tk_str_of(text, (size_t)(tk_put_microseconds(text, field->integer) - text)));
 }
 
 /* Keeps one field of a time's key at most: the last, or the spelling of the time that counts. */

@@ -26,8 +26,8 @@ bool tk_json_is_known_key(tk_str key);
  */
 bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal);
 
-/* Takes the duration out of an event that is not a complete one. False if there is no memory. */
-bool tk_json_duration_as_field(tk_event *event, tk_arg *field, tk_arena *arena);
+/* Turns a time into the string that spells it. */
+void tk_json_quote_time(tk_arg *field, tk_arena *arena);
 
 /* After tk_json_take_known_key: drops what a repeated key replaced, and applies argument types. */
 void tk_json_settle_event(tk_event *event, tk_arena *arena);

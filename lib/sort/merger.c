@@ -34,7 +34,7 @@ static tracekit_status load_block(const tk_merger *merger, tk_run_cursor *cursor
         bytes = copy;
     }
     cursor->block.at = bytes;
-    cursor->block.end = bytes + size;
+    cursor->block.end = bytes + size - TK_PACKING_SLACK;
     return TRACEKIT_OK;
 }
 
@@ -44,7 +44,7 @@ TK_ALWAYS_INLINE tracekit_status advance(const tk_merger *merger, tk_run_cursor 
     tk_unpacker *block = &cursor->block;
     if (TK_UNLIKELY(block->at == block->end))
         TK_TRY(load_block(merger, cursor, error));
-    tk_unpack_head(block);
+    tk_unpack_head(block, &merger->runs->packer);
     cursor->key =
         tk_key_of(block->phase, block->flags, tk_add_clamped(block->state.time, cursor->shift),
                   block->duration, cursor->key.position);
@@ -125,8 +125,10 @@ static tracekit_status take_from_top(tk_merger *merger, tk_batch *batch, tk_erro
     do {
         if (!TK_RESERVE(batch->events, 1))
             return tk_fail_memory(error);
-        tk_event *event = &batch->events.items[batch->events.count++];
-        tk_unpack_rest(&cursor->block, &merger->runs->packer.dictionary, event, &batch->arena);
+        tk_event *event = &batch->events.items[batch->events.count];
+        if (!tk_unpack_rest(&cursor->block, &merger->runs->packer, event, &batch->arena))
+            return tk_fail_memory(error);
+        batch->events.count++;
         event->time = tk_add_clamped(event->time, cursor->shift);
         status = advance(merger, cursor, error);
     } while (status == TRACEKIT_OK && tk_key_precedes(&cursor->key, &rival) &&

@@ -1,111 +1,137 @@
 #include "sort/packing.h"
 
 enum {
-    LONGEST_SHARED_STRING = 8 * 1024,
+    SHORTEST_SHARED = 9,
+    LONGEST_SHARED = 8 * 1024,
     ENTRY_COST = sizeof(tk_map_entry) + 4 * sizeof(tk_map_slot),
-    MOST_FIXED_BYTES = 16 * TK_VARINT_MAX,
+    NUMBER_ROOM = 9,
+    FIXED_ROOM = 20 * NUMBER_ROOM,
+    /* Looking up values that never repeat costs a cache miss each, so a score decides. */
+    BEST_SCORE = 100,
+    WORST_SCORE = -64,
+    RETRY_SCORE = -127,
 };
 
-static TK_NEVER_INLINE uint32_t share(tk_packer *packer, tk_str text, size_t room_to_leave)
+TK_ALWAYS_INLINE char *put_number(char *at, uint64_t value)
 {
+    unsigned size = (unsigned)(71 - __builtin_clzll(value | 1)) / 8;
+    *at = (char)size;
+    tk_put64(at + 1, value);
+    return at + 1 + size;
+}
+
+/* An even number gives the size of the bytes after it, and an odd one a shared value. */
+TK_ALWAYS_INLINE char *put_text(char *at, tk_str text)
+{
+    return tk_put_bytes(put_number(at, (uint64_t)text.size << 1), text.data, text.size);
+}
+
+static char *put_shared(tk_packer *packer, char *at, tk_str text, int8_t *score)
+{
+    text.hash = tk_str_hash(text);
+    uint32_t entry = tk_map_index(&packer->values, text, text.hash);
+    int change = entry == TK_MAP_ABSENT ? -1 : 4;
+    *score = (int8_t)TK_MIN(TK_MAX(*score, WORST_SCORE) + change, BEST_SCORE);
     size_t cost = text.size + (size_t)ENTRY_COST;
-    if (packer->dictionary_room < cost + room_to_leave)
-        return TK_MAP_ABSENT;
-    packer->dictionary_room -= cost;
-    return tk_map_add(&packer->dictionary, text);
-}
-
-/* An odd varint gives an entry of the dictionary, and an even one the size of the bytes after it.
- */
-TK_ALWAYS_INLINE char *put_string(tk_packer *packer, char *at, tk_str text, size_t room_to_leave)
-{
-    if (TK_LIKELY(text.size <= LONGEST_SHARED_STRING)) {
-        text.hash = tk_str_hash(text);
-        uint32_t entry = tk_map_index(&packer->dictionary, text, text.hash);
-        if (TK_LIKELY(entry != TK_MAP_ABSENT) ||
-            (entry = share(packer, text, room_to_leave)) != TK_MAP_ABSENT)
-            return tk_put_varint(at, (uint64_t)entry << 1 | 1);
+    if (entry == TK_MAP_ABSENT && packer->value_room >= cost) {
+        packer->value_room -= cost;
+        entry = tk_map_add(&packer->values, text);
     }
-    return tk_put_bytes(tk_put_varint(at, (uint64_t)text.size << 1), text.data, text.size);
+    return entry == TK_MAP_ABSENT ? put_text(at, text) : put_number(at, (uint64_t)entry << 1 | 1);
 }
 
-TK_ALWAYS_INLINE tk_str take_string(const char **at, const tk_map *dictionary, tk_arena *copy_to)
+TK_ALWAYS_INLINE char *put_value_text(tk_packer *packer, char *at, tk_str text, int8_t *score)
 {
-    uint64_t code = tk_take_varint(at);
-    if (TK_LIKELY(code & 1))
-        return dictionary->entries.items[code >> 1].key;
+    if (!score || text.size < SHORTEST_SHARED || text.size > LONGEST_SHARED ||
+        (*score < WORST_SCORE && --*score > RETRY_SCORE))
+        return put_text(at, text);
+    return put_shared(packer, at, text, score);
+}
+
+TK_ALWAYS_INLINE tk_str take_text(const char **at, const tk_packer *packer, tk_arena *copy_to)
+{
+    uint64_t code = tk_unpack_number(at);
+    if (code & 1)
+        return packer->values.entries.items[code >> 1].key;
     tk_str text = tk_str_of(*at, code >> 1);
     *at += text.size;
     return copy_to ? tk_arena_copy(copy_to, text) : text;
 }
 
-static char *put_id(tk_packer *packer, char *at, tk_id id)
+TK_ALWAYS_INLINE char *put_id(char *at, tk_id id)
 {
     *at++ = (char)id.kind;
-    if (tk_id_is_text(id))
-        return put_string(packer, at, tk_id_text(id), 0);
-    return tk_put_varint(at, tk_zigzag(id.number));
+    return tk_id_is_text(id) ? put_text(at, tk_id_text(id)) : put_number(at, (uint64_t)id.number);
 }
 
-static inline tk_id take_id(const char **at, const tk_map *dictionary, tk_arena *copy_to)
+TK_ALWAYS_INLINE tk_id take_id(const char **at, const tk_packer *packer, tk_arena *copy_to)
 {
-    tk_id id = {.kind = (tk_id_kind) * (*at)++};
+    tk_id id = {.kind = (tk_id_kind)(*at)[0]};
+    ++*at;
     if (tk_id_is_text(id)) {
-        tk_str text = take_string(at, dictionary, copy_to);
+        tk_str text = take_text(at, packer, copy_to);
         id.text = text.data;
         id.size = text.size;
     } else {
-        id.number = tk_unzigzag(tk_take_varint(at));
+        id.number = (int64_t)tk_unpack_number(at);
     }
     return id;
 }
 
-static char *put_list(tk_packer *packer, char *at, const tk_arg *list, uint32_t count)
+TK_ALWAYS_INLINE char *put_values(tk_packer *packer, char *at, const tk_arg *list, uint32_t count,
+                                  int8_t *scores)
 {
-    at = tk_put_varint(at, count);
-    for (const tk_arg *item = list; count--; item++) {
-        at = put_string(packer, at, item->key, 0);
-        *at++ = (char)item->type;
-        if (tk_type_has_text(item->type))
-            at = put_string(packer, at, item->text, packer->room_for_names);
-        else if (item->type == TRACEKIT_TYPE_DOUBLE)
-            at = tk_put64(at, item->word);
-        else
-            at = tk_put_varint(at, tk_zigzag(item->integer));
+    for (uint32_t index = 0; index < count; index++) {
+        const tk_arg *item = &list[index];
+        at = tk_type_has_text(item->type)
+                 ? put_value_text(packer, at, item->text, scores ? &scores[index] : NULL)
+                 : put_number(at, item->word);
     }
     return at;
 }
 
-static const char *take_list(const char *at, const tk_map *dictionary, tk_arena *arena,
-                             tk_arena *copy_to, tk_arg **list, uint32_t *count)
+static char *put_keys(char *at, const tk_arg *list, uint32_t count)
 {
-    uint32_t left = (uint32_t)tk_take_varint(&at);
-    *list = tk_arena_take(arena, left * sizeof **list);
-    *count = *list ? left : 0;
-    tk_arg unkept;
-    for (uint32_t index = 0; index < left; index++) {
-        tk_arg *item = TK_LIKELY(*list) ? *list + index : &unkept;
-        item->key = take_string(&at, dictionary, copy_to);
-        item->type = (tracekit_type)*at++;
-        if (tk_type_has_text(item->type)) {
-            item->text = take_string(&at, dictionary, copy_to);
-        } else if (item->type == TRACEKIT_TYPE_DOUBLE) {
-            item->word = tk_load64(at);
-            at += 8;
-        } else {
-            item->integer = tk_unzigzag(tk_take_varint(&at));
-        }
+    for (uint32_t index = 0; index < count; index++) {
+        at = put_text(at, list[index].key);
+        *at++ = (char)list[index].type;
     }
     return at;
 }
 
-static inline size_t list_room(const tk_arg *list, uint32_t count)
+static char *put_unnumbered(tk_packer *packer, char *at, const tk_event *event)
+{
+    at = put_text(put_text(at, event->name), event->category);
+    at = put_number(put_number(at, event->arg_count), event->field_count);
+    at = put_keys(put_keys(at, event->args, event->arg_count), event->fields, event->field_count);
+    at = put_values(packer, at, event->args, event->arg_count, NULL);
+    return put_values(packer, at, event->fields, event->field_count, NULL);
+}
+
+static const char *take_unnumbered(const tk_unpacker *block, const char *at,
+                                   const tk_packer *packer, tk_event *event, tk_arena *arena)
+{
+    tk_arena *copy_to = block->is_transient ? arena : NULL;
+    *event = (tk_event){.phase = block->phase, .flags = (uint16_t)block->flags};
+    event->name = take_text(&at, packer, copy_to);
+    event->category = take_text(&at, packer, copy_to);
+    event->arg_count = (uint32_t)tk_unpack_number(&at);
+    event->field_count = (uint32_t)tk_unpack_number(&at);
+    size_t count = (size_t)event->arg_count + event->field_count;
+    event->args = tk_arena_take(arena, count * sizeof(tk_arg));
+    for (size_t index = 0; event->args && index < count; index++) {
+        event->args[index].key = take_text(&at, packer, copy_to);
+        event->args[index].type = (tracekit_type)*at++;
+    }
+    return event->args ? at : NULL;
+}
+
+TK_ALWAYS_INLINE size_t list_room(const tk_arg *list, uint32_t count)
 {
     size_t room = 0;
-    for (const tk_arg *item = list; count--; item++) {
-        room += 1 + 2 * (size_t)TK_VARINT_MAX + item->key.size;
-        room += tk_type_has_text(item->type) ? item->text.size : 0;
-    }
+    for (const tk_arg *item = list; count--; item++)
+        room += 1 + 2 * (size_t)NUMBER_ROOM + item->key.size +
+                (tk_type_has_text(item->type) ? item->text.size : 0);
     return room;
 }
 
@@ -117,49 +143,50 @@ static inline bool repeats(tk_id id, tk_id before)
 
 static inline char *put_step(char *at, uint64_t value, uint64_t before)
 {
-    return tk_put_varint(at, tk_zigzag((int64_t)(value - before)));
+    return put_number(at, tk_zigzag((int64_t)(value - before)));
 }
 
 static inline uint64_t take_step(const char **at, uint64_t before)
 {
-    return before + (uint64_t)tk_unzigzag(tk_take_varint(at));
+    return before + (uint64_t)tk_unzigzag(tk_unpack_number(at));
 }
 
 bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
 {
     tk_packing_state *state = &packer->state;
-    size_t room = (size_t)MOST_FIXED_BYTES + event->name.size + event->category.size +
-                  event->pid.size + event->tid.size + list_room(event->args, event->arg_count) +
+    size_t room = (size_t)FIXED_ROOM + event->name.size + event->category.size + event->pid.size +
+                  event->tid.size + list_room(event->args, event->arg_count) +
                   list_room(event->fields, event->field_count);
     char *at = tk_buffer_room(block, room);
     if (TK_UNLIKELY(!at))
         return false;
 
+    const tk_form *form = tk_form_of(&packer->forms, event);
     bool new_ids = !repeats(event->pid, state->pid) || !repeats(event->tid, state->tid);
-    unsigned flags = (event->flags & ~(unsigned)TK_MEASURED) | (new_ids ? TK_PACKED_NEW_IDS : 0) |
-                     (event->field_count ? TK_PACKED_FIELDS : 0) |
-                     (packer->keeps_places ? TK_PACKED_PLACE : 0);
-    at[0] = event->phase;
-    at[1] = (char)flags;
-    at[2] = (char)(flags >> 8);
-    at = tk_put_varint(at + 3, (uint64_t)event->time - (uint64_t)state->time);
+    uint64_t code = form ? (uint64_t)(form->number + 1) << TK_PACKED_EXTRA_BITS : 0;
+    at = put_number(at, code | (new_ids ? TK_PACKED_IDS : 0) |
+                            (packer->keeps_places ? TK_PACKED_PLACE : 0));
+    if (TK_UNLIKELY(!form)) {
+        *at = event->phase;
+        at = put_number(at + 1, event->flags & ~(unsigned)TK_MEASURED);
+    }
+    at = put_number(at, (uint64_t)event->time - (uint64_t)state->time);
     state->time = event->time;
-    if (flags & TK_HAS_DURATION)
-        at = tk_put_varint(at, tk_zigzag(event->duration));
+    if (event->flags & TK_HAS_DURATION)
+        at = put_number(at, (uint64_t)event->duration);
     if (new_ids) {
-        at = put_id(packer, put_id(packer, at, event->pid), event->tid);
+        at = put_id(put_id(at, event->pid), event->tid);
         state->pid = event->pid;
         state->tid = event->tid;
     }
-    if (flags & TK_HAS_NAME)
-        at = put_string(packer, at, event->name, 0);
-    if (flags & TK_HAS_CATEGORY)
-        at = put_string(packer, at, event->category, 0);
-    if (flags & TK_HAS_ARGS)
-        at = put_list(packer, at, event->args, event->arg_count);
-    if (flags & TK_PACKED_FIELDS)
-        at = put_list(packer, at, event->fields, event->field_count);
-    if (flags & TK_PACKED_PLACE) {
+    if (TK_LIKELY(form)) {
+        at = put_values(packer, at, event->args, event->arg_count, form->sharing);
+        at = put_values(packer, at, event->fields, event->field_count,
+                        form->sharing + event->arg_count);
+    } else {
+        at = put_unnumbered(packer, at, event);
+    }
+    if (packer->keeps_places) {
         at = put_step(at, event->offset, state->place.offset);
         at = put_step(at, event->line, state->place.line);
         at = put_step(at, event->column, state->place.column);
@@ -169,35 +196,50 @@ bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
     return new_ids;
 }
 
-void tk_unpack_rest(tk_unpacker *block, const tk_map *dictionary, tk_event *event, tk_arena *arena)
+bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event, tk_arena *arena)
 {
     tk_packing_state *state = &block->state;
     tk_arena *copy_to = block->is_transient ? arena : NULL;
     const char *at = block->at;
-    unsigned flags = block->flags;
-    tk_event_start(event, (tk_place){0});
-    event->phase = block->phase;
-    event->flags = (uint16_t)(flags & ~(unsigned)TK_PACKED_FLAGS);
+    if (block->extras & TK_PACKED_IDS) {
+        state->pid = take_id(&at, packer, copy_to);
+        state->tid = take_id(&at, packer, copy_to);
+    }
+    if (TK_LIKELY(block->form))
+        *event = block->form->event;
+    else if (!(at = take_unnumbered(block, at, packer, event, arena)))
+        return false;
     event->time = state->time;
     event->duration = block->duration;
-    if (flags & TK_PACKED_NEW_IDS) {
-        state->pid = take_id(&at, dictionary, copy_to);
-        state->tid = take_id(&at, dictionary, copy_to);
-    }
     event->pid = state->pid;
     event->tid = state->tid;
-    if (flags & TK_HAS_NAME)
-        event->name = take_string(&at, dictionary, copy_to);
-    if (flags & TK_HAS_CATEGORY)
-        event->category = take_string(&at, dictionary, copy_to);
-    if (flags & TK_HAS_ARGS)
-        at = take_list(at, dictionary, arena, copy_to, &event->args, &event->arg_count);
-    if (flags & TK_PACKED_FIELDS)
-        at = take_list(at, dictionary, arena, copy_to, &event->fields, &event->field_count);
-    if (flags & TK_PACKED_PLACE) {
+
+    size_t count = (size_t)event->arg_count + event->field_count;
+    const tk_arg *keys = event->args;
+    tk_arg *list = count && block->form ? tk_arena_take(arena, count * sizeof *list) : event->args;
+    if (TK_UNLIKELY(!list))
+        return false;
+    event->args = list;
+    event->fields = list + event->arg_count;
+    for (size_t index = 0; index < count; index++) {
+        list[index].key = keys[index].key;
+        list[index].type = keys[index].type;
+        if (tk_type_has_text(keys[index].type))
+            list[index].text = take_text(&at, packer, copy_to);
+        else
+            list[index].word = tk_unpack_number(&at);
+    }
+    if (block->extras & TK_PACKED_PLACE) {
         event->offset = state->place.offset = take_step(&at, state->place.offset);
         event->line = state->place.line = (uint32_t)take_step(&at, state->place.line);
         event->column = state->place.column = take_step(&at, state->place.column);
     }
     block->at = at;
+    return true;
+}
+
+void tk_packer_free(tk_packer *packer)
+{
+    tk_forms_free(&packer->forms);
+    tk_map_free(&packer->values);
 }

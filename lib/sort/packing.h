@@ -1,23 +1,20 @@
 /*
- * Events as the sort stores them: in blocks, each event as its difference from the one before, with
- * repeated strings in a dictionary. A typical event takes a tenth of its JSON.
+ * Events as the sort stores them: in blocks, each event as the number of its form and what differs
+ * from the event before. A typical event takes a tenth of its JSON.
  *
- * An event is its phase, 16 bits of flags, and varints: the time's step and the duration, which
- * together give its key; then its ids if they changed, name, category, arguments, fields and place.
+ * The head gives the key: a code (the form, and whether ids follow), the time's step, and the
+ * duration. The rest is the ids, the form itself if it has no number, the values, and the place.
  */
 #ifndef TK_SORT_PACKING_H
 #define TK_SORT_PACKING_H
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "model/event.h"
+#include "sort/forms.h"
 
-/* Beside the event's own flags. */
+/* Numbers are read a word at a time, so this many bytes must follow a block's last event. */
 enum {
-    TK_PACKED_NEW_IDS = 1 << 13,
-    TK_PACKED_FIELDS = 1 << 14,
-    TK_PACKED_PLACE = 1 << 15,
-    TK_PACKED_FLAGS = TK_PACKED_NEW_IDS | TK_PACKED_FIELDS | TK_PACKED_PLACE,
+    TK_PACKING_SLACK = 8
 };
 
 /* What the next event of a block is relative to. All zeros at its start. */
@@ -29,9 +26,9 @@ typedef struct tk_packing_state {
 } tk_packing_state;
 
 typedef struct tk_packer {
-    tk_map dictionary;
-    size_t dictionary_room; /* in bytes */
-    size_t room_for_names;  /* what values, which may never repeat, must leave of that */
+    tk_forms forms;
+    tk_map values; /* strings that repeat */
+    size_t value_room;
     bool keeps_places;
     tk_packing_state state;
 } tk_packer;
@@ -39,29 +36,56 @@ typedef struct tk_packer {
 /* Adds the event to the block. Returns whether its ids differ from those before. */
 bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block);
 
-/* Reads a block. `time` and the members after it are of the event whose head was read last. */
+/* Reads a block. The state's time and the members after it are those of the last head read. */
 typedef struct tk_unpacker {
     const char *at;
     const char *end;
     bool is_transient; /* the block will be overwritten, so strings are copied out */
     tk_packing_state state;
+    const tk_form *form;
     int64_t duration;
     unsigned flags;
     char phase;
+    unsigned extras;
 } tk_unpacker;
 
-TK_ALWAYS_INLINE void tk_unpack_head(tk_unpacker *block)
+enum {
+    TK_PACKED_IDS = 1,
+    TK_PACKED_PLACE = 2,
+    TK_PACKED_EXTRA_BITS = 2
+};
+
+/* A number is a count of bytes and those bytes, which takes no loop and no branch. */
+TK_ALWAYS_INLINE uint64_t tk_unpack_number(const char **at)
+{
+    unsigned size = (unsigned char)**at;
+    uint64_t word = tk_load64(*at + 1);
+    *at += 1 + size;
+    return word & UINT64_MAX >> (64 - 8 * size);
+}
+
+TK_ALWAYS_INLINE void tk_unpack_head(tk_unpacker *block, const tk_packer *packer)
 {
     const char *at = block->at;
-    block->phase = at[0];
-    block->flags = (unsigned char)at[1] | (unsigned)(unsigned char)at[2] << 8;
-    at += 3;
-    block->state.time = (int64_t)((uint64_t)block->state.time + tk_take_varint(&at));
-    block->duration = block->flags & TK_HAS_DURATION ? tk_unzigzag(tk_take_varint(&at)) : 0;
+    uint64_t code = tk_unpack_number(&at);
+    block->extras = code & (TK_PACKED_IDS | TK_PACKED_PLACE);
+    code >>= TK_PACKED_EXTRA_BITS;
+    block->form = code ? packer->forms.list.items[code - 1] : NULL;
+    if (TK_LIKELY(block->form)) {
+        block->phase = block->form->event.phase;
+        block->flags = block->form->event.flags;
+    } else {
+        block->phase = *at++;
+        block->flags = (unsigned)tk_unpack_number(&at);
+    }
+    block->state.time = (int64_t)((uint64_t)block->state.time + tk_unpack_number(&at));
+    block->duration = block->flags & TK_HAS_DURATION ? (int64_t)tk_unpack_number(&at) : 0;
     block->at = at;
 }
 
-/* Reads the rest of that event. A lack of memory shows in the arena. */
-void tk_unpack_rest(tk_unpacker *block, const tk_map *dictionary, tk_event *event, tk_arena *arena);
+/* Reads the rest of that event. False if there is no memory. */
+bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event, tk_arena *arena);
+
+void tk_packer_free(tk_packer *packer);
 
 #endif

@@ -12,8 +12,8 @@ enum {
 
 bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir)
 {
-    runs->packer.dictionary_room = dictionary_memory;
-    runs->packer.room_for_names = dictionary_memory / 2;
+    runs->packer.forms.room = dictionary_memory / 2;
+    runs->packer.value_room = dictionary_memory / 2;
     runs->spool = tk_spool_new(memory, temp_dir);
     return runs->spool != NULL;
 }
@@ -24,6 +24,8 @@ static tracekit_status end_block(tk_runs *runs, tk_error *error)
         return tk_fail_memory(error);
     if (runs->block.size == 0)
         return TRACEKIT_OK;
+    tk_buffer_terminate(&runs->block);
+    runs->block.size += TK_PACKING_SLACK;
     tk_block_header header = {runs->block.size & INT64_MAX, runs->block_has_begin_or_end};
     TK_TRY(tk_spool_append(runs->spool, &header, sizeof header, error));
     TK_TRY(tk_spool_append(runs->spool, runs->block.data, runs->block.size, error));
@@ -110,6 +112,6 @@ void tk_runs_free(tk_runs *runs)
     tk_spool_free(runs->spool);
     free(runs->list.items);
     free(runs->keys.items);
-    tk_map_free(&runs->packer.dictionary);
+    tk_packer_free(&runs->packer);
     tk_buffer_free(&runs->block);
 }

@@ -10,9 +10,9 @@
 
 /* Sixteenths of the memory budget. */
 enum {
-    FOR_RUNS = 11,
+    FOR_RUNS = 10,
     FOR_OPEN_RUNS = 3,
-    FOR_DICTIONARY = 1,
+    FOR_DICTIONARY = 2,
     FOR_LENGTHS = 1
 };
 

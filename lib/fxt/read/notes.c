@@ -4,9 +4,9 @@
 
 static const tk_shape *shape_at(tk_fxt_reading *reading, uint64_t index)
 {
-    if (index >= reading->shapes.count || !reading->shapes.items[index].own.data)
+    tk_fxt_entry *entry = tk_fxt_entry_at(&reading->shapes, index);
+    if (!entry || !entry->own.data)
         return NULL;
-    tk_fxt_entry *entry = &reading->shapes.items[index];
     if (TK_UNLIKELY(entry->batch != reading->batch_number)) {
         entry->copy = tk_shape_read(entry->own, &reading->batch->arena);
         entry->batch = reading->batch_number;
@@ -138,12 +138,14 @@ bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event
         const tk_shape *shape = take_shape(reading, head, &values);
         if (shape && index && !tk_shape_takes_values(shape))
             *current = (uint32_t)index;
-        tk_event unused_event;
-        tk_event *target = as_displayed ? memcpy(&unused_event, event, sizeof *event) : event;
-        if (!shape || !tk_shape_apply(shape, values, last_word, target, &reading->batch->arena))
-            tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
-        else if (!as_displayed)
+        tk_event as_recorded = *event;
+        bool applies =
+            shape && tk_shape_apply(shape, values, last_word, event, &reading->batch->arena);
+        if (TK_LIKELY(applies && !as_displayed))
             return true;
+        if (!applies)
+            tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+        *event = as_recorded;
     }
     if (type < TK_FXT_EVENT_TYPES)
         tk_fxt_add_plain_fields(reading, event, last_word);

@@ -17,7 +17,24 @@ typedef struct tk_fxt_entry {
     uint64_t batch; /* that the copy is in */
 } tk_fxt_entry;
 
-typedef TK_ARRAY(tk_fxt_entry) tk_fxt_table;
+enum {
+    TK_FXT_PAGE_ENTRIES = 128,
+    TK_FXT_TABLE_PAGES = 256
+};
+
+/* Pages are made as they are needed, so that a few high indices cost little. */
+typedef struct tk_fxt_table {
+    tk_fxt_entry *pages[TK_FXT_TABLE_PAGES];
+    size_t page_count; /* of those that are not NULL */
+} tk_fxt_table;
+
+/* NULL, or an entry that may be undefined. */
+static inline tk_fxt_entry *tk_fxt_entry_at(const tk_fxt_table *table, uint64_t index)
+{
+    tk_fxt_entry *page =
+        index <= TK_FXT_MAX_STRING_INDEX ? table->pages[index / TK_FXT_PAGE_ENTRIES] : NULL;
+    return page ? &page[index % TK_FXT_PAGE_ENTRIES] : NULL;
+}
 
 typedef struct tk_fxt_thread {
     uint64_t pid;
@@ -144,10 +161,9 @@ TK_ALWAYS_INLINE tk_str tk_fxt_string(tk_fxt_reading *reading, tk_fxt_record *re
 {
     if (ref == 0)
         return TK_STR("");
-    const tk_fxt_table *strings = &reading->provider->strings;
-    if (TK_UNLIKELY(ref >= strings->count || strings->items[ref].batch != reading->batch_number))
+    const tk_fxt_entry *entry = tk_fxt_entry_at(&reading->provider->strings, ref);
+    if (TK_UNLIKELY(!entry || entry->batch != reading->batch_number))
         return tk_fxt_other_string(reading, record, (unsigned)ref);
-    const tk_fxt_entry *entry = &strings->items[ref];
     return (tk_str){entry->copy, entry->own.size, entry->own.hash};
 }
 

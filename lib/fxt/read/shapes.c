@@ -50,8 +50,8 @@ static bool is_sound_json(tk_str text, bool is_field)
 }
 
 /* Text is copied to `arena` unless that is NULL. */
-static inline void take_value(tk_note_bytes *bytes, unsigned type, bool is_field, tk_arg *value,
-                              tk_arena *arena)
+TK_ALWAYS_INLINE void take_value(tk_note_bytes *bytes, unsigned type, bool is_field, tk_arg *value,
+                                 tk_arena *arena)
 {
     value->type = type == TK_SHAPE_TYPE_MICROSECONDS ? TRACEKIT_TYPE_TIME : (tracekit_type)type;
     if (tk_type_has_text(value->type)) {
@@ -163,9 +163,9 @@ bool tk_shape_takes_values(const tk_shape *shape)
 }
 
 typedef struct rebuilding {
-    tk_event event;
-    const tk_event *record;
-    uint32_t record_args_taken;
+    tk_event *event;
+    const tk_arg *record_args;
+    uint32_t record_args_left;
     tk_note_bytes values;
     uint64_t last_word;
     tk_arena *arena;
@@ -179,7 +179,7 @@ static void apply_id(const shape_item *item, tk_id *id)
         id->kind = TK_ID_QUOTED;
 }
 
-static tk_arg spell_id(rebuilding *state, const shape_item *item)
+TK_ALWAYS_INLINE tk_arg spell_id(rebuilding *state, const shape_item *item)
 {
     uint64_t number = state->last_word - item->arg.word;
     char *text = item->detail ? tk_arena_take(state->arena, TK_NUMBER_MAX) : NULL;
@@ -189,25 +189,26 @@ static tk_arg spell_id(rebuilding *state, const shape_item *item)
     return tk_arg_of_string(item->arg.key, tk_str_of(text, (size_t)(end - text)));
 }
 
-static void take_record_arg(rebuilding *state, tk_shape_item_kind kind)
+TK_ALWAYS_INLINE void take_record_arg(rebuilding *state, tk_shape_item_kind kind)
 {
-    if (state->record_args_taken == state->record->arg_count) {
+    if (state->record_args_left == 0) {
         state->values.is_broken = true;
         return;
     }
-    tk_arg arg = state->record->args[state->record_args_taken++];
+    state->record_args_left--;
+    tk_arg arg = *state->record_args++;
     if (kind == TK_ITEM_JSON_ARG) {
         state->values.is_broken |=
             arg.type != TRACEKIT_TYPE_STRING || !is_sound_json(arg.text, false);
         arg.type = TRACEKIT_TYPE_JSON;
     }
     if (kind != TK_ITEM_SKIP_ARG)
-        state->event.args[state->event.arg_count++] = arg;
+        state->event->args[state->event->arg_count++] = arg;
 }
 
 static inline void apply_item(rebuilding *state, const shape_item *item)
 {
-    tk_event *event = &state->event;
+    tk_event *event = state->event;
     tk_arg *added;
     switch (item->kind) {
     case TK_ITEM_TIME:
@@ -261,28 +262,24 @@ static inline void drop_what_is_absent(tk_event *event)
 bool tk_shape_apply(const tk_shape *shape, tk_note_bytes values, uint64_t last_word,
                     tk_event *event, tk_arena *arena)
 {
-    rebuilding state = {*event, event, 0, values, last_word, arena};
-    tk_event *rebuilt = &state.event;
-    rebuilt->phase = shape->phase;
-    rebuilt->flags = shape->flags;
-    rebuilt->field_count = 0;
+    rebuilding state = {event, event->args, event->arg_count, values, last_word, arena};
     size_t arg_room = shape->arg_items ? (size_t)shape->arg_items + event->arg_count : 0;
+    event->phase = shape->phase;
+    event->flags = shape->flags;
+    event->field_count = 0;
     if (shape->field_count || arg_room) {
-        rebuilt->fields = tk_arena_take(arena, (shape->field_count + arg_room) * sizeof(tk_arg));
-        if (!rebuilt->fields)
+        event->fields = tk_arena_take(arena, (shape->field_count + arg_room) * sizeof(tk_arg));
+        if (!event->fields)
             return false;
     }
     if (arg_room) {
-        rebuilt->args = rebuilt->fields + shape->field_count;
-        rebuilt->arg_count = 0;
+        event->args = event->fields + shape->field_count;
+        event->arg_count = 0;
     }
     for (size_t index = 0; index < shape->item_count; index++)
         apply_item(&state, &shape->items[index]);
-    while (arg_room && state.record_args_taken < event->arg_count)
+    while (arg_room && state.record_args_left)
         take_record_arg(&state, TK_ITEM_RECORD_ARG);
-    if (state.values.is_broken || state.values.at != state.values.end)
-        return false;
-    drop_what_is_absent(rebuilt);
-    *event = *rebuilt;
-    return true;
+    drop_what_is_absent(event);
+    return !state.values.is_broken && state.values.at == state.values.end;
 }

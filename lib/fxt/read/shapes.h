@@ -44,7 +44,7 @@ const tk_shape *tk_shape_read(tk_str bytes, tk_arena *arena);
 
 bool tk_shape_takes_values(const tk_shape *shape);
 
-/* Turns the event of a record into the one described. If that fails, the event stays as it is. */
+/* Turns the event of a record into the one described. If that fails, the event is spoilt. */
 bool tk_shape_apply(const tk_shape *shape, tk_note_bytes values, uint64_t last_word,
                     tk_event *event, tk_arena *arena);
 

@@ -6,6 +6,7 @@
 #include "fxt/read/reading.h"
 
 #define MOST_TABLE_BYTES TK_MIB(256)
+#define PAGE_BYTES (TK_FXT_PAGE_ENTRIES * sizeof(tk_fxt_entry))
 
 static bool charge(tk_fxt_reading *reading, size_t bytes)
 {
@@ -27,27 +28,39 @@ static void undefine(tk_fxt_reading *reading, tk_fxt_entry *entry)
 
 void tk_fxt_clear_table(tk_fxt_reading *reading, tk_fxt_table *table)
 {
-    for (size_t index = 0; index < table->count; index++)
-        undefine(reading, &table->items[index]);
-    reading->table_bytes -= table->count * sizeof *table->items;
-    free(table->items);
-    *table = (tk_fxt_table){0};
+    for (tk_fxt_entry **page = table->pages; table->page_count; page++) {
+        if (!*page)
+            continue;
+        for (size_t index = 0; index < TK_FXT_PAGE_ENTRIES; index++) {
+            if ((*page)[index].own.data)
+                undefine(reading, &(*page)[index]);
+        }
+        free(*page);
+        *page = NULL;
+        table->page_count--;
+        reading->table_bytes -= PAGE_BYTES;
+    }
 }
 
 void tk_fxt_define(tk_fxt_reading *reading, tk_fxt_table *table, size_t index, tk_str bytes)
 {
-    size_t more = index < table->count ? 0 : index + 1 - table->count;
-    char *own = TK_RESERVE(*table, more) ? malloc((size_t)bytes.size + 1) : NULL;
+    tk_fxt_entry **page = &table->pages[index / TK_FXT_PAGE_ENTRIES];
+    if (!*page && (*page = calloc(1, PAGE_BYTES))) {
+        table->page_count++;
+        charge(reading, PAGE_BYTES);
+    }
+    tk_fxt_entry *entry = tk_fxt_entry_at(table, index);
+    if (entry && entry->own.data && tk_str_equal(entry->own, bytes))
+        return;
+    char *own = entry ? malloc((size_t)bytes.size + 1) : NULL;
     if (!own) {
         tk_fail_memory(reading->error);
         return;
     }
-    memset(table->items + table->count, 0, more * sizeof *table->items);
-    table->count += more;
-    undefine(reading, &table->items[index]);
+    undefine(reading, entry);
     tk_put_bytes(own, bytes.data, bytes.size);
-    table->items[index].own = (tk_str){own, bytes.size, tk_str_hash(bytes)};
-    charge(reading, bytes.size + more * sizeof *table->items);
+    entry->own = (tk_str){own, bytes.size, tk_str_hash(bytes)};
+    charge(reading, bytes.size);
 }
 
 void tk_fxt_define_thread(tk_fxt_reading *reading, size_t index, uint64_t pid, uint64_t tid)
@@ -112,15 +125,15 @@ tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsig
             tk_fxt_note_fault(record, TK_FAULT_FXT_INVALID_UTF8);
         return tk_arena_copy(arena, text);
     }
-    tk_fxt_table *strings = &reading->provider->strings;
-    if (ref >= strings->count || !strings->items[ref].own.data) {
+    tk_fxt_entry *entry = tk_fxt_entry_at(&reading->provider->strings, ref);
+    if (!entry || !entry->own.data) {
         char text[2 * TK_NUMBER_MAX];
         char *end = tk_put_uint(TK_PUT_LITERAL(text, "<undefined string "), ref);
         *end++ = '>';
         tk_fxt_note_fault(record, TK_FAULT_FXT_UNDEFINED_STRING);
         return tk_arena_copy(arena, tk_str_of(text, (size_t)(end - text)));
     }
-    tk_fxt_entry *entry = &strings->items[ref];
+
     tk_str copy = tk_arena_copy(arena, entry->own);
     entry->copy = copy.data;
     entry->batch = arena->failed ? 0 : reading->batch_number;

@@ -336,7 +336,7 @@ bool tk_display_start(tk_display *display, bool has_tables)
     tk_fxt_tracks_start(&display->tracks, &display->notes);
     display->records.has_tables = has_tables;
     if (has_tables)
-        display->records.recent_values = calloc(TK_RECENT_VALUES, sizeof(uint32_t));
+        display->records.recent_values = calloc(TK_RECENT_VALUES, sizeof(uint16_t));
     return !has_tables || display->records.recent_values;
 }
 

@@ -51,15 +51,15 @@ TK_ALWAYS_INLINE tk_string_ref ready_string(tk_records *records, tk_str text, bo
     if (TK_UNLIKELY(!records->has_tables))
         return inline_ref(text);
     text.hash = tk_str_hash(text);
-    uint32_t entry = tk_map_index(&records->strings, text, text.hash);
-    if (TK_LIKELY(entry != TK_MAP_ABSENT))
-        return (tk_string_ref){.ref = (uint16_t)(entry + 1)};
-    uint32_t *recent = &records->recent_values[text.hash % TK_RECENT_VALUES];
-    if (is_value && text.size <= LONGEST_INLINE_VALUE && *recent != text.hash) {
-        *recent = text.hash;
+    uint16_t *recent = &records->recent_values[text.hash % TK_RECENT_VALUES];
+    if (is_value && text.size <= LONGEST_INLINE_VALUE && *recent != text.hash >> 16) {
+        *recent = (uint16_t)(text.hash >> 16);
         return inline_ref(text);
     }
-    return define_string(records, text);
+    uint32_t entry = tk_map_index(&records->strings, text, text.hash);
+    if (TK_UNLIKELY(entry == TK_MAP_ABSENT))
+        return define_string(records, text);
+    return (tk_string_ref){.ref = (uint16_t)(entry + 1)};
 }
 
 tk_string_ref tk_ready_string(tk_records *records, tk_str text)

@@ -27,7 +27,7 @@ typedef struct tk_records {
     uint32_t generation; /* counts the provider records, each of which empties the tables */
     unsigned thread_count;
     tk_map strings;
-    uint32_t *recent_values; /* hashes of values that were written inline */
+    uint16_t *recent_values; /* by the low bits of a value's hash, the high ones */
 } tk_records;
 
 /* A string ref, with the text to put inline if it needs that. */

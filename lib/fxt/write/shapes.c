@@ -9,45 +9,76 @@ enum {
     LONGEST_FIXED_STRING = 64
 };
 
-TK_ALWAYS_INLINE void add_sized(tk_buffer *buffer, tk_str text)
+/* Where the next item of the shape and its value go. */
+typedef struct item_writer {
+    char *shape;
+    char *values;
+} item_writer;
+
+TK_ALWAYS_INLINE char *put_sized(char *at, tk_str text)
+{
+    return tk_put_bytes(tk_put_varint(at, text.size), text.data, text.size);
+}
+
+static void add_sized(tk_buffer *buffer, tk_str text)
 {
     char *at = tk_buffer_room(buffer, (size_t)text.size + TK_VARINT_MAX);
-    if (TK_LIKELY(at))
-        tk_buffer_commit(buffer, tk_put_bytes(tk_put_varint(at, text.size), text.data, text.size));
-}
-
-static void add_word(tk_buffer *buffer, uint64_t word)
-{
-    char *at = tk_buffer_room(buffer, 8);
     if (at)
-        tk_buffer_commit(buffer, tk_put64(at, word));
+        tk_buffer_commit(buffer, put_sized(at, text));
 }
 
-TK_ALWAYS_INLINE void add_keyed_item(tk_buffer *shape, tk_shape_item_kind kind, tk_str key,
-                                     unsigned detail)
+TK_ALWAYS_INLINE bool start_items(tk_notes *notes, const tk_arg *list, uint32_t count,
+                                  item_writer *items)
 {
-    char *at = tk_buffer_room(shape, (size_t)key.size + TK_VARINT_MAX + 2);
-    if (TK_UNLIKELY(!at))
-        return;
-    *at++ = (char)kind;
-    at = tk_put_bytes(tk_put_varint(at, key.size), key.data, key.size);
-    *at++ = (char)detail;
-    tk_buffer_commit(shape, at);
+    size_t room = 0;
+    for (const tk_arg *item = list; count--; item++)
+        room += 4 * (size_t)TK_VARINT_MAX + item->key.size +
+                (tk_type_has_text(item->type) ? item->text.size : 0);
+    *items =
+        (item_writer){tk_buffer_room(&notes->shape, room), tk_buffer_room(&notes->values, room)};
+    return items->shape && items->values;
 }
 
-static inline void add_typed_item(tk_notes *notes, tk_shape_item_kind kind, const tk_arg *item,
-                                  tk_buffer *value_to)
+TK_ALWAYS_INLINE void end_items(tk_notes *notes, item_writer items)
+{
+    tk_buffer_commit(&notes->shape, items.shape);
+    tk_buffer_commit(&notes->values, items.values);
+}
+
+TK_ALWAYS_INLINE char *put_keyed_item(char *at, tk_shape_item_kind kind, tk_str key,
+                                      unsigned detail)
+{
+    *at = (char)kind;
+    at = put_sized(at + 1, key);
+    *at = (char)detail;
+    return at + 1;
+}
+
+/* The value goes to `*value_at`, which may be `items->shape` itself. */
+TK_ALWAYS_INLINE void put_typed_item(item_writer *items, tk_shape_item_kind kind,
+                                     const tk_arg *item, char **value_at)
 {
     bool in_microseconds = item->type == TRACEKIT_TYPE_TIME && item->integer % 1000 == 0;
-    add_keyed_item(&notes->shape, kind, item->key,
-                   in_microseconds ? (unsigned)TK_SHAPE_TYPE_MICROSECONDS : item->type);
-    if (tk_type_has_text(item->type))
-        add_sized(value_to, item->text);
+    items->shape =
+        put_keyed_item(items->shape, kind, item->key,
+                       in_microseconds ? (unsigned)TK_SHAPE_TYPE_MICROSECONDS : item->type);
+    if (in_microseconds)
+        *value_at = tk_put_varint(*value_at, tk_zigzag(item->integer / 1000));
+    else if (tk_type_has_text(item->type))
+        *value_at = put_sized(*value_at, item->text);
     else if (item->type == TRACEKIT_TYPE_DOUBLE)
-        add_word(value_to, item->word);
+        *value_at = tk_put64(*value_at, item->word);
     else
-        tk_buffer_add_varint(value_to,
-                             tk_zigzag(in_microseconds ? item->integer / 1000 : item->integer));
+        *value_at = tk_put_varint(*value_at, tk_zigzag(item->integer));
+}
+
+static void add_arg_item(tk_notes *notes, const tk_arg *arg)
+{
+    item_writer items;
+    if (!start_items(notes, arg, 1, &items))
+        return;
+    put_typed_item(&items, TK_ITEM_ARG, arg, &items.values);
+    end_items(notes, items);
 }
 
 void tk_shape_add_time(tk_notes *notes, tk_shape_item_kind kind, int64_t time)
@@ -102,19 +133,22 @@ static inline bool is_fixed(const tk_arg *field)
 
 void tk_shape_fields(tk_notes *notes, const tk_event *event, const tk_link *link)
 {
+    item_writer items;
+    if (TK_UNLIKELY(!start_items(notes, event->fields, event->field_count, &items)))
+        return;
     for (uint32_t index = 0; index < event->field_count; index++) {
         const tk_arg *field = &event->fields[index];
         tk_id_spelling spelling =
             link && TK_STR_IS(field->key, "id") ? spelling_of(field, link->number) : TK_SPELLINGS;
-        if (spelling != TK_SPELLINGS) {
-            add_keyed_item(&notes->shape, TK_ITEM_ID_FIELD, field->key, spelling);
-            add_word(&notes->shape, link->scope);
-        } else if (is_fixed(field)) {
-            add_typed_item(notes, TK_ITEM_FIXED_FIELD, field, &notes->shape);
-        } else {
-            add_typed_item(notes, TK_ITEM_FIELD, field, &notes->values);
-        }
+        if (spelling != TK_SPELLINGS)
+            items.shape = tk_put64(
+                put_keyed_item(items.shape, TK_ITEM_ID_FIELD, TK_STR("id"), spelling), link->scope);
+        else if (field->type != TRACEKIT_TYPE_TIME && is_fixed(field))
+            put_typed_item(&items, TK_ITEM_FIXED_FIELD, field, &items.shape);
+        else
+            put_typed_item(&items, TK_ITEM_FIELD, field, &items.values);
     }
+    end_items(notes, items);
 }
 
 bool tk_plotted_arg(const tk_records *records, const tk_arg *arg, tk_arg *plotted)
@@ -206,7 +240,7 @@ const tk_arg *tk_shape_args(tk_notes *notes, const tk_event *event, tk_arg_use u
         }
         if (is_shown)
             tk_buffer_add_byte(shape, TK_ITEM_SKIP_ARG);
-        add_typed_item(notes, TK_ITEM_ARG, arg, &notes->values);
+        add_arg_item(notes, arg);
         size_that_matters = shape->size;
     }
     shape->size = size_that_matters;

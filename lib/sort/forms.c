@@ -1,0 +1,75 @@
+#include "sort/forms.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_IN_A_BUCKET = 12,
+    LARGEST_FORM = 16 * 1024
+};
+
+static size_t keys_size(const tk_arg *list, uint32_t count)
+{
+    size_t size = 0;
+    for (uint32_t index = 0; index < count; index++)
+        size += sizeof *list + list[index].key.size + 8;
+    return size;
+}
+
+/* The hash goes with the string, so later tables need not work it out for each event. */
+static tk_str keep(tk_forms *forms, tk_str text)
+{
+    text.hash = tk_str_hash(text);
+    return tk_arena_copy(&forms->arena, text);
+}
+
+static bool is_crowded(const tk_form *bucket)
+{
+    int count = 0;
+    for (; bucket; bucket = bucket->next)
+        count++;
+    return count >= MOST_IN_A_BUCKET;
+}
+
+tk_form *tk_forms_add(tk_forms *forms, const tk_event *event, size_t bucket)
+{
+    size_t cost = sizeof(tk_form) + 32 + event->name.size + event->category.size +
+                  keys_size(event->args, event->arg_count) +
+                  keys_size(event->fields, event->field_count);
+    if (cost > TK_MIN(forms->room, (size_t)LARGEST_FORM) ||
+        (!forms->buckets && !(forms->buckets = calloc(TK_FORM_BUCKETS, sizeof(tk_form *)))) ||
+        is_crowded(forms->buckets[bucket]) || !TK_RESERVE(forms->list, 1))
+        return NULL;
+    forms->room -= cost;
+    size_t count = (size_t)event->arg_count + event->field_count;
+    tk_form *form = tk_arena_take(&forms->arena, sizeof *form + count * (sizeof(tk_arg) + 1));
+    if (!form)
+        return NULL;
+    tk_arg *list = (tk_arg *)(form + 1);
+    *form = (tk_form){.event = {.phase = event->phase,
+                                .flags = event->flags & (uint16_t)~TK_MEASURED,
+                                .name = keep(forms, event->name),
+                                .category = keep(forms, event->category),
+                                .args = list,
+                                .arg_count = event->arg_count,
+                                .fields = list + event->arg_count,
+                                .field_count = event->field_count},
+                      .next = forms->buckets[bucket],
+                      .number = (uint32_t)forms->list.count,
+                      .sharing = memset(list + count, 0, count)};
+    for (size_t index = 0; index < count; index++) {
+        const tk_arg *item = index < event->arg_count ? &event->args[index]
+                                                      : &event->fields[index - event->arg_count];
+        list[index] = (tk_arg){.key = keep(forms, item->key), .type = item->type};
+    }
+    if (forms->arena.failed)
+        return NULL;
+    forms->list.items[forms->list.count++] = form;
+    return forms->buckets[bucket] = form;
+}
+
+void tk_forms_free(tk_forms *forms)
+{
+    free(forms->buckets);
+    free(forms->list.items);
+    tk_arena_free(&forms->arena);
+}

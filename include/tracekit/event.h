@@ -98,10 +98,9 @@ TRACEKIT_API tracekit_string tracekit_event_member_text(const tracekit_event *ev
 
 /*
  * Describes the event in one line of UTF-8 without control characters, as `tracekit print` does.
- * Like snprintf, it writes at most `size` bytes with a final NUL, and returns the full length,
- * or 0 if there is no memory.
+ * Like snprintf, it writes at most `size` bytes with a final NUL, and returns the full length.
  */
-TRACEKIT_API size_t tracekit_event_describe(const tracekit_event *event, char *line, size_t size);
+TRACEKIT_API size_t tracekit_event_describe(const tracekit_event *event, char *text, size_t size);
 
 /* These accept NULL, as a null with an empty key. A value of another kind gives 0 or nothing. */
 TRACEKIT_API tracekit_string tracekit_arg_key(const tracekit_arg *arg);

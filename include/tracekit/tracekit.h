@@ -12,12 +12,14 @@
 #include "notice.h"
 #include "options.h"
 #include "profile.h"
+#include "repair.h"
 #include "source.h"
 #include "split.h"
 #include "stats.h"
 #include "status.h"
 #include "tasks.h"
 #include "text.h"
+#include "validate.h"
 #include "writer.h"
 
 #endif

@@ -75,11 +75,8 @@ static char *put_escape(char *at, unsigned char byte)
     return at;
 }
 
-void tk_add_printable(tk_buffer *buffer, tk_str text)
+char *tk_put_printable(char *out, tk_str text)
 {
-    char *out = tk_buffer_room(buffer, (size_t)text.size * 4);
-    if (!out)
-        return;
     for (size_t at = 0; at < text.size;) {
         size_t length = tk_utf8_length(text.data + at, text.size - at);
         if (length == 0 || is_control(text.data + at, length)) {
@@ -89,5 +86,12 @@ void tk_add_printable(tk_buffer *buffer, tk_str text)
             at += length;
         }
     }
-    tk_buffer_commit(buffer, out);
+    return out;
+}
+
+void tk_add_printable(tk_buffer *buffer, tk_str text)
+{
+    char *out = tk_buffer_room(buffer, (size_t)text.size * 4);
+    if (out)
+        tk_buffer_commit(buffer, tk_put_printable(out, text));
 }

@@ -26,6 +26,9 @@ tk_str tk_utf8_prefix(tk_str text, size_t size);
  */
 void tk_add_printable(tk_buffer *buffer, tk_str text);
 
+/* Likewise, in at most four times the text's size. Returns the end. */
+char *tk_put_printable(char *out, tk_str text);
+
 static inline bool tk_is_high_surrogate(uint32_t unit)
 {
     return (unit & ~0x3ffU) == 0xd800;

@@ -165,7 +165,7 @@ static tracekit_status take_chunk(tk_json_reading *reading)
 
 static tracekit_status refill(tk_json_reading *reading)
 {
-    if (tk_window_left(&reading->window) > TK_MAX(reading->max_event_size, TK_MIB(2))) {
+    if (tk_window_left(&reading->window) > reading->window.most_to_hold) {
         tk_json_fail_size(reading);
         return reading->error->status;
     }
@@ -239,6 +239,7 @@ tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk
     reading->error = error;
     reading->window = (tk_json_window){.chunks = tk_json_chunks_new(input, tokenizer, options),
                                        .tokenizer = tokenizer,
+                                       .most_to_hold = TK_MAX(options->max_event_size, TK_MIB(2)),
                                        .place = {.line = 1, .column = 1}};
     tracekit_status status = reading->window.chunks ? find_form(reading) : tk_fail_memory(error);
     if (status == TRACEKIT_OK)

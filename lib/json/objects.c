@@ -56,6 +56,10 @@ static bool parse(tk_json_reading *reading, tk_json_range *range)
     tk_batch_clear(&reading->parsed);
     if (!reading->window.tokenizer->parse(range, &reading->parsed))
         tk_fail_memory(reading->error);
+    if (range->too_many_args && range->lead != TK_LEAD_SEPARATOR)
+        tk_fail_at(reading->error, TRACEKIT_ERROR_LIMIT, reading->name,
+                   tk_window_here(&reading->window),
+                   "an event has more arguments or keys than the limit of %d", TK_MOST_ARGS);
     return reading->parsed.events.count > 0;
 }
 
@@ -78,6 +82,8 @@ static tk_mend_result parse_next(tk_json_reading *reading, size_t *end)
         *end = text.at + range.parsed;
         return TK_MEND_OK;
     }
+    if (reading->error->status)
+        return TK_MEND_BROKEN;
     mender->in_event = true;
     tk_mend_result result;
     do {
@@ -232,6 +238,8 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
         return take_event(reading, end);
     if (result == TK_MEND_TOO_DEEP)
         return tk_json_fail_depth(reading, end);
+    if (result == TK_MEND_MORE && tk_window_left(window) > reading->max_event_size)
+        return tk_json_fail_size(reading);
     if (result == TK_MEND_MORE && !window->text.final)
         return TK_STEP_HUNGRY;
     if (result == TK_MEND_BROKEN && !reading->is_trace && kind == TK_OBJECT_OTHER)

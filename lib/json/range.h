@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "model/batch.h"
+#include "model/decoder.h"
 
 typedef enum tk_json_lead {
     TK_LEAD_SEPARATOR, /* the text follows an event; all events are separated as the first is */
@@ -21,9 +21,10 @@ typedef struct tk_json_range {
     const char *text; /* TK_BUFFER_SLACK zeros must follow it; the events point into it */
     tk_json_lead lead;
     size_t max_event_size;
-    tk_place place; /* of the text; then of what was not parsed */
-    size_t parsed;  /* result: the bytes up to the end of the last event */
-    bool commas;    /* result: whether commas separated the events */
+    tk_place place;     /* of the text; then of what was not parsed */
+    size_t parsed;      /* result: the bytes up to the end of the last event */
+    bool commas;        /* result: whether commas separated the events */
+    bool too_many_args; /* result: it stopped at an event with more than TK_MOST_ARGS */
 } tk_json_range;
 
 typedef struct tk_json_tokenizer {

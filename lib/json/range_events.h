@@ -35,14 +35,17 @@ typedef struct parser {
     recent_id tid;
     slab args;
     slab fields;
+    bool too_many_args;
     bool unusual; /* the event needs tk_json_settle_event */
 } parser;
 
-static bool move_to_new_slab(slab *list, tk_arena *arena)
+static bool move_to_new_slab(parser *parse, slab *list)
 {
     size_t count = list->first ? (size_t)(list->next - list->first) : 0;
-    size_t capacity = count * 2 + SLAB_ITEMS;
-    tk_arg *items = tk_arena_take(arena, capacity * sizeof *items);
+    size_t capacity = TK_MIN(count * 4 + SLAB_ITEMS, (size_t)TK_MOST_ARGS);
+    parse->too_many_args = count == capacity;
+    tk_arg *items =
+        parse->too_many_args ? NULL : tk_arena_take(parse->scan.arena, capacity * sizeof *items);
     if (!items)
         return false;
     if (count)
@@ -53,7 +56,7 @@ static bool move_to_new_slab(slab *list, tk_arena *arena)
 
 TK_ALWAYS_INLINE tk_arg *add_item(parser *parse, slab *list)
 {
-    if (TK_UNLIKELY(list->next == list->end) && !move_to_new_slab(list, parse->scan.arena))
+    if (TK_UNLIKELY(list->next == list->end) && !move_to_new_slab(parse, list))
         return NULL;
     return list->next++;
 }
@@ -363,6 +366,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
             at_done = *scan;
     } while (many);
     range->parsed = (size_t)(done - range->text);
+    range->too_many_args = parse.too_many_args;
     range->place = place_of(range, &at_done, done);
     return !batch->arena.failed;
 }

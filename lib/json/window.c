@@ -35,7 +35,9 @@ tracekit_status tk_window_refill(tk_json_window *window, tk_error *error)
     tk_window_here(window);
     tk_buffer_drop(&window->bytes, window->text.at);
     size_t rest = window->bytes.size;
-    size_t wanted = rest > LONGEST_REST_TO_RETRY ? rest + TK_MIN(rest, TK_MIB(16)) : rest + 1;
+    size_t wanted = rest > LONGEST_REST_TO_RETRY
+                        ? TK_MIN(2 * rest, TK_MAX(rest, window->most_to_hold) + 1)
+                        : rest + 1;
     tracekit_status status = TRACEKIT_OK;
     while (status == TRACEKIT_OK && window->bytes.size < wanted && !window->bytes.failed) {
         status = tk_json_chunks_next(window->chunks, &window->spare, NULL, error);

@@ -12,6 +12,7 @@ typedef struct tk_json_window {
     tk_mend_text text; /* over `bytes`, which zeros follow */
     tk_place place;    /* of the byte at `place_at`, which is not after `text.at` */
     size_t place_at;
+    size_t most_to_hold;
     tk_batch spare;
 } tk_json_window;
 

@@ -6,6 +6,11 @@
 #include "model/batch.h"
 #include "model/options.h"
 
+/* Each takes 40 bytes for as few as 6 of input, so the limit on an event's size is not enough. */
+enum {
+    TK_MOST_ARGS = 1000000
+};
+
 typedef struct tk_decoder tk_decoder;
 
 /* The first member of each format's decoder. */

@@ -1,105 +1,152 @@
 /* One readable line for an event: time, thread, phase, category, name, duration, and the rest. */
 #include "base/utf8.h"
-#include "model/threads.h"
 #include "model/value_text.h"
 
+/* Long text goes in pieces, so that nothing is allocated. Base64 needs a multiple of 3. */
 enum {
     TIME_WIDTH = 16,
-    LONGEST_MEMBER_TEXT = 400
+    LONGEST_MEMBER_TEXT = 400,
+    PIECE = 192
 };
 
-/* Microseconds with three decimals, so that a column of times lines up and filter takes them. */
-static void add_time(tk_buffer *line, const tk_event *event)
+typedef struct line {
+    char *text;
+    size_t room; /* without the NUL */
+    size_t written;
+    size_t length; /* that it would have */
+} line;
+
+static void add_safe(line *out, const char *start, const char *end)
 {
-    char text[2 * TK_NUMBER_MAX] = "-";
-    char *end = text + 1;
+    tk_str text = tk_str_of(start, (size_t)(end - start));
+    if (out->written == out->length && out->written < out->room) {
+        tk_str fits = tk_utf8_prefix(text, out->room - out->written);
+        tk_put_bytes(out->text + out->written, fits.data, fits.size);
+        out->written += fits.size;
+    }
+    out->length += text.size;
+}
+
+static void add_word(line *out, const char *word)
+{
+    add_safe(out, word, word + strlen(word));
+}
+
+static tk_str take_piece(tk_str *text, bool is_utf8)
+{
+    tk_str piece = is_utf8 ? tk_utf8_prefix(*text, PIECE)
+                           : tk_str_of(text->data, TK_MIN(text->size, (uint32_t)PIECE));
+    *text = tk_str_of(text->data + piece.size, text->size - piece.size);
+    return piece;
+}
+
+static void add_text(line *out, tk_str text)
+{
+    for (char safe[4 * PIECE]; text.size;)
+        add_safe(out, safe, tk_put_printable(safe, take_piece(&text, true)));
+}
+
+static void add_value(line *out, const tk_arg *value)
+{
+    char text[6 * PIECE + TK_NUMBER_MAX];
+    size_t replaced = 0;
+    if (value->type == TRACEKIT_TYPE_JSON) {
+        add_text(out, value->text);
+    } else if (tk_type_has_text(value->type)) {
+        add_word(out, "\"");
+        tk_arg piece = *value;
+        for (tk_str rest = value->text; rest.size;) {
+            piece.text = take_piece(&rest, value->type == TRACEKIT_TYPE_STRING);
+            add_text(out, tk_str_of(text + 1,
+                                    (size_t)(tk_put_value(text, &piece, &replaced) - text) - 2));
+        }
+        add_word(out, "\"");
+    } else {
+        add_safe(out, text, tk_put_value(text, value, &replaced));
+        add_word(out, value->type == TRACEKIT_TYPE_TIME ? "us" : "");
+    }
+}
+
+/* Microseconds with three decimals, so that a column of times lines up and filter takes them. */
+static void add_time(line *out, const tk_event *event)
+{
+    char text[TIME_WIDTH + 2 * TK_NUMBER_MAX];
+    char *start = (char *)memset(text, ' ', TIME_WIDTH) + TIME_WIDTH;
+    char *end = TK_PUT_LITERAL(start, "-");
     if (event->flags & TK_HAS_TIME) {
-        end = tk_put_microseconds(text, event->time);
-        const char *point = memchr(text, '.', (size_t)(end - text));
+        end = tk_put_microseconds(start, event->time);
+        const char *point = memchr(start, '.', (size_t)(end - start));
         size_t written = point ? (size_t)(end - point) : 0;
         memcpy(end, &".000us"[written], sizeof ".000us" - written);
         end += sizeof ".000us" - 1 - written;
     }
-    for (ptrdiff_t width = end - text; width < TIME_WIDTH; width++)
-        tk_buffer_add_byte(line, ' ');
-    tk_buffer_add(line, text, (size_t)(end - text));
+    add_safe(out, TK_MIN(start, end - TIME_WIDTH), end);
 }
 
-static void add_id(tk_buffer *line, char before, tk_id id)
+static void add_id(line *out, const char *before, tk_id id)
 {
-    tk_buffer_add_byte(line, before);
-    if (id.kind == TK_ID_ABSENT)
-        tk_buffer_add_byte(line, '-');
+    char digits[TK_NUMBER_MAX];
+    add_word(out, before);
+    if (tk_id_is_text(id))
+        add_text(out, tk_id_text(id));
     else
-        tk_add_id(line, id);
+        add_safe(out, digits,
+                 id.kind ? tk_put_int(digits, id.number) : TK_PUT_LITERAL(digits, "-"));
 }
 
-static void add_list(tk_buffer *line, const char *before, const tk_arg *list, uint32_t count)
+static void add_framed(line *out, const char *before, tk_str text, const char *after)
+{
+    add_word(out, before);
+    add_text(out, text);
+    add_word(out, after);
+}
+
+static void add_list(line *out, const char *before, const tk_arg *list, uint32_t count)
 {
     for (uint32_t index = 0; index < count; index++) {
-        tk_buffer_add_text(line, before);
-        tk_buffer_add_str(line, list[index].key);
-        tk_buffer_add_byte(line, '=');
-        tk_add_value(line, &list[index]);
-        if (list[index].type == TRACEKIT_TYPE_TIME)
-            tk_buffer_add_text(line, "us");
+        add_framed(out, before, list[index].key, "=");
+        add_value(out, &list[index]);
     }
 }
 
-static void add_member(tk_buffer *line, const tk_event *member)
+static void add_member(line *out, const tk_event *member)
 {
+    char digits[TK_NUMBER_MAX];
     tk_str text = tk_member_text(member);
     tk_str shown = tk_utf8_prefix(text, LONGEST_MEMBER_TEXT);
-    tk_buffer_add_text(line, " member ");
-    tk_buffer_add_str(line, member->name);
-    tk_buffer_add_byte(line, '=');
-    tk_buffer_add_str(line, shown);
+    add_framed(out, " member ", member->name, "=");
+    add_text(out, shown);
     if (shown.size < text.size || (member->flags & TK_MEMBER_CONTINUES))
-        tk_buffer_printf(line, "... (%zu bytes)", (size_t)text.size);
+        add_framed(out, "... (",
+                   tk_str_of(digits, (size_t)(tk_put_uint(digits, text.size) - digits)), " bytes)");
 }
 
-static void add_event(tk_buffer *line, const tk_event *event)
+static void add_event(line *out, const tk_event *event)
 {
-    add_id(line, ' ', event->pid);
-    add_id(line, ':', event->tid);
-    tk_buffer_add_byte(line, ' ');
-    tk_buffer_add_byte(line, event->phase ? event->phase : '?');
-    if (event->category.size) {
-        tk_buffer_add_text(line, " [");
-        tk_buffer_add_str(line, event->category);
-        tk_buffer_add_byte(line, ']');
-    }
-    if (event->name.size) {
-        tk_buffer_add_byte(line, ' ');
-        tk_buffer_add_str(line, event->name);
-    }
-    if (event->flags & TK_HAS_DURATION) {
-        char text[TK_NUMBER_MAX];
-        tk_buffer_add_text(line, " (");
-        tk_buffer_add(line, text, (size_t)(tk_put_duration(text, event->duration) - text));
-        tk_buffer_add_byte(line, ')');
-    }
-    add_list(line, " ", event->args, event->arg_count);
-    add_list(line, " .", event->fields, event->field_count);
+    char text[TK_NUMBER_MAX];
+    add_id(out, " ", event->pid);
+    add_id(out, ":", event->tid);
+    add_framed(out, " ", event->phase ? tk_str_of(&event->phase, 1) : TK_STR("?"), "");
+    if (event->category.size)
+        add_framed(out, " [", event->category, "]");
+    if (event->name.size)
+        add_framed(out, " ", event->name, "");
+    if (event->flags & TK_HAS_DURATION)
+        add_framed(out, " (",
+                   tk_str_of(text, (size_t)(tk_put_duration(text, event->duration) - text)), ")");
+    add_list(out, " ", event->args, event->arg_count);
+    add_list(out, " .", event->fields, event->field_count);
 }
 
-size_t tracekit_event_describe(const tracekit_event *event, char *line, size_t size)
+size_t tracekit_event_describe(const tracekit_event *event, char *text, size_t size)
 {
-    tk_buffer raw = {0};
-    tk_buffer safe = {0};
-    tk_buffer_room(&raw, 256);
-    add_time(&raw, event);
+    line out = {.text = text, .room = size ? size - 1 : 0};
+    add_time(&out, event);
     if (event->phase == TRACEKIT_PHASE_MEMBER)
-        add_member(&raw, event);
+        add_member(&out, event);
     else
-        add_event(&raw, event);
-    tk_add_printable(&safe, tk_buffer_str(&raw));
-    size_t length = raw.failed ? 0 : safe.size;
-    if (size) {
-        tk_str shown = tk_utf8_prefix(tk_str_of(safe.data, length), size - 1);
-        *tk_put_bytes(line, shown.data, shown.size) = '\0';
-    }
-    tk_buffer_free(&raw);
-    tk_buffer_free(&safe);
-    return length;
+        add_event(&out, event);
+    if (size)
+        text[out.written] = '\0';
+    return out.length;
 }

@@ -17,7 +17,8 @@ typedef struct reader {
     tk_prefetch prefetch;
     bool has_begun;
     bool is_done;
-    bool has_said_all; /* in an earlier pass */
+    uint64_t faults_met;  /* in this pass */
+    uint64_t faults_told; /* in any */
     char name[];
 } reader;
 
@@ -70,8 +71,11 @@ static bool report(tk_source *source, tk_fault fault, tk_place place, uint64_t c
         return false;
     }
     tk_notice notice = {info->level, fault, info->name, info->message, source->name, place, count};
-    if (!((reader *)source)->has_said_all)
+    reader *read = (reader *)source;
+    if (++read->faults_met > read->faults_told) {
+        read->faults_told++;
         tk_deliver_notice(&source->options, &notice);
+    }
     return true;
 }
 
@@ -125,7 +129,6 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         report_ending(read);
         close_decoder(read);
         read->is_done = true;
-        read->has_said_all = true;
     }
     uint64_t done;
     uint64_t total;
@@ -149,6 +152,7 @@ static tracekit_status rewind_reader(tk_source *source)
     close_decoder(read);
     read->has_begun = false;
     read->is_done = false;
+    read->faults_met = 0;
     source->read = (tk_read_facts){0};
     return tk_input_rewind(read->input, &source->error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/number_format.h"
+#include "model/decoder.h"
 #include "model/phase.h"
 
 typedef struct shape_item {
@@ -147,10 +148,10 @@ static bool has_sound_head(const tk_shape *shape)
 
 const tk_shape *tk_shape_read(tk_str bytes, tk_arena *arena)
 {
-    /* Each of the record's arguments takes one item at most, so more of those cannot apply. */
+
     tk_shape counts;
     if (bytes.size < 2 || !read_items(bytes, &counts, false) || !has_sound_head(&counts) ||
-        counts.item_count > bytes.size / 3 + 64)
+        counts.item_count > 2 * (size_t)TK_MOST_ARGS + 64)
         return NULL;
     tk_shape *shape = tk_arena_take(arena, sizeof *shape + counts.item_count * sizeof(shape_item));
     bytes = tk_arena_copy(arena, bytes);

@@ -83,13 +83,13 @@ static void add_arg_item(tk_notes *notes, const tk_arg *arg)
 
 void tk_shape_add_time(tk_notes *notes, tk_shape_item_kind kind, int64_t time)
 {
-    tk_buffer_add_byte(&notes->shape, kind);
+    tk_buffer_add_byte(&notes->shape, (int)kind);
     tk_buffer_add_varint(&notes->values, tk_zigzag(time));
 }
 
 void tk_shape_add_text(tk_notes *notes, tk_shape_item_kind kind, tk_str text)
 {
-    tk_buffer_add_byte(&notes->shape, kind);
+    tk_buffer_add_byte(&notes->shape, (int)kind);
     add_sized(&notes->values, text);
 }
 
@@ -97,7 +97,7 @@ void tk_shape_add_id(tk_notes *notes, tk_shape_item_kind kind, tk_id id, tk_id s
 {
     tk_buffer *shape = &notes->shape;
     bool only_quoted = id.kind == TK_ID_QUOTED && shown.kind && id.number == shown.number;
-    tk_buffer_add_byte(shape, kind);
+    tk_buffer_add_byte(shape, (int)kind);
     tk_buffer_add_byte(shape, only_quoted ? TK_SHAPE_ID_QUOTED_AS_SHOWN : (int)id.kind);
     if (tk_id_is_text(id))
         add_sized(shape, tk_id_text(id));

@@ -1,0 +1,163 @@
+/* Seeded properties of the readers and writers together. */
+#include "support/traces.h"
+
+static const tracekit_format formats[] = {TRACEKIT_FORMAT_JSON, TRACEKIT_FORMAT_JSON_ARRAY,
+                                          TRACEKIT_FORMAT_JSON_LINES, TRACEKIT_FORMAT_FXT};
+
+static unit_trace random_trace(uint64_t seed, size_t events)
+{
+    tk_buffer json = unit_random_json(seed, events);
+    unit_trace trace = unit_read(tk_buffer_str(&json), 0, NULL);
+    assert_int_equal(UNIT_COUNT(trace), events);
+    tk_buffer_free(&json);
+    return trace;
+}
+
+static void check_reads_back(const tk_buffer *bytes, size_t step, const unit_trace *expected)
+{
+    unit_trace trace = unit_read(tk_buffer_str(bytes), step, NULL);
+    unit_assert_same(&trace, expected);
+    assert_string_equal(trace.notices.data, "");
+    unit_trace_free(&trace);
+}
+
+static void check_survives(const unit_trace *trace)
+{
+    for (size_t index = 0; index < TK_COUNT(formats); index++) {
+        tk_buffer bytes = unit_write(trace, formats[index], NULL);
+        check_reads_back(&bytes, 0, trace);
+        tk_buffer_free(&bytes);
+    }
+}
+
+UNIT_TEST(random_traces_survive_every_format)
+{
+    for (uint64_t seed = 1; seed <= 30; seed++) {
+        unit_trace trace = random_trace(seed, 500);
+        check_survives(&trace);
+        unit_trace_free(&trace);
+    }
+}
+
+UNIT_TEST(the_display_mapping_loses_nothing)
+{
+    tk_options sorting = unit_options();
+    for (uint64_t seed = 1; seed <= 30; seed++) {
+        tk_buffer json = unit_random_json(seed, 1000);
+        unit_trace sorted =
+            unit_collect(tracekit_sort(tracekit_read_memory(json.data, json.size, NULL, NULL)));
+        tk_buffer fxt = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_FXT, &sorting);
+        check_reads_back(&fxt, 0, &sorted);
+        tk_buffer_free(&fxt);
+        unit_trace_free(&sorted);
+        tk_buffer_free(&json);
+    }
+}
+
+UNIT_TEST(any_split_into_reads_gives_the_same_events)
+{
+    static const size_t steps[] = {1, 2, 3, 7, 64, 1001};
+    unit_trace trace = random_trace(6, 150);
+    tk_options options = unit_options();
+    options.keep_order = true;
+    for (size_t round = 0; round < 3 * TK_COUNT(formats); round++) {
+        options.compression = (tracekit_compression)(TRACEKIT_COMPRESSION_NONE + round % 3);
+        tk_buffer bytes = unit_write(&trace, formats[round / 3], &options);
+        for (size_t index = 0; index < TK_COUNT(steps); index++)
+            check_reads_back(&bytes, steps[index], &trace);
+        tk_buffer_free(&bytes);
+    }
+    unit_trace_free(&trace);
+}
+
+/* Where each event is whole: in JSON at its closing brace, in FXT where the next one's records
+ * start. */
+static size_t end_of_event(const unit_trace *whole, size_t index, const tk_buffer *bytes,
+                           tracekit_format format)
+{
+    size_t start = UNIT_EVENT(*whole, index)->offset;
+    if (format == TRACEKIT_FORMAT_FXT)
+        return UNIT_EVENT(*whole, index + 1)->offset;
+    size_t end = start + strcspn(bytes->data + start, "\n");
+    return end - (bytes->data[end - 1] == ',');
+}
+
+UNIT_TEST(a_cut_at_any_offset_gives_the_whole_events_before_it)
+{
+    enum {
+        EVENTS = 30
+    };
+    unit_trace trace = random_trace(7, EVENTS + 1);
+    for (size_t form = 0; form < TK_COUNT(formats); form++) {
+        tk_buffer bytes = unit_write(&trace, formats[form], NULL);
+        unit_trace whole = unit_read(tk_buffer_str(&bytes), 0, NULL);
+        for (size_t cut = 1, count = 0; count < EVENTS; cut++) {
+            count += cut == end_of_event(&whole, count, &bytes, formats[form]);
+            unit_trace part = unit_read(tk_str_of(bytes.data, cut), 0, NULL);
+            assert_string_equal(part.message, "");
+            unit_assert_starts(&part, &trace, count);
+            assert_true(part.notices.size == 0 ||
+                        strncmp(part.notices.data, "truncated@", 10) == 0);
+            unit_trace_free(&part);
+        }
+        unit_trace_free(&whole);
+        tk_buffer_free(&bytes);
+    }
+    unit_trace_free(&trace);
+}
+
+static void check_json_survives(tk_buffer *json, size_t fewest_events)
+{
+    unit_trace trace = unit_read(tk_buffer_str(json), 0, NULL);
+    assert_in_range(UNIT_COUNT(trace), fewest_events, SIZE_MAX);
+    check_survives(&trace);
+    unit_trace_free(&trace);
+    tk_buffer_free(json);
+}
+
+UNIT_TEST(more_threads_strings_and_shapes_than_the_tables_hold)
+{
+    tk_buffer json = {0};
+    for (int index = 0; index < 40000; index++)
+        tk_buffer_printf(
+            &json, "{\"ph\":\"i\",\"ts\":1,\"pid\":1,\"tid\":%d,\"name\":\"n%d\",\"f%d\":true}\n",
+            index % 700, index, index < 5000 ? index : 0);
+    check_json_survives(&json, 40000);
+}
+
+static void add_long_string(tk_buffer *json, const char *before, size_t characters)
+{
+    tk_buffer_printf(json, "%s\"", before);
+    while (characters--)
+        tk_buffer_add_text(json, "\xe2\x82\xac\\n");
+    tk_buffer_add_byte(json, '"');
+}
+
+UNIT_TEST(long_strings_and_huge_members_survive)
+{
+    tk_buffer json = {0};
+    add_long_string(&json, "{\"systemTraceEvents\":", 200000);
+    add_long_string(&json, ",\"traceEvents\":[{\"ph\":\"X\",\"ts\":1,\"dur\":1,\"name\":", 9000);
+    add_long_string(&json, ",\"cat\":", 9000);
+    add_long_string(&json, ",\"tid\":", 9000);
+    add_long_string(&json, ",\"args\":{", 9000);
+    add_long_string(&json, ":[", 50000);
+    tk_buffer_add_text(&json, "]}}],\"samples\":[0");
+    for (int index = 0; index < 100000; index++)
+        tk_buffer_printf(&json, ",{\"sf\":%d}", index);
+    tk_buffer_add_text(&json, "]}");
+    check_json_survives(&json, 9);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_traces_survive_every_format),
+        cmocka_unit_test(the_display_mapping_loses_nothing),
+        cmocka_unit_test(any_split_into_reads_gives_the_same_events),
+        cmocka_unit_test(a_cut_at_any_offset_gives_the_whole_events_before_it),
+        cmocka_unit_test(more_threads_strings_and_shapes_than_the_tables_hold),
+        cmocka_unit_test(long_strings_and_huge_members_survive),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

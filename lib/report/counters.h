@@ -47,6 +47,7 @@ void tk_add_series_label(tk_buffer *text, const tk_series *series);
 void tk_json_series_key(tk_buffer *json, const tk_series *series);
 void tk_json_series_figures(tk_buffer *json, const tk_series *series);
 
+/* Leaves them empty and ready for use. */
 void tk_counters_free(tk_counters *counters);
 
 #endif

@@ -53,6 +53,30 @@ static void close_async(tk_timesheet *timesheet, const tk_event *event)
         tk_word_map_remove(&timesheet->tracks.async, track);
 }
 
+/* A thread that mixes begins with complete events needs the sort to measure its begins. */
+TK_ALWAYS_INLINE bool is_in_order(tk_gathering *gathering, tk_thread_track *thread,
+                                  const tk_event *event)
+{
+    if (event->phase == 'M')
+        return true;
+    if (event->time < gathering->latest_time)
+        return false;
+    gathering->latest_time = event->time;
+    if (event->phase != 'B' && event->phase != 'X')
+        return true;
+    if (!thread->span_phase)
+        thread->span_phase = event->phase;
+    if (thread->span_phase != event->phase)
+        return false;
+    if (event->phase == 'B')
+        return true;
+    const tk_span *before =
+        thread->track.top ? tk_span_at(&gathering->timesheet.tracks, thread->track.top) : NULL;
+    bool holds_earlier =
+        before && before->start == event->time && before->end < tk_event_end(event);
+    return (event->flags & TK_HAS_DURATION) && !holds_earlier;
+}
+
 static void take_batch(tk_gathering *gathering)
 {
     tk_timesheet *timesheet = &gathering->timesheet;
@@ -62,6 +86,10 @@ static void take_batch(tk_gathering *gathering)
         tk_thread_track *thread = tk_gather_thread(gathering, event);
         if (TK_UNLIKELY(!thread))
             return;
+        if (gathering->checks_order && TK_UNLIKELY(!is_in_order(gathering, thread, event))) {
+            gathering->is_out_of_order = true;
+            return;
+        }
         tk_track *track = &thread->track;
         switch (event->phase) {
         case 'B':
@@ -100,48 +128,89 @@ static void close_all(tk_gathering *gathering, int64_t time)
         tk_timesheet_close_all(timesheet, track, time);
 }
 
-static tracekit_status gather(tk_gathering *gathering, const tk_slim_findings *findings)
+static tracekit_status take_source(tk_gathering *gathering, const tk_slim_findings *findings)
 {
-    tk_stats *stats = gathering->stats;
-    if (!gathering->source)
-        return tk_fail_memory(&stats->error);
-    tk_str name = tk_str_of(gathering->source->name, strlen(gathering->source->name) + 1);
-    gathering->file = tk_arena_copy(&stats->arena, name).data;
-    if (stats->arena.failed)
-        return tk_fail_memory(&stats->error);
-
     if (tk_pull(gathering->source, &gathering->batch) == TRACEKIT_OK && findings->ends_have_values)
         TK_TRY(tk_plan_groups(gathering));
     TK_TRY(tk_gather_batches(gathering, take_batch));
     close_all(gathering, findings->end);
-    tk_stats_input input = {gathering->file, findings->cut, findings->damaged};
-    if (gathering->timesheet.failed || !TK_PUSH(stats->inputs, input))
-        return tk_fail_memory(&stats->error);
-    return TRACEKIT_OK;
+    return gathering->timesheet.failed ? tk_fail_memory(&gathering->stats->error) : TRACEKIT_OK;
 }
 
-tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
+/* Returns whether the events were in order. Errors are the stats'. */
+static bool gather(tk_stats *stats, tk_source *source, const char *file,
+                   const tk_slim_findings *findings)
 {
-    tk_slim_findings findings = {0};
     tk_gathering gathering = {
         .stats = stats,
-        .source = tracekit_sort(tk_slim(source, &stats->keys, &findings)),
+        .source = source,
+        .file = file,
         .threads = TK_THREADS_OF(tk_thread_track),
         .processes = TK_THREADS_OF(tk_site *),
         .timesheet = TK_TIMESHEET_INIT,
+        .checks_order = !source->sorted,
+        .latest_time = INT64_MIN,
     };
     gathering.timesheet.stacks = stats->keeps_stacks ? &stats->stacks : NULL;
     gathering.timesheet.histogram_bytes = stats->histogram_bytes;
-    tracekit_status status = gather(&gathering, &findings);
+    take_source(&gathering, findings);
     stats->histogram_bytes = gathering.timesheet.histogram_bytes;
 
     tk_batch_free(&gathering.batch);
-    tracekit_source_free(gathering.source);
     tk_threads_free(&gathering.threads);
     tk_threads_free(&gathering.processes);
     tk_timesheet_free(&gathering.timesheet);
     tk_buffer_free(&gathering.key);
     tk_buffer_free(&gathering.scratch);
     tk_spool_free(gathering.begin_groups);
+    return !gathering.is_out_of_order;
+}
+
+/*
+ * A file that is in order, as all that tracekit writes is, needs no sort, and one that is not
+ * mostly shows it at once. Trying needs a way back: an unread file, and no figures of other traces
+ * to lose. Keys other than name and category may depend on events that come later.
+ */
+static bool may_skip_sort(const tk_stats *stats, tk_source *source)
+{
+    bool is_reader = source && !source->input && !source->sorted && source->class->rewind;
+    return is_reader && stats->inputs.count == 0 &&
+           !(stats->keys.kinds & ~(1U << TK_KEY_NAME | 1U << TK_KEY_CATEGORY)) && !source->ended &&
+           source->cursor.events.count == 0 &&
+           tracekit_source_format(source) != TRACEKIT_FORMAT_AUTO && !source->live;
+}
+
+static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool tries_unsorted,
+                                       const tk_slim_findings *findings)
+{
+    if (!*source)
+        return tk_fail_memory(&stats->error);
+    const char *name = (*source)->name;
+    const char *file = tk_arena_copy(&stats->arena, tk_str_of(name, strlen(name) + 1)).data;
+    if (stats->arena.failed)
+        return tk_fail_memory(&stats->error);
+
+    if (!tries_unsorted || !gather(stats, *source, file, findings)) {
+        if (tries_unsorted) {
+            tk_stats_forget(stats);
+            tracekit_source_rewind(*source);
+        }
+        *source = tracekit_sort(*source);
+        if (!*source)
+            return tk_fail_memory(&stats->error);
+        gather(stats, *source, file, findings);
+    }
+    if (!TK_PUSH(stats->inputs, (tk_stats_input){file, findings->cut, findings->damaged}))
+        return tk_fail_memory(&stats->error);
+    return stats->error.status;
+}
+
+tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
+{
+    bool tries_unsorted = may_skip_sort(stats, source);
+    tk_slim_findings findings = {0};
+    source = tk_slim(source, &stats->keys, &findings);
+    tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &findings);
+    tracekit_source_free(source);
     return status;
 }

@@ -5,7 +5,7 @@
 
 static tk_site *new_site(tk_gathering *gathering, tk_id id, const tk_site *process)
 {
-    tk_arena *arena = &gathering->stats->arena;
+    tk_arena *arena = &gathering->stats->sites;
     if (tk_id_is_text(id))
         id.text = tk_arena_copy(arena, tk_id_text(id)).data;
     tk_site *site = tk_arena_take(arena, sizeof *site);
@@ -23,11 +23,9 @@ static tk_site *process_of(tk_gathering *gathering, const tk_event *event)
     return process ? *process : NULL;
 }
 
-tk_thread_track *tk_gather_thread(tk_gathering *gathering, const tk_event *event)
+tk_thread_track *tk_gather_new_thread(tk_gathering *gathering, const tk_event *event,
+                                      tk_thread_track *thread)
 {
-    tk_thread_track *thread = tk_thread_of(&gathering->threads, event);
-    if (TK_LIKELY(thread && thread->site))
-        return thread;
     const tk_site *process = thread ? process_of(gathering, event) : NULL;
     if (process)
         thread->site = new_site(gathering, tk_thread_id(event), process);
@@ -46,30 +44,21 @@ void tk_gather_name(tk_gathering *gathering, const tk_event *event)
         TK_STR_IS(event->name, "thread_name") ? thread->site : process_of(gathering, event);
     tk_str name = tk_given_name(event);
     if (site && name.size && !tk_str_equal(name, site->name))
-        site->name = tk_arena_copy(&gathering->stats->arena, name);
-    gathering->timesheet.failed |= !site || gathering->stats->arena.failed;
+        site->name = tk_arena_copy(&gathering->stats->sites, name);
+    gathering->timesheet.failed |= !site || gathering->stats->sites.failed;
 }
 
-static TK_NEVER_INLINE tk_group *add_group(tk_gathering *gathering, tk_str key)
+static tk_group *group_with_key(tk_gathering *gathering, tk_str key)
 {
-    tk_stats *stats = gathering->stats;
-    uint32_t index = tk_map_add(&stats->groups, key);
-    if (index == TK_MAP_ABSENT) {
-        gathering->timesheet.failed = true;
-        return NULL;
-    }
-    tk_map_entry entry = stats->groups.entries.items[index];
-    tk_group *group = entry.value;
-    *group = (tk_group){.key = entry.key, .key_count = (uint32_t)stats->keys.count, .index = index};
+    tk_map *groups = &gathering->stats->groups;
+    bool added;
+    tk_group *group = tk_map_get(groups, key, &added);
+    if (group && added)
+        *group = (tk_group){.key = TK_LAST(groups->entries).key,
+                            .key_count = (uint32_t)gathering->stats->keys.count,
+                            .index = (uint32_t)groups->entries.count - 1};
+    gathering->timesheet.failed |= !group;
     return group;
-}
-
-TK_ALWAYS_INLINE tk_group *group_with_key(tk_gathering *gathering, tk_str key)
-{
-    const tk_map *groups = &gathering->stats->groups;
-    uint32_t index = tk_map_index(groups, key, tk_str_hash(key));
-    return TK_LIKELY(index != TK_MAP_ABSENT) ? groups->entries.items[index].value
-                                             : add_group(gathering, key);
 }
 
 /* With `begin`, the event is its end, which gives the arguments that it has and nothing else. */
@@ -93,10 +82,8 @@ static tk_group *group_with_values(tk_gathering *gathering, const tk_event *even
     return group_with_key(gathering, tk_buffer_str(&gathering->key));
 }
 
-tk_group *tk_gather_group(tk_gathering *gathering, const tk_event *event, const tk_site *thread)
+tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event, const tk_site *thread)
 {
-    if (TK_LIKELY(gathering->stats->keys.kinds == 1U << TK_KEY_NAME))
-        return group_with_key(gathering, event->name);
     return group_with_values(gathering, event, thread, NULL);
 }
 
@@ -119,7 +106,7 @@ static tracekit_status check_memory(tk_gathering *gathering)
         {tk_map_bytes(&stats->groups) + timesheet->histogram_bytes, "groups"},
         {tk_map_bytes(&stats->counters.series), "counters"},
         {tk_map_bytes(&gathering->threads.map) + tk_map_bytes(&gathering->processes.map) +
-             stats->arena.size,
+             stats->sites.size,
          "threads"},
         {tk_open_spans_bytes(&timesheet->tracks) + tk_word_map_bytes(&timesheet->outermost),
          "spans open at once"},
@@ -145,6 +132,8 @@ tracekit_status tk_gather_batches(tk_gathering *gathering, void (*take)(tk_gathe
 {
     do {
         take(gathering);
+        if (gathering->is_out_of_order)
+            break;
         TK_TRY(check_memory(gathering));
     } while (tk_pull(gathering->source, &gathering->batch) == TRACEKIT_OK);
     return tk_fail_like(&gathering->stats->error, &gathering->source->error);

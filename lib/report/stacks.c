@@ -84,4 +84,5 @@ void tk_stacks_free(tk_stacks *stacks)
 {
     free(stacks->frames.items);
     tk_word_map_free(&stacks->children);
+    *stacks = TK_STACKS_INIT;
 }

@@ -34,6 +34,7 @@ uint32_t tk_stacks_enter(tk_stacks *stacks, uint32_t parent, const tk_group *gro
 /* One line for each stack that has self time, in the order of their first spans. */
 void tk_stacks_write(const tk_stacks *stacks, const tk_keys *keys, tk_page *page);
 
+/* Leaves them empty and ready for use. */
 void tk_stacks_free(tk_stacks *stacks);
 
 #endif

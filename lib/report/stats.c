@@ -143,15 +143,22 @@ const char *tracekit_stats_message(const tracekit_stats *stats)
     return stats ? stats->error.message : tracekit_status_text(TRACEKIT_ERROR_MEMORY);
 }
 
-void tracekit_stats_free(tracekit_stats *stats)
+void tk_stats_forget(tk_stats *stats)
 {
-    if (!stats)
-        return;
     for (size_t at = 0; at < stats->groups.entries.count; at++)
         tk_histogram_free(&((tk_group *)stats->groups.entries.items[at].value)->lengths);
     tk_map_free(&stats->groups);
     tk_counters_free(&stats->counters);
     tk_stacks_free(&stats->stacks);
+    tk_arena_free(&stats->sites);
+    stats->histogram_bytes = 0;
+}
+
+void tracekit_stats_free(tracekit_stats *stats)
+{
+    if (!stats)
+        return;
+    tk_stats_forget(stats);
     tk_arena_free(&stats->arena);
     free(stats->inputs.items);
     free(stats->ranking.items);

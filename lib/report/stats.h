@@ -29,8 +29,10 @@ typedef struct tracekit_stats {
     bool keeps_stacks;
     tracekit_metric order;
 
-    tk_arena arena; /* keys, file names and sites */
+    tk_arena arena; /* keys and file names */
     TK_ARRAY(tk_stats_input) inputs;
+
+    tk_arena sites;
     tk_map groups; /* one without spans lost them to the values on their ends, and is not shown */
     size_t histogram_bytes;
     tk_counters counters;
@@ -44,6 +46,9 @@ typedef struct tracekit_stats {
 
 /* Reads one trace into the tables, and frees the source. */
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source);
+
+/* Empties the tables from `sites` to `stacks`. */
+void tk_stats_forget(tk_stats *stats);
 
 /* These take stats that are ranked. */
 void tk_stats_write_table(const tk_stats *stats, tk_page *page);

@@ -80,6 +80,18 @@ class Figures(StatsTest):
         self.assertEqual((parse["count"], parse["total_ns"]), (3, 61000))
         self.assertEqual(parse["longest"]["file"], "standard input")
 
+    def test_disorder_at_the_end_counts_and_warns_once(self):
+        events = [span("step", start, 1) for start in range(20_000)]
+        events += [event("C", 20_000, "n", args={"n": 1}), span("all", 0, 30_000)]
+        self.write("in.json", json.dumps(events).replace("}, {", "} {", 1))
+        result = self.tracekit("stats", "in.json", "-f", "json")
+        figures = [(group["count"], group["self_ns"]) for group in result.json()["groups"]]
+        self.assertEqual(figures, [(1, 10_000_000), (20_000, 20_000_000)])
+        self.assertEqual(result.json()["counters"][0]["samples"], 1)
+        self.assertEqual(
+            result.stderr.count("comma"), self.tracekit("info", "in.json").stderr.count("comma")
+        )
+
     def test_ties_and_overlaps(self):
         ties = self.tracekit("stats", CASES / "same-timestamp.json", "-f", "json").json()
         groups = {group["key"]["name"]: group for group in ties["groups"]}

@@ -225,6 +225,49 @@ static bool discard(void *context, const void *data, size_t size)
     return true;
 }
 
+static bool keep(void *context, const void *data, size_t size)
+{
+    tk_buffer_add(context, data, size);
+    return true;
+}
+
+/* Frees the source, and returns its figures as JSON. */
+static tk_buffer report_of(tracekit_source *source)
+{
+    tk_buffer json = {0};
+    tracekit_layout *layout = tracekit_layout_new();
+    tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_JSON);
+    tracekit_stats *stats = tracekit_stats_new();
+    tracekit_stats_add(stats, source);
+    assert_ok(tracekit_stats_write(stats, layout, keep, &json));
+    tracekit_stats_free(stats);
+    tracekit_layout_free(layout);
+    return json;
+}
+
+UNIT_TEST(skipping_the_sort_changes_no_figure)
+{
+    static const char *const phases[] = {"X", "BE", "XXXXXXBE", "XXE", "be"};
+    for (uint64_t round = 0; round < 10 * ROUNDS; round++) {
+        const char *choices = phases[round % TK_COUNT(phases)];
+        model trace = {.seed = round, .style = choices[0] == 'b' ? ASYNC : MIXED};
+        tk_buffer_add_byte(&trace.json, '[');
+        for (int64_t time = 0, left = pick(&trace, 12); left > 0; left--) {
+            time += pick(&trace, 30) ? pick(&trace, 3) : -2;
+            add_event(&trace, choices[pick(&trace, (int64_t)strlen(choices))], time,
+                      pick(&trace, 6) - 1, pick(&trace, 3), -1);
+        }
+        tk_buffer_add_byte(&trace.json, ']');
+        const char *text = tk_buffer_terminate(&trace.json);
+        tk_buffer direct = report_of(read_text(text));
+        tk_buffer sorted = report_of(tracekit_sort(read_text(text)));
+        assert_string_equal(tk_buffer_terminate(&direct), tk_buffer_terminate(&sorted));
+        tk_buffer_free(&direct);
+        tk_buffer_free(&sorted);
+        tk_buffer_free(&trace.json);
+    }
+}
+
 static const char one_span[] = "[{\"ph\":\"X\",\"name\":\"a\",\"cat\":\"c\",\"ts\":1,\"dur\":2}]";
 
 UNIT_TEST(keys_are_read_back_in_their_order)
@@ -273,6 +316,7 @@ int main(void)
         cmocka_unit_test(nested_spans_of_every_kind_match_their_tree),
         cmocka_unit_test(each_moment_of_overlapping_spans_is_self_time_of_the_latest),
         cmocka_unit_test(percentiles_keep_their_bound_at_every_scale),
+        cmocka_unit_test(skipping_the_sort_changes_no_figure),
         cmocka_unit_test(keys_are_read_back_in_their_order),
         cmocka_unit_test(misuse_is_an_error_that_stays),
     };

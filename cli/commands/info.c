@@ -45,6 +45,8 @@ const cli_command cli_info_command = {
     .examples = "tracekit info trace.json.gz\n"
                 "# Every thread, category and name:\n"
                 "tracekit info trace.fxt --top 0\n"
+                "# A closer look at five seconds:\n"
+                "tracekit filter trace.fxt --start 110s --duration 5s | tracekit info -\n"
                 "tracekit info trace.fxt --format json | jq -r .time.start\n",
     .groups = {&group, &cli_page_group, &cli_reading_group},
     .least_operands = 1,

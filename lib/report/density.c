@@ -5,7 +5,10 @@
 #include "base/compiler.h"
 
 enum {
-    MOST_BUCKETS = 2048
+    MOST_BUCKETS = 4096,
+    /* One event in so many may count as a stray at each end, if the step gets so much finer. */
+    STRAY_SHARE = 50,
+    WORTH_TRIMMING = 4
 };
 
 static int64_t divide_down(int64_t value, int64_t divisor)
@@ -68,32 +71,46 @@ static int compare_buckets(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static bool add_period(tk_timeline *timeline, int64_t start, int64_t end)
+static bool add_period(tk_timeline *timeline, int64_t start)
 {
     if (timeline->count == TK_MAX_PERIODS)
         return false;
-    timeline->periods[timeline->count++] = (tk_period){.start = start, .end = end};
+    if (timeline->count)
+        timeline->periods[timeline->count - 1].end = start;
+    timeline->periods[timeline->count++] = (tk_period){.start = start};
     return true;
 }
 
+/* The buckets in order. Those from `first` up to `end` are no strays. */
+typedef struct bucket_row {
+    bucket *buckets;
+    size_t count;
+    int64_t width;
+    size_t first;
+    size_t end;
+} bucket_row;
+
 /* Whether periods of `factor` buckets each are few enough. */
-static bool divide(const bucket *buckets, size_t count, int64_t width, int64_t factor,
-                   tk_timeline *timeline)
+static bool divide(const bucket_row *row, int64_t factor, tk_timeline *timeline)
 {
-    *timeline = (tk_timeline){.step = width * factor};
+    *timeline = (tk_timeline){.step = row->width * factor};
+    int64_t lowest = divide_down(row->buckets[row->first].number, factor);
+    int64_t highest = divide_down(row->buckets[row->end - 1].number, factor);
     int64_t previous = 0;
-    for (size_t at = 0; at < count; at++) {
-        int64_t number = divide_down(buckets[at].number, factor);
-        if (at == 0 || number != previous) {
-            int64_t start = multiply_clamped(number, timeline->step);
-            if (at && number != previous + 1 &&
-                !add_period(timeline, timeline->periods[timeline->count - 1].end, start))
-                return false;
-            if (!add_period(timeline, start,
-                            multiply_clamped(tk_add_clamped(number, 1), timeline->step)))
+    for (size_t at = 0; at < row->count; at++) {
+        int64_t number = divide_down(row->buckets[at].number, factor);
+        int64_t start = multiply_clamped(number, timeline->step);
+        bool is_stray = at && (number < lowest || previous > highest);
+        if (at == 0 || (number != previous && !is_stray)) {
+            int64_t last_end = at ? timeline->periods[timeline->count - 1].end : start;
+            bool after_gap = last_end != start && previous >= lowest && number <= highest;
+            if ((after_gap && !add_period(timeline, last_end)) ||
+                !add_period(timeline, number > highest ? last_end : start))
                 return false;
         }
-        tk_tally_add(&timeline->periods[timeline->count - 1].tally, buckets[at].tally);
+        tk_period *period = &timeline->periods[timeline->count - 1];
+        period->end = multiply_clamped(tk_add_clamped(number, 1), timeline->step);
+        tk_tally_add(&period->tally, row->buckets[at].tally);
         previous = number;
     }
     return true;
@@ -108,26 +125,60 @@ static bool shows_density(const tk_timeline *timeline)
     return gaps * 4 <= timeline->count || gaps == 1;
 }
 
+/* The factors are 1, 2, 5, 10 and so on. A step of 5e18 leaves at most four periods. */
+static void divide_finely(const bucket_row *row, tk_timeline *timeline)
+{
+    int64_t factor = 1;
+    for (int turn = 0; !divide(row, factor, timeline) || !shows_density(timeline); turn++)
+        factor = turn % 3 == 1 ? factor / 2 * 5 : factor * 2;
+}
+
+/* The few spans that reach into a window from long before it must not squeeze it into one row. */
+static void lay_out(bucket_row *row, tk_timeline *timeline)
+{
+    divide_finely(row, timeline);
+    uint64_t events = 0;
+    for (size_t at = 0; at < row->count; at++)
+        events += row->buckets[at].tally.events;
+    for (uint64_t spare = events / STRAY_SHARE; row->buckets[row->first].tally.events <= spare;)
+        spare -= row->buckets[row->first++].tally.events;
+    for (uint64_t spare = events / STRAY_SHARE; row->buckets[row->end - 1].tally.events <= spare;)
+        spare -= row->buckets[--row->end].tally.events;
+    tk_timeline trimmed;
+    divide_finely(row, &trimmed);
+    if (trimmed.step <= timeline->step / WORTH_TRIMMING)
+        *timeline = trimmed;
+}
+
 bool tk_density_timeline(const tk_density *density, tk_timeline *timeline)
 {
-    bucket *buckets = calloc(density->buckets.count + 1, sizeof *buckets);
-    if (!buckets)
+    *timeline = (tk_timeline){0};
+    if (density->buckets.count == 0)
+        return true;
+    bucket_row row = {.buckets = calloc(density->buckets.count, sizeof(bucket)),
+                      .width = density->width};
+    if (!row.buckets)
         return false;
-    size_t count = 0;
     size_t cursor = 0;
     uint64_t key;
     for (tk_tally *tally; (tally = tk_word_map_next(&density->buckets, &cursor, &key));)
-        buckets[count++] = (bucket){(int64_t)key, *tally};
-    qsort(buckets, count, sizeof *buckets, compare_buckets);
-
-    /* The factors are 1, 2, 5, 10 and so on. A step of 5e18 leaves at most four periods. */
-    int64_t factor = 1;
-    for (int turn = 0;
-         !divide(buckets, count, density->width, factor, timeline) || !shows_density(timeline);
-         turn++)
-        factor = turn % 3 == 1 ? factor / 2 * 5 : factor * 2;
-    free(buckets);
+        row.buckets[row.count++] = (bucket){(int64_t)key, *tally};
+    qsort(row.buckets, row.count, sizeof(bucket), compare_buckets);
+    row.end = row.count;
+    lay_out(&row, timeline);
+    free(row.buckets);
     return true;
+}
+
+uint64_t tk_density_bytes(const tk_density *density, int64_t start, int64_t length)
+{
+    uint64_t bytes = 0;
+    uint64_t first = (uint64_t)divide_down(start, density->width);
+    size_t cursor = 0;
+    uint64_t key;
+    for (tk_tally *tally; (tally = tk_word_map_next(&density->buckets, &cursor, &key));)
+        bytes += key - first < (uint64_t)(length / density->width) ? tally->bytes : 0;
+    return bytes;
 }
 
 void tk_density_free(tk_density *density)

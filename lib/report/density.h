@@ -43,7 +43,10 @@ typedef struct tk_period {
     tk_tally tally;
 } tk_period;
 
-/* Periods without a break between them: those with events last `step`, and the others any time. */
+/*
+ * Periods without a break between them. They last `step`, except those without events, and a first
+ * or last one that gathers a few strays.
+ */
 typedef struct tk_timeline {
     tk_period periods[TK_MAX_PERIODS];
     size_t count;
@@ -52,6 +55,9 @@ typedef struct tk_timeline {
 
 /* Takes the shortest round step that fits. False if there is no memory. */
 bool tk_density_timeline(const tk_density *density, tk_timeline *timeline);
+
+/* The bytes of the events in a window that starts and ends on multiples of the width. */
+uint64_t tk_density_bytes(const tk_density *density, int64_t start, int64_t length);
 
 void tk_density_free(tk_density *density);
 

@@ -91,6 +91,16 @@ static void cut_short_spans(cut_list *cuts)
     }
 }
 
+/* From 5 to 2, from 2 to 1, and from 10 to 5, at any power of ten. */
+static int64_t next_shorter_step(int64_t step)
+{
+    int64_t digit = step;
+    while (digit >= 10)
+        digit /= 10;
+    return digit == 5 ? step / 5 * 2 : step / 2;
+}
+
+/* The start of the busiest period, for as long as makes a piece that viewers open with ease. */
 static void cut_to_busiest_period(cut_list *cuts)
 {
     const tk_timeline *timeline = &cuts->info->timeline;
@@ -101,11 +111,22 @@ static void cut_to_busiest_period(cut_list *cuts)
         all += period->tally.bytes;
         busiest = period->tally.bytes > busiest->tally.bytes ? period : busiest;
     }
-    tk_buffer *options = add_cut(cuts, all - busiest->tally.bytes, "--start ");
+    const tk_density *density = &cuts->info->census.density;
+    int64_t duration = timeline->step;
+    uint64_t kept = busiest->tally.bytes;
+    while (kept > TK_MIB(PIECE_MIB) && duration > density->width) {
+        int64_t length = next_shorter_step(duration);
+        uint64_t fewer = tk_density_bytes(density, busiest->start, length);
+        if (fewer < TK_MIB(PIECE_MIB) / 4)
+            break;
+        kept = fewer;
+        duration = length;
+    }
+    tk_buffer *options = add_cut(cuts, all - kept, "--start ");
     if (options) {
         tk_add_time(options, busiest->start);
         tk_buffer_add_text(options, " --duration ");
-        tk_add_time(options, timeline->step);
+        tk_add_time(options, duration);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include "base/number_parse.h"
 #include "report/width.h"
 
 tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, void *context,
@@ -50,11 +51,12 @@ void tk_page_style(tk_page *page, tk_style style)
         tk_buffer_add_text(&page->text, codes[style]);
 }
 
-/* The most whole words that fit, or the first one if none does. */
+/* The most whole words that fit, or the first one if none does. A number stays with its noun. */
 static tk_str first_line(tk_str words, size_t room)
 {
     size_t end = tk_text_head(words, room).size;
-    while (end > 0 && end < words.size && words.data[end] != ' ')
+    while (end > 0 && end < words.size &&
+           (words.data[end] != ' ' || tk_is_digit(words.data[end - 1])))
         end--;
     if (end == 0) {
         const char *space = memchr(words.data, ' ', words.size);

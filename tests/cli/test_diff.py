@@ -67,8 +67,8 @@ class Report(DiffTest):
             "FAIL  20.0ms       -  -20.0ms    gone  1 -> -  draw\n"
             "FAIL  50.0ms  60.0ms  +10.0ms  +20.0%  1 -> 1  load\n"
             "       100us   100us      0ns    0.0%  1 -> 1  tiny\n\n"
-            "Failed: 1 group grew in total by more than 10% and 1ms; 1\n"
-            "group vanished. If groups are meant to come and go, give\n"
+            "Failed: 1 group grew in total by more than 10% and 1ms;\n"
+            "1 group vanished. If groups are meant to come and go, give\n"
             "--allow-missing.\n",
         )
 

@@ -118,6 +118,12 @@ class Info(CommandTest):
             promised = float(number) * {"K": 2**10, "M": 2**20}[unit]
             self.assertAlmostEqual(size / promised, 1, delta=0.2, msg=options)
 
+    def test_advice_finds_a_window_of_20_megabytes(self):
+        event = {"ph": "i", "args": {"pad": "." * 10_000}}
+        steps = [*range(0, 3000), *range(3000, 100_000, 100)]
+        self.write("in.jsonl", lines_of({**event, "ts": step} for step in steps))
+        self.assertIn("19.2M  --start 0ns --duration 2ms\n", self.tracekit("info", "in.jsonl").text)
+
     def test_full_lists_keep_their_totals(self):
         line = '{"ph":"B","ts":1,"pid":%d,"name":"n%d"}\n'
         report = self.report("".join(line % (number, number) for number in range(150_000)))

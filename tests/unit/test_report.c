@@ -74,7 +74,7 @@ UNIT_TEST(periods_hold_exactly_their_events)
     for (uint64_t seed = 0, round = 0; round < 64; round++) {
         size_t count = 1 + unit_random_below(&seed, round % 2 ? TK_COUNT(times) : 30);
         for (size_t at = 0; at < count; at++)
-            times[at] = (int64_t)unit_random(&seed) >> round;
+            times[at] = (int64_t)unit_random(&seed) >> (at % 64 ? round : round / 2);
         tk_timeline timeline;
         check_timeline(times, count, &timeline);
     }
@@ -82,12 +82,19 @@ UNIT_TEST(periods_hold_exactly_their_events)
     check_timeline((int64_t[]){INT64_MAX, INT64_MIN, 0, INT64_MAX}, 4, &timeline);
 }
 
-UNIT_TEST(a_stray_event_costs_no_resolution)
+UNIT_TEST(stray_events_cost_no_resolution)
 {
     static int64_t times[10000];
     for (size_t at = 1; at < TK_COUNT(times); at++)
         times[at] = INT64_C(1700000000000000000) + (int64_t)at * 100000;
     tk_timeline timeline;
+    check_timeline(times, TK_COUNT(times), &timeline);
+    assert_int_equal(timeline.step, 100000000);
+
+    for (int64_t at = 0; at < 100; at++) {
+        times[at] = times[100] - (at + 1) * 1000000000;
+        times[TK_COUNT(times) - 1 - (size_t)at] = times[100] + (at + 5) * 1000000000;
+    }
     check_timeline(times, TK_COUNT(times), &timeline);
     assert_int_equal(timeline.step, 100000000);
 }
@@ -177,7 +184,7 @@ int main(void)
         cmocka_unit_test(figures_round_into_the_next_unit),
         cmocka_unit_test(widths_count_columns),
         cmocka_unit_test(periods_hold_exactly_their_events),
-        cmocka_unit_test(a_stray_event_costs_no_resolution),
+        cmocka_unit_test(stray_events_cost_no_resolution),
         cmocka_unit_test(info_gives_its_facts_until_a_write_fails),
         cmocka_unit_test(a_diff_is_judged_anew_after_each_setting),
         cmocka_unit_test(a_diff_of_unfit_runs_never_passes),

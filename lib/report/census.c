@@ -44,7 +44,7 @@ TK_ALWAYS_INLINE tk_site_tally *thread_of(tk_census *census, const tk_event *eve
     tk_site_tally *thread = TK_LIKELY(census->threads.table.map.arena.size < TABLE_BYTES)
                                 ? tk_thread_of(&census->threads.table, event)
                                 : find_site(&census->threads, pid, tk_thread_id(event));
-    if (TK_UNLIKELY(thread && !thread->process))
+    if (TK_UNLIKELY(thread && (!thread->process || thread == &census->threads.rest)))
         thread->process = find_site(&census->processes, pid, tk_id_of(0));
     return thread && thread->process ? thread : NULL;
 }
@@ -186,6 +186,7 @@ TK_ALWAYS_INLINE void take_content(tk_census *census, const tk_event *event, tk_
         return;
     }
     tk_tally_add(&thread->tally, tally);
+    tk_tally_add(&thread->process->tally, tally);
     tk_tally_add(name, tally);
     tk_tally_add(category, tally);
 
@@ -249,7 +250,6 @@ tracekit_status tk_census_take(tk_census *census, tk_source *source, tk_error *e
         .previous_time = INT64_MIN,
         .is_fxt = tracekit_source_format(source) == TRACEKIT_FORMAT_FXT,
     };
-    census->threads.rest.process = &census->processes.rest;
     tk_batch batch = {0};
     tk_batch next = {0};
     take_batches(census, source, &batch, &next);

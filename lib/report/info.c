@@ -21,22 +21,16 @@ static bool list_words(tk_share_list *list, const tk_word_tallies *tallies)
     return true;
 }
 
-/* Threads go first, and add to their processes. */
 static bool list_sites(tk_share_list *list, tk_site_tallies *tallies)
 {
     list->unlisted = tallies->rest.tally;
-    if (tallies->rest.process)
-        tk_tally_add(&tallies->rest.process->tally, tallies->rest.tally);
     for (size_t at = 0; at < tk_threads_count(&tallies->table); at++) {
         tk_site_tally *entry = tk_threads_at(&tallies->table, at);
         tk_id pid;
         tk_id tid;
         tk_threads_ids(&tallies->table, at, &pid, &tid);
         entry->site.id = entry->process ? tid : pid;
-        if (entry->process) {
-            entry->site.process = &entry->process->site;
-            tk_tally_add(&entry->process->tally, entry->tally);
-        }
+        entry->site.process = entry->process ? &entry->process->site : NULL;
         if (!add_share(list, entry->tally, entry->site.name, &entry->site))
             return false;
     }

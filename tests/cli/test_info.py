@@ -122,12 +122,13 @@ class Info(CommandTest):
         event = {"ph": "i", "args": {"pad": "." * 10_000}}
         steps = [*range(0, 3000), *range(3000, 100_000, 100)]
         self.write("in.jsonl", lines_of({**event, "ts": step} for step in steps))
-        self.assertIn("19.2M  --start 0ns --duration 2ms\n", self.tracekit("info", "in.jsonl").text)
+        self.assertIn("19.1M  --start 0ns --duration 2ms\n", self.tracekit("info", "in.jsonl").text)
 
     def test_full_lists_keep_their_totals(self):
-        line = '{"ph":"B","ts":1,"pid":%d,"name":"n%d"}\n'
+        line = '{"ph":"B","ts":1,"pid":5,"tid":%d,"name":"n%d"}\n'
         report = self.report("".join(line % (number, number) for number in range(150_000)))
-        for kind in ("names", "threads", "processes"):
+        self.assertEqual(report["processes"][0]["bytes"], report["bytes"])
+        for kind in ("names", "threads"):
             listed = sum(row["bytes"] for row in report[kind])
             self.assertLess(listed, report["bytes"])
             self.assertEqual(listed + report["unlisted_bytes"][kind], report["bytes"])

@@ -3,8 +3,9 @@
 import csv
 import io
 import json
+import unittest
 
-from harness import CASES, CommandTest, span
+from harness import CASES, SANITIZED, CommandTest, span
 
 HOSTILE = '=cmd|\x1b[2J"a,b;c\n`<b>'
 
@@ -136,6 +137,7 @@ class Figures(StatsTest):
         text = self.tracekit("stats", "in.json", "--by", "process").text
         self.assertRegex(text, r"3 +2\.5 +5\.5 +10 +2us +4  heap used in 1\n")
 
+    @unittest.skipIf(SANITIZED, "too slow")
     def test_too_many_open_spans_meet_the_limit(self):
         self.write("open.jsonl", b'{"ph":"B","ts":1}\n' * 4_300_000)
         refused = self.tracekit("stats", "open.jsonl", status=1)

@@ -116,7 +116,6 @@ static void check_lengths(const tracekit_group *group, int64_t *lengths, size_t 
     int64_t sum = 0;
     for (size_t at = 0; at < count; at++)
         sum += lengths[at] * 1000;
-    assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_COUNT), count);
     assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_MEAN),
                      (sum + (int64_t)count / 2) / (int64_t)count);
     assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_MIN), lengths[0] * 1000);
@@ -142,7 +141,10 @@ static void check_and_free(model *trace)
         int64_t total = tracekit_group_metric(group, TRACEKIT_METRIC_TOTAL);
         assert_int_equal(total, expected->total * 1000);
         assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_SELF), expected->self * 1000);
-        check_lengths(group, expected->lengths.items, expected->lengths.count);
+        assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_COUNT),
+                         expected->lengths.count);
+        if (expected->lengths.count)
+            check_lengths(group, expected->lengths.items, expected->lengths.count);
         assert_true(total <= previous_total);
         previous_total = total;
         expected->lengths.count = 0;

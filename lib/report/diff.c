@@ -147,6 +147,9 @@ static tk_gate_fault judge_pair(const tk_diff *diff, const tk_group_pair *pair)
             return TK_GATE_SOUND;
         return before ? TK_GATE_VANISHED : TK_GATE_APPEARED;
     }
+    /* A run that is killed between two events leaves a legal array or FXT file, but open spans. */
+    if (after->unfinished && diff->runs[TK_BEFORE]->unfinished == 0 && before->total > diff->noise)
+        return TK_GATE_UNFINISHED;
     /* Noise is a time, so for a count it leaves out the groups that take no longer. */
     int64_t at_stake =
         diff->metric == TRACEKIT_METRIC_COUNT ? TK_MAX(before->total, after->total) : pair->change;

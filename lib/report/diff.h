@@ -6,11 +6,12 @@
 
 #include "report/stats.h"
 
-/* Why a run fails the gate. The first three are verdicts on one group. */
+/* Why a run fails the gate. The first four are verdicts on one group. */
 typedef enum tk_gate_fault {
     TK_GATE_GREW,
     TK_GATE_VANISHED,
     TK_GATE_APPEARED,
+    TK_GATE_UNFINISHED,
     TK_GATE_CUT,
     TK_GATE_DAMAGED,
     TK_GATE_NO_MATCH,

@@ -6,8 +6,10 @@
 static const char *const run_names[TK_RUNS] = {"before", "after"};
 
 static const char *const fault_names[TK_GATE_SOUND + 1] = {
-    [TK_GATE_GREW] = "grew", [TK_GATE_VANISHED] = "vanished", [TK_GATE_APPEARED] = "appeared",
-    [TK_GATE_CUT] = "cut",   [TK_GATE_DAMAGED] = "damaged",   [TK_GATE_NO_MATCH] = "no-match"};
+    [TK_GATE_GREW] = "grew",         [TK_GATE_VANISHED] = "vanished",
+    [TK_GATE_APPEARED] = "appeared", [TK_GATE_UNFINISHED] = "unfinished",
+    [TK_GATE_CUT] = "cut",           [TK_GATE_DAMAGED] = "damaged",
+    [TK_GATE_NO_MATCH] = "no-match"};
 
 /* Adds a member that is null, or else an object that the caller fills and closes. */
 static bool open_object(tk_buffer *json, const char *key, bool present)

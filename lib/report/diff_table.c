@@ -163,6 +163,8 @@ static void add_fault(tk_buffer *words, const tk_diff *diff, tk_gate_fault fault
         tk_add_counted(words, count, "group", "groups");
         if (fault == TK_GATE_GREW)
             add_growth(words, diff);
+        else if (fault == TK_GATE_UNFINISHED)
+            tk_buffer_add_text(words, " did not finish, as if the run was killed");
         else
             tk_buffer_add_text(words, fault == TK_GATE_VANISHED ? " vanished" : " appeared");
     }

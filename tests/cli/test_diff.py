@@ -132,6 +132,11 @@ class Gate(DiffTest):
         self.diff(BASE, "--name", "typo", status=1)
         self.diff("", "--fail-above", "10%", status=1)
 
+    def test_a_run_killed_between_events(self):
+        killed = '[{"ph":"B","name":"load","ts":0},\n{"ph":"i","ts":9000},\n'
+        self.assertEqual(self.failures(killed, "--allow-missing"), ["unfinished"])
+        self.tracekit("diff", "b.json", "b.json", "--fail-above", "10%")
+
     def test_a_failure_is_never_left_out(self):
         after = {"load": 1_000, "draw": 1_000, "tiny": 2_000}
         result = self.diff(after, "--fail-above", "10%", "--top", "1", "-f", "json", status=1)

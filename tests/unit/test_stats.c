@@ -1,5 +1,6 @@
 /* The figures of stats, against simple models of random traces. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include <tracekit/stats.h>
@@ -8,7 +9,7 @@
 #include "support/unit.h"
 
 enum {
-    ROUNDS = 150,
+    TRIALS = 150,
     NAMES = 24,
     TRACKS = 6
 };
@@ -116,8 +117,9 @@ static void check_lengths(const tracekit_group *group, int64_t *lengths, size_t 
     int64_t sum = 0;
     for (size_t at = 0; at < count; at++)
         sum += lengths[at] * 1000;
+    assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_COUNT), count);
     assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_MEAN),
-                     (sum + (int64_t)count / 2) / (int64_t)count);
+                     llround((double)sum / (double)count));
     assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_MIN), lengths[0] * 1000);
     assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_MAX), lengths[count - 1] * 1000);
     for (size_t percent = 1; percent <= 100; percent += 7) {
@@ -141,10 +143,7 @@ static void check_and_free(model *trace)
         int64_t total = tracekit_group_metric(group, TRACEKIT_METRIC_TOTAL);
         assert_int_equal(total, expected->total * 1000);
         assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_SELF), expected->self * 1000);
-        assert_int_equal(tracekit_group_metric(group, TRACEKIT_METRIC_COUNT),
-                         expected->lengths.count);
-        if (expected->lengths.count)
-            check_lengths(group, expected->lengths.items, expected->lengths.count);
+        check_lengths(group, expected->lengths.items, expected->lengths.count);
         assert_true(total <= previous_total);
         previous_total = total;
         expected->lengths.count = 0;
@@ -159,8 +158,8 @@ static void check_and_free(model *trace)
 
 UNIT_TEST(nested_spans_of_every_kind_match_their_tree)
 {
-    for (uint64_t round = 0; round < ROUNDS; round++) {
-        model trace = {.seed = round, .names = 1 + round % NAMES, .by_arg = round % 5 == 4};
+    for (uint64_t trial = 0; trial < TRIALS; trial++) {
+        model trace = {.seed = trial, .names = 1 + trial % NAMES, .by_arg = trial % 5 == 4};
         tk_buffer_add_byte(&trace.json, '[');
         for (trace.track = 0; trace.track < TRACKS; trace.track++) {
             trace.style = (track_style)pick(&trace, STYLES);
@@ -180,8 +179,8 @@ UNIT_TEST(each_moment_of_overlapping_spans_is_self_time_of_the_latest)
     enum {
         MOMENTS = 200
     };
-    for (uint64_t round = 0; round < ROUNDS; round++) {
-        model trace = {.seed = round};
+    for (uint64_t trial = 0; trial < TRIALS; trial++) {
+        model trace = {.seed = trial};
         tk_buffer_add_byte(&trace.json, '[');
         expected_group *owners[MOMENTS] = {0};
         for (int64_t name = 0, start = 0; name < NAMES; name++, start += 1 + pick(&trace, 5)) {
@@ -202,12 +201,12 @@ UNIT_TEST(each_moment_of_overlapping_spans_is_self_time_of_the_latest)
 
 UNIT_TEST(percentiles_keep_their_bound_at_every_scale)
 {
-    for (uint64_t round = 0; round < 40; round++) {
-        model trace = {.seed = round};
+    for (uint64_t trial = 0; trial < 40; trial++) {
+        model trace = {.seed = trial};
         tk_buffer_add_byte(&trace.json, '[');
         expected_group *group = &trace.groups[0];
-        for (size_t span = 0; span < (round < 4 ? 255 + round : 1500); span++) {
-            int64_t length = pick(&trace, (int64_t)2 << pick(&trace, 1 + (int64_t)round));
+        for (size_t span = 0; span < (trial < 4 ? 255 + trial : 1500); span++) {
+            int64_t length = pick(&trace, (int64_t)2 << pick(&trace, 1 + (int64_t)trial));
             add_event(&trace, 'X', group->total, length, 0, -1);
             group->self = group->total += length;
             assert_true(TK_PUSH(group->lengths, length));
@@ -250,9 +249,9 @@ static tk_buffer report_of(tracekit_source *source)
 UNIT_TEST(skipping_the_sort_changes_no_figure)
 {
     static const char *const phases[] = {"X", "BE", "XXXXXXBE", "XXE", "be"};
-    for (uint64_t round = 0; round < 10 * ROUNDS; round++) {
-        const char *choices = phases[round % TK_COUNT(phases)];
-        model trace = {.seed = round, .style = choices[0] == 'b' ? ASYNC : MIXED};
+    for (uint64_t trial = 0; trial < 10 * TRIALS; trial++) {
+        const char *choices = phases[trial % TK_COUNT(phases)];
+        model trace = {.seed = trial, .style = choices[0] == 'b' ? ASYNC : MIXED};
         tk_buffer_add_byte(&trace.json, '[');
         for (int64_t time = 0, left = pick(&trace, 12); left > 0; left--) {
             time += pick(&trace, 30) ? pick(&trace, 3) : -2;

@@ -51,7 +51,8 @@ static int run(int count, char **operands)
     if (status == CLI_DONE)
         status = cli_write(repair, NULL);
     if (status == CLI_DONE && !changed)
-        cli_note("%s: nothing to repair", cli_input_name(operands[0]));
+        cli_note("%s: nothing to repair; it was only sorted and written",
+                 cli_input_name(operands[0]));
     tracekit_source_free(repair);
     return status;
 }

@@ -25,7 +25,7 @@ TRACEKIT_API tracekit_source *tracekit_repair(tracekit_source *input, tracekit_f
 /*
  * Switches off the fix for a rule of tracekit-rules(7), before the first event is read. It gives
  * TRACEKIT_ERROR_USAGE, which becomes the source's error, for an unknown rule and for a fault that
- * reading alone mends.
+ * reading or sorting alone mends.
  */
 TRACEKIT_API tracekit_status tracekit_repair_skip(tracekit_source *repair, const char *rule);
 

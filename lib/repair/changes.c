@@ -14,6 +14,7 @@ static const char *const deeds[TK_RULE_COUNT] = {
     [TK_FAULT_FXT_RESERVED_BITS] = "cleared reserved bits",
     [TK_FAULT_FXT_LARGE_RECORD] = "rewrote a record that was too large for viewers",
     [TK_FAULT_FXT_INVALID_UTF8] = "replaced invalid UTF-8 by U+FFFD",
+    [TK_FAULT_FXT_TOO_MANY_ARGUMENTS] = "gave an event with over 15 arguments its true name",
     [TK_RULE_MISSING_PHASE] = "gave a phase to an event that had none",
     [TK_RULE_MISSING_TIME] = "dropped an event that had no time",
     [TK_RULE_MISSING_ID] = "gave id 0 to an event that had none",
@@ -41,6 +42,7 @@ static const char *const deeds[TK_RULE_COUNT] = {
     [TK_RULE_SPAN_OVERLAP] = "moved an overlapping span to a lane",
     [TK_RULE_SPAN_TOO_DEEP] = "moved a slice that lay too deep to a lane",
     [TK_RULE_JSON_TIE_ORDER] = "wrote a begin and its end as one complete event",
+    [TK_RULE_FXT_TIE_ORDER] = "put a span after the parent or the end that has its time",
     [TK_RULE_ASYNC_UNCLOSED] = "closed an open async span at the trace's end",
     [TK_RULE_ASYNC_STRAY_END] = "dropped an async end that had no begin",
     [TK_RULE_ASYNC_MISNAMED_END] = "named an async end after its begin",
@@ -54,9 +56,17 @@ static const char *const deeds[TK_RULE_COUNT] = {
     [TK_RULE_FLOW_OUTSIDE_SLICE] = "gave a flow event a slice to attach to",
 };
 
+bool tk_can_be_skipped(tk_rule rule)
+{
+    if (rule <= TK_RULE_UNREADABLE)
+        return rule == (tk_rule)TK_FAULT_FXT_INVALID_UTF8 ||
+               rule == (tk_rule)TK_FAULT_FXT_TOO_MANY_ARGUMENTS;
+    return rule != TK_RULE_FXT_TIE_ORDER;
+}
+
 bool tk_is_cured_by_writing(tk_fault fault)
 {
-    return fault != TK_FAULT_COUNT && fault != TK_FAULT_FXT_INVALID_UTF8 && deeds[fault];
+    return fault != TK_FAULT_COUNT && deeds[fault] && !tk_can_be_skipped((tk_rule)fault);
 }
 
 void tk_list_changes(const tk_changes *changes, int64_t shift, const tk_source *source)

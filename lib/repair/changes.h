@@ -28,6 +28,9 @@ static inline bool tk_fix(tk_changes *changes, tk_rule rule, const tk_event *eve
     return !changes->skipped[rule];
 }
 
+/* False for what reading, sorting and writing fix by themselves. */
+bool tk_can_be_skipped(tk_rule rule);
+
 /* Whether it is a reader's fault that needs no mending, and that any rewriting removes. */
 bool tk_is_cured_by_writing(tk_fault fault);
 

@@ -277,6 +277,15 @@ static void mend_strings(tk_changes *changes, tk_event *event, tk_arena *arena)
         tk_fix(changes, rule, event);
 }
 
+/* The reader gives such an event the name that viewers misread. On flows the field is another. */
+static void restore_name(tk_changes *changes, tk_event *event)
+{
+    const tk_arg *name = TK_FIELD(event, "fxt_name");
+    if (name && name->type == TRACEKIT_TYPE_STRING && !tk_is_flow(event->phase) &&
+        tk_fix(changes, (tk_rule)TK_FAULT_FXT_TOO_MANY_ARGUMENTS, event))
+        tk_set_name(event, take_field(event, name->key).text);
+}
+
 static void mend_member(tk_mender *mender, tk_event *piece)
 {
     if (!mender->inside_member)
@@ -295,6 +304,7 @@ void tk_mend(tk_mender *mender, tk_batch *batch)
         if (event->phase == TRACEKIT_PHASE_MEMBER) {
             mend_member(mender, event);
         } else {
+            restore_name(mender->changes, event);
             if (mender->from_fxt)
                 mend_strings(mender->changes, event, &batch->arena);
             if (!mend_event(mender, event, &batch->arena))

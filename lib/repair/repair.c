@@ -236,6 +236,7 @@ static tracekit_status set_up(repair_stage *self)
     tracekit_format to = self->format == TRACEKIT_FORMAT_AUTO ? from : self->format;
     self->flows.to_json = to != TRACEKIT_FORMAT_FXT;
     self->mender.from_fxt = from == TRACEKIT_FORMAT_FXT;
+    self->spans.from_fxt = self->mender.from_fxt;
     self->mender.json = self->flows.to_json || !self->mender.from_fxt;
 
     /* The two sorts hold events at the same time, so they share the budget. */
@@ -351,9 +352,10 @@ tracekit_status tracekit_repair_skip(tracekit_source *repair, const char *rule)
         return tk_fail(&repair->error, TRACEKIT_ERROR_USAGE, "there is no rule '%s'",
                        rule ? rule : "");
     tk_rule number = tk_rule_number(found);
-    if (number <= TK_RULE_UNREADABLE && number != (tk_rule)TK_FAULT_FXT_INVALID_UTF8)
+    if (!tk_can_be_skipped(number))
         return tk_fail(&repair->error, TRACEKIT_ERROR_USAGE,
-                       "'%s' is a fault of the file's encoding, which no output keeps", rule);
+                       "'%s' is a fault of the file's encoding or order, which no output keeps",
+                       rule);
     self->changes.skipped[number == TK_RULE_FXT_MISNAMED_END ? TK_RULE_SPAN_MISNAMED_END : number] =
         true;
     return TRACEKIT_OK;

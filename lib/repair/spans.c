@@ -16,6 +16,8 @@ typedef struct span_thread {
     TK_ARRAY(open_span) open;
     tk_thread_layout layout;
     tk_mark last_begin;
+    tk_mark last_edge;       /* the last start of a span, or end of an earlier one */
+    int64_t last_edge_until; /* a span that ends before this must follow that edge */
 } span_thread;
 
 void tk_span_fixer_init(tk_span_fixer *spans, tk_changes *changes, tk_renumberer *renumberer)
@@ -23,6 +25,20 @@ void tk_span_fixer_init(tk_span_fixer *spans, tk_changes *changes, tk_renumberer
     *spans = (tk_span_fixer){.changes = changes,
                              .layout = {changes, renumberer, TK_WORD_MAP_OF(uint64_t), 0, false},
                              .threads = TK_THREADS_OF(span_thread)};
+}
+
+/* The sort has made this fix; it is only counted here. */
+static void count_fxt_tie(tk_span_fixer *spans, span_thread *thread, const tk_event *event)
+{
+    bool is_end = event->phase == 'E';
+    if (is_end ? !thread->open.count || TK_LAST(thread->open).end->time == event->time
+               : event->duration <= 0)
+        return;
+    int64_t end = is_end ? INT64_MAX : tk_event_end(event);
+    if (tk_is_written_before(event, thread->last_edge) && end < thread->last_edge_until)
+        tk_fix(spans->changes, TK_RULE_FXT_TIE_ORDER, event);
+    thread->last_edge = (tk_mark){event->time, event->offset};
+    thread->last_edge_until = end;
 }
 
 static bool add_begin(tk_span_fixer *spans, span_thread *thread, tk_event *begin, tk_batch *out)
@@ -81,6 +97,8 @@ bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event 
     if (!thread)
         return false;
     thread->layout.ids = ids;
+    if (spans->from_fxt)
+        count_fxt_tie(spans, thread, event);
     if (event->phase == 'B')
         return add_begin(spans, thread, event, out);
     if (event->phase == 'E')

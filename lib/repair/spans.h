@@ -8,6 +8,7 @@
 typedef struct tk_span_fixer {
     tk_changes *changes;
     tk_pairs *pairs; /* NULL where pairs stay pairs */
+    bool from_fxt;
     tk_layout layout;
     tk_threads threads;
     size_t closed_threads;

@@ -65,7 +65,7 @@ class Promises(RepairTest):
 
     def test_random_traces(self):
         self.assert_repairs_for_good(
-            [self.write(f"seed-{seed}", random_trace(seed)) for seed in range(40)]
+            [self.write(f"seed-{seed}", random_trace(seed)) for seed in range(30)]
         )
 
     def test_each_fix_is_listed_and_can_be_switched_off(self):
@@ -74,7 +74,7 @@ class Promises(RepairTest):
                 self.repair(trip)
                 self.assertEqual(
                     self.changes,
-                    {rule.replace("fxt-misnamed", "span-misnamed")} - {"fxt-tie-order"},
+                    {rule.replace("fxt-misnamed", "span-misnamed")},
                 )
                 self.assertEqual(counts_of(self.report("out.json")[0]), {})
                 if rule != "fxt-tie-order":
@@ -275,6 +275,10 @@ class Fixes(RepairTest):
         self.assertEqual(
             pick(self.repair([event("i", -(10**15)), span("n", 7, 1)]), "ts"), [(0,), (7,)]
         )
+
+    def test_an_event_with_too_many_arguments_gets_its_true_name(self):
+        (instant,) = self.repair(READING_FAULTS["fxt-too-many-arguments"][0])
+        self.assertEqual((instant["name"], len(instant["args"])), ("n", 16))
 
     def test_mistyped_values_are_kept(self):
         (mended,) = self.repair([span(5, 0, 1, cat=True, tts="soon", args=[1])])

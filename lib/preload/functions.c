@@ -62,6 +62,7 @@ static TK_NEVER_INLINE bool prepare_thread(void)
     if (!tk_preload_is_on() || !tk_preload.records_functions)
         return false;
     if (!table) {
+        tk_preload_start_recorder();
         function_table *none = NULL;
         function_table *made = map_memory(sizeof *made);
         if (made && !atomic_compare_exchange_strong(&table, &none, made))

@@ -67,20 +67,34 @@ static bool read_environment(void)
     return true;
 }
 
+void tk_preload_start_recorder(void)
+{
+    tk_locked locked;
+    tk_lock(&locked);
+    if (!tk_preload.has_recorder) {
+        tracekit_record_name_process(TK_PRELOAD_NAME);
+        tk_record_into_folder(tk_preload.folder, tk_preload.ring_size, &tk_preload.clock);
+        tk_preload.has_recorder = true;
+    }
+    tk_unlock(&locked);
+}
+
 /* Categories can leave functions out. All else here was asked for by an option of its own. */
-static void start_recorder(void)
+static void choose_events(void)
 {
     const char *ring = secure_getenv("TRACEKIT_RING");
-    uint64_t ring_size = 0;
-    if (ring && !tk_parse_uint(tk_str_from(ring), &ring_size))
-        ring_size = 0;
+    if (ring && !tk_parse_uint(tk_str_from(ring), &tk_preload.ring_size))
+        tk_preload.ring_size = 0;
     const char *categories = secure_getenv("TRACEKIT_CATEGORIES");
-    tracekit_record_name_process(TK_PRELOAD_NAME);
-    tracekit_record_set_categories(categories);
-    tk_record_into_folder(tk_preload.folder, ring_size, &tk_preload.clock);
-    tk_preload.records_functions = tracekit_record_is_on(TK_FUNCTION_CATEGORY);
-    if (categories)
+    if (categories || tk_preload.settings[TK_SETTING_WRAP] ||
+        tk_preload.settings[TK_SETTING_SAMPLE_RATE])
+        tk_preload_start_recorder();
+    tk_preload.records_functions = true;
+    if (categories) {
+        tracekit_record_set_categories(categories);
+        tk_preload.records_functions = tracekit_record_is_on(TK_FUNCTION_CATEGORY);
         tracekit_record_set_categories(NULL);
+    }
 }
 
 static TK_NEVER_INLINE void tell_loaded(char *const argv[])
@@ -104,7 +118,7 @@ static void start(char *const argv[])
     if (read_environment()) {
         tk_preload.pid = getpid();
         tell_loaded(argv);
-        start_recorder();
+        choose_events();
         tk_processes_start();
         tk_threads_start();
         tk_samples_start();

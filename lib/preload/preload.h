@@ -21,12 +21,14 @@
 
 #define TK_EXPORT __attribute__((visibility("default")))
 
-/* Fixed once the library has started, but for the pid. All zeros while there is no launch. */
+/* All zeros while there is no launch. */
 typedef struct tk_preload_state {
     bool is_on;
-    bool records_functions;
+    atomic_bool records_functions;
+    atomic_bool has_recorder;
     pid_t pid; /* a child of vfork still has its parent's here */
     tk_clock clock;
+    uint64_t ring_size;
     uint64_t settings[TK_SETTING_COUNT];
     char folder[PATH_MAX];
     char journal[PATH_MAX];
@@ -36,6 +38,9 @@ extern tk_preload_state tk_preload;
 
 /* Whether there is a launch. The constructors of other libraries run first, so this may start. */
 bool tk_preload_is_on(void);
+
+/* Most processes record no event, and are spared the pages that this touches. */
+void tk_preload_start_recorder(void);
 
 static inline int64_t tk_preload_now(void)
 {

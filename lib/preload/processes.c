@@ -73,7 +73,7 @@ static void before_leaving(void)
     if (announce_if_vforked())
         return;
     tk_samples_flush();
-    if (tracekit_record_status() != TRACEKIT_OK) {
+    if (tk_preload.has_recorder && tracekit_record_status() != TRACEKIT_OK) {
         char message[256];
         tracekit_record_message(message, sizeof message);
         tk_tell((tk_fact){.kind = TK_FACT_LOST}, tk_str_from(message));

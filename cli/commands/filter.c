@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "frame/cli.h"
+#include "selection/file_size.h"
 #include "selection/selection.h"
 
 static bool allow_empty;
@@ -17,8 +18,8 @@ static int run(int count, char **operands)
     tracekit_selection_free(selection);
     status = cli_write(filter, NULL);
     if (status == CLI_DONE)
-        cli_note("kept %" PRIu64 " of %" PRIu64 " events", tracekit_filter_kept(filter),
-                 tracekit_filter_total(filter));
+        cli_note("kept %" PRIu64 " of %" PRIu64 " events%s", tracekit_filter_kept(filter),
+                 tracekit_filter_total(filter), cli_file_size(cli_settings.output));
     tracekit_source_free(filter);
     return status;
 }
@@ -46,7 +47,7 @@ const cli_command cli_filter_command = {
         "options must all hold, and exclusions win. 'tracekit info' shows what there is to choose.",
     .examples = "# Half a second, from two seconds into the trace:\n"
                 "tracekit filter big.json.gz --start +2s --duration 500ms -o part.json\n"
-                "# Only the large shapes:\n"
+                "# Only the long spans, without their arguments:\n"
                 "tracekit filter big.json --min-duration 50us --drop-args -o small.fxt\n"
                 "tracekit filter big.json --category 'gpu*,cc' --or --thread Main -o ui.json\n"
                 "# All that happens in the slow frames:\n"

@@ -9,6 +9,7 @@
 #include <tracekit/split.h>
 
 #include "frame/cli.h"
+#include "selection/file_size.h"
 
 enum {
     LEAST_DIGITS = 3,
@@ -119,6 +120,18 @@ static int check_names(const naming *names, tracekit_splitter *splitter, const c
     return CLI_DONE;
 }
 
+static void describe_piece(tracekit_splitter *splitter, uint64_t index, const char *path)
+{
+    char end[64] = "the end";
+    if (by < 0 && index + 1 < tracekit_splitter_count(splitter))
+        snprintf(end, sizeof end, "%s", tracekit_splitter_label(splitter, index + 1));
+    const char *label = tracekit_splitter_label(splitter, index);
+    if (by < 0)
+        cli_note("%s%s: %s to %s", path, cli_file_size(path), label, end);
+    else
+        cli_note("%s%s: %s", path, cli_file_size(path), label);
+}
+
 static int write_piece(const naming *names, tracekit_splitter *splitter, uint64_t index)
 {
     static char path[LONGEST_PATH];
@@ -129,8 +142,7 @@ static int write_piece(const naming *names, tracekit_splitter *splitter, uint64_
     tracekit_source_free(piece);
     cli_settings.level = 0; /* so that a remark on it is made once */
     if (status == CLI_DONE)
-        cli_note("%s: %s%s", path, by >= 0 ? "" : "from ",
-                 tracekit_splitter_label(splitter, index));
+        describe_piece(splitter, index, path);
     return status;
 }
 

@@ -41,14 +41,15 @@ void tk_nearest_offer(tk_nearest *nearest, tk_str value, tk_str shown)
     if (value.size == 0)
         return;
     nearest->has_literal |= tk_str_equal(value, nearest->typed);
-    struct tk_near offered = {.distance = distance(nearest->typed, value)};
+    struct tk_near offered = {distance(nearest->typed, value), tk_str_hash(value), ""};
     tk_str start = tk_utf8_prefix(shown, sizeof offered.text - sizeof "...");
     (void)snprintf(offered.text, sizeof offered.text, "%.*s%s", TK_STR_ARGS(start),
                    start.size < shown.size ? "..." : "");
 
     /* It takes the place of its like, else a new one, else that of the farthest. */
     size_t at = 0;
-    while (at < nearest->count && strcmp(nearest->best[at].text, offered.text) != 0)
+    while (at < nearest->count && nearest->best[at].value_hash != offered.value_hash &&
+           strcmp(nearest->best[at].text, offered.text) != 0)
         at++;
     if (at == TK_NEAREST_COUNT)
         at--;

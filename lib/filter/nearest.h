@@ -6,7 +6,7 @@
 #include "base/str.h"
 
 enum {
-    TK_NEAREST_COUNT = 8,
+    TK_NEAREST_COUNT = 5,
     TK_NEAREST_TEXT = 96
 };
 
@@ -17,11 +17,12 @@ typedef struct tk_nearest {
     size_t count;
     struct tk_near {
         unsigned distance;
+        uint32_t value_hash;
         char text[TK_NEAREST_TEXT];
     } best[TK_NEAREST_COUNT];
 } tk_nearest;
 
-/* Ranks `value`, which is listed as `shown`. */
+/* Ranks `value`, which is listed as `shown`. Neither is listed twice. */
 void tk_nearest_offer(tk_nearest *nearest, tk_str value, tk_str shown);
 
 /* Lists them, the nearest first. */

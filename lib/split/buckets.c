@@ -138,7 +138,7 @@ static bool route_event(void *context, tk_event *event, uint64_t ordinal)
         tk_cut_bound_arrows(event, TK_MARK_CUT);
     }
     for (uint32_t piece = range.first + 1; piece <= last; piece++) {
-        if (!add_event(route, event, ordinal, piece))
+        if (!tk_count_repeat(splitter, piece) || !add_event(route, event, ordinal, piece))
             return false;
     }
     return true;

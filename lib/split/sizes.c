@@ -14,6 +14,7 @@
 #include "stream/encoder.h"
 
 enum {
+    SMALLEST_EVENT = 16,   /* bytes, in any format */
     SPARE_SHARE = 32,      /* of the size, which is left for open spans and counters at first */
     LEAST_ROOM_SHARE = 32, /* below this, pieces would be nearly all repetition */
     PATIENT_ROUNDS = 4     /* after which every piece gets the least room that any has needed */
@@ -103,19 +104,36 @@ static tracekit_status measure_next_piece(tk_splitter *splitter, uint64_t *size)
     return status;
 }
 
-static tracekit_status refuse(tk_splitter *splitter, const tk_piece *piece, uint64_t size)
+/* `size` is what the piece takes at least. */
+static tracekit_status refuse(tk_splitter *splitter, const tk_piece *piece, uint64_t size,
+                              bool repeats_too_much)
 {
     char time[TK_NUMBER_MAX];
     *tk_put_duration(time, piece->start) = 0;
+    const char *cause = "one event, or the names of its threads, are too large";
+    const char *cure = "--drop-args";
+    if (piece->events == 0) {
+        cause = "the top-level members or metadata are too large";
+        cure = "--drop-members";
+    } else if (repeats_too_much) {
+        cause = "it must repeat too many open spans and counters";
+        cure = "--max-depth or --drop-args";
+    }
     return tk_fail(&splitter->base.error, TRACEKIT_ERROR_LIMIT,
-                   "%s: the piece at %s takes %llu bytes, and cannot be cut to %llu: %s",
+                   "%s: the piece at %s needs %llu bytes or more, and cannot be cut to %llu: %s; "
+                   "allow more, or first use 'tracekit filter' with %s",
                    splitter->base.name, time, (unsigned long long)size,
-                   (unsigned long long)splitter->max_size,
-                   piece->events ? "one event, or the spans, counters and names that a piece must "
-                                   "repeat, are too large; allow more, or use 'tracekit filter "
-                                   "--drop-args' first"
-                                 : "the top-level members or metadata are too large; allow more, "
-                                   "or use 'tracekit filter --drop-members' first");
+                   (unsigned long long)splitter->max_size, cause, cure);
+}
+
+bool tk_count_repeat(tk_splitter *splitter, uint32_t index)
+{
+    tk_piece *piece = &splitter->pieces.items[index];
+    uint64_t size = ++piece->repeats * SMALLEST_EVENT;
+    if (splitter->mode != TK_SPLIT_TO_SIZE || size <= splitter->max_size)
+        return true;
+    refuse(splitter, piece, size, true);
+    return false;
 }
 
 /* Lessens the room of each piece that is too large, and tells whether all `fit`. */
@@ -131,8 +149,10 @@ static tracekit_status try_pieces(tk_splitter *splitter, unsigned round, bool *f
         if (size <= splitter->max_size)
             continue;
         bool is_one_event = piece->events == 0 || (piece->events == 1 && index > 0);
-        if (is_one_event || piece->room <= least)
-            return refuse(splitter, piece, size);
+        bool is_mostly_repeats = piece->repeats > piece->events;
+        if (is_one_event || piece->room <= least ||
+            (is_mostly_repeats && size - TK_MIN(size, piece->bytes) > splitter->max_size))
+            return refuse(splitter, piece, size, is_mostly_repeats);
         uint64_t room = TK_MIN(piece->room, piece->bytes);
         uint64_t loss = size - splitter->max_size + margin;
         piece->room = room > least + loss ? room - loss : least;

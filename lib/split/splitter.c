@@ -125,8 +125,8 @@ static void report(const tk_splitter *splitter)
     const tk_source *base = &splitter->base;
     if (splitter->arrows_cut)
         tk_notify(&base->options, TRACEKIT_NOTICE_INFO, "split-cut-arrows", base->name,
-                  "flow arrows that lead from one piece to another were left out: %llu",
-                  (unsigned long long)splitter->arrows_cut);
+                  "left out %llu flow arrow%s between pieces",
+                  (unsigned long long)splitter->arrows_cut, splitter->arrows_cut == 1 ? "" : "s");
     if (splitter->unrepeated && splitter->pieces.count > 1)
         tk_notify(&base->options, TRACEKIT_NOTICE_INFO, "split-large-members", base->name,
                   "top-level members or metadata too large to repeat are in the first piece "

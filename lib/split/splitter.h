@@ -33,7 +33,8 @@ typedef struct tk_piece {
     uint64_t ordinal; /* of the first of its own */
     uint64_t events;
     uint64_t bytes;
-    uint64_t room; /* what its own may take */
+    uint64_t repeats; /* the events that it has from earlier pieces */
+    uint64_t room;    /* what its own may take */
 } tk_piece;
 
 typedef TK_ARRAY(tk_piece) tk_pieces;
@@ -114,6 +115,9 @@ typedef struct tk_scales {
 bool tk_scales_fit(tk_scales *scales, tk_splitter *splitter, const tk_event *event,
                    uint64_t ordinal, bool may_cut);
 void tk_scales_free(tk_scales *scales);
+
+/* Counts an event that a piece repeats. False, with an error, once those cannot possibly fit. */
+bool tk_count_repeat(tk_splitter *splitter, uint32_t index);
 
 /* Plans and fills the buckets, so that no piece exceeds the size. */
 tracekit_status tk_split_within_size(tk_splitter *splitter);

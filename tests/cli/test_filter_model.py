@@ -156,6 +156,17 @@ class FilterModelTest(CommandTest):
         elif not any(event["ph"] in "eF" for event in trace.events) and selection.words:
             self.assertEqual(model.by_uid(names), model.by_uid(needed))
 
+    def test_filtering_adds_no_finding(self):
+        for seed in range(100, 110 if SANITIZED else 125):
+            random = Random(seed)
+            trace = model.random_trace(random)
+            self.tracekit("repair", self.write("in.json", trace.events), "-o", "in.fxt")
+            words = Selection(random, trace).words
+            with self.subTest(seed=seed, words=words):
+                result = self.tracekit("filter", "in.fxt", *words, "-o", "out.fxt", status=None)
+                if "no event is selected" not in result.stderr:
+                    self.tracekit("validate", "--strict", "in.fxt", "out.fxt")
+
     def test_random_selections(self):
         for seed in range(25 if SANITIZED else 60):
             random = Random(seed)

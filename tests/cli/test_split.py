@@ -25,7 +25,8 @@ class SplitTest(CommandTest):
                 "p-003.json": [*shared, "after", None],
             },
         )
-        self.assertIn("p-003.json: from 300us", result.stderr)
+        size = (self.folder / "p-002.json").stat().st_size
+        self.assertIn(f"p-002.json ({size}B): 100us to 300us", result.stderr)
         self.assertIn("wrote 3 pieces", result.stderr)
 
     def test_a_pipe_and_a_distant_time(self):
@@ -80,7 +81,7 @@ class SplitTest(CommandTest):
         ]
         result = self.split(trace, "--every", "10us", "-o", "p")
         self.assertEqual([self.events(name) for name in self.pieces()], [trace[:3], trace[5:]])
-        self.assertIn("were left out: 1", result.stderr)
+        self.assertIn("left out 1 flow arrow between", result.stderr)
 
     def test_a_repeated_slice_carries_its_arrow_once(self):
         trace = [
@@ -115,7 +116,8 @@ class SplitTest(CommandTest):
         small = [span("a", 0, 1)]
         for trace, cure in (
             ([*small, span("b", 5, 1, args={"text": "x" * 9000})], "--drop-args"),
-            ([span("long", 0, 9999 - n) for n in range(300)], "--drop-args"),
+            ([span("long", 0, 9999 - n) for n in range(300)], "--max-depth"),
+            ([span("long", n, 999999) for n in range(30000)], "--max-depth"),
             ({"traceEvents": small, "log": "x" * 9000}, "--drop-members"),
         ):
             self.assertIn(cure, self.split(trace, "--max-size", "4K", "-o", "p", status=1).stderr)

@@ -1,0 +1,30 @@
+"""FXT that a released version wrote must read back whole for good. Never write these files anew."""
+
+import gzip
+
+from harness import TESTDATA, CommandTest, parse_json
+
+RELEASED = TESTDATA / "released"
+
+
+class Released(CommandTest):
+    def read(self, name):
+        result = self.tracekit("convert", RELEASED / name, "--strict", "--keep-order", "-f", "json")
+        self.assertEqual(result.stderr, "")
+        return result.json(exact=True)
+
+    def test_every_item_of_version_1(self):
+        expected = parse_json((RELEASED / "1.json").read_text(encoding="utf-8"), exact=True)
+        self.assertEqual(self.read("1.fxt"), expected)
+
+    def test_notes_and_members_in_parts_of_version_1(self):
+        expected = parse_json(gzip.decompress((RELEASED / "1-long.json.gz").read_bytes()))
+        self.assertEqual(self.read("1-long.fxt.gz"), expected)
+
+    def test_a_recording_of_version_1(self):
+        events = self.read("1-recorded.fxt")["traceEvents"]
+        # A task has a span where it is dispatched, and one where it runs.
+        spans = [event["name"] for event in events if event["ph"] == "X"]
+        self.assertEqual((spans.count("accept"), spans.count("answer")), (20, 40))
+        paths = {event["args"]["path"] for event in events if event.get("name") == "accept"}
+        self.assertEqual(paths, {f"/item/{number}" for number in range(20)})

@@ -1,0 +1,22 @@
+# Each fuzz_NAME.c is the test fuzz/NAME, which replays the seeds, or else a libFuzzer program.
+add_library(fuzz_support STATIC fuzz.c)
+target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+target_compile_options(fuzz_support PUBLIC -O1 -Wall -Wextra)
+target_link_libraries(fuzz_support PUBLIC tracekit_static PkgConfig::tracekit_packages m)
+
+file(GLOB seeds CONFIGURE_DEPENDS seeds/* ${PROJECT_SOURCE_DIR}/testdata/cases/*.json*)
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(file IN LISTS targets)
+  get_filename_component(target ${file} NAME_WE)
+  string(REGEX REPLACE "^fuzz_" "" name ${target})
+  add_executable(${target} ${file})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fuzz)
+  target_link_libraries(${target} PRIVATE fuzz_support)
+  if(TRACEKIT_SANITIZE MATCHES "fuzzer-no-link")
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(${target} PRIVATE replay.c)
+  endif()
+  tracekit_add_test(fuzz/${name} ${target} ${seeds})
+endforeach()

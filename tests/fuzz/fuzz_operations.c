@@ -1,0 +1,162 @@
+/* The operations and reports, on whatever can be read: they survive it and keep their promises. */
+#include <string.h>
+
+#include <tracekit/repair.h>
+#include <tracekit/validate.h>
+
+#include "fuzz.h"
+
+static tracekit_source *source_of(bytes trace)
+{
+    return tracekit_read_memory(trace.data, trace.size, "input", NULL);
+}
+
+static void require_fair_end(tracekit_status status, const char *operation)
+{
+    REQUIRE(status == TRACEKIT_OK || status == TRACEKIT_ERROR_LIMIT ||
+                status == TRACEKIT_ERROR_MISSING,
+            "an operation works or says what it lacks", operation);
+}
+
+/* Frees the source. Gives JSON that the caller frees, or no data if the operation refused. */
+static bytes result_of(tracekit_source *source, const char *operation)
+{
+    tracekit_options *options = tracekit_options_new();
+    tracekit_options_set_format(options, TRACEKIT_FORMAT_JSON);
+    bytes json;
+    require_fair_end(write_bytes(source, options, &json), operation);
+    tracekit_options_free(options);
+    if (json.data)
+        read_own_output(json);
+    return json;
+}
+
+/* With a promise, a trace that does not pass breaks it. */
+static bool validates(bytes trace, bool strict, const char *promise)
+{
+    tracekit_validator *validator = tracekit_validator_new();
+    tracekit_validator_set_strict(validator, strict);
+    require_fair_end(tracekit_validate(validator, source_of(trace)), "validate");
+    bool passed = tracekit_validator_passed(validator);
+    const char *report = tracekit_validator_report(
+        validator, promise ? TRACEKIT_FINDINGS_TEXT : (tracekit_findings_format)(trace.size % 5));
+    REQUIRE(passed || !promise, promise, report);
+    tracekit_validator_free(validator);
+    return passed;
+}
+
+static size_t count_timed(bytes trace)
+{
+    size_t count = 0;
+    tracekit_source *source = source_of(trace);
+    const tracekit_event *event;
+    while (tracekit_source_next(source, &event) == TRACEKIT_OK)
+        count += tracekit_event_has_time(event) &&
+                 tracekit_event_phase(event) != TRACEKIT_PHASE_METADATA;
+    tracekit_source_free(source);
+    return count;
+}
+
+static void merge(bytes trace, size_t variant)
+{
+    tracekit_merger *merger = tracekit_merger_new(NULL);
+    tracekit_merger_set_align(merger, (tracekit_align)(variant % 5), "mark");
+    tracekit_merger_set_keep_ids(merger, variant % 7 == 0);
+    tracekit_merger_set_shift(merger, 1, (int64_t)(variant % 3) * 1500);
+    tracekit_merger_add(merger, source_of(trace));
+    tracekit_merger_add(merger, source_of(trace));
+    bytes merged = result_of(tracekit_merge(merger), "merge");
+    REQUIRE(!merged.data || count_timed(merged) == 2 * count_timed(trace), "merge loses nothing",
+            "");
+    free_bytes(merged);
+}
+
+static void filter(bytes trace, size_t variant)
+{
+    tracekit_selection *selection = tracekit_selection_new();
+    if (variant & 1)
+        tracekit_selection_include(selection, TRACEKIT_PROPERTY_CATEGORY, "?");
+    if (variant & 2)
+        tracekit_selection_set_start(selection, 5000, TRACEKIT_ORIGIN_TRACE);
+    if (variant & 4)
+        tracekit_selection_set_end(selection, 20000, TRACEKIT_ORIGIN_TRACE);
+    if (variant & 8)
+        tracekit_selection_set_min_duration(selection, 3000);
+    if (variant % 3 == 0)
+        tracekit_selection_set_max_depth(selection, 1);
+    if (variant % 5 == 0)
+        tracekit_selection_during(selection, "*e*");
+    tracekit_selection_set_clip(selection, variant & 16 && variant & 6);
+    bytes kept = result_of(tracekit_filter(source_of(trace), selection), "filter");
+    if (kept.data && validates(trace, false, NULL))
+        validates(kept, false, "what validates still does after a filter");
+    free_bytes(kept);
+    tracekit_selection_free(selection);
+}
+
+static void split(bytes trace, size_t variant)
+{
+    enum {
+        MOST_PIECES = 4
+    };
+    tracekit_splitter *splitter =
+        variant % 3 == 0   ? tracekit_split_every(source_of(trace), 10000)
+        : variant % 3 == 1 ? tracekit_split_by(source_of(trace), TRACEKIT_PROPERTY_THREAD)
+                           : tracekit_split_to_size(source_of(trace), 2000, TRACEKIT_FORMAT_JSON);
+    tracekit_source *piece;
+    for (int count = 0; count < MOST_PIECES && (piece = tracekit_splitter_next(splitter)); count++)
+        free_bytes(result_of(piece, "split"));
+    require_fair_end(tracekit_splitter_status(splitter), tracekit_splitter_message(splitter));
+    tracekit_splitter_free(splitter);
+}
+
+static void repair(bytes trace, size_t variant)
+{
+    (void)variant;
+    validates(trace, false, NULL);
+    bytes repaired = result_of(tracekit_repair(source_of(trace), TRACEKIT_FORMAT_JSON), "repair");
+    if (repaired.data)
+        validates(repaired, true, "a repaired trace validates");
+    free_bytes(repaired);
+}
+
+static bool take_report(void *context, const void *data, size_t size)
+{
+    (void)context;
+    REQUIRE(!memchr(data, '\033', size), "no escape sequence reaches a terminal", "report");
+    return true;
+}
+
+static void report(bytes trace, size_t variant)
+{
+    tracekit_layout *layout = tracekit_layout_new();
+    tracekit_layout_set_width(layout, variant % 120);
+    if (variant % 3 == 0)
+        tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_JSON);
+    tracekit_info *info = tracekit_info_read(source_of(trace));
+    require_fair_end(tracekit_info_write(info, layout, take_report, NULL), "info");
+    tracekit_info_free(info);
+
+    tracekit_stats *stats = tracekit_stats_new();
+    if (variant & 1)
+        tracekit_stats_keep_stacks(stats);
+    if (variant & 2)
+        tracekit_stats_group_by(stats, "arg:i");
+    tracekit_stats_add(stats, source_of(trace));
+    require_fair_end(tracekit_stats_write(stats, layout, take_report, NULL), "stats");
+    tracekit_stats_free(stats);
+    tracekit_layout_free(layout);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static void (*const operations[])(bytes, size_t) = {merge, filter, split, repair, report};
+    bytes trace = {data, size};
+    digest original = digest_of(trace, 0, 1);
+    if (original.status != TRACEKIT_OK)
+        return 0;
+    /* The events choose the settings, so that a finding repeats. */
+    for (size_t index = 0; index < sizeof operations / sizeof *operations; index++)
+        operations[index](trace, (size_t)(original.in_order >> 40));
+    return 0;
+}

@@ -1,0 +1,47 @@
+/* Whatever can be read, in either format, comes back the same from the other and from its own. */
+#include "fuzz.h"
+
+static void require_round_trip(bytes trace, digest original, tracekit_format format,
+                               bool keep_order)
+{
+    bytes written = converted(trace, format, keep_order);
+    digest back = read_own_output(written);
+    free_bytes(written);
+    if (back.status != TRACEKIT_OK)
+        return;
+    const char *way = format == TRACEKIT_FORMAT_FXT
+                          ? (keep_order ? "FXT in order" : "sorted FXT")
+                          : (keep_order ? "JSON in order" : "sorted JSON");
+    REQUIRE(back.count == original.count, "as many events come back", way);
+    if (format != TRACEKIT_FORMAT_FXT && original.changes_in_json)
+        return;
+    REQUIRE(back.any_order == original.any_order, "the same events come back", way);
+    REQUIRE(!keep_order || back.in_order == original.in_order, "their order is kept", way);
+}
+
+static void require_sound_plain_fxt(bytes trace)
+{
+    tracekit_options *options = fuzz_options(NULL);
+    tracekit_options_set_format(options, TRACEKIT_FORMAT_FXT);
+    tracekit_options_set_plain(options, true);
+    bytes plain;
+    tracekit_source *source = tracekit_read_memory(trace.data, trace.size, "input", options);
+    REQUIRE(write_bytes(source, options, &plain) == TRACEKIT_OK, "a trace reads again", "plain");
+    read_own_output(plain);
+    free_bytes(plain);
+    tracekit_options_free(options);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    bytes trace = {data, size};
+    digest original = digest_of(trace, 0, 1);
+    if (original.status != TRACEKIT_OK)
+        return 0;
+    require_round_trip(trace, original, TRACEKIT_FORMAT_FXT, false);
+    require_round_trip(trace, original, TRACEKIT_FORMAT_FXT, true);
+    require_round_trip(trace, original, TRACEKIT_FORMAT_JSON, size % 2);
+    if (size % 4 == 0)
+        require_sound_plain_fxt(trace);
+    return 0;
+}

@@ -1,0 +1,157 @@
+"""Each allocation, read and write of each operation fails in turn; faults.c makes them."""
+
+import contextlib
+import os
+import re
+import socket
+import struct
+import subprocess
+import tempfile
+
+from jobs import JobTest, job, long_trace
+
+from harness import BUILD, TIMEOUT, Result
+
+FAULTY = BUILD / "tests" / "robust" / "faulty"
+KINDS = ("ALLOCATION", "READ", "WRITE", "SHORT_TRANSFERS")
+CAUSES = {
+    "ALLOCATION": "memory|Resource temporarily unavailable",
+    "READ": "Input/output error",
+    "WRITE": "No space left on device",
+}
+
+
+def take_content(file):
+    file.seek(0)
+    content = file.read()
+    file.seek(0)
+    file.truncate()
+    return content
+
+
+class Faults(JobTest):
+    @contextlib.contextmanager
+    def faulty(self, *words):
+        """Gives a function that runs the command with a fault, for its result and counts."""
+        orders, theirs = socket.socketpair()
+        orders.settimeout(TIMEOUT)
+
+        def attempt(kind="ALLOCATION", call=0):
+            orders.sendall(struct.pack("ii", KINDS.index(kind), call))
+            (status,) = struct.unpack("i", orders.recv(4))
+            result = Result(os.waitstatus_to_exitcode(status), *map(take_content, (out, err)))
+            self.assertIn(result.status, (0, 1, 2), result.stderr)
+            result.stderr, _, last_line = result.stderr.rstrip().rpartition("\n")
+            counts = {name: int(count) for name, count in re.findall(r"(\w+)=(\d+)", last_line)}
+            self.assertEqual(counts["descriptors"], 0, "a descriptor was left open")
+            return result, counts
+
+        words = (FAULTY, *words, *(() if "--jobs" in words else ("--jobs", "1")))
+        place = {"cwd": self.folder, "env": {**os.environ, "TMPDIR": "temp"}}
+        with (
+            tempfile.TemporaryFile(buffering=0) as out,
+            tempfile.TemporaryFile(buffering=0) as err,
+            subprocess.Popen(words, stdin=theirs, stdout=out, stderr=err, **place),
+            orders,
+        ):
+            theirs.close()
+            yield attempt
+
+    def check(self, work):
+        with self.faulty(*work.with_output()) as attempt:
+            sound, totals = attempt()
+            expected = self.take_outputs()
+            self.assertEqual(sound.status, work.status, sound.stderr)
+            self.assertTrue(expected if work.output else sound.stdout or sound.stderr)
+
+            short, _ = attempt("SHORT_TRANSFERS")
+            self.assertTrue((short.stdout, self.take_outputs()) == (sound.stdout, expected))
+
+            for kind, cause in CAUSES.items():
+                refusals = 0
+                for call in range(1, totals[kind] + 1):
+                    with self.subTest(f"{kind} {call} of {work}"):
+                        result, counts = attempt(kind, call)
+                        refusals += result.status == 2
+                        self.check_outcome(result, cause, sound, expected)
+                        # The values of options that repeat last until the exit.
+                        self.assertLessEqual(counts["blocks"], totals["blocks"], "memory leaked")
+                self.assertTrue(refusals or (kind == "WRITE" and not work.output), kind)
+
+    def check_outcome(self, result, cause, sound, expected):
+        outputs = self.take_outputs()
+        if result.status == 2:
+            self.assertRegex(result.stderr, cause)
+            # Each file is whole, and only the earlier pieces of a split can be there.
+            self.assertTrue(not outputs or outputs.items() < expected.items(), list(outputs))
+        else:
+            # It may do without a thread or a nameless file, but not give less.
+            self.assertEqual(result.status, sound.status, result.stderr)
+            self.assertTrue((result.stdout, outputs) == (sound.stdout, expected), "it gave less")
+
+    def test_convert(self):
+        self.check(job("convert features.json.gz", "out.fxt.zst"))
+        self.check(job("convert features.fxt.zst", "out.json.gz"))
+        self.check(job("convert records.fxt", "out.fxt"))
+
+    def test_convert_on_threads(self):
+        self.check(job("convert features.json --jobs 2", "out.fxt"))
+
+    def test_convert_what_needs_mending(self):
+        self.add_input("odd.json", b'[{"ph":"i","ts":1,5,"name":"C:\\x "a" \xff"}{"ph":"X","ts":')
+        self.check(job("convert odd.json", "out.json"))
+
+    def test_convert_through_temporary_files(self):
+        self.add_input("long.json", long_trace(200, padding=12_000))
+        work = job("convert long.json --memory 64K", "out.fxt")
+        self.tracekit(*work.with_output(), "--temp-dir", "absent", status=2)
+        self.check(work)
+
+    def test_a_file_converted_onto_itself_stays_whole(self):
+        old = b'[{"ph":"i","ts":1}]'
+        path = self.write("old.json", old)
+        with self.faulty("convert", "old.json", "old.json") as attempt:
+            _, totals = attempt()
+            new = self.take_outputs()
+            statuses = set()
+            for call in range(1, totals["WRITE"] + 1):
+                path.write_bytes(old)
+                status = attempt("WRITE", call)[0].status
+                statuses.add(status)
+                self.assertEqual(self.take_outputs(), {"old.json": old} if status else new)
+        self.assertIn(2, statuses)
+
+    def test_print(self):
+        self.check(job("print features.json"))
+
+    def test_merge(self):
+        self.check(job("merge features.json records.fxt features.json --shift 3=1us", "out.json"))
+
+    def test_merge_of_a_merged_trace_by_clock_sync(self):
+        self.add_input("job.json", self.tracekit("merge", "features.json", "features.json").stdout)
+        self.check(job("merge job.json features.json --align sync", "out.json"))
+
+    def test_filter(self):
+        self.check(job("filter features.json --category a --thread main --end 20us", "out.json"))
+        self.check(job("filter features.json --during step --max-depth 1 --clip", "out.json"))
+
+    def test_split(self):
+        self.check(job("split features.json --every 30us", "piece"))
+        self.check(job("split features.json --by process", "piece"))
+
+    def test_validate(self):
+        self.check(job("validate features.json --strict", status=1))
+        self.check(job("validate records.fxt features.json.gz --format sarif"))
+
+    def test_repair(self):
+        self.check(job("repair features.json", "out.json"))
+
+    def test_info(self):
+        self.check(job("info features.json"))
+        self.check(job("info records.fxt --format json"))
+
+    def test_stats(self):
+        self.check(job("stats features.json"))
+
+    def test_diff(self):
+        self.check(job("diff features.json records.fxt --format json"))

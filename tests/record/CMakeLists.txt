@@ -6,12 +6,12 @@ endif()
 function(tracekit_add_recorded name)
   add_executable(record_${name} ${ARGN})
   set_target_properties(record_${name} PROPERTIES OUTPUT_NAME ${name} CXX_STANDARD 11)
-  target_compile_options(record_${name} PRIVATE -O1 ${tracekit_warnings_for_macros})
+  target_compile_options(record_${name} PRIVATE -O1 ${warnings})
   target_include_directories(record_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
 endfunction()
 
 # The macros are compiled with their users' warnings.
-set(tracekit_warnings_for_macros -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual
     $<$<BOOL:${TRACEKIT_WERROR}>:-Werror>)
 
 tracekit_add_recorded(subject subject.c scenes_events.c scenes_life.c scenes_outputs.c)
@@ -20,6 +20,8 @@ target_link_libraries(record_subject PRIVATE tracekit Threads::Threads)
 
 tracekit_add_recorded(disabled every_macro.c)
 target_compile_definitions(record_disabled PRIVATE TRACEKIT_DISABLED)
+# To clang-tidy, all that it computes for the macros would be dead code.
+set_target_properties(record_disabled PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 tracekit_add_recorded(every_macro every_macro.c)
 target_link_libraries(record_every_macro PRIVATE tracekit_static)

@@ -61,7 +61,7 @@ static inline const char *mtr_pool_string(const char *text)
 
 static inline void tracekit_mtr_interrupted_(int number)
 {
-    tracekit_record_stop();
+    tracekit_record_stop(); /* NOLINT(bugprone-signal-handler): it is made for this */
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }

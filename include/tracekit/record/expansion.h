@@ -255,7 +255,8 @@ struct tracekit_text_ {
 #define TRACEKIT_FORMAT_(...) tracekit_record_format((char[1024]){0}, 1024, __VA_ARGS__)
 #endif
 
-#define TRACEKIT_IF_LITERAL_(text) TRACEKIT_FIXED_(__builtin_constant_p(text) ? (text) : NULL)
+#define TRACEKIT_IF_LITERAL_(text)                                                                 \
+    TRACEKIT_FIXED_(__builtin_constant_p(text) ? (text) : (const char *)NULL)
 #define TRACEKIT_DECLARE_(site, category, name)                                                    \
     static tracekit_site site =                                                                    \
         TRACEKIT_SITE(TRACEKIT_IF_LITERAL_(category), TRACEKIT_IF_LITERAL_(name))

@@ -61,8 +61,8 @@ typedef struct tk_sink {
 } tk_sink;
 
 /* Both take over the file if they succeed. A ring without one lies in memory. */
-const tk_sink *tk_file_sink_open(const tk_trace_file *file, tk_error *error);
-const tk_sink *tk_ring_sink_open(const tk_trace_file *file, uint64_t size, tk_error *error);
+const tk_sink *tk_file_sink_open(const tk_trace_file *given, tk_error *error);
+const tk_sink *tk_ring_sink_open(const tk_trace_file *given, uint64_t size, tk_error *error);
 
 /* The bytes that tk_ring_copy may need, or 0 if no ring is open. */
 size_t tk_ring_size(void);

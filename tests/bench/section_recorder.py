@@ -28,6 +28,7 @@ class Case:
 
 CASES = {
     FLOOR: Case("counters", None),
+    "two rdtsc, a buffer and write()": Case("buffered", "spans.raw"),
     SCOPE: Case("scopes", "spans.fxt", most_ratio=1.75),
     "begin and end": Case("pairs", "spans.fxt"),
     "scope with an argument": Case("arguments", "spans.fxt", SPANS // 2),
@@ -46,7 +47,9 @@ class Run:
 
 
 def run_case(bench: Bench, case: Case, threads: int) -> Run:
-    program = bench.compile(PROGRAMS / "spans.c", "-pthread", *bench.library_flags())
+    # A loop of a few instructions takes twice as long if it happens to cross a cache line.
+    flags = ["-pthread", "-falign-loops=64", *bench.library_flags()]
+    program = bench.compile(PROGRAMS / "spans.c", *flags)
     outputs = [bench.scratch / case.output] if case.output else []
     printed = execute(program, case.kind, str(threads), str(case.count), *outputs)
     size = sum(output.stat().st_size for output in outputs)
@@ -80,6 +83,10 @@ def run(bench: Bench) -> None:
         runs: dict[str, list[Run]] = defaultdict(list)
         for _ in range(bench.rounds):
             for name, case in CASES.items():
+                if case.output and not case.most_nanoseconds:
+                    # A virtual machine hands idle memory back to its host, and getting it again
+                    # costs more than the spans. A first run leaves its memory to the second.
+                    run_case(bench, case, threads)
                 runs[name].append(run_case(bench, case, threads))
         medians = {name: statistics.median(r.nanoseconds for r in runs[name]) for name in CASES}
         for name, case in CASES.items():

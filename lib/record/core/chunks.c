@@ -2,6 +2,7 @@
 #include "record/core/lane.h"
 
 enum {
+    /* Chunks double up to this size. Larger ones fall out of the cache before they are full. */
     LARGEST_USUAL_CHUNK = 64 * TK_PAGE_WORDS,
     THREAD_WORDS = 3,
     RETRY_DELAY = 10 * TK_MILLISECOND
@@ -36,7 +37,7 @@ static bool make_room(tk_lane *lane, size_t words)
 static void commit_copy(tk_lane *lane, const uint64_t *records, size_t words)
 {
     memcpy(lane->cursor + 1, records + 1, (words - 1) * sizeof *records);
-    tk_lane_commit(lane, records[0], words);
+    tk_lane_commit(lane, lane->cursor, records[0], words);
 }
 
 static bool add_copy(tk_lane *lane, const uint64_t *records, size_t words)
@@ -60,7 +61,8 @@ static bool define(tk_lane *lane, const tk_name *name)
     if (!make_room(lane, words))
         return false;
     tk_put_stream(lane->cursor + 1, name->text);
-    tk_lane_commit(lane, tk_fxt_string_header(words, name->index, name->text.size), words);
+    tk_lane_commit(lane, lane->cursor, tk_fxt_string_header(words, name->index, name->text.size),
+                   words);
     lane->defined[name->index] = lane->new_definition;
     lane->last_defined = TK_MAX(lane->last_defined, name->index);
     return true;

@@ -161,7 +161,8 @@ uint64_t *tk_lane_add_plain(tk_lane *lane, const tk_request *request, size_t wor
     size_t size = (size_t)(at - record);
     uint64_t header = tk_fxt_event_header(size, type, arguments, thread,
                                           name_ref(request->category), name_ref(request->name));
-    tk_lane_commit(lane, spare ? tk_with_event_type(header, lane->begin_type) : header, size);
+    tk_lane_commit(lane, record, spare ? tk_with_event_type(header, lane->begin_type) : header,
+                   size);
     return record;
 }
 

@@ -202,7 +202,8 @@ TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *na
     uint64_t *record = lane->cursor;
     uint64_t header = lane->begin_header |
                       tk_fxt_event_header(0, TK_FXT_INSTANT, 0, 0, category->index, name->index);
-    tk_span *span = &lane->spans[lane->depth + 1];
+    uint64_t token = tk_span_token(lane) + 1;
+    tk_span *span = &lane->spans[(uint32_t)token];
     span->category = category;
     span->name = name;
     span->record = record;
@@ -212,21 +213,10 @@ TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *na
     span->start = tk_clock_count(&lane->timer.clock);
     record[1] = (uint64_t)span->start;
     record[2] = 0;
-    tk_lane_commit(lane, header, TK_PLAIN_SPAN_WORDS);
-    tk_span_push(lane);
-    uint64_t token = tk_span_token(lane);
+    tk_lane_commit(lane, record, header, TK_PLAIN_SPAN_WORDS);
+    tk_span_push(lane, (uint32_t)token);
     tk_lane_leave(lane);
     return token;
-}
-
-static TK_NEVER_INLINE uint64_t open_plain_scope(tracekit_site *site, const tk_name *name)
-{
-    return open_plain_span(site, name, TRACEKIT_KIND_SCOPE);
-}
-
-static TK_NEVER_INLINE uint64_t open_plain_begin(tracekit_site *site, const tk_name *name)
-{
-    return open_plain_span(site, name, 'B');
 }
 
 TK_ALWAYS_INLINE void end_plain_span(tk_lane *lane, const tk_span *span)
@@ -236,7 +226,7 @@ TK_ALWAYS_INLINE void end_plain_span(tk_lane *lane, const tk_span *span)
     tk_lane_leave(lane);
 }
 
-static TK_NEVER_INLINE uint64_t end_plain_begin(tracekit_site *site)
+TK_ALWAYS_INLINE uint64_t end_plain_begin(tracekit_site *site)
 {
     tk_lane *lane = enter_ready_lane();
     if (TK_UNLIKELY(!lane))
@@ -251,17 +241,25 @@ static TK_NEVER_INLINE uint64_t end_plain_begin(tracekit_site *site)
     return 1;
 }
 
+static TK_NEVER_INLINE uint64_t record_other(tracekit_site *site, int kind, const char *category,
+                                             const char *name, const tracekit_detail *details,
+                                             size_t count)
+{
+    const tk_name *cached = site && count == 0 ? TK_ACQUIRE(site->cache) : NULL;
+    if (cached && kind == 'B')
+        return open_plain_span(site, cached, 'B');
+    if (cached && kind == 'E')
+        return end_plain_begin(site);
+    return record_any(site, kind, category, name, details, count);
+}
+
 uint64_t tracekit_record_event(tracekit_site *site, int kind, const char *category,
                                const char *name, const tracekit_detail *details, size_t count)
 {
     const tk_name *cached = TK_LIKELY(site && count == 0) ? TK_ACQUIRE(site->cache) : NULL;
     if (TK_LIKELY(cached && kind == TRACEKIT_KIND_SCOPE))
-        return open_plain_scope(site, cached);
-    if (cached && kind == 'B')
-        return open_plain_begin(site, cached);
-    if (cached && kind == 'E')
-        return end_plain_begin(site);
-    return record_any(site, kind, category, name, details, count);
+        return open_plain_span(site, cached, TRACEKIT_KIND_SCOPE);
+    return record_other(site, kind, category, name, details, count);
 }
 
 static TK_NEVER_INLINE void close_any(uint64_t scope)

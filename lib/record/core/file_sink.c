@@ -35,9 +35,19 @@ static bool append_chunk(size_t words, tk_chunk *chunk)
     return true;
 }
 
+/*
+ * The kernel keeps a chunk in one piece of memory if its offset is a multiple of its size, which
+ * makes it a quarter cheaper. So a chunk is cut short where that lets the next ones be aligned.
+ */
+static size_t aligned_words(const tk_chunk_order *order)
+{
+    size_t past = (size_t)(file.size / sizeof(uint64_t) % order->wanted_words);
+    return TK_MAX(order->wanted_words - past, order->least_words);
+}
+
 static bool take(const tk_chunk_order *order, tk_chunk *chunk)
 {
-    bool taken = tk_trace_file_reach(&file) >= 0 && (append_chunk(order->wanted_words, chunk) ||
+    bool taken = tk_trace_file_reach(&file) >= 0 && (append_chunk(aligned_words(order), chunk) ||
                                                      append_chunk(order->least_words, chunk));
     if (!taken)
         tk_fail_errno(&tk_session.error, "events were lost: cannot extend %s", file.path);

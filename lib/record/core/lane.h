@@ -115,10 +115,9 @@ static inline void tk_lane_forget_strings(tk_lane *lane)
     lane->last_defined = 0;
 }
 
-/* Shows the `words` at the cursor, all of which but the header are in place. */
-TK_ALWAYS_INLINE void tk_lane_commit(tk_lane *lane, uint64_t header, size_t words)
+/* Shows the record at the cursor, all of whose `words` but the header are in place. */
+TK_ALWAYS_INLINE void tk_lane_commit(tk_lane *lane, uint64_t *record, uint64_t header, size_t words)
 {
-    uint64_t *record = lane->cursor;
     uint64_t *next = record + words;
     if (TK_LIKELY(next < lane->limit))
         *next = tk_padding((size_t)(lane->limit - next));

@@ -68,7 +68,7 @@ tk_span *tk_span_open(tk_lane *lane, const tk_request *begin, tk_span_style styl
         start_span(lane, span, begin, style.minimum);
     if (lane->scratch_used != span->scratch_mark)
         span->duties |= TK_SPAN_USES_SCRATCH;
-    tk_span_push(lane);
+    tk_span_push(lane, lane->depth + 1);
     return span;
 }
 

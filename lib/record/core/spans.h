@@ -36,10 +36,10 @@ TK_ALWAYS_INLINE uint64_t tk_span_token(const tk_lane *lane)
 }
 
 /* A signal handler may look at the stack, so a span is complete before it counts. */
-TK_ALWAYS_INLINE void tk_span_push(tk_lane *lane)
+TK_ALWAYS_INLINE void tk_span_push(tk_lane *lane, uint32_t depth)
 {
     TK_SIGNAL_FENCE();
-    TK_STORE(lane->depth, lane->depth + 1);
+    TK_STORE(lane->depth, depth);
 }
 
 /* Turns a begin into a complete event. Until the header changes, readers skip the last word. */

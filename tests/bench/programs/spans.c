@@ -2,11 +2,13 @@
  * spans KIND THREADS COUNT [PATH]: prints the wall nanoseconds that a thread needs for one span,
  * the start and the stop of the recording included, and then the nanoseconds of the start alone.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <tracekit/record.h>
 
@@ -16,6 +18,7 @@ enum {
 };
 
 static long count;
+static int plain_file;
 
 static double now(void)
 {
@@ -24,12 +27,12 @@ static double now(void)
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-static inline void read_counter(void)
+static inline uint64_t read_counter(void)
 {
 #ifdef __x86_64__
-    __asm__ volatile("rdtsc" : : : "rax", "rdx");
+    return __builtin_ia32_rdtsc();
 #else
-    now();
+    return (uint64_t)now();
 #endif
 }
 
@@ -48,11 +51,33 @@ LOOP(pairs, TRACEKIT_BEGIN("bench", "span"); TRACEKIT_END("bench"))
 LOOP(arguments, TRACEKIT_SCOPE("bench", "span", TRACEKIT_INT("number", i)))
 LOOP(excluded, TRACEKIT_SCOPE("excluded", "span"))
 
+/* The least that any recorder to a file must do: two reads of the counter, and 24 bytes. */
+static void *buffered(void *unused)
+{
+    enum {
+        WORDS = 3 * 8192
+    };
+    uint64_t words[WORDS];
+    size_t used = 0;
+    for (long i = 0, end = count; i < end; i++) {
+        words[used++] = (uint64_t)i;
+        words[used++] = read_counter();
+        words[used++] = read_counter();
+        if (used == WORDS) {
+            if (write(plain_file, words, sizeof words) != sizeof words)
+                _exit(1);
+            used = 0;
+        }
+    }
+    return unused;
+}
+
 static const struct {
     const char *name;
     void *(*run)(void *);
 } kinds[] = {{"counters", counters},   {"scopes", scopes},     {"pairs", pairs},
-             {"arguments", arguments}, {"excluded", excluded}, {"ring", scopes}};
+             {"arguments", arguments}, {"excluded", excluded}, {"ring", scopes},
+             {"buffered", buffered}};
 
 int main(int word_count, char **words)
 {
@@ -70,6 +95,8 @@ int main(int word_count, char **words)
     double began = now();
     if (strcmp(words[1], "ring") == 0)
         tracekit_record_start_ring(words[4], RING_SIZE);
+    else if (run == buffered && words[4])
+        plain_file = open(words[4], O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0666);
     else if (words[4])
         tracekit_record_start(words[4]);
     double started = now();

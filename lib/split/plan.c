@@ -72,9 +72,11 @@ static bool add_piece_for(planner *plan, owner *its, const tk_event *event)
     }
     if (its->name.size)
         tk_buffer_printf(label, " %.*s", TK_STR_ARGS(its->name));
-    tk_buffer_add_byte(label, 0);
-    tk_str text = tk_arena_copy(&plan->splitter->labels, tk_buffer_str(label));
-    if (label->failed || plan->splitter->labels.failed)
+    const char *terminated = tk_buffer_terminate(label);
+    if (!terminated || label->failed)
+        return lacks_memory(plan);
+    tk_str text = tk_arena_copy(&plan->splitter->labels, tk_str_of(terminated, label->size + 1));
+    if (plan->splitter->labels.failed)
         return lacks_memory(plan);
     its->piece = (uint32_t)plan->splitter->pieces.count + 1;
     return add_piece(plan, (tk_piece){.label = text.data});
@@ -102,10 +104,11 @@ static bool cut_in_time(planner *plan, const tk_event *event, uint64_t ordinal, 
         return add_piece(plan, (tk_piece){.start = time, .ordinal = ordinal}) &&
                tk_scales_fit(&plan->scales, splitter, event, ordinal, false);
     }
+    uint64_t every = TK_MAX((uint64_t)splitter->every, 1);
     uint64_t elapsed = (uint64_t)time - (uint64_t)latest->start;
-    if (!has_time || time < latest->start || elapsed < (uint64_t)splitter->every)
+    if (!has_time || time < latest->start || elapsed < every)
         return true;
-    int64_t start = time - (int64_t)(elapsed % (uint64_t)splitter->every);
+    int64_t start = time - (int64_t)(elapsed % every);
     return add_piece(plan, (tk_piece){.start = start});
 }
 

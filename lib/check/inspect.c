@@ -268,7 +268,9 @@ static tracekit_status check_all(inspection *self)
 
 static void flag_failure(inspection *self)
 {
-    const tk_error *error = self->input->error.status ? &self->input->error : &self->sort->error;
+    if (self->sort)
+        tk_fail_like(&self->input->error, &self->sort->error);
+    const tk_error *error = &self->input->error;
     /* Reports give the file themselves. */
     const char *message = error->message;
     size_t size = strlen(self->input->name);

@@ -16,8 +16,10 @@ from faults import (
     nested,
     without,
 )
-from harness import CASES, span
+from harness import CASES, SANITIZED, span
 
+# Sanitizers make each run slow, so there the long lists of inputs are sampled.
+SAMPLE = slice(None, None, 4 if SANITIZED else 1)
 HARMLESS = ("no-events", "missing-name", "ignored-phase")
 
 
@@ -41,7 +43,7 @@ class RepairTest(CheckTest):
 
     def assert_repairs_for_good(self, paths):
         outputs = []
-        for path in paths:
+        for path in paths[SAMPLE]:
             for kind in ("json", "fxt"):
                 with self.subTest(path.name, format=kind):
                     once = self.folder / f"{path.name}.repaired.{kind}"
@@ -69,7 +71,7 @@ class Promises(RepairTest):
         )
 
     def test_each_fix_is_listed_and_can_be_switched_off(self):
-        for rule, (trip, _) in without(EVENT_FAULTS, *HARMLESS).items():
+        for rule, (trip, _) in list(without(EVENT_FAULTS, *HARMLESS).items())[SAMPLE]:
             with self.subTest(rule):
                 self.repair(trip)
                 self.assertEqual(
@@ -83,7 +85,7 @@ class Promises(RepairTest):
                     self.assertEqual(list(counts_of(self.report(to)[0])), [rule])
 
     def test_a_sound_trace_is_only_converted(self):
-        for rule, (_, miss) in EVENT_FAULTS.items():
+        for rule, (_, miss) in list(EVENT_FAULTS.items())[SAMPLE]:
             with self.subTest(rule):
                 path = self.write("sound", miss)
                 self.assertEqual(

@@ -142,113 +142,116 @@ size_t tk_json_number_length(const char *at, size_t available)
     return end > start ? end : 0;
 }
 
-/* The length of the valid string that starts at the quote, or 0. */
-static size_t string_length(const char *at, size_t available)
+/* The checks below return the end of what they take, or NULL if it is not valid. */
+
+static const char *check_special(const char *at, const char *end)
 {
-    for (size_t done = 1, length; done < available; done += length) {
-        done += tk_count_plain(at + done, available - done);
-        if (done == available || (unsigned char)at[done] < 0x20)
-            return 0;
-        if (at[done] == '"')
-            return done + 1;
-        if (at[done] == '\\') {
-            int32_t code_point = tk_json_escape(at + done, available - done, &length);
-            if (code_point < 0 || (code_point >= 0xd800 && code_point < 0xe000))
-                return 0;
-        } else if ((length = tk_utf8_length(at + done, available - done)) == 0) {
-            return 0;
-        }
+    size_t length = 0;
+    if (*at == '\\') {
+        int32_t code_point = tk_json_escape(at, (size_t)(end - at), &length);
+        return code_point < 0 || (code_point >= 0xd800 && code_point < 0xe000) ? NULL : at + length;
     }
-    return 0;
+    length = tk_utf8_length(at, (size_t)(end - at));
+    return length > 1 ? at + length : NULL;
 }
 
-typedef struct checker {
-    const char *at;
-    const char *end;
-    bool allows_space;
-} checker;
-
-/* Skips white space, then the byte if it is next. */
-static bool take(checker *text, char byte)
+TK_ALWAYS_INLINE const char *check_string(const char *at, const char *end)
 {
-    while (text->allows_space && text->at < text->end && tk_json_is_space(*text->at))
-        text->at++;
-    bool found = text->at < text->end && *text->at == byte;
-    text->at += found;
-    return found;
+    if (at == end || *at++ != '"')
+        return NULL;
+    while (at && (at += tk_count_plain(at, (size_t)(end - at))) < end) {
+        if (TK_LIKELY(*at == '"'))
+            return at + 1;
+        at = check_special(at, end);
+    }
+    return NULL;
 }
 
-static bool take_string(checker *text)
+static inline const char *check_word_or_number(const char *at, const char *end)
 {
-    if (!take(text, '"'))
-        return false;
-    size_t length = string_length(text->at - 1, (size_t)(text->end - text->at) + 1);
-    text->at += length ? length - 1 : 0;
-    return length > 0;
+    tk_str rest = tk_str_of(at, (size_t)(end - at));
+    if (tk_str_starts_with(rest, TK_STR("true")) || tk_str_starts_with(rest, TK_STR("null")))
+        return at + 4;
+    if (tk_str_starts_with(rest, TK_STR("false")))
+        return at + 5;
+    size_t length = tk_json_number_length(at, rest.size);
+    return length ? at + length : NULL;
 }
 
-static bool take_word_or_number(checker *text)
+TK_ALWAYS_INLINE const char *skip_space(const char *at, const char *end, bool allows_space)
 {
-    static const tk_str words[] = {TK_STR_INIT("true"), TK_STR_INIT("false"), TK_STR_INIT("null")};
-    tk_str rest = tk_str_of(text->at, (size_t)(text->end - text->at));
-    size_t length = tk_json_number_length(rest.data, rest.size);
-    for (size_t index = 0; !length && index < TK_COUNT(words); index++)
-        length = tk_str_starts_with(rest, words[index]) ? words[index].size : 0;
-    text->at += length;
-    return length > 0;
+    while (allows_space && at < end && tk_json_is_space(*at))
+        at++;
+    return at;
 }
 
-static bool take_value(checker *text, unsigned depth)
+/* Each round takes an item, or the start of one that is a container, and the brackets after it. */
+TK_ALWAYS_INLINE const char *check_value(const char *at, const char *end, unsigned deepest,
+                                         bool allows_space)
 {
-    bool is_object = take(text, '{');
-    if (!is_object && !take(text, '['))
-        return text->at < text->end && *text->at == '"' ? take_string(text)
-                                                        : take_word_or_number(text);
-    char closer = is_object ? '}' : ']';
-    if (depth == 0)
-        return false;
-    if (take(text, closer))
-        return true;
-    do {
-        if (is_object && !(take_string(text) && take(text, ':')))
-            return false;
-        if (!take_value(text, depth - 1))
-            return false;
-    } while (take(text, ','));
-    return take(text, closer);
+    char closers[TK_JSON_MAX_DEPTH + 1];
+    unsigned depth = 0;
+    closers[0] = '\0';
+    for (;;) {
+        at = skip_space(at, end, allows_space);
+        if (closers[depth] == '}') {
+            if (!(at = check_string(at, end)) || (at = skip_space(at, end, allows_space)) == end ||
+                *at != ':')
+                return NULL;
+            at = skip_space(at + 1, end, allows_space);
+        }
+        if (at < end && (*at == '{' || *at == '[')) {
+            if (depth == deepest)
+                return NULL;
+            closers[++depth] = *at == '{' ? '}' : ']';
+            at = skip_space(at + 1, end, allows_space);
+            if (at == end || *at != closers[depth])
+                continue;
+        } else if (!(at = at < end && *at == '"' ? check_string(at, end)
+                                                 : check_word_or_number(at, end))) {
+            return NULL;
+        }
+        for (; (at = skip_space(at, end, allows_space)) < end && depth && *at == closers[depth];
+             at++)
+            depth--;
+        if (depth == 0)
+            return at;
+        if (at == end || *at++ != ',')
+            return NULL;
+    }
 }
 
-static bool is_one_value(tk_str text, unsigned depth, bool allows_space)
+static const char *check_compact(const char *at, const char *end, unsigned depth)
 {
-    if (text.size == 0)
-        return false;
-    checker rest = {text.data, text.data + text.size, allows_space};
-    return take_value(&rest, depth) && !take(&rest, ',') && rest.at == rest.end;
+    return check_value(at, end, TK_MIN(depth, (unsigned)TK_JSON_MAX_DEPTH), false);
 }
 
 bool tk_json_is_valid(tk_str text, unsigned depth)
 {
-    return is_one_value(text, depth, true);
+    depth = TK_MIN(depth, (unsigned)TK_JSON_MAX_DEPTH);
+    return text.size &&
+           check_value(text.data, text.data + text.size, depth, true) == text.data + text.size;
 }
 
 bool tk_json_is_compact(tk_str text, unsigned depth)
 {
-    return is_one_value(text, depth, false);
+    return text.size &&
+           check_compact(text.data, text.data + text.size, depth) == text.data + text.size;
 }
 
 bool tk_json_next_member(tk_str object, size_t *cursor, tk_str *key, tk_str *value)
 {
-    if (*cursor >= object.size || object.data[0] != '{')
+    if (*cursor + 1 >= object.size || object.data[0] != '{')
         return false;
     const char *start = object.data + *cursor + 1;
-    checker rest = {start, object.data + object.size, false};
-    if (!take_string(&rest) || !take(&rest, ':'))
+    const char *end = object.data + object.size;
+    const char *colon = check_string(start, end);
+    const char *after =
+        colon && colon < end ? check_compact(colon + 1, end, TK_JSON_MAX_DEPTH) : NULL;
+    if (!after)
         return false;
-    *key = tk_str_of(start + 1, (size_t)(rest.at - start) - 3);
-    start = rest.at;
-    if (!take_value(&rest, TK_JSON_MAX_DEPTH))
-        return false;
-    *value = tk_str_of(start, (size_t)(rest.at - start));
-    *cursor = (size_t)(rest.at - object.data);
+    *key = tk_str_of(start + 1, (size_t)(colon - start) - 2);
+    *value = tk_str_of(colon + 1, (size_t)(after - colon) - 1);
+    *cursor = (size_t)(after - object.data);
     return true;
 }

@@ -53,6 +53,13 @@ static inline bool tk_is_plain(char byte)
 TK_ALWAYS_INLINE size_t tk_count_plain(const char *text, size_t size)
 {
     size_t done = 0;
+#ifdef __SSE2__
+    for (; done + 16 <= size; done += 16) {
+        unsigned marks = tk_mark_special16(_mm_loadu_si128((const void *)(text + done)));
+        if (marks)
+            return done + (size_t)__builtin_ctz(marks);
+    }
+#endif
     for (; done + 8 <= size; done += 8) {
         uint64_t marks = tk_mark_special(tk_load64(text + done));
         if (marks)

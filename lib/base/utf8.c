@@ -33,12 +33,20 @@ char *tk_put_utf8(char *at, uint32_t code_point)
     return at;
 }
 
+static bool is_long_ascii(tk_str text)
+{
+    if (text.size < 8)
+        return false;
+    uint64_t bytes = tk_load64(text.data + text.size - 8);
+    for (size_t at = 0; at + 8 < text.size; at += 8)
+        bytes |= tk_load64(text.data + at);
+    return !(bytes & 0x8080808080808080U);
+}
+
 bool tk_utf8_is_valid(tk_str text)
 {
-    for (size_t at = 0, length; at < text.size; at += length) {
-        size_t left = text.size - at;
-        bool ascii_word = left >= 8 && !(tk_load64(text.data + at) & 0x8080808080808080U);
-        length = ascii_word ? 8 : tk_utf8_length(text.data + at, left);
+    for (size_t at = is_long_ascii(text) ? text.size : 0, length; at < text.size; at += length) {
+        length = tk_utf8_length(text.data + at, text.size - at);
         if (length == 0)
             return false;
     }

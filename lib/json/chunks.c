@@ -10,7 +10,7 @@ enum {
     LONGEST_CARRY = CHUNK_SIZE / 2,
     MOST_WORKERS = 3, /* beyond this, the one thread that takes the events is the limit */
     MOST_SLOTS = 8 * MOST_WORKERS,
-    CHUNKS_BEFORE_THREADS = 3,
+    CHUNKS_BEFORE_THREADS = 2,
 };
 
 typedef enum slot_state {

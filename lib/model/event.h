@@ -86,8 +86,9 @@ typedef struct tracekit_event {
 
 static inline bool tk_type_has_text(tracekit_type type)
 {
-    return 1U << type &
-           (1U << TRACEKIT_TYPE_STRING | 1U << TRACEKIT_TYPE_JSON | 1U << TRACEKIT_TYPE_BLOB);
+    const uint64_t types =
+        1U << TRACEKIT_TYPE_STRING | 1U << TRACEKIT_TYPE_JSON | 1U << TRACEKIT_TYPE_BLOB;
+    return types >> type & 1;
 }
 
 static inline tk_arg tk_arg_of_int(tk_str key, int64_t value)

@@ -55,7 +55,7 @@ static uint64_t flow_id(const tk_arg *id)
 }
 
 /* Finds "id", else what "id2" holds. `*scope` is the process for a local id, else 0. */
-static bool find_id(const tk_event *event, tk_arg *id, uint64_t *scope)
+TK_ALWAYS_INLINE bool find_id(const tk_event *event, tk_arg *id, uint64_t *scope)
 {
     *scope = 0;
     const tk_arg *field = TK_FIELD(event, "id");

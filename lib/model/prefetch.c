@@ -7,7 +7,7 @@
 enum {
     QUEUE_BATCHES = 16,
     QUEUE_BYTES = 8 << 20,
-    BATCHES_BEFORE_THREAD = 4
+    BATCHES_BEFORE_THREAD = 2
 };
 
 /* Waking a thread costs as much as making a batch, so each side sleeps until half is ready. */

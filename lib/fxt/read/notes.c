@@ -2,7 +2,7 @@
 #include "fxt/read/reading.h"
 #include "fxt/read/shapes.h"
 
-static const tk_shape *shape_at(tk_fxt_reading *reading, uint64_t index)
+TK_ALWAYS_INLINE const tk_shape *shape_at(tk_fxt_reading *reading, uint64_t index)
 {
     tk_fxt_entry *entry = tk_fxt_entry_at(&reading->shapes, index);
     if (!entry || !entry->own.data)
@@ -15,7 +15,8 @@ static const tk_shape *shape_at(tk_fxt_reading *reading, uint64_t index)
 }
 
 /* The shape that a note names or defines, or NULL. `body` is left at the values. */
-static const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head, tk_note_bytes *body)
+TK_ALWAYS_INLINE const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head,
+                                            tk_note_bytes *body)
 {
     uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
     if (!(head & TK_NOTE_DEFINES))
@@ -49,7 +50,8 @@ static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
     if (operation == TK_NOTE_MEMBER_REST)
         return was_in_member &&
                tk_fxt_take_member(reading, NULL, tk_note_rest(&body), head & TK_NOTE_CONTINUES);
-    tk_fxt_close_member(reading);
+    if (was_in_member)
+        tk_fxt_close_member(reading);
     if (operation == TK_NOTE_MEMBER) {
         tk_str key = tk_note_sized(&body);
         return !body.is_broken &&

@@ -323,6 +323,7 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
 
 bool tk_display_events(tk_display *display, const tk_event *events, size_t count)
 {
+    tk_records_forget_addresses(&display->records);
     for (size_t index = 0; index < count; index++) {
         if (TK_UNLIKELY(!write_event(display, &events[index])))
             return false;

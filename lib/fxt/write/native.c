@@ -77,7 +77,7 @@ static bool add_own_args(builder *record, const tk_part *part)
             return false;
     }
     tk_ready_arg ready[TK_FXT_MAX_ARGS];
-    if (!has_room(record, tk_ready_args(&(tk_records){0}, args, count, ready)))
+    if (count && !has_room(record, tk_ready_args(&(tk_records){0}, args, count, ready)))
         return false;
     record->at = tk_put_args(record->at, ready, count);
     return true;

@@ -30,7 +30,7 @@ TK_ALWAYS_INLINE void add_blob(tk_notes *notes, uint64_t head, const char *body,
     notes->blobs.size += words * 8;
 }
 
-static void add_note(tk_notes *notes, uint64_t head, const tk_buffer *body)
+TK_ALWAYS_INLINE void add_note(tk_notes *notes, uint64_t head, const tk_buffer *body)
 {
     const char *rest = body->data;
     size_t size = body->size;

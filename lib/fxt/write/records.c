@@ -20,6 +20,7 @@ void tk_records_restart(tk_records *records)
     at = tk_put64(at, tk_fxt_header(TK_FXT_INITIALIZATION, 2));
     tk_buffer_commit(records->out, tk_put64(at, TK_FXT_NANOSECOND_RATE));
     tk_map_clear(&records->strings);
+    tk_records_forget_addresses(records);
     records->thread_count = 0;
     records->generation++;
 }
@@ -44,10 +45,8 @@ static TK_NEVER_INLINE tk_string_ref define_string(tk_records *records, tk_str t
     return (tk_string_ref){.ref = (uint16_t)(entry + 1)};
 }
 
-TK_ALWAYS_INLINE tk_string_ref ready_string(tk_records *records, tk_str text, bool is_value)
+TK_ALWAYS_INLINE tk_string_ref look_up(tk_records *records, tk_str text, bool is_value)
 {
-    if (text.size == 0)
-        return (tk_string_ref){0};
     if (TK_UNLIKELY(!records->has_tables))
         return inline_ref(text);
     text.hash = tk_str_hash(text);
@@ -60,6 +59,27 @@ TK_ALWAYS_INLINE tk_string_ref ready_string(tk_records *records, tk_str text, bo
     if (TK_UNLIKELY(entry == TK_MAP_ABSENT))
         return define_string(records, text);
     return (tk_string_ref){.ref = (uint16_t)(entry + 1)};
+}
+
+static tk_string_ref look_up_name(tk_records *records, tk_str text)
+{
+    tk_string_ref found = look_up(records, text, false);
+    if (text.hash)
+        records->known[text.hash % TK_KNOWN_STRINGS] =
+            (tk_known_string){text.data, text.size, found.ref};
+    return found;
+}
+
+TK_ALWAYS_INLINE tk_string_ref ready_string(tk_records *records, tk_str text, bool is_value)
+{
+    if (text.size == 0)
+        return (tk_string_ref){0};
+    if (is_value)
+        return look_up(records, text, true);
+    const tk_known_string *known = &records->known[text.hash % TK_KNOWN_STRINGS];
+    if (TK_LIKELY(known->data == text.data && known->size == text.size))
+        return (tk_string_ref){text.data, known->ref};
+    return look_up_name(records, text);
 }
 
 tk_string_ref tk_ready_string(tk_records *records, tk_str text)

@@ -11,6 +11,7 @@ enum {
     /* With every string of a record inline and this long, the record still fits. */
     TK_LONGEST_INLINE = 1000,
     TK_RECENT_VALUES = 16384,
+    TK_KNOWN_STRINGS = 256,
 };
 
 /* A thread as viewers see it, with its index for as long as the tables last. */
@@ -21,6 +22,13 @@ typedef struct tk_shown_thread {
     uint8_t index;
 } tk_shown_thread;
 
+/* Within a batch, a string from a table is at one address, which spares comparing its bytes. */
+typedef struct tk_known_string {
+    const char *data;
+    uint32_t size;
+    uint16_t ref;
+} tk_known_string;
+
 typedef struct tk_records {
     tk_buffer *out; /* whose `failed` stands for any lack of memory */
     bool has_tables;
@@ -28,6 +36,7 @@ typedef struct tk_records {
     unsigned thread_count;
     tk_map strings;
     uint16_t *recent_values; /* by the low bits of a value's hash, the high ones */
+    tk_known_string known[TK_KNOWN_STRINGS];
 } tk_records;
 
 /* A string ref, with the text to put inline if it needs that. */
@@ -59,6 +68,11 @@ typedef struct tk_event_record {
 
 /* Starts a provider of tracekit's own, with empty tables. */
 void tk_records_restart(tk_records *records);
+
+static inline void tk_records_forget_addresses(tk_records *records)
+{
+    memset(records->known, 0, sizeof records->known);
+}
 
 /* Whether the tables may run out within the next event. */
 static inline bool tk_records_are_crowded(const tk_records *records)

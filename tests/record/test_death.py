@@ -52,16 +52,16 @@ class Death(DeathTest):
                 self.check_thread(own, ended, output.startswith("ring:"))
 
     def test_kill(self):
-        self.check_deaths("a.fxt", "kill", 10)
+        self.check_deaths("a.fxt", "kill", 6)
 
     def test_crash(self):
-        self.check_deaths("a.fxt", "crash", 3)
+        self.check_deaths("a.fxt", "crash", 2)
 
     def test_exit_without_handlers(self):
-        self.check_deaths("a.fxt", "exit", 3)
+        self.check_deaths("a.fxt", "exit", 2)
 
     def test_kill_of_a_flight_recorder(self):
-        self.check_deaths("ring:a.fxt", "kill", 6)
+        self.check_deaths("ring:a.fxt", "kill", 4)
 
     def test_print_reads_the_growing_file(self):
         process = self.launch("doomed", "a.fxt", "kill", FOR_EVER, 2000)

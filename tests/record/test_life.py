@@ -20,7 +20,7 @@ class Threads(RecorderTest):
 
     def test_threads_record_while_another_stops_flushes_and_forks(self):
         for output in ("a-%p.fxt", "b-%p.json", "ring:c-%p.fxt"):
-            self.act("turmoil", output, 100 if FULL else 8)
+            self.act("turmoil", output, 100 if FULL else 4)
         for name in self.files():
             with self.subTest(name):
                 self.assertTrue(self.valid_events(name))

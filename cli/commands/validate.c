@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -87,8 +88,12 @@ static int check_inputs(tracekit_validator *validator, char **operands)
     if (cli_report(tracekit_validator_status(validator), NULL) != CLI_DONE)
         return CLI_TROUBLE;
     bool passed = tracekit_validator_passed(validator);
-    if (!(passed && cli_settings.quiet && given.format == TRACEKIT_FINDINGS_TEXT))
-        fputs(report, stdout);
+    bool is_silent = passed && cli_settings.quiet && given.format == TRACEKIT_FINDINGS_TEXT;
+    if (!is_silent && fputs(report, stdout) == EOF) {
+        cli_error(CLI_TROUBLE, "cannot write standard output: %s", strerror(errno));
+        clearerr(stdout);
+        return CLI_TROUBLE;
+    }
     if (worst != CLI_DONE && !isatty(STDOUT_FILENO))
         show_unreadable(validator);
     return worst != CLI_DONE || passed ? worst : CLI_FAILED;

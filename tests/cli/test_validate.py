@@ -239,6 +239,12 @@ class Statuses(CheckTest):
         self.assertIn("absent.json", result.stderr)
         self.assertEqual([file["passed"] for file in result.json()["files"]], [False, True])
 
+    def test_a_report_that_cannot_be_written_names_the_cause(self):
+        path = self.write("good.json", [ROOM])
+        with open("/dev/full", "wb") as full:
+            result = self.tracekit("validate", "-f", "sarif", path, stdout=full, status=2)
+        self.assertIn("No space left", result.stderr)
+
     def test_quiet_reports_only_a_failure(self):
         trace = json.dumps(OVERLAPS)
         self.assertEqual(self.tracekit("validate", "-q", "-", stdin=trace).text, "")

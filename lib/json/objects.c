@@ -12,15 +12,20 @@ static bool is_event_key(tk_str quoted)
     return tk_json_is_known_key(key) || TK_STR_IS(key, "id");
 }
 
+static bool is_among_events(const tk_json_reading *reading)
+{
+    return reading->state == TK_JSON_IN_ARRAY || reading->in_lines;
+}
+
 tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
 {
     tk_mender *mender = &reading->event_mender;
     tk_mend_text text = reading->window.text;
     tk_mender_start(mender);
     mender->streaming = true;
-    size_t keys = 0;
+    bool has_keys = false;
     *kind = TK_OBJECT_OTHER;
-    bool starts_as_event = false;
+    bool has_other_keys = false;
     while (text.at - reading->window.text.at < LONGEST_PROBE) {
         mender->out.size = 0;
         tk_mend_result result = tk_mend_token(mender, &text);
@@ -30,23 +35,25 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
         if (result != TK_MEND_OK)
             break;
         if (mender->depth == 0) {
-            *kind = keys ? *kind : TK_OBJECT_EVENT;
+            *kind = has_keys ? *kind : TK_OBJECT_EVENT;
             return TK_STEP_DONE;
         }
         if (mender->depth > 1 || !mender->just_read_key)
             continue;
         tk_str key = tk_mender_key(mender);
-        if (TK_STR_IS(key, "\"ph\"") || TK_STR_IS(key, "\"traceEvents\"")) {
-            *kind = key.data[1] == 'p' ? TK_OBJECT_EVENT : TK_OBJECT_ENVELOPE;
+        if (TK_STR_IS(key, "\"traceEvents\"")) {
+            *kind = TK_OBJECT_ENVELOPE;
             return TK_STEP_DONE;
         }
-        if (TK_STR_IS(key, "\"ts\""))
+        if (TK_STR_IS(key, "\"ph\"") || TK_STR_IS(key, "\"ts\""))
             *kind = TK_OBJECT_EVENT;
-        if (keys++ == 0)
-            starts_as_event = is_event_key(key);
+        if (*kind == TK_OBJECT_EVENT && is_among_events(reading))
+            return TK_STEP_DONE;
+        has_keys = true;
+        has_other_keys |= !is_event_key(key);
     }
-    /* Where the deciding key is out of reach, the first one has to do. */
-    if (starts_as_event)
+    /* Where the deciding key is out of reach, those before it have to do. */
+    if (has_keys && !has_other_keys)
         *kind = TK_OBJECT_EVENT;
     return mender->out.failed ? tk_json_fail_memory(reading) : TK_STEP_DONE;
 }
@@ -228,8 +235,7 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
     tk_json_step step = tk_json_probe(reading, &kind);
     if (step != TK_STEP_DONE)
         return step;
-    bool among_events = reading->state == TK_JSON_IN_ARRAY || reading->in_lines;
-    if (kind == TK_OBJECT_ENVELOPE || (kind == TK_OBJECT_OTHER && !among_events))
+    if (kind == TK_OBJECT_ENVELOPE || (kind == TK_OBJECT_OTHER && !is_among_events(reading)))
         return take_envelope(reading, kind);
 
     size_t end;

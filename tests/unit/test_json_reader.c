@@ -35,6 +35,7 @@ UNIT_TEST(every_form_is_read)
 {
     static const reading_case cases[] = {
         {"[]", "", ""},
+        {"{\"ph\":\"b\",\"traceEvents\":[" A "]}", "- member ph=\"b\"\n" LINE(" a"), ""},
         {"{\"traceEvents\":[]}", "", ""},
         {"[" A "," B ",", A_AND_B, ""},
         {A "\r\n" B "\r\n", A_AND_B, ""},

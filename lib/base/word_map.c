@@ -38,8 +38,10 @@ static bool double_slots(tk_word_map *map)
     size_t cursor = 0;
     for (uint64_t *value; (value = tk_word_map_next(map, &cursor, &key));)
         memcpy(probe(&grown, key), value - 1, map->slot_words * sizeof(uint64_t));
-    free(map->slots);
-    *map = grown;
+    uint64_t *old = map->slots;
+    map->slots = grown.slots;
+    map->slot_count = grown.slot_count;
+    free(old);
     return true;
 }
 

@@ -28,8 +28,10 @@ static tracekit_status load_block(const tk_merger *merger, tk_run_cursor *cursor
     cursor->block = (tk_unpacker){.is_transient = !bytes};
     if (!bytes) {
         char *copy = tk_buffer_room(&cursor->copy, size);
-        if (!copy)
-            return tk_fail_memory(error);
+        if (!copy) {
+            tk_fail_memory(error);
+            return TRACEKIT_ERROR_MEMORY;
+        }
         TK_TRY(tk_spool_read(spool, cursor->next_block - size, copy, size, error));
         bytes = copy;
     }

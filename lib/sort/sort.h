@@ -25,15 +25,15 @@ tk_source *tk_sort_with(tk_source *input, unsigned extras);
 tk_source *tk_sort_new(const tk_options *options, unsigned extras);
 
 /* Copies the batch's events. Errors are the sort's. */
-tracekit_status tk_sort_add(tk_source *sort, const tk_batch *batch);
+tracekit_status tk_sort_add(tk_source *source, const tk_batch *batch);
 
 /*
  * Adds go to numbered sections, from 0, so that their times can be shifted once it is known by
  * how much. This starts the next one.
  */
-tracekit_status tk_sort_next_section(tk_source *sort);
+tracekit_status tk_sort_next_section(tk_source *source);
 
 /* Sets what is added to the times of a section's timed events. Call it before the first pull. */
-void tk_sort_shift_section(tk_source *sort, size_t section, int64_t shift);
+void tk_sort_shift_section(tk_source *source, size_t section, int64_t shift);
 
 #endif

@@ -26,7 +26,8 @@ void tk_ids_next_input(tk_merge_ids *ids)
 
 static tk_str take_scratch(tk_merge_ids *ids, tk_arena *arena)
 {
-    tk_str text = tk_arena_copy(arena, tk_buffer_str(&ids->scratch));
+    tk_str text =
+        ids->scratch.data ? tk_arena_copy(arena, tk_buffer_str(&ids->scratch)) : TK_STR("");
     arena->failed |= ids->scratch.failed;
     ids->scratch.size = 0;
     return text;

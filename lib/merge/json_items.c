@@ -84,7 +84,7 @@ static tracekit_status give_item(splitter *split)
         return tk_fail_memory(split->error);
     tk_str item = tk_buffer_str(&split->item);
     split->item.size = 0;
-    if (item.size == 0)
+    if (!item.data || item.size == 0)
         return TRACEKIT_OK;
     if (split->in_object) {
         size_t colon = skip_string(item, 0);

@@ -73,7 +73,7 @@ class Run:
     memory: int
 
     def hit_limit(self) -> bool:
-        return self.status == 1 and bool(re.search(r"(?m)^tracekit: .*\blimit\b", self.text))
+        return self.status == 1 and bool(re.search(r"\blimit\b|raise --memory", self.text))
 
 
 class Bench:

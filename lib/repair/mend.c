@@ -184,11 +184,12 @@ static bool fix_metadata(tk_event *event, const workshop *shop)
 
 static bool fix_counter_values(tk_event *event, const workshop *shop)
 {
+    (void)shop;
     uint32_t kept = 0;
     for (uint32_t index = 0; index < event->arg_count; index++) {
         tk_arg series = event->args[index];
         double value;
-        if (tk_is_plotted(&series, shop->mender->json))
+        if (tk_is_plotted(&series, true))
             event->args[kept++] = series;
         else if (!tk_type_has_text(series.type) && series.type != TRACEKIT_TYPE_NULL)
             event->args[kept++] = tk_arg_of_uint(series.key, series.word);
@@ -232,16 +233,24 @@ static const struct {
     {TK_RULE_COUNTER_ID, fix_counter_id},
 };
 
-static bool mend_event(const tk_mender *mender, tk_event *event, tk_arena *arena)
+/* The FXT writer plots a number in a string too, so a counter's values are judged as for JSON. */
+static tk_rule_set faults_of(const tk_mender *mender, const tk_event *event)
 {
     tk_rule_set faults = tk_event_faults(event, mender->json);
+    tk_rule_set value = tk_rule_bit(TK_RULE_COUNTER_VALUE);
+    return faults & value ? faults & (~value | tk_event_faults(event, true)) : faults;
+}
+
+static bool mend_event(const tk_mender *mender, tk_event *event, tk_arena *arena)
+{
+    tk_rule_set faults = faults_of(mender, event);
     for (size_t index = 0; faults && index < TK_COUNT(fixes) && !arena->failed; index++) {
         if (!(faults & tk_rule_bit(fixes[index].rule)) ||
             !tk_fix(mender->changes, fixes[index].rule, event))
             continue;
         if (!fixes[index].apply || !fixes[index].apply(event, &(workshop){mender, arena}))
             return false;
-        faults = tk_event_faults(event, mender->json);
+        faults = faults_of(mender, event);
     }
     return true;
 }

@@ -65,6 +65,10 @@ class Promises(RepairTest):
         faults = without({**READING_FAULTS, **EVENT_FAULTS}, "unreadable")
         self.assert_repairs_for_good([self.write(rule, pair[0]) for rule, pair in faults.items()])
 
+    def test_counter_values_in_strings_stay_as_they_are(self):
+        counter = event("C", 1, args={"plain": "2.5", "odd": "NaN"})
+        self.assert_repairs_for_good([self.write("counter", [counter])])
+
     def test_random_traces(self):
         self.assert_repairs_for_good(
             [self.write(f"seed-{seed}", random_trace(seed)) for seed in range(30)]

@@ -2,7 +2,7 @@
 install(TARGETS tracekit tracekit_static tracekit_command EXPORT tracekit
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/tracekit TYPE INCLUDE)
-foreach(section 1 3 5)
+foreach(section 1 3 5 7)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
     FILES_MATCHING PATTERN *.${section})
 endforeach()

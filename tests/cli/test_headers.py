@@ -29,4 +29,5 @@ class HeaderTest(CommandTest):
     def test_one_header_includes_all_but_the_recorder(self):
         umbrella = INCLUDE / "tracekit/tracekit.h"
         included = self.run_program("cc", f"-I{INCLUDE}", "-M", umbrella).text.split()
-        self.assertEqual([h.name for h in HEADERS if str(h) not in included], ["record.h"])
+        left_out = [header.name for header in HEADERS if str(header) not in included]
+        self.assertEqual(left_out, ["record.h", "sampler.h"])

@@ -41,7 +41,7 @@ static tk_arena_block *new_block(const tk_arena *arena, size_t size)
 bool tk_arena_grow(tk_arena *arena, size_t size)
 {
     tk_arena_block *block = size < LARGEST_USUAL_BLOCK ? take_spare(arena, size) : NULL;
-    if (!block)
+    if (!block && !arena->is_lent)
         block = new_block(arena, size);
     if (!block) {
         arena->failed = true;

@@ -15,6 +15,7 @@ typedef struct tk_arena {
     struct tk_arena_block *spare;
     size_t size; /* of the blocks in use */
     bool failed;
+    bool is_lent; /* it has only the memory at `next`, and never calls malloc */
 } tk_arena;
 
 bool tk_arena_grow(tk_arena *arena, size_t size);

@@ -4,13 +4,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static char *move_to(const tk_buffer *buffer, size_t size)
+{
+    if (!buffer->arena)
+        return realloc(buffer->data, size);
+    char *grown = tk_arena_take(buffer->arena, size);
+    if (grown && buffer->size)
+        memcpy(grown, buffer->data, buffer->size);
+    return grown;
+}
+
 bool tk_buffer_grow(tk_buffer *buffer, size_t more)
 {
     char *grown = NULL;
     size_t capacity = 0;
     if (more < SIZE_MAX / 4 && buffer->size < SIZE_MAX / 4) {
         capacity = TK_MAX(buffer->size + more + 1, buffer->capacity + buffer->capacity / 2 + 64);
-        grown = realloc(buffer->data, capacity + TK_BUFFER_SLACK);
+        grown = move_to(buffer, capacity + TK_BUFFER_SLACK);
     }
     if (!grown) {
         buffer->failed = true;
@@ -53,6 +63,7 @@ void tk_buffer_drop(tk_buffer *buffer, size_t size)
 
 void tk_buffer_free(tk_buffer *buffer)
 {
-    free(buffer->data);
+    if (!buffer->arena)
+        free(buffer->data);
     *buffer = (tk_buffer){0};
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "base/bytes.h"
 #include "base/str.h"
 
@@ -19,6 +20,7 @@ typedef struct tk_buffer {
     size_t size;
     size_t capacity;
     bool failed;
+    tk_arena *arena; /* where it grows; NULL for the heap */
 } tk_buffer;
 
 bool tk_buffer_grow(tk_buffer *buffer, size_t more);

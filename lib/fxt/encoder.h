@@ -10,6 +10,7 @@ tk_encoder *tk_fxt_encoder_new(bool sorted, const tk_options *options);
 /*
  * Adds one event, or a member of one piece, as records that use no table and leave no state, so
  * that they can stand anywhere in any file. Only string records may come between them.
+ * If `out` grows in an arena, no other memory is taken.
  */
 tracekit_status tk_fxt_encode_standalone(const tk_event *event, tk_buffer *out, tk_error *error);
 

@@ -42,19 +42,10 @@ static tk_arg argument_of(const tracekit_detail *detail, tk_arena *arena)
     }
 }
 
-/* Frees the text. */
-static tk_arg json_of(tk_str key, tk_buffer *text, tk_arena *arena)
-{
-    arena->failed = arena->failed || text->failed;
-    tk_str copy = tk_arena_copy(arena, tk_buffer_str(text));
-    tk_buffer_free(text);
-    return tk_arg_of_text(key, TRACEKIT_TYPE_JSON, copy);
-}
-
 static tk_arg stack_field(const tracekit_detail *stack, tk_arena *arena)
 {
     const char *const *frames = stack->value.data;
-    tk_buffer text = {0};
+    tk_buffer text = {.arena = arena};
     tk_buffer_add_byte(&text, '[');
     for (size_t i = 0; frames && i < stack->size; i++) {
         if (i > 0)
@@ -62,7 +53,7 @@ static tk_arg stack_field(const tracekit_detail *stack, tk_arena *arena)
         tk_add_json_string(&text, tk_str_from(frames[i] ? frames[i] : ""));
     }
     tk_buffer_add_byte(&text, ']');
-    return json_of(TK_STR("stack"), &text, arena);
+    return tk_arg_of_text(TK_STR("stack"), TRACEKIT_TYPE_JSON, tk_buffer_str(&text));
 }
 
 /* Chrome's viewers look for an object's state in the argument "snapshot". */
@@ -70,7 +61,7 @@ static void nest_in_snapshot(tk_event *event, tk_arena *arena)
 {
     if (TK_ARG(event, "snapshot"))
         return;
-    tk_buffer text = {0};
+    tk_buffer text = {.arena = arena};
     tk_buffer_add_byte(&text, '{');
     for (uint32_t i = 0; i < event->arg_count; i++) {
         if (i > 0)
@@ -80,7 +71,7 @@ static void nest_in_snapshot(tk_event *event, tk_arena *arena)
         tk_add_value(&text, &event->args[i]);
     }
     tk_buffer_add_byte(&text, '}');
-    event->args[0] = json_of(TK_STR("snapshot"), &text, arena);
+    event->args[0] = tk_arg_of_text(TK_STR("snapshot"), TRACEKIT_TYPE_JSON, tk_buffer_str(&text));
     event->arg_count = 1;
 }
 
@@ -130,12 +121,10 @@ bool tk_record_encode_rich(const tk_request *request, tk_buffer *records)
         event.flags |= TK_HAS_DURATION;
         event.duration = tk_subtract_clamped(request->end, request->time);
     }
-    tk_arena arena = {0};
+    tk_arena *arena = records->arena;
     tk_error error = {0};
-    add_link(&event, request->id, &arena);
-    add_details(&event, request, &arena);
-    bool encoded =
-        !arena.failed && tk_fxt_encode_standalone(&event, records, &error) == TRACEKIT_OK;
-    tk_arena_free(&arena);
-    return encoded && !records->failed && records->size > 0;
+    add_link(&event, request->id, arena);
+    add_details(&event, request, arena);
+    return !arena->failed && tk_fxt_encode_standalone(&event, records, &error) == TRACEKIT_OK &&
+           records->size > 0;
 }

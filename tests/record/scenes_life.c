@@ -154,7 +154,7 @@ static void on_alarm(int unused)
 {
     (void)unused;
     TRACEKIT_SCOPE("signal", "handler", TRACEKIT_INT("number", handled++));
-    TRACEKIT_INSTANT("signal", "instant");
+    TRACEKIT_INSTANT("signal", "instant", TRACEKIT_JSON("nested", "[1]"));
 }
 
 static void signals(void)

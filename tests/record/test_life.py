@@ -32,6 +32,8 @@ class Threads(RecorderTest):
             self.assertEqual(len(named(spans, "span")), count)
             numbers = [span["args"]["number"] for span in named(spans, "handler")]
             self.assertEqual(numbers, list(range(handled)))
+            instants = named(self.events(name), "instant")
+            self.assertEqual([event["args"] for event in instants], [{"nested": [1]}] * handled)
 
     @unittest.skipIf(SANITIZERS, "a sanitizer has threads of its own, or needs the main one")
     def test_the_relay_does_not_keep_a_program_alive(self):

@@ -269,7 +269,7 @@ static bool write_async(tk_display *display, const tk_event *event, tk_event_rec
     record->last_word = tk_link_key(link);
     if (record->type == TK_FXT_ASYNC_END)
         record->name = tk_async_names_end(&display->async_names, record->last_word, event->name);
-    else if (record->type == TK_FXT_ASYNC_BEGIN &&
+    else if (record->type == TK_FXT_ASYNC_BEGIN && display->records.has_tables &&
              !tk_async_names_begin(&display->async_names, record->last_word, event->name))
         return false;
     write_record(display, event, record, &link);

@@ -63,7 +63,10 @@ tk_encoder *tk_fxt_encoder_new(bool sorted, const tk_options *options)
 
 tracekit_status tk_fxt_encode_standalone(const tk_event *event, tk_buffer *out, tk_error *error)
 {
-    tk_display display = {.records.out = out};
+    tk_buffer empty = {.arena = out->arena};
+    tk_display display = {
+        .records.out = out,
+        .notes = {.shape = empty, .values = empty, .content = empty, .blobs = empty}};
     bool done = tk_display_start(&display, false) && tk_display_events(&display, event, 1);
     tk_display_free(&display);
     return done ? TRACEKIT_OK : tk_fail_memory(error);

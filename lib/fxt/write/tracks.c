@@ -44,7 +44,7 @@ static void write_name(tk_fxt_tracks *tracks, const tk_shown_thread *thread, boo
                        tk_str name)
 {
     tk_notes *notes = tracks->notes;
-    if (name.size == 0 || !notes->records->has_tables)
+    if (name.size == 0)
         return;
     tk_arg arg = tk_arg_of_string(TK_STR("name"), tk_utf8_prefix(name, TK_FXT_MAX_STRING));
     tk_note_hidden(notes);
@@ -54,7 +54,7 @@ static void write_name(tk_fxt_tracks *tracks, const tk_shown_thread *thread, boo
 static bool keep_name(tk_fxt_tracks *tracks, tk_fxt_track *track, tk_str name)
 {
     name = tk_utf8_prefix(name, LONGEST_LANE_NAME);
-    if (track->name.size == 0)
+    if (track->name.size == 0 && track != &tracks->only)
         track->name = tk_arena_copy(&tracks->names, name);
     return !tracks->names.failed;
 }
@@ -63,6 +63,8 @@ static bool keep_name(tk_fxt_tracks *tracks, tk_fxt_track *track, tk_str name)
 static bool name_after_id(tk_fxt_tracks *tracks, const tk_shown_thread *thread, tk_fxt_track *track,
                           tk_id id)
 {
+    if (!tracks->notes->records->has_tables)
+        return true;
     tk_buffer name = {0};
     tk_add_id(&name, id);
     write_name(tracks, thread, !track, tk_buffer_str(&name));
@@ -74,8 +76,8 @@ static bool name_after_id(tk_fxt_tracks *tracks, const tk_shown_thread *thread, 
 static bool find_process(tk_fxt_tracks *tracks, const tk_event *event, bool is_named, uint32_t *pid)
 {
     tk_id id = tk_process_id(event);
-    if (can_show(tracks, id)) {
-        *pid = (uint32_t)id.number;
+    if (can_show(tracks, id) || !tracks->notes->records->has_tables) {
+        *pid = can_show(tracks, id) ? (uint32_t)id.number : substitute_for(tracks, id);
         return true;
     }
     shown_process *process = tk_process_of(&tracks->processes, event);
@@ -111,7 +113,7 @@ bool tk_fxt_track_introduce(tk_fxt_tracks *tracks, tk_fxt_track *track, const tk
 
 tk_fxt_track *tk_fxt_track_named(tk_fxt_tracks *tracks, const tk_event *event, tk_str name)
 {
-    tk_fxt_track *track = tk_thread_of(&tracks->threads, event);
+    tk_fxt_track *track = tk_fxt_track_find(tracks, event);
     if (!track || (!track->is_known && !tk_fxt_track_introduce(tracks, track, event, true)))
         return NULL;
     return keep_name(tracks, track, name) ? track : NULL;

@@ -30,6 +30,7 @@ typedef struct tk_fxt_tracks {
     tk_threads processes;
     tk_arena names;
     uint32_t substitutes;
+    tk_fxt_track only; /* of an event that stands alone, which needs no table */
 } tk_fxt_tracks;
 
 void tk_fxt_tracks_start(tk_fxt_tracks *tracks, tk_notes *notes);
@@ -42,9 +43,15 @@ void tk_fxt_tracks_start(tk_fxt_tracks *tracks, tk_notes *notes);
 bool tk_fxt_track_introduce(tk_fxt_tracks *tracks, tk_fxt_track *track, const tk_event *event,
                             bool is_named);
 
+TK_ALWAYS_INLINE tk_fxt_track *tk_fxt_track_find(tk_fxt_tracks *tracks, const tk_event *event)
+{
+    return tracks->notes->records->has_tables ? tk_thread_of(&tracks->threads, event)
+                                              : &tracks->only;
+}
+
 TK_ALWAYS_INLINE tk_fxt_track *tk_fxt_track_of(tk_fxt_tracks *tracks, const tk_event *event)
 {
-    tk_fxt_track *track = tk_thread_of(&tracks->threads, event);
+    tk_fxt_track *track = tk_fxt_track_find(tracks, event);
     if (TK_UNLIKELY(track && !track->is_known) &&
         !tk_fxt_track_introduce(tracks, track, event, false))
         return NULL;

@@ -31,7 +31,8 @@ void tk_record_hold_spans(bool hold);
 /* Runs once, with the recorder's lock held, when the program first uses the recorder. */
 void tk_record_follow_environment(void);
 
-/* Adds the records for an event that one plain record cannot hold. False counts it as lost. */
+/* Adds the records for an event that one plain record cannot hold. False counts it as lost.
+ * `records` grows in an arena, which is all the memory there is. */
 bool tk_record_encode_rich(const tk_request *request, tk_buffer *records);
 
 #endif

@@ -1,7 +1,4 @@
 /* Requests as event records. The keys and strings of arguments are written inline. */
-#include <errno.h>
-
-#include "record/core/embed.h"
 #include "record/core/lane.h"
 
 /* More than any record holds. */
@@ -164,21 +161,6 @@ uint64_t *tk_lane_add_plain(tk_lane *lane, const tk_request *request, size_t wor
     tk_lane_commit(lane, record, spare ? tk_with_event_type(header, lane->begin_type) : header,
                    size);
     return record;
-}
-
-bool tk_lane_add_rich(tk_lane *lane, const tk_request *request)
-{
-    int saved_errno = errno;
-    tk_buffer records = {0};
-    /* A handler may have interrupted this very function, inside malloc. */
-    bool encoded = !lane->is_nested && tk_record_encode_rich(request, &records);
-    if (!encoded)
-        tk_session_lose("an event needed memory that could not be had");
-    bool added = encoded && tk_lane_add_records(lane, (const uint64_t *)(const void *)records.data,
-                                                records.size / sizeof(uint64_t));
-    tk_buffer_free(&records);
-    errno = saved_errno;
-    return added;
 }
 
 bool tk_lane_add(tk_lane *lane, const tk_request *request)

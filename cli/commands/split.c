@@ -257,7 +257,7 @@ const cli_command cli_split_command = {
     .examples = "# Pieces that any viewer opens:\n"
                 "tracekit split huge.json.gz --max-size 200M -o part.json.gz\n"
                 "tracekit split soak.fxt --every 1min -o minute\n"
-                "tracekit split job.json --by process -o ranks/\n",
+                "tracekit split job.json --by process -o rank\n",
     .groups = {&group, &prefix_group, &cli_output_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = 1,

@@ -3,7 +3,8 @@
  *
  *     tracekit_source *repaired =
  *         tracekit_repair(tracekit_read_path("run.json", options), TRACEKIT_FORMAT_FXT);
- *     tracekit_writer_close_with(tracekit_write_path("run.fxt", options), repaired);
+ *     tracekit_writer_close_with(writer, repaired);
+ *     tracekit_source_free(repaired);
  *
  * When the last event has been given, each kind of change goes to the notice handler of the
  * input's options, at TRACEKIT_NOTICE_INFO, with the name of its rule and a count.

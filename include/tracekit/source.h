@@ -66,6 +66,13 @@ TRACEKIT_API const char *tracekit_source_message(const tracekit_source *source);
 /* The error's offset in the decompressed input, or UINT64_MAX if it has none. */
 TRACEKIT_API uint64_t tracekit_source_offset(const tracekit_source *source);
 
+/*
+ * Whether an input has proved to be cut short, and whether damage has forced an event to be
+ * skipped. Neither is an error unless the options are strict.
+ */
+TRACEKIT_API bool tracekit_source_was_cut(const tracekit_source *source);
+TRACEKIT_API bool tracekit_source_was_damaged(const tracekit_source *source);
+
 TRACEKIT_API void tracekit_source_free(tracekit_source *source);
 
 #endif

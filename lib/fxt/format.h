@@ -71,8 +71,13 @@ typedef enum tk_fxt_arg_type {
     TK_FXT_ARG_BLOB = 10,
 } tk_fxt_arg_type;
 
-enum { TK_FXT_PROCESS_OBJECT = 1, TK_FXT_THREAD_OBJECT = 2 };
-enum { TK_FXT_RAW_BLOB = 1 };
+enum {
+    TK_FXT_PROCESS_OBJECT = 1,
+    TK_FXT_THREAD_OBJECT = 2
+};
+enum {
+    TK_FXT_RAW_BLOB = 1
+};
 
 /* The words that hold so many bytes. */
 static inline size_t tk_fxt_words(size_t bytes)

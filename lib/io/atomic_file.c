@@ -95,6 +95,17 @@ static bool find_target(tk_atomic_file *file, const char *path, struct stat *fou
     return false;
 }
 
+bool tk_names_a_descriptor(const char *path)
+{
+    tk_atomic_file file = {.folder = AT_FDCWD};
+    struct stat found;
+    bool is_descriptor = find_target(&file, path, &found) && S_ISLNK(found.st_mode);
+    free(file.target);
+    if (file.folder >= 0)
+        close(file.folder);
+    return is_descriptor;
+}
+
 typedef struct descriptor_path {
     char text[32];
 } descriptor_path;

@@ -29,4 +29,7 @@ tracekit_status tk_atomic_file_commit(tk_atomic_file *file, tk_error *error);
 void tk_atomic_file_remove_partial(const tk_atomic_file *file);
 void tk_atomic_file_free(tk_atomic_file *file);
 
+/* Whether the path leads to an open descriptor, as /dev/stdout does. */
+bool tk_names_a_descriptor(const char *path);
+
 #endif

@@ -20,8 +20,9 @@ tracekit_status tk_raw_output_open(tk_raw_output *raw, const tk_destination *des
         raw->destination.fd = raw->atomic->fd;
         return TRACEKIT_OK;
     }
-    raw->destination.fd =
-        tk_open_at(AT_FDCWD, destination->path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    /* Opening /dev/stdout anew must not undo a shell's ">>". */
+    int start = tk_names_a_descriptor(destination->path) ? O_APPEND : O_TRUNC;
+    raw->destination.fd = tk_open_at(AT_FDCWD, destination->path, O_WRONLY | O_CREAT | start, 0666);
     raw->owns_fd = raw->destination.fd >= 0;
     return raw->owns_fd ? TRACEKIT_OK : tk_fail_errno(error, "cannot create %s", name);
 }

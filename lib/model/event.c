@@ -10,6 +10,14 @@ tk_id tk_id_of_string(tk_str text)
     return (tk_id){.text = text.data, .size = text.size, .kind = TK_ID_TEXT};
 }
 
+/* As printf's "%5d" writes it. */
+static tk_str without_padding(tk_str text)
+{
+    while (text.size && text.data[0] == ' ')
+        text = tk_str_of(text.data + 1, text.size - 1);
+    return text;
+}
+
 bool tk_arg_number(const tk_arg *arg, double *value)
 {
     switch (arg->type) {
@@ -25,7 +33,7 @@ bool tk_arg_number(const tk_arg *arg, double *value)
         return true;
     case TRACEKIT_TYPE_STRING:
     case TRACEKIT_TYPE_JSON:
-        return tk_parse_double(arg->text, value);
+        return tk_parse_double(without_padding(arg->text), value);
     default:
         return false;
     }

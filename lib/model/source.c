@@ -126,6 +126,16 @@ uint64_t tracekit_source_offset(const tracekit_source *source)
     return source && source->error.status ? source->error.offset : TK_NO_OFFSET;
 }
 
+bool tracekit_source_was_cut(const tracekit_source *source)
+{
+    return source && (source->read.cut || tracekit_source_was_cut(source->input));
+}
+
+bool tracekit_source_was_damaged(const tracekit_source *source)
+{
+    return source && (source->read.damaged || tracekit_source_was_damaged(source->input));
+}
+
 void tracekit_source_free(tracekit_source *source)
 {
     if (!source)

@@ -41,7 +41,7 @@ struct tracekit_source {
     bool ended;
     tk_options options;
     tk_error error;
-    tk_read_facts read; /* zero in an operation */
+    tk_read_facts read; /* an operation that frees its inputs keeps their `cut` and `damaged` */
     tk_batch cursor;    /* what tracekit_source_next steps through */
     size_t cursor_at;
 };

@@ -62,12 +62,10 @@ TK_ALWAYS_INLINE bool slim_event(const slim *stage, tk_event *event)
 
 static void take_final_findings(slim *stage)
 {
-    const tk_source *reader = stage->source.input;
-    tk_filter_horizon(reader, &stage->findings->end);
-    while (reader->input)
-        reader = reader->input;
-    stage->findings->cut = reader->read.cut;
-    stage->findings->damaged = reader->read.damaged;
+    const tk_source *input = stage->source.input;
+    tk_filter_horizon(input, &stage->findings->end);
+    stage->findings->cut = tracekit_source_was_cut(input);
+    stage->findings->damaged = tracekit_source_was_damaged(input);
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)

@@ -59,6 +59,11 @@ class ConvertTest(CommandTest):
         self.tracekit("convert", "in.json", "/dev/null")
         self.assertTrue(os.path.exists("/dev/null") and not os.path.isfile("/dev/null"))
 
+    def test_dev_stdout_keeps_what_the_shell_appends_to(self):
+        with self.write("log", "before\n").open("ab") as log:
+            self.tracekit("convert", "in.json", "/dev/stdout", stdout=log)
+        self.assertRegex(self.bytes_of("log"), rb"^before\n\{")
+
     def test_a_name_without_a_format_is_refused(self):
         self.assertIn("--format", self.tracekit("convert", "in.json", "out.txt", status=2).stderr)
         self.assertEqual(self.files(), ["in.json"])

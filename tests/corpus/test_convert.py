@@ -60,7 +60,8 @@ class InPerfetto(CommandTest):
         sql = """
         select key, value_type || ' ' || display_value from slice join args using (arg_set_id)
         union all select s.name, coalesce(p.name, pid) || ':' || coalesce(t.name, tid) from slice s
-          join thread_track k on track_id = k.id join thread t using (utid) join process p using (upid)
+          join thread_track k on track_id = k.id join thread t using (utid)
+          join process p using (upid)
         """
         self.assertEqual(
             dict(self.query(self.write("in.json", json.dumps(trace)), sql, "--plain")),

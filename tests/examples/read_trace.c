@@ -20,6 +20,8 @@ int main(int argc, char **argv)
     tracekit_status status = tracekit_source_status(source);
     if (status != TRACEKIT_OK)
         fprintf(stderr, "%s\n", tracekit_source_message(source));
+    else if (tracekit_source_was_damaged(source))
+        fprintf(stderr, "%s is damaged, and some events were skipped\n", path);
     tracekit_source_free(source);
     return status != TRACEKIT_OK;
 }

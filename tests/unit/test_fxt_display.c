@@ -128,6 +128,17 @@ UNIT_TEST(flows_stand_inside_their_slices)
         "X s0: s1: X f1: f0:");
 }
 
+UNIT_TEST(flows_keep_their_slices_through_ties_and_lanes)
+{
+    check(shown_of(TK_STR(
+              "{\"ph\":\"B\",\"ts\":1}\n{\"ph\":\"s\",\"ts\":2,\"id\":1}\n{\"ph\":\"E\",\"ts\":2}\n"
+              "{\"ph\":\"f\",\"ts\":3,\"id\":1}\n{\"ph\":\"X\",\"ts\":3,\"dur\":2}\n"
+              "{\"ph\":\"X\",\"ts\":4,\"dur\":5}\n{\"ph\":\"s\",\"ts\":7,\"id\":2}\n")),
+          "1.000us 0:0 B\n2.000us 0:0 E\n1.999us 0:0 s .id=1\n3.000us 0:0 X (2us)\n"
+          "3.000us 0:0 f .id=1 .bp=\"e\"\n- 0:2130706432 M thread_name name=\"0 (lane 1)\"\n"
+          "4.000us 0:2130706432 X (5us)\n7.000us 0:2130706432 s .id=2\n");
+}
+
 UNIT_TEST(a_counter_shows_all_its_series)
 {
     tk_buffer json = {0};
@@ -188,6 +199,7 @@ int main(void)
         cmocka_unit_test(what_fxt_cannot_say_becomes_the_nearest_thing),
         cmocka_unit_test(async_ids_take_in_their_scope),
         cmocka_unit_test(flows_stand_inside_their_slices),
+        cmocka_unit_test(flows_keep_their_slices_through_ties_and_lanes),
         cmocka_unit_test(a_counter_shows_all_its_series),
         cmocka_unit_test(events_of_one_shape_cost_nothing_more),
         cmocka_unit_test(standalone_records_read_back_in_any_order),

@@ -114,6 +114,20 @@ UNIT_TEST(a_broken_event_costs_only_itself)
     check_cases(cases, TK_COUNT(cases));
 }
 
+UNIT_TEST(a_chain_tells_of_cuts_and_damage_without_a_handler)
+{
+    static const char *const inputs[] = {"[" A "]", "[" A ",{\"ph", "[{\"ph\":@}," A "]"};
+    for (size_t index = 0; index < TK_COUNT(inputs); index++) {
+        tracekit_source *source =
+            tracekit_sort(tracekit_read_memory(inputs[index], strlen(inputs[index]), NULL, NULL));
+        const tracekit_event *event;
+        assert_ok(tracekit_source_next(source, &event));
+        assert_int_equal(tracekit_source_was_cut(source), index == 1);
+        assert_int_equal(tracekit_source_was_damaged(source), index == 2);
+        tracekit_source_free(source);
+    }
+}
+
 static void check_refusal(tk_str input, const tk_options *options, tracekit_status status,
                           const char *part)
 {
@@ -243,6 +257,7 @@ int main(void)
         cmocka_unit_test(strings_are_mended),
         cmocka_unit_test(words_and_punctuation_are_mended),
         cmocka_unit_test(a_broken_event_costs_only_itself),
+        cmocka_unit_test(a_chain_tells_of_cuts_and_damage_without_a_handler),
         cmocka_unit_test(other_formats_are_named),
         cmocka_unit_test(limits_and_strictness_give_the_place),
         cmocka_unit_test(both_tokenizers_agree_with_jansson),

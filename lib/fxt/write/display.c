@@ -160,7 +160,7 @@ TK_ALWAYS_INLINE void write_record(tk_display *display, const tk_event *event,
 {
     tk_notes *notes = &display->notes;
     tk_shape_start(notes, event);
-    if (TK_UNLIKELY(event->time < 0))
+    if (TK_UNLIKELY(event->time != (int64_t)record->time))
         tk_shape_add_time(notes, TK_ITEM_TIME, event->time);
     if ((event->flags & TK_HAS_DURATION) &&
         TK_UNLIKELY((int64_t)(record->last_word - record->time) != event->duration))
@@ -226,7 +226,8 @@ TK_ALWAYS_INLINE bool write_slice(tk_display *display, const tk_event *event, tk
     if (TK_UNLIKELY(lane) && !(record->thread = tk_fxt_track_lane(&display->tracks, track, lane)))
         return false;
     write_record(display, event, record, NULL);
-    track->last_begin = type == TK_FXT_BEGIN && lane == 0 ? start : -1;
+    track->last_slice = (tk_fxt_last_slice){start, type, lane};
+    track->open_begins += (type == TK_FXT_BEGIN) - (type == TK_FXT_END && track->open_begins);
     if ((event->field_count || track->extras) && type != TK_FXT_END)
         write_flows_of_slice(display, event, track, record);
     return true;
@@ -276,6 +277,30 @@ static bool write_async(tk_display *display, const tk_event *event, tk_event_rec
     return true;
 }
 
+static bool wait_for_next_slice(tk_display *display, const tk_event *event, tk_fxt_track *track,
+                                uint64_t key)
+{
+    tk_fxt_track_extras *extras = tk_fxt_track_extras_of(track);
+    return extras && write_alone(display, event) &&
+           (extras->waiting_flows.count == MOST_WAITING_FLOWS ||
+            TK_PUSH(extras->waiting_flows, key));
+}
+
+/* The lane of the slice around a flow. It may move the record back into a span that has just ended.
+ */
+static unsigned find_enclosing(const tk_fxt_track *track, tk_event_record *record)
+{
+    int lane = tk_lanes_holding(&track->lanes, (int64_t)record->time);
+    const tk_fxt_last_slice *last = &track->last_slice;
+    if (lane >= 0 || track->open_begins || last->type != TK_FXT_END ||
+        last->time != (int64_t)record->time)
+        return (unsigned)TK_MAX(lane, 0);
+    record->time -= record->time > 0;
+    return last->lane;
+}
+
+/* FXT binds a flow only to the slice around it, and the sort has put spans of its time before it.
+ */
 static bool write_flow(tk_display *display, const tk_event *event, tk_fxt_track *track,
                        tk_event_record *record)
 {
@@ -283,15 +308,19 @@ static bool write_flow(tk_display *display, const tk_event *event, tk_fxt_track 
     if (!tk_flow_link(event, &link))
         return write_alone(display, event);
     record->last_word = tk_link_key(link);
-    /* FXT binds only to the slice around a flow, so an end that is for the next slice waits for it.
-     * The sort has put a begin of the same time first, and that is the slice which was meant. */
-    if (record->type == TK_FXT_FLOW_END && !tk_flow_binds_enclosing(event) &&
-        track->last_begin != (int64_t)record->time && display->records.has_tables) {
-        tk_fxt_track_extras *extras = tk_fxt_track_extras_of(track);
-        return extras && write_alone(display, event) &&
-               (extras->waiting_flows.count == MOST_WAITING_FLOWS ||
-                TK_PUSH(extras->waiting_flows, record->last_word));
+    const tk_fxt_last_slice *last = &track->last_slice;
+    unsigned lane = 0;
+    if (record->type == TK_FXT_FLOW_END && !tk_flow_binds_enclosing(event)) {
+        bool has_just_begun = last->time == (int64_t)record->time &&
+                              (last->type == TK_FXT_BEGIN || last->type == TK_FXT_COMPLETE);
+        if (!has_just_begun && display->records.has_tables)
+            return wait_for_next_slice(display, event, track, record->last_word);
+        lane = last->lane;
+    } else if (display->sorted) {
+        lane = find_enclosing(track, record);
     }
+    if (lane && !(record->thread = tk_fxt_track_lane(&display->tracks, track, lane)))
+        return false;
     write_record(display, event, record, &link);
     return true;
 }

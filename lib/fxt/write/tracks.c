@@ -99,7 +99,7 @@ bool tk_fxt_track_introduce(tk_fxt_tracks *tracks, tk_fxt_track *track, const tk
                             bool is_named)
 {
     track->is_known = true;
-    track->last_begin = -1;
+
     if (!find_process(tracks, event, false, &track->shown.pid))
         return false;
     tk_id id = tk_thread_id(event);

@@ -15,9 +15,16 @@ typedef struct tk_fxt_track_extras {
     TK_ARRAY(uint64_t) waiting_flows; /* which end in the thread's next slice */
 } tk_fxt_track_extras;
 
+typedef struct tk_fxt_last_slice {
+    int64_t time;
+    tk_fxt_event_type type;
+    unsigned lane;
+} tk_fxt_last_slice;
+
 typedef struct tk_fxt_track {
     tk_shown_thread shown;
-    int64_t last_begin; /* the time of its last slice if that is a begin, else -1 */
+    tk_fxt_last_slice last_slice;
+    int64_t open_begins;
     tk_lanes lanes;
     tk_fxt_track_extras *extras;
     tk_str name;

@@ -107,7 +107,6 @@ static void add_all(digest *sum, tracekit_source *source)
     }
     sum->in_order = chain + sum->any_order;
     sum->status = tracekit_source_status(source);
-    sum->taken_for_perfetto = strstr(tracekit_source_message(source), "Perfetto protobuf");
     REQUIRE(sum->status != TRACEKIT_OK || member.size == 0, "the last member is whole", "");
     REQUIRE(sum->status == TRACEKIT_OK || *tracekit_source_message(source), "errors say why", "");
     tk_buffer_free(&member);
@@ -172,10 +171,6 @@ bytes converted(bytes trace, tracekit_format format, bool keep_order)
 
 static void require_same_reading(digest first, digest again, const char *promise)
 {
-    /* Perfetto's format can start as JSON does, and less of a pipe is awaited to tell which it is.
-     */
-    if (first.taken_for_perfetto || again.taken_for_perfetto)
-        return;
     REQUIRE(first.status == again.status, promise, tracekit_status_text(again.status));
     if (first.status != TRACEKIT_OK)
         return;
@@ -186,6 +181,11 @@ static void require_same_reading(digest first, digest again, const char *promise
 digest read_every_way(bytes trace)
 {
     digest whole = digest_of(trace, 0, 1);
+    /* A line break also starts Perfetto's format, and less of a pipe is awaited to tell which. */
+    tk_str start = tk_str_of(trace.data, trace.size);
+    if (tk_str_starts_with(start, TK_STR("\n")) ||
+        tk_str_starts_with(start, TK_STR("\xef\xbb\xbf\n")))
+        return whole;
     /* The size picks the variant, so that a finding repeats; threads and tiny reads are slow. */
     size_t step = 1 + trace.size / 16 + trace.size % 7;
     if (trace.size % 16 == 0)

@@ -42,7 +42,6 @@ typedef struct digest {
     uint64_t any_order;
     complaint worst;
     bool changes_in_json; /* a value is one that JSON cannot spell */
-    bool taken_for_perfetto;
 } digest;
 
 /* Reads a trace from memory, or in reads of `step` bytes if that is not 0. */

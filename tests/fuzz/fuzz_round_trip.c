@@ -1,5 +1,19 @@
 /* Whatever can be read, in either format, comes back the same from the other and from its own. */
+#include <string.h>
+
 #include "fuzz.h"
+#include "fxt/note.h"
+
+/* A changed note can say what no JSON could, such as that any field is a time. */
+static bool has_notes(bytes trace)
+{
+    size_t size = strlen(TK_NOTE_NAME);
+    for (size_t at = 0; at + size <= trace.size; at++) {
+        if (memcmp((const char *)trace.data + at, TK_NOTE_NAME, size) == 0)
+            return true;
+    }
+    return false;
+}
 
 static void require_round_trip(bytes trace, digest original, tracekit_format format,
                                bool keep_order)
@@ -13,7 +27,7 @@ static void require_round_trip(bytes trace, digest original, tracekit_format for
                           ? (keep_order ? "FXT in order" : "sorted FXT")
                           : (keep_order ? "JSON in order" : "sorted JSON");
     REQUIRE(back.count == original.count, "as many events come back", way);
-    if (format != TRACEKIT_FORMAT_FXT && original.changes_in_json)
+    if (format != TRACEKIT_FORMAT_FXT && (original.changes_in_json || has_notes(trace)))
         return;
     REQUIRE(back.any_order == original.any_order, "the same events come back", way);
     REQUIRE(!keep_order || back.in_order == original.in_order, "their order is kept", way);

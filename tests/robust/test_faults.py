@@ -10,7 +10,7 @@ import tempfile
 
 from jobs import JobTest, job, long_trace
 
-from harness import BUILD, TIMEOUT, Result
+from harness import BUILD, SANITIZED, TIMEOUT, Result
 
 FAULTY = BUILD / "tests" / "robust" / "faulty"
 KINDS = ("ALLOCATION", "READ", "WRITE", "SHORT_TRANSFERS")
@@ -19,6 +19,8 @@ CAUSES = {
     "READ": "Input/output error",
     "WRITE": "No space left on device",
 }
+# A sanitizer makes each run some ten times slower. TRACEKIT_EVERY_FAULT=1 asks for all anyway.
+ALLOCATION_STEP = 11 if SANITIZED and not os.environ.get("TRACEKIT_EVERY_FAULT") else 1
 
 
 def take_content(file):
@@ -69,7 +71,8 @@ class Faults(JobTest):
 
             for kind, cause in CAUSES.items():
                 refusals = 0
-                for call in range(1, totals[kind] + 1):
+                step = ALLOCATION_STEP if kind == "ALLOCATION" else 1
+                for call in range(1, totals[kind] + 1, step):
                     with self.subTest(f"{kind} {call} of {work}"):
                         result, counts = attempt(kind, call)
                         refusals += result.status == 2

@@ -71,7 +71,7 @@ int cli_usage_error(const char *format, ...)
 int cli_report(tracekit_status status, const char *message)
 {
     cli_clear_progress();
-    if (status == TRACEKIT_OK || status == TRACEKIT_END)
+    if (status == TRACEKIT_OK || status == TRACEKIT_EOF)
         return CLI_DONE;
     bool is_about_trace = status == TRACEKIT_ERROR_NOT_A_TRACE ||
                           status == TRACEKIT_ERROR_DAMAGED || status == TRACEKIT_ERROR_LIMIT ||

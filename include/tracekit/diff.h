@@ -16,10 +16,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <tracekit/layout.h>
-#include <tracekit/stats.h>
-#include <tracekit/status.h>
-#include <tracekit/writer.h>
+#include "layout.h"
+#include "stats.h"
+#include "status.h"
+#include "writer.h"
 
 typedef struct tracekit_diff tracekit_diff;
 

@@ -16,8 +16,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <tracekit/source.h>
-#include <tracekit/status.h>
+#include "source.h"
+#include "status.h"
 
 typedef struct tracekit_selection tracekit_selection;
 

@@ -14,10 +14,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <tracekit/layout.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
-#include <tracekit/writer.h>
+#include "layout.h"
+#include "source.h"
+#include "status.h"
+#include "writer.h"
 
 typedef struct tracekit_info tracekit_info;
 

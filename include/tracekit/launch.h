@@ -19,9 +19,9 @@
 
 #include <stdint.h>
 
-#include <tracekit/options.h>
-#include <tracekit/status.h>
-#include <tracekit/writer.h>
+#include "options.h"
+#include "status.h"
+#include "writer.h"
 
 typedef struct tracekit_launch tracekit_launch;
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include <tracekit/status.h>
+#include "status.h"
 
 /* Every call that takes a layout takes NULL for the defaults. */
 typedef struct tracekit_layout tracekit_layout;

@@ -16,9 +16,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/options.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
+#include "options.h"
+#include "source.h"
+#include "status.h"
 
 typedef struct tracekit_merger tracekit_merger;
 

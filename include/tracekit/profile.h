@@ -14,11 +14,11 @@
 
 #include <stddef.h>
 
-#include <tracekit/event.h>
-#include <tracekit/layout.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
-#include <tracekit/writer.h>
+#include "event.h"
+#include "layout.h"
+#include "source.h"
+#include "status.h"
+#include "writer.h"
 
 typedef struct tracekit_profile tracekit_profile;
 typedef struct tracekit_profile_row tracekit_profile_row;

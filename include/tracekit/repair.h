@@ -12,9 +12,9 @@
 #ifndef TRACEKIT_REPAIR_H
 #define TRACEKIT_REPAIR_H
 
-#include <tracekit/options.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
+#include "options.h"
+#include "source.h"
+#include "status.h"
 
 /*
  * `format` is the one that the result will be written in, since a few fixes serve only one;

@@ -20,9 +20,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include <tracekit/profile.h>
-#include <tracekit/record.h>
-#include <tracekit/status.h>
+#include "profile.h"
+#include "record.h"
+#include "status.h"
 
 /* Adds one to a named counter, while sampling is on. */
 #define TRACEKIT_HIT(name) tracekit_sampler_hit(name, 1)

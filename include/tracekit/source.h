@@ -47,7 +47,7 @@ TRACEKIT_API tracekit_source *tracekit_read_with(tracekit_read_callback read, vo
  */
 TRACEKIT_API tracekit_source *tracekit_sort(tracekit_source *input);
 
-/* TRACEKIT_OK with an event that is borrowed until the next call, TRACEKIT_END, or an error. */
+/* TRACEKIT_OK with an event that is borrowed until the next call, TRACEKIT_EOF, or an error. */
 TRACEKIT_API tracekit_status tracekit_source_next(tracekit_source *source,
                                                   const tracekit_event **event);
 

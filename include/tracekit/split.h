@@ -21,10 +21,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <tracekit/filter.h>
-#include <tracekit/options.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
+#include "filter.h"
+#include "options.h"
+#include "source.h"
+#include "status.h"
 
 typedef struct tracekit_splitter tracekit_splitter;
 

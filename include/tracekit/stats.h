@@ -17,11 +17,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/event.h>
-#include <tracekit/layout.h>
-#include <tracekit/source.h>
-#include <tracekit/status.h>
-#include <tracekit/writer.h>
+#include "event.h"
+#include "layout.h"
+#include "source.h"
+#include "status.h"
+#include "writer.h"
 
 typedef struct tracekit_stats tracekit_stats;
 typedef struct tracekit_group tracekit_group;

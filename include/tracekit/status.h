@@ -21,7 +21,7 @@
 /* Later versions may add errors. After an error, a handle gives that error to every call. */
 typedef enum tracekit_status {
     TRACEKIT_OK = 0,
-    TRACEKIT_END = 1,               /* there are no more events; not an error */
+    TRACEKIT_EOF = 1,               /* there are no more events; not an error */
     TRACEKIT_ERROR_IO = 2,          /* a read or a write failed */
     TRACEKIT_ERROR_MEMORY = 3,      /* an allocation failed, or a handle is NULL because one did */
     TRACEKIT_ERROR_USAGE = 4,       /* the call or one of its values is wrong */

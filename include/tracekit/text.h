@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include <tracekit/status.h>
+#include "status.h"
 
 /*
  * Makes `text_size` bytes safe for a terminal: control characters and invalid UTF-8 become escapes

@@ -16,8 +16,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <tracekit/source.h>
-#include <tracekit/status.h>
+#include "source.h"
+#include "status.h"
 
 typedef struct tracekit_rule tracekit_rule;
 typedef struct tracekit_validator tracekit_validator;

@@ -77,7 +77,7 @@ const char *tracekit_status_text(tracekit_status status)
     switch (status) {
     case TRACEKIT_OK:
         return "success";
-    case TRACEKIT_END:
+    case TRACEKIT_EOF:
         return "no more events";
     case TRACEKIT_ERROR_IO:
         return "input or output failed";

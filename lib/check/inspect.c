@@ -192,7 +192,7 @@ static tracekit_status check_in_file_order(inspection *self)
         tracekit_status status = tk_pull(self->input, &self->batch);
         keep_sightings(self);
         if (status != TRACEKIT_OK)
-            return status == TRACEKIT_END ? TRACEKIT_OK : status;
+            return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
         TK_TRY(check_memory(self, check_batch(self)));
         TK_TRY(tk_sort_add(self->sort, &self->batch));
     }
@@ -233,7 +233,7 @@ static tracekit_status check_in_time_order(inspection *self)
     tracekit_status status;
     while ((status = tk_pull(self->sort, &self->batch)) == TRACEKIT_OK)
         TK_TRY(check_memory(self, tk_timeline_add(&self->timeline, &self->batch)));
-    if (status != TRACEKIT_END)
+    if (status != TRACEKIT_EOF)
         return status;
     tk_timeline_finish(&self->timeline);
     return TRACEKIT_OK;

@@ -158,7 +158,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_filter *filter = (tk_filter *)source;
     tracekit_status status = tk_pull_input(source, batch);
-    if (status == TRACEKIT_END && !filter->concluded) {
+    if (status == TRACEKIT_EOF && !filter->concluded) {
         filter->concluded = true;
         TK_TRY(tk_filter_explain(filter));
     }

@@ -84,7 +84,7 @@ static tracekit_status read_chunk(tk_json_chunks *chunks, slot *chunk)
         tk_input_read(chunks->input, bytes->data + bytes->size, CHUNK_SIZE, &got, &chunks->error));
     bytes->size += got;
     if (bytes->size == 0)
-        return TRACEKIT_END;
+        return TRACEKIT_EOF;
 
     size_t size = got ? guess_end(bytes, got < CHUNK_SIZE) : bytes->size;
     chunks->carry.size = 0;
@@ -175,8 +175,8 @@ static tracekit_status take_next(tk_json_chunks *chunks, tk_batch *batch, tk_jso
     slot *chunk = &chunks->slots[chunks->taken % chunks->slot_count];
     while (chunks->taken == chunks->read ||
            (range ? chunk->state != SLOT_PARSED : chunk->state == SLOT_PARSING)) {
-        if (chunks->taken == chunks->read && chunks->read_status == TRACEKIT_END)
-            return TRACEKIT_END;
+        if (chunks->taken == chunks->read && chunks->read_status == TRACEKIT_EOF)
+            return TRACEKIT_EOF;
         if (chunks->taken == chunks->read && chunks->read_status != TRACEKIT_OK)
             return tk_fail_like(error, &chunks->error);
         work_or_wait(chunks, false);

@@ -19,7 +19,7 @@ tk_json_chunks *tk_json_chunks_new(tk_input *input, const tk_json_tokenizer *tok
                                    const tk_options *options);
 
 /*
- * Swaps the next chunk into `batch`, with its bytes in `batch->input`, or gives TRACEKIT_END.
+ * Swaps the next chunk into `batch`, with its bytes in `batch->input`, or gives TRACEKIT_EOF.
  * With a `range` it has been parsed, as far as `range` tells.
  */
 tracekit_status tk_json_chunks_next(tk_json_chunks *chunks, tk_batch *batch, tk_json_range *range,

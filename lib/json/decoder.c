@@ -130,7 +130,7 @@ static tracekit_status finish(tk_json_reading *reading)
     reading->decoder.end = tk_window_here(window);
     if (is_cut && !reading->error->status)
         tk_json_sight_here(reading, TK_FAULT_TRUNCATED);
-    return reading->error->status ? reading->error->status : TRACEKIT_END;
+    return reading->error->status ? reading->error->status : TRACEKIT_EOF;
 }
 
 static bool is_between_events(const tk_json_reading *reading)
@@ -151,7 +151,7 @@ static tracekit_status take_chunk(tk_json_reading *reading)
     if (status != TRACEKIT_OK) {
         tk_batch_clear(batch);
         window->text.final = true;
-        return status == TRACEKIT_END ? TRACEKIT_OK : status;
+        return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
     }
     if (!tk_json_accept_separators(reading, range.commas, batch)) {
         batch->events.count = 0;

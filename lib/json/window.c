@@ -44,9 +44,9 @@ tracekit_status tk_window_refill(tk_json_window *window, tk_error *error)
         if (status == TRACEKIT_OK)
             tk_buffer_add_str(&window->bytes, tk_buffer_str(&window->spare.input));
     }
-    window->text.final = status == TRACEKIT_END;
+    window->text.final = status == TRACEKIT_EOF;
     TK_TRY(show_bytes(window, error));
-    return status == TRACEKIT_END ? TRACEKIT_OK : status;
+    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
 }
 
 tracekit_status tk_window_reset(tk_json_window *window, tk_str bytes, tk_place place,

@@ -201,7 +201,7 @@ static tracekit_status read_candidate(merge *self, const tk_candidate *candidate
         self->inputs.count--;
         return TRACEKIT_OK;
     }
-    if (status != TRACEKIT_END)
+    if (status != TRACEKIT_EOF)
         return tk_fail_like(&self->source.error, &candidate->source->error);
     if (self->format == TRACEKIT_FORMAT_AUTO)
         self->format = tracekit_source_format(candidate->source);

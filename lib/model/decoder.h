@@ -22,7 +22,7 @@ struct tk_decoder {
     tracekit_status (*decode)(tk_decoder *decoder, tk_batch *batch, tk_error *error);
     void (*free)(tk_decoder *decoder);
     tracekit_format format;
-    tk_place end; /* of the input, once `decode` has given TRACEKIT_END */
+    tk_place end; /* of the input, once `decode` has given TRACEKIT_EOF */
 };
 
 static inline tracekit_status tk_fail_event_size(tk_error *error, const char *name, tk_place place,

@@ -98,7 +98,7 @@ tracekit_status tk_prefetch_next(tk_prefetch *prefetch, tk_batch *batch, tk_erro
     if (!is_half_full(queue))
         pthread_cond_signal(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
-    return status > TRACEKIT_END ? tk_fail_like(error, &queue->error) : status;
+    return status > TRACEKIT_EOF ? tk_fail_like(error, &queue->error) : status;
 }
 
 void tk_prefetch_stop(tk_prefetch *prefetch)

@@ -45,7 +45,7 @@ tracekit_status tk_pull(tk_source *source, tk_batch *batch)
         if (source->error.status)
             return source->error.status;
         if (source->ended)
-            return TRACEKIT_END;
+            return TRACEKIT_EOF;
         tk_batch_clear(batch);
         tracekit_status status = source->class->pull(source, batch);
         if (batch->arena.failed)
@@ -59,7 +59,7 @@ tracekit_status tk_pull(tk_source *source, tk_batch *batch)
 
 static tracekit_status adopt(tk_source *stage, tracekit_status status)
 {
-    return status > TRACEKIT_END ? tk_fail_like(&stage->error, &stage->input->error) : status;
+    return status > TRACEKIT_EOF ? tk_fail_like(&stage->error, &stage->input->error) : status;
 }
 
 tracekit_status tk_pull_input(tk_source *stage, tk_batch *batch)

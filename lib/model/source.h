@@ -12,7 +12,7 @@ typedef struct tracekit_source tk_source;
 
 /* A method that fails first records why in `source->error`. */
 typedef struct tk_source_class {
-    /* Fills an empty batch. TRACEKIT_OK may leave it empty; TRACEKIT_END must. */
+    /* Fills an empty batch. TRACEKIT_OK may leave it empty; TRACEKIT_EOF must. */
     tracekit_status (*pull)(tk_source *source, tk_batch *batch);
     /* Starts over. NULL if the source cannot. */
     tracekit_status (*rewind)(tk_source *source);
@@ -56,7 +56,7 @@ void *tk_source_new(const tk_source_class *class, size_t size, const tk_options 
 void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input);
 
 /*
- * Replaces what the batch holds by at least one event, or gives TRACEKIT_END or an error.
+ * Replaces what the batch holds by at least one event, or gives TRACEKIT_EOF or an error.
  * Notices and progress reach their handlers from within this call.
  */
 tracekit_status tk_pull(tk_source *source, tk_batch *batch);

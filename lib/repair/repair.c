@@ -60,7 +60,7 @@ static tracekit_status check_memory(repair_stage *self, bool succeeded)
 
 static tracekit_status adopt(repair_stage *self, const tk_source *sort, tracekit_status status)
 {
-    return status > TRACEKIT_END ? tk_fail_like(&self->source.error, &sort->error) : status;
+    return status > TRACEKIT_EOF ? tk_fail_like(&self->source.error, &sort->error) : status;
 }
 
 static tracekit_status run_step(repair_stage *self, event_step *step, tk_batch *batch)
@@ -88,7 +88,7 @@ static tracekit_status run_pass(repair_stage *self, tk_source *sort, event_step 
         TK_TRY(run_step(self, step, batch));
         TK_TRY(flush_scratch(self));
     }
-    return status == TRACEKIT_END ? TRACEKIT_OK : status;
+    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
 }
 
 static tracekit_status survey(repair_stage *self, tk_source *sort, event_step *step,
@@ -124,7 +124,7 @@ static tracekit_status read_and_mend(repair_stage *self, tk_batch *batch)
         TK_TRY(run_step(self, note_event, batch));
         TK_TRY(adopt(self, self->first_sort, tk_sort_add(self->first_sort, batch)));
     }
-    return status == TRACEKIT_END ? TRACEKIT_OK : status;
+    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
 }
 
 /* Gives an event its new ids and times. Returns its thread, or NULL if there is no memory. */
@@ -284,7 +284,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     if (!self->started)
         TK_TRY(start(self, batch));
     tracekit_status status = adopt(self, self->second_sort, tk_pull(self->second_sort, batch));
-    if (status == TRACEKIT_END && !self->listed)
+    if (status == TRACEKIT_EOF && !self->listed)
         list_changes(self);
     if (status != TRACEKIT_OK || !self->has_flows)
         return status;

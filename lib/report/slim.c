@@ -72,7 +72,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     slim *stage = (slim *)source;
     tracekit_status status = tk_pull_input(source, batch);
-    if (status == TRACEKIT_END)
+    if (status == TRACEKIT_EOF)
         take_final_findings(stage);
 
     tk_event *events = batch->events.items;

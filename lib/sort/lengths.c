@@ -94,7 +94,7 @@ tracekit_status tk_lengths_measure(const tk_runs *runs, size_t memory, const cha
     tk_batch_free(&batch);
     tk_merger_free(&merger);
     tk_threads_free(&tops);
-    if (status == TRACEKIT_END)
+    if (status == TRACEKIT_EOF)
         status = store_window(*lengths, error);
     tk_lengths_rewind(*lengths);
     return status;

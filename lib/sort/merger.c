@@ -18,7 +18,7 @@ static tracekit_status load_block(const tk_merger *merger, tk_run_cursor *cursor
     tk_block_header header;
     do {
         if (cursor->next_block == cursor->end)
-            return TRACEKIT_END;
+            return TRACEKIT_EOF;
         TK_TRY(tk_spool_read(spool, cursor->next_block, &header, sizeof header, error));
         cursor->next_block += sizeof header + header.size;
     } while (merger->wants_begins_and_ends && !header.has_begin_or_end);
@@ -75,7 +75,7 @@ static tracekit_status open_next_run(tk_merger *merger, tk_error *error)
     cursor->end = run->end;
     tracekit_status status = advance(merger, cursor, error);
     if (status != TRACEKIT_OK)
-        return status == TRACEKIT_END ? TRACEKIT_OK : status;
+        return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
 
     merger->spare = cursor->next_spare;
     tk_run_cursor **heap = merger->heap.items;
@@ -136,7 +136,7 @@ static tracekit_status take_from_top(tk_merger *merger, tk_batch *batch, tk_erro
     } while (status == TRACEKIT_OK && tk_key_precedes(&cursor->key, &rival) &&
              !tk_batch_is_full(batch));
 
-    if (status == TRACEKIT_END) {
+    if (status == TRACEKIT_EOF) {
         merger->heap.items[0] = merger->heap.items[--merger->heap.count];
         retire(merger, cursor);
         status = TRACEKIT_OK;
@@ -172,7 +172,7 @@ tracekit_status tk_merger_fill(tk_merger *merger, tk_batch *batch, size_t tied_s
     }
     if (batch->arena.failed)
         return tk_fail_memory(error);
-    return batch->events.count ? TRACEKIT_OK : TRACEKIT_END;
+    return batch->events.count ? TRACEKIT_OK : TRACEKIT_EOF;
 }
 
 tracekit_status tk_merger_start(tk_merger *merger, const tk_runs *runs, size_t first, size_t end,

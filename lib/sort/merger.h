@@ -22,7 +22,7 @@ tracekit_status tk_merger_start(tk_merger *merger, const tk_runs *runs, size_t f
 
 /*
  * Adds events until the batch is full, and then as many as `tied_spans` further spans of the same
- * time. TRACEKIT_END if there are none.
+ * time. TRACEKIT_EOF if there are none.
  */
 tracekit_status tk_merger_fill(tk_merger *merger, tk_batch *batch, size_t tied_spans,
                                tk_error *error);

@@ -115,11 +115,11 @@ static tracekit_status fill(sort_stage *sort, tk_batch *batch)
     tk_source *source = &sort->source;
     tk_runs *runs = &sort->runs;
     sort->is_filled = true;
-    tracekit_status status = TRACEKIT_END;
+    tracekit_status status = TRACEKIT_EOF;
     while (source->input && (status = tk_pull_input(source, batch)) == TRACEKIT_OK)
         TK_TRY(tk_sort_add(source, batch));
     tk_batch_clear(batch);
-    if (status != TRACEKIT_END)
+    if (status != TRACEKIT_EOF)
         return status;
 
     TK_TRY(tk_sort_next_section(source));

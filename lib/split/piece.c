@@ -41,7 +41,7 @@ static tracekit_status take_share(tk_splitter *splitter, uint32_t index, tk_batc
         if (!tk_batch_add_copy(batch, event))
             return tk_fail_memory(&splitter->base.error);
     }
-    return batch->events.count ? TRACEKIT_OK : TRACEKIT_END;
+    return batch->events.count ? TRACEKIT_OK : TRACEKIT_EOF;
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)

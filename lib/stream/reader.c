@@ -111,7 +111,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     reader *read = (reader *)source;
     if (read->is_done)
-        return TRACEKIT_END;
+        return TRACEKIT_EOF;
     if (!read->decoder)
         TK_TRY(open_decoder(read));
     if (!read->has_begun && read->format != TRACEKIT_FORMAT_FXT && tk_input_was_marked(read->input))
@@ -125,7 +125,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return tk_fail_like(&source->error, &error);
     report_sightings(source, batch);
     tk_fail_like(&source->error, &error);
-    if (status == TRACEKIT_END && !source->error.status) {
+    if (status == TRACEKIT_EOF && !source->error.status) {
         report_ending(read);
         close_decoder(read);
         read->is_done = true;

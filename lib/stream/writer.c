@@ -119,7 +119,7 @@ static tracekit_status drain(tracekit_writer *writer, tk_source *source)
             break;
     }
     tk_batch_free(&batch);
-    if (status == TRACEKIT_END)
+    if (status == TRACEKIT_EOF)
         return TRACEKIT_OK;
     /* What is written in place, such as a pipe, goes up to the fault. */
     if (!writer->error.status && writer->encoder)

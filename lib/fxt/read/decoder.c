@@ -252,7 +252,7 @@ static tracekit_status finish(tk_fxt_reading *reading)
     bool in_group = tk_fxt_drop_open_notes(reading);
     if (in_group || reading->at < reading->bytes.size)
         sight(reading, TK_FAULT_TRUNCATED, reading->offset + reading->at);
-    return reading->error->status ? reading->error->status : TRACEKIT_END;
+    return reading->error->status ? reading->error->status : TRACEKIT_EOF;
 }
 
 static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *error)

@@ -107,7 +107,7 @@ static bool add_value(tk_mender *mender, tk_str word, size_t at)
         tk_buffer_add_text(&mender->out, name);
     else if (!add_loose_number(&mender->out, word))
         return false;
-    if (!name || !tk_str_equal(word, tk_str_from(name)))
+    if (!name || strncmp(word.data, name, strlen(name)) != 0)
         tk_mender_note(mender, TK_FAULT_JSON_LOOSE_SYNTAX, at);
     return true;
 }

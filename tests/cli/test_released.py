@@ -24,7 +24,7 @@ class Released(CommandTest):
     def test_a_recording_of_version_1(self):
         events = self.read("1-recorded.fxt")["traceEvents"]
         # A task has a span where it is dispatched, and one where it runs.
-        spans = [event["name"] for event in events if event["ph"] == "X"]
-        self.assertEqual((spans.count("accept"), spans.count("answer")), (20, 40))
-        paths = {event["args"]["path"] for event in events if event.get("name") == "accept"}
-        self.assertEqual(paths, {f"/item/{number}" for number in range(20)})
+        spans = [event for event in events if event["ph"] in "XB"]
+        self.assertEqual(sum(span["name"] == "answer" for span in spans), 40)
+        paths = [span["args"]["path"] for span in spans if span["name"] == "accept"]
+        self.assertEqual(paths, [f"/item/{number}" for number in range(20)])

@@ -9,7 +9,7 @@ static char *move_to(const tk_buffer *buffer, size_t size)
     if (!buffer->arena)
         return realloc(buffer->data, size);
     char *grown = tk_arena_take(buffer->arena, size);
-    if (grown && buffer->size)
+    if (grown && buffer->data)
         memcpy(grown, buffer->data, buffer->size);
     return grown;
 }

@@ -81,7 +81,7 @@ void tk_buffer_drop(tk_buffer *buffer, size_t size);
 
 static inline tk_str tk_buffer_str(const tk_buffer *buffer)
 {
-    return tk_str_of(buffer->data, buffer->size);
+    return buffer->data ? tk_str_of(buffer->data, buffer->size) : TK_STR("");
 }
 
 void tk_buffer_free(tk_buffer *buffer);

@@ -6,11 +6,6 @@
 
 #include "base/str.h"
 
-static inline size_t tk_base64_size(size_t bytes)
-{
-    return (bytes + 2) / 3 * 4;
-}
-
 /* Returns the end of what it wrote. */
 char *tk_put_base64(char *at, tk_str bytes);
 

@@ -13,7 +13,6 @@ void tk_writer_add_preface(tracekit_writer *writer, tk_buffer *records)
     if (records->failed)
         tk_fail_memory(&writer->error);
     if (!writer->error.status && records->size) {
-        writer->bytes_written += records->size;
         tk_output_write(writer->output, records, &writer->error);
     }
     records->size = 0;

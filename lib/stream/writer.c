@@ -11,7 +11,6 @@ enum {
 
 static tracekit_status write_bytes(tracekit_writer *writer)
 {
-    writer->bytes_written += writer->bytes.size;
     return tk_output_write(writer->output, &writer->bytes, &writer->error);
 }
 
@@ -71,21 +70,10 @@ bool tk_writer_make_room(tracekit_writer *writer)
     return TK_RESERVE(writer->pending.events, 1) || tk_fail_memory(&writer->error) == TRACEKIT_OK;
 }
 
-void tk_writer_expect_sorted(tracekit_writer *writer)
-{
-    if (writer)
-        writer->comes_sorted = true;
-}
-
 tracekit_status tk_writer_write(tracekit_writer *writer, const tk_batch *batch)
 {
     TK_TRY(take_pending(writer));
     return take(writer, batch);
-}
-
-uint64_t tk_writer_size(const tracekit_writer *writer)
-{
-    return writer->bytes_written + writer->bytes.size;
 }
 
 const tk_error *tk_writer_error(const tracekit_writer *writer)

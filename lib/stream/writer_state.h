@@ -19,7 +19,6 @@ struct tracekit_writer {
     tk_output *output;
     tk_encoder *encoder; /* made at the first event, when it is known whether they come sorted */
     tk_buffer bytes;
-    uint64_t bytes_written;
     tk_source *sort;
     bool comes_sorted;
     bool has_events;

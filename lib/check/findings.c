@@ -17,7 +17,7 @@ static int by_place(const void *left, const void *right)
 
 void tk_findings_trim(tk_findings *findings, tk_rule rule)
 {
-    tk_tally *tally = &findings->tallies[rule];
+    tk_rule_tally *tally = &findings->tallies[rule];
     size_t limit = findings->settings->max_findings;
     if (tally->kept.count < limit)
         return;
@@ -31,7 +31,7 @@ void tk_findings_trim(tk_findings *findings, tk_rule rule)
 void tk_keep_finding(tk_findings *findings, tk_rule rule, const tk_subject *subject,
                      const char *format, ...)
 {
-    tk_tally *tally = &findings->tallies[rule];
+    tk_rule_tally *tally = &findings->tallies[rule];
     /* Faults are met in time order, so an earlier one in the file may yet displace these. */
     if (tally->kept.count / 2 >= findings->settings->max_findings)
         tk_findings_trim(findings, rule);
@@ -66,7 +66,8 @@ void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
 
 void tk_findings_free(tk_findings *findings)
 {
-    for (tk_tally *tally = findings->tallies; tally < findings->tallies + TK_RULE_COUNT; tally++) {
+    for (tk_rule_tally *tally = findings->tallies; tally < findings->tallies + TK_RULE_COUNT;
+         tally++) {
         for (size_t index = 0; index < tally->kept.count; index++)
             free(tally->kept.items[index].message);
         free(tally->kept.items);

@@ -6,11 +6,11 @@
 #include "check/rules.h"
 #include "check/subject.h"
 
-typedef struct tk_settings {
+typedef struct tk_check_settings {
     tracekit_severity severities[TK_RULE_COUNT];
     size_t max_findings;
     bool strict;
-} tk_settings;
+} tk_check_settings;
 
 /* A finding until its input has been read, when threads have their names. */
 typedef struct tk_suspect {
@@ -20,17 +20,17 @@ typedef struct tk_suspect {
     tk_rule rule;
 } tk_suspect;
 
-typedef struct tk_tally {
+typedef struct tk_rule_tally {
     uint64_t count;
     bool is_full;
     uint64_t last_offset; /* once it is full, only what lies before this is kept */
     TK_ARRAY(tk_suspect) kept;
-} tk_tally;
+} tk_rule_tally;
 
 /* Start with all zeros but `settings`. A failed allocation sets `failed`. */
 typedef struct tk_findings {
-    const tk_settings *settings;
-    tk_tally tallies[TK_RULE_COUNT];
+    const tk_check_settings *settings;
+    tk_rule_tally tallies[TK_RULE_COUNT];
     uint64_t kept_so_far;
     bool failed;
 } tk_findings;
@@ -38,7 +38,7 @@ typedef struct tk_findings {
 /* Counts a fault at that offset. If it returns true, describe the fault with tk_keep_finding. */
 static inline bool tk_count_finding(tk_findings *findings, tk_rule rule, uint64_t offset)
 {
-    tk_tally *tally = &findings->tallies[rule];
+    tk_rule_tally *tally = &findings->tallies[rule];
     if (findings->settings->severities[rule] == TRACEKIT_SEVERITY_IGNORED)
         return false;
     tally->count++;

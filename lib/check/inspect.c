@@ -289,7 +289,7 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     tracekit_status status = check_all(&self);
     if (status != TRACEKIT_OK)
         flag_failure(&self);
-    if (!tk_add_verdict(validator, input->name, self.events, &self.findings))
+    if (!tk_add_outcome(validator, input->name, self.events, &self.findings))
         status = validator->status = TRACEKIT_ERROR_MEMORY;
     tk_batch_free(&self.batch);
     tracekit_source_free(self.sort);

@@ -47,15 +47,15 @@ static inline bool tk_flow_binds_next(const tk_event *event)
 }
 
 /* A moment on a thread, and where the file has it. */
-typedef struct tk_mark {
+typedef struct tk_moment {
     int64_t time;
     uint64_t offset;
-} tk_mark;
+} tk_moment;
 
-/* Whether the file has the event before the mark, though their times are equal. */
-static inline bool tk_is_written_before(const tk_event *event, tk_mark mark)
+/* Whether the file has the event before the moment, though their times are equal. */
+static inline bool tk_is_written_before(const tk_event *event, tk_moment moment)
 {
-    return event->time == mark.time && event->offset < mark.offset;
+    return event->time == moment.time && event->offset < moment.offset;
 }
 
 /* Follows a thread's sorted events to tell whether a slice is open. All zeros has seen none. */

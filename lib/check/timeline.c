@@ -9,7 +9,7 @@ void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census
 {
     *timeline = (tk_timeline){.findings = findings,
                               .ids = ids,
-                              .tracks = TK_THREADS_OF(tk_track),
+                              .threads = TK_THREADS_OF(tk_timeline_thread),
                               .async = TK_ASYNC_STACKS,
                               .lone_flows = TK_WORD_MAP_OF(tk_subject),
                               .flows = {.slot_words = 1}};
@@ -33,13 +33,14 @@ bool tk_timeline_wants(tk_event *event)
     return true;
 }
 
-static void flag_overlap(tk_timeline *timeline, const tk_track *track, const tk_event *event)
+static void flag_overlap(tk_timeline *timeline, const tk_timeline_thread *thread,
+                         const tk_event *event)
 {
     if (!tk_count_finding(timeline->findings, TK_RULE_SPAN_OVERLAP, event->offset))
         return;
-    const tk_nested *other = &TK_LAST(track->nest);
+    const tk_nested *other = &TK_LAST(thread->nest);
     tk_subject subject;
-    tk_remember(&subject, event, track->ids);
+    tk_remember(&subject, event, thread->ids);
     tk_keep_finding(
         timeline->findings, TK_RULE_SPAN_OVERLAP, &subject,
         "an overlap of %s: the span starts inside the one from %s to %s, and ends %s after it",
@@ -49,17 +50,17 @@ static void flag_overlap(tk_timeline *timeline, const tk_track *track, const tk_
 }
 
 /* Viewers keep the file's order at equal times in FXT, where the sort has put parents first. */
-static uint64_t check_fxt_ties(tk_timeline *timeline, tk_track *track, const tk_event *event,
-                               int64_t end)
+static uint64_t check_fxt_ties(tk_timeline *timeline, tk_timeline_thread *thread,
+                               const tk_event *event, int64_t end)
 {
     uint64_t tied_offset = 0;
-    if (track->nest.count && TK_LAST(track->nest).start == event->time &&
-        TK_LAST(track->nest).end > end)
-        tied_offset = TK_LAST(track->nest).tied_offset;
-    bool follows_end = tk_is_written_before(event, track->last_end);
+    if (thread->nest.count && TK_LAST(thread->nest).start == event->time &&
+        TK_LAST(thread->nest).end > end)
+        tied_offset = TK_LAST(thread->nest).tied_offset;
+    bool follows_end = tk_is_written_before(event, thread->last_end);
     if (end > event->time && (tied_offset > event->offset || follows_end)) {
         tk_subject subject;
-        tk_remember(&subject, event, track->ids);
+        tk_remember(&subject, event, thread->ids);
         if (tk_count_finding(timeline->findings, TK_RULE_FXT_TIE_ORDER, event->offset))
             tk_keep_finding(
                 timeline->findings, TK_RULE_FXT_TIE_ORDER, &subject,
@@ -67,45 +68,46 @@ static uint64_t check_fxt_ties(tk_timeline *timeline, tk_track *track, const tk_
                               "%llu, so Perfetto draws it inside that one"
                             : "the span comes before its parent, at byte %llu, which starts at "
                               "the same time and which Perfetto drops",
-                (unsigned long long)(follows_end ? track->last_end.offset : tied_offset));
+                (unsigned long long)(follows_end ? thread->last_end.offset : tied_offset));
     }
     return TK_MAX(tied_offset, event->offset);
 }
 
 /* A span that does not nest stays off the stack, as viewers keep it off the thread. */
-static bool nest_span(tk_timeline *timeline, tk_track *track, const tk_event *event)
+static bool nest_span(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
     int64_t end = tk_event_end(event);
-    while (track->nest.count && TK_LAST(track->nest).end <= event->time)
-        track->nest.count--;
-    if (TK_UNLIKELY(track->nest.count && TK_LAST(track->nest).end < end)) {
+    while (thread->nest.count && TK_LAST(thread->nest).end <= event->time)
+        thread->nest.count--;
+    if (TK_UNLIKELY(thread->nest.count && TK_LAST(thread->nest).end < end)) {
         /* A begin without an end has a finding of its own. */
         if (event->phase == 'X' || event->duration != TK_NEVER_ENDS)
-            flag_overlap(timeline, track, event);
+            flag_overlap(timeline, thread, event);
         return true;
     }
-    if (TK_UNLIKELY(track->nest.count >= TK_DEEPEST_SHOWN)) {
-        tk_flag_event(timeline->findings, TK_RULE_SPAN_TOO_DEEP, event, track->ids);
+    if (TK_UNLIKELY(thread->nest.count >= TK_DEEPEST_SHOWN)) {
+        tk_flag_event(timeline->findings, TK_RULE_SPAN_TOO_DEEP, event, thread->ids);
         return true;
     }
-    uint64_t tied_offset = timeline->json ? 0 : check_fxt_ties(timeline, track, event, end);
-    if (!TK_COUNTED_ROOM(timeline->track_bytes, track->nest))
+    uint64_t tied_offset = timeline->json ? 0 : check_fxt_ties(timeline, thread, event, end);
+    if (!TK_COUNTED_ROOM(timeline->thread_bytes, thread->nest))
         return false;
-    track->nest.items[track->nest.count++] = (tk_nested){event->time, end, tied_offset};
+    thread->nest.items[thread->nest.count++] = (tk_nested){event->time, end, tied_offset};
     return true;
 }
 
-static void start_slice(const tk_timeline *timeline, tk_track *track, const tk_event *event)
+static void start_slice(const tk_timeline *timeline, tk_timeline_thread *thread,
+                        const tk_event *event)
 {
-    track->waiting_flows.count = 0;
+    thread->waiting_flows.count = 0;
     bool keeps_place = !timeline->json || event->phase != 'X';
     uint64_t offset = keeps_place ? event->offset : 0;
-    if (track->first_slice.time == event->time && track->has_slices)
-        track->first_slice.offset = TK_MIN(track->first_slice.offset, offset);
+    if (thread->first_slice.time == event->time && thread->has_slices)
+        thread->first_slice.offset = TK_MIN(thread->first_slice.offset, offset);
     else
-        track->first_slice =
-            (tk_mark){event->time, tk_covers(&track->cover, event->time) ? 0 : offset};
-    track->has_slices = true;
+        thread->first_slice =
+            (tk_moment){event->time, tk_covers(&thread->cover, event->time) ? 0 : offset};
+    thread->has_slices = true;
 }
 
 static void flag_json_tie(tk_timeline *timeline, tk_open_begin *begin, const char *why)
@@ -116,94 +118,95 @@ static void flag_json_tie(tk_timeline *timeline, tk_open_begin *begin, const cha
     begin->is_tied = true;
 }
 
-static bool add_complete(tk_timeline *timeline, tk_track *track, const tk_event *event)
+static bool add_complete(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
-    start_slice(timeline, track, event);
-    tk_cover_extend(&track->cover, tk_event_end(event));
-    for (size_t depth = track->begins.count; depth-- > 0 && timeline->json;) {
-        tk_open_begin *begin = &track->begins.items[depth];
+    start_slice(timeline, thread, event);
+    tk_cover_extend(&thread->cover, tk_event_end(event));
+    for (size_t depth = thread->begins.count; depth-- > 0 && timeline->json;) {
+        tk_open_begin *begin = &thread->begins.items[depth];
         if (begin->subject.time != event->time || begin->is_tied)
             break;
         flag_json_tie(
             timeline, begin,
             "a complete event inside this span starts with it, and Perfetto puts that one outside");
     }
-    return nest_span(timeline, track, event);
+    return nest_span(timeline, thread, event);
 }
 
-static bool add_begin(tk_timeline *timeline, tk_track *track, const tk_event *event)
+static bool add_begin(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
-    start_slice(timeline, track, event);
-    if (!TK_COUNTED_ROOM(timeline->track_bytes, track->begins))
+    start_slice(timeline, thread, event);
+    if (!TK_COUNTED_ROOM(timeline->thread_bytes, thread->begins))
         return false;
-    tk_open_begin *begin = &track->begins.items[track->begins.count++];
-    tk_remember(&begin->subject, event, track->ids);
+    tk_open_begin *begin = &thread->begins.items[thread->begins.count++];
+    tk_remember(&begin->subject, event, thread->ids);
     begin->name_hash = tk_str_hash(event->name);
     begin->category_hash = tk_str_hash(event->category);
     begin->is_tied = false;
-    track->cover.open_begins++;
-    track->last_begin = (tk_mark){event->time, event->offset};
+    thread->cover.open_begins++;
+    thread->last_begin = (tk_moment){event->time, event->offset};
     if (event->flags & TK_MEASURED)
-        return nest_span(timeline, track, event);
+        return nest_span(timeline, thread, event);
     /* The sort leaves begins unmeasured only where no complete event can overlap them. */
-    if (TK_UNLIKELY(track->begins.count > TK_DEEPEST_SHOWN))
+    if (TK_UNLIKELY(thread->begins.count > TK_DEEPEST_SHOWN))
         tk_flag(timeline->findings, TK_RULE_SPAN_TOO_DEEP, &begin->subject);
     return true;
 }
 
-static void flag_misnamed(tk_timeline *timeline, const tk_track *track, const tk_event *end,
-                          bool same_name)
+static void flag_misnamed(tk_timeline *timeline, const tk_timeline_thread *thread,
+                          const tk_event *end, bool same_name)
 {
     tk_rule rule = timeline->json ? TK_RULE_SPAN_MISNAMED_END : TK_RULE_FXT_MISNAMED_END;
     if (!tk_count_finding(timeline->findings, rule, end->offset))
         return;
-    const tk_subject *begin = &TK_LAST(track->begins).subject;
+    const tk_subject *begin = &TK_LAST(thread->begins).subject;
     tk_subject subject;
-    tk_remember(&subject, end, track->ids);
+    tk_remember(&subject, end, thread->ids);
     tk_keep_finding(timeline->findings, rule, &subject,
                     "the end has another %s than the innermost open span, \"%.*s%s\" from %s",
                     same_name ? "category" : "name", TK_SUBJECT_NAME(begin),
                     tk_instant_text(begin->time).text);
 }
 
-static void add_end(tk_timeline *timeline, tk_track *track, const tk_event *event)
+static void add_end(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
-    if (TK_UNLIKELY(!track->begins.count)) {
-        tk_flag_event(timeline->findings, TK_RULE_SPAN_STRAY_END, event, track->ids);
+    if (TK_UNLIKELY(!thread->begins.count)) {
+        tk_flag_event(timeline->findings, TK_RULE_SPAN_STRAY_END, event, thread->ids);
         return;
     }
-    tk_open_begin *begin = &TK_LAST(track->begins);
+    tk_open_begin *begin = &TK_LAST(thread->begins);
     bool same_name = !event->name.size || tk_str_hash(event->name) == begin->name_hash;
     bool same_category = !event->category.size || !timeline->json ||
                          tk_str_hash(event->category) == begin->category_hash;
     if (TK_UNLIKELY(!same_name || !same_category))
-        flag_misnamed(timeline, track, event, same_name);
+        flag_misnamed(timeline, thread, event, same_name);
     bool is_empty = begin->subject.time == event->time;
-    *(is_empty ? &track->last_empty_end : &track->last_end) = (tk_mark){event->time, event->offset};
+    *(is_empty ? &thread->last_empty_end : &thread->last_end) =
+        (tk_moment){event->time, event->offset};
     if (is_empty && timeline->json && timeline->has_complete)
         flag_json_tie(
             timeline, begin,
             "the span has length 0, and Perfetto puts its end first, so that it stays open");
-    track->begins.count--;
-    tk_cover_end(&track->cover, event->time);
+    thread->begins.count--;
+    tk_cover_end(&thread->cover, event->time);
 }
 
-static bool add_event(tk_timeline *timeline, tk_track *track, const tk_event *event)
+static bool add_event(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
     switch (tk_modern_phase(event->phase)) {
     case 'X':
-        return add_complete(timeline, track, event);
+        return add_complete(timeline, thread, event);
     case 'B':
-        return add_begin(timeline, track, event);
+        return add_begin(timeline, thread, event);
     case 'E':
-        add_end(timeline, track, event);
+        add_end(timeline, thread, event);
         return true;
     case 'i':
-        start_slice(timeline, track, event);
-        tk_cover_extend(&track->cover, event->time);
+        start_slice(timeline, thread, event);
+        tk_cover_extend(&thread->cover, event->time);
         return true;
     default:
-        return tk_is_flow(event->phase) || tk_timeline_async(timeline, track, event);
+        return tk_is_flow(event->phase) || tk_timeline_async(timeline, thread, event);
     }
 }
 
@@ -211,12 +214,12 @@ bool tk_timeline_add(tk_timeline *timeline, const tk_batch *batch)
 {
     for (size_t index = 0; index < batch->events.count; index++) {
         const tk_event *event = &batch->events.items[index];
-        tk_track *track = tk_thread_of(&timeline->tracks, event);
-        if (TK_UNLIKELY(track && !track->ids))
-            track->ids = tk_thread_of(&timeline->ids->threads, event);
-        if (!track || !track->ids || !add_event(timeline, track, event))
+        tk_timeline_thread *thread = tk_thread_of(&timeline->threads, event);
+        if (TK_UNLIKELY(thread && !thread->ids))
+            thread->ids = tk_thread_of(&timeline->ids->threads, event);
+        if (!thread || !thread->ids || !add_event(timeline, thread, event))
             return false;
-        if (event->field_count && !tk_timeline_flow(timeline, track, event))
+        if (event->field_count && !tk_timeline_flow(timeline, thread, event))
             return false;
     }
     return true;
@@ -224,17 +227,18 @@ bool tk_timeline_add(tk_timeline *timeline, const tk_batch *batch)
 
 void tk_timeline_finish(tk_timeline *timeline)
 {
-    for (size_t index = 0; index < tk_threads_count(&timeline->tracks); index++) {
-        const tk_track *track = tk_threads_at(&timeline->tracks, index);
-        for (size_t depth = 0; depth < track->begins.count; depth++)
-            tk_flag(timeline->findings, TK_RULE_SPAN_UNCLOSED, &track->begins.items[depth].subject);
+    for (size_t index = 0; index < tk_threads_count(&timeline->threads); index++) {
+        const tk_timeline_thread *thread = tk_threads_at(&timeline->threads, index);
+        for (size_t depth = 0; depth < thread->begins.count; depth++)
+            tk_flag(timeline->findings, TK_RULE_SPAN_UNCLOSED,
+                    &thread->begins.items[depth].subject);
     }
     tk_timeline_finish_links(timeline);
 }
 
 size_t tk_timeline_bytes(const tk_timeline *timeline)
 {
-    return tk_map_bytes(&timeline->tracks.map) + timeline->track_bytes +
+    return tk_map_bytes(&timeline->threads.map) + timeline->thread_bytes +
            tk_async_stacks_bytes(&timeline->async) +
            timeline->async_begins.capacity * sizeof(tk_subject) +
            tk_word_map_held(&timeline->lone_flows) + tk_word_map_held(&timeline->flows);
@@ -242,13 +246,13 @@ size_t tk_timeline_bytes(const tk_timeline *timeline)
 
 void tk_timeline_free(tk_timeline *timeline)
 {
-    for (size_t index = 0; index < tk_threads_count(&timeline->tracks); index++) {
-        tk_track *track = tk_threads_at(&timeline->tracks, index);
-        free(track->begins.items);
-        free(track->nest.items);
-        free(track->waiting_flows.items);
+    for (size_t index = 0; index < tk_threads_count(&timeline->threads); index++) {
+        tk_timeline_thread *thread = tk_threads_at(&timeline->threads, index);
+        free(thread->begins.items);
+        free(thread->nest.items);
+        free(thread->waiting_flows.items);
     }
-    tk_threads_free(&timeline->tracks);
+    tk_threads_free(&timeline->threads);
     tk_async_stacks_free(&timeline->async);
     free(timeline->async_begins.items);
     tk_word_map_free(&timeline->lone_flows);

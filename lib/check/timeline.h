@@ -3,8 +3,8 @@
 #define TK_CHECK_TIMELINE_H
 
 #include "check/async_stacks.h"
-#include "check/census.h"
 #include "check/findings.h"
+#include "check/id_census.h"
 #include "check/slices.h"
 #include "model/batch.h"
 
@@ -22,18 +22,19 @@ typedef struct tk_nested {
     uint64_t tied_offset;
 } tk_nested;
 
-typedef struct tk_track {
+typedef struct tk_timeline_thread {
     const tk_thread_ids *ids;
     TK_ARRAY(tk_open_begin) begins;
     TK_ARRAY(tk_nested) nest;
     TK_ARRAY(tk_subject) waiting_flows; /* ends that attach to the next slice */
     tk_cover cover;
     bool has_slices;
-    tk_mark last_begin;
-    tk_mark last_end; /* of a span that started earlier */
-    tk_mark last_empty_end;
-    tk_mark first_slice; /* flows of this time that the file has earlier lie outside every slice */
-} tk_track;
+    tk_moment last_begin;
+    tk_moment last_end; /* of a span that started earlier */
+    tk_moment last_empty_end;
+    tk_moment
+        first_slice; /* flows of this time that the file has earlier lie outside every slice */
+} tk_timeline_thread;
 
 typedef struct tk_timeline {
     tk_findings *findings;
@@ -41,8 +42,8 @@ typedef struct tk_timeline {
     bool json;
     bool links_by_id;  /* these are FXT's own records, whose ids have no scope */
     bool has_complete; /* the file has a complete event, which makes Perfetto reorder JSON ties */
-    tk_threads tracks;
-    size_t track_bytes;
+    tk_threads threads;
+    size_t thread_bytes;
     tk_async_stacks async;
     TK_ARRAY(tk_subject) async_begins; /* by slot */
     tk_word_map lone_flows;            /* the starts that nothing has followed yet */
@@ -64,8 +65,9 @@ size_t tk_timeline_bytes(const tk_timeline *timeline);
 void tk_timeline_free(tk_timeline *timeline);
 
 /* The part in timeline_links.c. The first two return false if there is no memory. */
-bool tk_timeline_async(tk_timeline *timeline, const tk_track *track, const tk_event *event);
-bool tk_timeline_flow(tk_timeline *timeline, tk_track *track, const tk_event *event);
+bool tk_timeline_async(tk_timeline *timeline, const tk_timeline_thread *thread,
+                       const tk_event *event);
+bool tk_timeline_flow(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event);
 void tk_timeline_finish_links(tk_timeline *timeline);
 
 #endif

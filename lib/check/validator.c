@@ -21,7 +21,7 @@ void tracekit_validator_free(tracekit_validator *validator)
 {
     if (!validator)
         return;
-    free(validator->verdicts.items);
+    free(validator->outcomes.items);
     tk_arena_free(&validator->arena);
     tk_buffer_free(&validator->report);
     free(validator);
@@ -72,22 +72,22 @@ bool tracekit_validator_passed(const tracekit_validator *validator)
 {
     if (tracekit_validator_status(validator) != TRACEKIT_OK)
         return false;
-    for (size_t index = 0; index < validator->verdicts.count; index++) {
-        if (!validator->verdicts.items[index].passed)
+    for (size_t index = 0; index < validator->outcomes.count; index++) {
+        if (!validator->outcomes.items[index].passed)
             return false;
     }
-    return validator->verdicts.count > 0;
+    return validator->outcomes.count > 0;
 }
 
 uint64_t tracekit_validator_count(const tracekit_validator *validator, const char *rule)
 {
     const tracekit_rule *wanted = tracekit_rule_find(rule);
     uint64_t count = 0;
-    for (size_t index = 0; validator && index < validator->verdicts.count; index++) {
-        const tk_verdict *verdict = &validator->verdicts.items[index];
-        for (size_t at = 0; at < verdict->total_count; at++) {
-            if (!rule || wanted == &tk_rules[verdict->totals[at].rule])
-                count += verdict->totals[at].count;
+    for (size_t index = 0; validator && index < validator->outcomes.count; index++) {
+        const tk_outcome *outcome = &validator->outcomes.items[index];
+        for (size_t at = 0; at < outcome->total_count; at++) {
+            if (!rule || wanted == &tk_rules[outcome->totals[at].rule])
+                count += outcome->totals[at].count;
         }
     }
     return count;
@@ -118,11 +118,11 @@ const char *tracekit_validator_report(tracekit_validator *validator,
 const tracekit_finding *tracekit_validator_finding(const tracekit_validator *validator,
                                                    size_t index)
 {
-    for (size_t at = 0; validator && at < validator->verdicts.count; at++) {
-        const tk_verdict *verdict = &validator->verdicts.items[at];
-        if (index < verdict->finding_count)
-            return &verdict->findings[index];
-        index -= verdict->finding_count;
+    for (size_t at = 0; validator && at < validator->outcomes.count; at++) {
+        const tk_outcome *outcome = &validator->outcomes.items[at];
+        if (index < outcome->finding_count)
+            return &outcome->findings[index];
+        index -= outcome->finding_count;
     }
     return NULL;
 }

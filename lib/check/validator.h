@@ -35,7 +35,7 @@ typedef struct tk_total {
 } tk_total;
 
 /* The result for one input. */
-typedef struct tk_verdict {
+typedef struct tk_outcome {
     const char *file;
     const char *path; /* the same as it was given, which may be any bytes */
     bool passed;
@@ -45,21 +45,21 @@ typedef struct tk_verdict {
     size_t total_count;
     const tracekit_finding *findings;
     size_t finding_count;
-} tk_verdict;
+} tk_outcome;
 
 struct tracekit_validator {
-    tk_settings settings;
-    TK_ARRAY(tk_verdict) verdicts;
-    tk_arena arena; /* holds all that the verdicts point to */
+    tk_check_settings settings;
+    TK_ARRAY(tk_outcome) outcomes;
+    tk_arena arena; /* holds all that the outcomes point to */
     tk_buffer report;
     tracekit_status status;
 };
 
-/* Applies the rules to a source and frees it. It ends by a call to tk_add_verdict. */
+/* Applies the rules to a source and frees it. It ends by a call to tk_add_outcome. */
 tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input);
 
 /* The threads that the findings point to must still be there. False if there is no memory. */
-bool tk_add_verdict(tracekit_validator *validator, const char *file, uint64_t events,
+bool tk_add_outcome(tracekit_validator *validator, const char *file, uint64_t events,
                     tk_findings *findings);
 
 /* The reports. Each sets `out->failed` if there is no memory. */

@@ -46,9 +46,10 @@ static void offer_owners(tk_nearest *nearest, const tk_threads *table, bool are_
     tk_buffer_free(&shown);
 }
 
-static void explain_rule(const tk_filter *filter, int subject, const tk_rule *rule, tk_buffer *out)
+static void explain_condition(const tk_filter *filter, int subject, const tk_condition *condition,
+                              tk_buffer *out)
 {
-    tk_nearest nearest = {.typed = tk_str_from(rule->text)};
+    tk_nearest nearest = {.typed = tk_str_from(condition->text)};
     if (subject == TRACEKIT_PROPERTY_THREAD)
         offer_owners(&nearest, &filter->tracks.threads, true);
     else if (subject == TRACEKIT_PROPERTY_PROCESS)
@@ -57,7 +58,7 @@ static void explain_rule(const tk_filter *filter, int subject, const tk_rule *ru
         offer_known(&nearest, &filter->matcher.known[subject],
                     subject == TRACEKIT_PROPERTY_CATEGORY);
 
-    tk_buffer_printf(out, "no %s matches '%.100s'", subject_words[subject], rule->text);
+    tk_buffer_printf(out, "no %s matches '%.100s'", subject_words[subject], condition->text);
     if (nearest.has_literal) {
         tk_buffer_add_text(out, " as a pattern, but one does as fixed text (--fixed)");
     } else if (nearest.count) {
@@ -98,14 +99,14 @@ static void explain_limits(const tk_filter *filter, tk_buffer *out)
 }
 
 /* Gives the next inclusion that never matched. Both cursors start at 0. */
-static const tk_rule *next_unused(const tk_selection *selection, int *subject, size_t *cursor)
+static const tk_condition *next_unused(const tk_selection *selection, int *subject, size_t *cursor)
 {
     for (; *subject <= TK_SUBJECT_DURING; ++*subject, *cursor = 0) {
-        const tk_rules *rules = &selection->rules[*subject];
-        while (*cursor < rules->count) {
-            const tk_rule *rule = &rules->items[(*cursor)++];
-            if (!rule->used && rule->hit != TK_EXCLUDED)
-                return rule;
+        const tk_conditions *conditions = &selection->conditions[*subject];
+        while (*cursor < conditions->count) {
+            const tk_condition *condition = &conditions->items[(*cursor)++];
+            if (!condition->used && condition->hit != TK_EXCLUDED)
+                return condition;
         }
     }
     return NULL;
@@ -129,17 +130,17 @@ tracekit_status tk_filter_explain(tk_filter *filter)
     tk_buffer message = {0};
     int subject = 0;
     size_t cursor = 0;
-    const tk_rule *unused = next_unused(selection, &subject, &cursor);
+    const tk_condition *unused = next_unused(selection, &subject, &cursor);
     if (filter->judge.matched || filter->passes_all || filter->asked_for_metadata ||
         !tk_selection_narrows(selection)) {
         for (; unused; unused = next_unused(selection, &subject, &cursor)) {
-            explain_rule(filter, subject, unused, &message);
+            explain_condition(filter, subject, unused, &message);
             warn(filter, "filter-unused-pattern", &message);
         }
     } else {
         tk_buffer_add_text(&message, "no event is selected: ");
         if (unused && filter->total)
-            explain_rule(filter, subject, unused, &message);
+            explain_condition(filter, subject, unused, &message);
         else
             explain_limits(filter, &message);
         if (selection->limits.must_match && !message.failed)

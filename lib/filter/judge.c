@@ -1,19 +1,19 @@
 #include "filter/judge.h"
 
-#include "filter/series.h"
+#include "cut/series.h"
 
 typedef struct carried_value {
     uint64_t ordinal;
     int64_t time;
     size_t interval; /* the one that it comes before */
-    tk_track *track;
+    tk_filter_track *track;
 } carried_value;
 
 /* An event that is being judged. */
 typedef struct subject {
     const tk_event *event;
     uint64_t ordinal;
-    tk_track *track;
+    tk_filter_track *track;
     tk_verdict verdict; /* on all but its arguments */
     tk_hits arg_hits;
 } subject;
@@ -49,7 +49,7 @@ void tk_judge_free(tk_judge *judge)
     tk_word_map_free(&judge->carried);
 }
 
-static void mark_kept(tk_judge *judge, uint64_t ordinal, tk_track *track)
+static void mark_kept(tk_judge *judge, uint64_t ordinal, tk_filter_track *track)
 {
     *tk_mark_of(judge->marks, ordinal) |= TK_MARK_KEPT;
     tk_track_keep(track);

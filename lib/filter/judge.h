@@ -7,8 +7,8 @@
 #ifndef TK_FILTER_JUDGE_H
 #define TK_FILTER_JUDGE_H
 
+#include "cut/window.h"
 #include "filter/survey.h"
-#include "filter/window.h"
 
 typedef struct tk_judge {
     tk_source *owner; /* which has the errors */

@@ -11,10 +11,10 @@ void tk_matcher_init(tk_matcher *matcher, tk_selection *selection, tk_error *err
     for (int subject = 0; subject < TK_SUBJECT_COUNT; subject++)
         matcher->known[subject] = TK_MAP_OF(tk_hits);
     for (int property = 0; property < TK_PROPERTY_COUNT; property++) {
-        const tk_rules *rules = &selection->rules[property];
+        const tk_conditions *conditions = &selection->conditions[property];
         matcher->indifferent[property] = groups;
-        for (size_t index = 0; index < rules->count; index++)
-            matcher->indifferent[property] &= ~rules->items[index].hit;
+        for (size_t index = 0; index < conditions->count; index++)
+            matcher->indifferent[property] &= ~conditions->items[index].hit;
     }
 }
 
@@ -25,20 +25,20 @@ void tk_matcher_free(tk_matcher *matcher)
     tk_buffer_free(&matcher->text);
 }
 
-tk_hits tk_try_rule(tk_matcher *matcher, tk_rule *rule, tk_str value)
+tk_hits tk_try_condition(tk_matcher *matcher, tk_condition *condition, tk_str value)
 {
-    if (!tk_pattern_matches(&rule->pattern, value, matcher->error))
+    if (!tk_pattern_matches(&condition->pattern, value, matcher->error))
         return 0;
-    rule->used = true;
-    return rule->hit;
+    condition->used = true;
+    return condition->hit;
 }
 
 tk_hits tk_match(tk_matcher *matcher, int subject, tk_str value)
 {
-    tk_rules *rules = &matcher->selection->rules[subject];
+    tk_conditions *conditions = &matcher->selection->conditions[subject];
     tk_hits hits = 0;
-    for (size_t index = 0; index < rules->count; index++)
-        hits |= tk_try_rule(matcher, &rules->items[index], value);
+    for (size_t index = 0; index < conditions->count; index++)
+        hits |= tk_try_condition(matcher, &conditions->items[index], value);
     return hits;
 }
 
@@ -101,12 +101,12 @@ tk_hits tk_match_and_remember(tk_matcher *matcher, int subject, tk_str value)
 
 tk_hits tk_match_args(tk_matcher *matcher, const tk_event *event)
 {
-    tk_rules *rules = &matcher->selection->rules[TRACEKIT_PROPERTY_ARG];
+    tk_conditions *conditions = &matcher->selection->conditions[TRACEKIT_PROPERTY_ARG];
     tk_hits hits = 0;
-    for (size_t index = 0; index < rules->count; index++) {
+    for (size_t index = 0; index < conditions->count; index++) {
         tk_str value;
-        if (tk_arg_text_at(event, rules->items[index].key, &matcher->text, &value))
-            hits |= tk_try_rule(matcher, &rules->items[index], value);
+        if (tk_arg_text_at(event, conditions->items[index].key, &matcher->text, &value))
+            hits |= tk_try_condition(matcher, &conditions->items[index], value);
     }
     if (matcher->text.failed)
         tk_fail_memory(matcher->error);

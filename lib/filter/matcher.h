@@ -34,7 +34,7 @@ typedef struct tk_matcher {
 void tk_matcher_init(tk_matcher *matcher, tk_selection *selection, tk_error *error);
 void tk_matcher_free(tk_matcher *matcher);
 
-tk_hits tk_try_rule(tk_matcher *matcher, tk_rule *rule, tk_str value);
+tk_hits tk_try_condition(tk_matcher *matcher, tk_condition *condition, tk_str value);
 
 /* Tries each pattern of the subject on the value. */
 tk_hits tk_match(tk_matcher *matcher, int subject, tk_str value);

@@ -20,9 +20,9 @@ bool tk_filter_can_look_ahead(const tk_filter *filter)
 
 static bool may_need_names(const tk_selection *selection, int property)
 {
-    const tk_rules *rules = &selection->rules[property];
-    for (size_t index = 0; index < rules->count; index++) {
-        const char *text = rules->items[index].text;
+    const tk_conditions *conditions = &selection->conditions[property];
+    for (size_t index = 0; index < conditions->count; index++) {
+        const char *text = conditions->items[index].text;
         if (text[strspn(text, "0123456789:-")])
             return true;
     }
@@ -141,7 +141,7 @@ static bool find_during_in(tk_filter *filter, tk_spans *spans, const tk_event *e
     bool begins = role == TK_ROLE_BEGIN || role == TK_ROLE_ASYNC_BEGIN;
     if (!begins && role != TK_ROLE_END && role != TK_ROLE_ASYNC_END)
         return true;
-    tk_track *track = tk_track_of(&filter->tracks, event);
+    tk_filter_track *track = tk_track_of(&filter->tracks, event);
     if (!track)
         return false;
     if (!begins) {

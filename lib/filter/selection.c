@@ -13,10 +13,10 @@ tracekit_selection *tracekit_selection_new(void)
 void tk_selection_release(tk_selection *selection)
 {
     for (int subject = 0; subject < TK_SUBJECT_COUNT; subject++) {
-        tk_rules *rules = &selection->rules[subject];
-        for (size_t index = 0; index < rules->count; index++)
-            tk_pattern_free(&rules->items[index].pattern);
-        free(rules->items);
+        tk_conditions *conditions = &selection->conditions[subject];
+        for (size_t index = 0; index < conditions->count; index++)
+            tk_pattern_free(&conditions->items[index].pattern);
+        free(conditions->items);
     }
     free(selection->chains.items);
     tk_arena_free(&selection->texts);
@@ -53,27 +53,28 @@ void tracekit_selection_set_syntax(tracekit_selection *selection, tracekit_synta
         selection->syntax = syntax;
 }
 
-static tracekit_status add_rule(tk_selection *selection, int subject, const char *text,
-                                tracekit_syntax syntax, tk_hits hit)
+static tracekit_status add_condition(tk_selection *selection, int subject, const char *text,
+                                     tracekit_syntax syntax, tk_hits hit)
 {
-    tk_rules *rules = &selection->rules[subject];
+    tk_conditions *conditions = &selection->conditions[subject];
     text = tk_arena_copy(&selection->texts, tk_str_of(text, strlen(text) + 1)).data;
-    if (selection->texts.failed || !TK_RESERVE(*rules, 1))
+    if (selection->texts.failed || !TK_RESERVE(*conditions, 1))
         return tk_fail_memory(&selection->error);
 
-    tk_rule rule = {.text = text, .hit = hit};
+    tk_condition condition = {.text = text, .hit = hit};
     if (subject == TRACEKIT_PROPERTY_ARG) {
-        rule.key = tk_str_of(text, strcspn(text, "="));
-        bool has_value = text[rule.key.size] == '=';
-        text = has_value ? text + rule.key.size + 1 : "*";
+        condition.key = tk_str_of(text, strcspn(text, "="));
+        bool has_value = text[condition.key.size] == '=';
+        text = has_value ? text + condition.key.size + 1 : "*";
         syntax = has_value ? syntax : TRACEKIT_SYNTAX_GLOB;
     }
-    TK_TRY(tk_pattern_compile(&rule.pattern, text, syntax, &selection->error));
-    rules->items[rules->count++] = rule;
+    TK_TRY(tk_pattern_compile(&condition.pattern, text, syntax, &selection->error));
+    conditions->items[conditions->count++] = condition;
     return TRACEKIT_OK;
 }
 
-static bool accept_rule(tk_selection *selection, tracekit_property property, const char *pattern)
+static bool accept_condition(tk_selection *selection, tracekit_property property,
+                             const char *pattern)
 {
     return accept(selection, (unsigned)property < TK_PROPERTY_COUNT, "unknown event property") &&
            accept(selection, pattern != NULL, "a pattern is NULL");
@@ -82,9 +83,9 @@ static bool accept_rule(tk_selection *selection, tracekit_property property, con
 void tracekit_selection_include(tracekit_selection *selection, tracekit_property property,
                                 const char *pattern)
 {
-    if (accept_rule(selection, property, pattern) &&
+    if (accept_condition(selection, property, pattern) &&
         accept(selection, selection->group != TK_EXCLUDED, "a selection has at most 63 groups")) {
-        add_rule(selection, (int)property, pattern, selection->syntax, selection->group);
+        add_condition(selection, (int)property, pattern, selection->syntax, selection->group);
         selection->groups |= selection->group;
     }
 }
@@ -92,8 +93,8 @@ void tracekit_selection_include(tracekit_selection *selection, tracekit_property
 void tracekit_selection_exclude(tracekit_selection *selection, tracekit_property property,
                                 const char *pattern)
 {
-    if (accept_rule(selection, property, pattern))
-        add_rule(selection, (int)property, pattern, selection->syntax, TK_EXCLUDED);
+    if (accept_condition(selection, property, pattern))
+        add_condition(selection, (int)property, pattern, selection->syntax, TK_EXCLUDED);
 }
 
 void tracekit_selection_next_group(tracekit_selection *selection)
@@ -146,26 +147,26 @@ void tracekit_selection_set_duration(tracekit_selection *selection, int64_t dura
 }
 
 /* NULL matches everything. */
-static void add_plain_rule(tk_selection *selection, int subject, const char *pattern)
+static void add_plain_condition(tk_selection *selection, int subject, const char *pattern)
 {
     if (tracekit_selection_status(selection) == TRACEKIT_OK)
-        add_rule(selection, subject, pattern ? pattern : "*",
-                 pattern ? selection->syntax : TRACEKIT_SYNTAX_GLOB, 1);
+        add_condition(selection, subject, pattern ? pattern : "*",
+                      pattern ? selection->syntax : TRACEKIT_SYNTAX_GLOB, 1);
 }
 
 void tracekit_selection_during(tracekit_selection *selection, const char *pattern)
 {
-    add_plain_rule(selection, TK_SUBJECT_DURING, pattern);
+    add_plain_condition(selection, TK_SUBJECT_DURING, pattern);
 }
 
 void tracekit_selection_drop_args(tracekit_selection *selection, const char *pattern)
 {
-    add_plain_rule(selection, TK_SUBJECT_DROPPED_ARG, pattern);
+    add_plain_condition(selection, TK_SUBJECT_DROPPED_ARG, pattern);
 }
 
 void tracekit_selection_drop_members(tracekit_selection *selection, const char *pattern)
 {
-    add_plain_rule(selection, TK_SUBJECT_DROPPED_MEMBER, pattern);
+    add_plain_condition(selection, TK_SUBJECT_DROPPED_MEMBER, pattern);
 }
 
 static bool accept_length(tk_selection *selection, int64_t duration)
@@ -215,10 +216,11 @@ void tk_selection_copy(tk_selection *copy, const tk_selection *original)
     copy->limits = original->limits;
     copy->groups = original->groups;
     for (int subject = 0; subject < TK_SUBJECT_COUNT; subject++) {
-        const tk_rules *rules = &original->rules[subject];
-        for (size_t index = 0; index < rules->count; index++) {
-            const tk_rule *rule = &rules->items[index];
-            add_rule(copy, subject, rule->text, rule->pattern.syntax, rule->hit);
+        const tk_conditions *conditions = &original->conditions[subject];
+        for (size_t index = 0; index < conditions->count; index++) {
+            const tk_condition *condition = &conditions->items[index];
+            add_condition(copy, subject, condition->text, condition->pattern.syntax,
+                          condition->hit);
         }
     }
     for (size_t index = 0; index < original->chains.count; index++)

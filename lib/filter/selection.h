@@ -6,8 +6,8 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "cut/window.h"
 #include "filter/pattern.h"
-#include "filter/window.h"
 
 /* What a pattern applies to: a tracekit_property, or one of these. */
 enum {
@@ -23,15 +23,15 @@ typedef uint64_t tk_hits;
 
 #define TK_EXCLUDED ((tk_hits)1 << 63)
 
-typedef struct tk_rule {
+typedef struct tk_condition {
     const char *text; /* as it was given; for an argument, with the key */
     tk_str key;       /* of an argument */
     tk_pattern pattern;
     tk_hits hit;
     bool used; /* it has matched something */
-} tk_rule;
+} tk_condition;
 
-typedef TK_ARRAY(tk_rule) tk_rules;
+typedef TK_ARRAY(tk_condition) tk_conditions;
 
 typedef struct tk_bound {
     int64_t time;
@@ -52,7 +52,7 @@ typedef struct tk_limits {
 } tk_limits;
 
 typedef struct tracekit_selection {
-    tk_rules rules[TK_SUBJECT_COUNT];
+    tk_conditions conditions[TK_SUBJECT_COUNT];
     TK_ARRAY(uint64_t) chains; /* the ids of source events */
     tk_limits limits;
     tracekit_syntax syntax;
@@ -68,7 +68,7 @@ void tk_selection_release(tk_selection *selection);
 
 static inline bool tk_selection_has(const tk_selection *selection, int subject)
 {
-    return selection->rules[subject].count != 0;
+    return selection->conditions[subject].count != 0;
 }
 
 bool tk_selection_has_window(const tk_selection *selection);

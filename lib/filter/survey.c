@@ -14,7 +14,8 @@ void tk_survey_init(tk_survey *survey, tk_source *owner, tk_tracks *tracks)
                           .latest_async = INT64_MIN};
 }
 
-static void survey_async(tk_survey *survey, tk_track *track, const tk_event *event, tk_role role)
+static void survey_async(tk_survey *survey, tk_filter_track *track, const tk_event *event,
+                         tk_role role)
 {
     survey->has_async = true;
     survey->is_disordered |= event->time < survey->latest_async;
@@ -28,7 +29,7 @@ static void survey_async(tk_survey *survey, tk_track *track, const tk_event *eve
 }
 
 /* An end that may have no begin is judged by itself, and so perhaps not accepted. */
-TK_ALWAYS_INLINE void survey_half(tk_survey *survey, tk_track *track, const tk_event *event)
+TK_ALWAYS_INLINE void survey_half(tk_survey *survey, tk_filter_track *track, const tk_event *event)
 {
     bool ends = event->phase == TRACEKIT_PHASE_END;
     bool in_order = tk_track_advance(track, event->time);
@@ -66,7 +67,7 @@ static void lighten(const tk_survey *survey, tk_event *event, tk_role role)
 
 TK_ALWAYS_INLINE void survey_event(tk_survey *survey, tk_event *event, tk_role role)
 {
-    tk_track *track = tk_track_of(survey->tracks, event);
+    tk_filter_track *track = tk_track_of(survey->tracks, event);
     if (TK_UNLIKELY(!track))
         return;
     if (event->flags & TK_HAS_TIME) {

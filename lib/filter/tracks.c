@@ -3,7 +3,7 @@
 void tk_tracks_init(tk_tracks *tracks, tk_matcher *matcher)
 {
     *tracks = (tk_tracks){.matcher = matcher,
-                          .threads = TK_THREADS_OF(tk_track),
+                          .threads = TK_THREADS_OF(tk_filter_track),
                           .processes = TK_THREADS_OF(tk_owner)};
 }
 
@@ -49,16 +49,16 @@ static tk_owner *process_of(tk_tracks *tracks, const tk_event *event)
 /* Only a pattern with a colon is tried on "pid:tid", or "1*" would match every thread of pid 1. */
 static tk_hits match_both_ids(tk_matcher *matcher, tk_str both)
 {
-    tk_rules *rules = &matcher->selection->rules[TRACEKIT_PROPERTY_THREAD];
+    tk_conditions *conditions = &matcher->selection->conditions[TRACEKIT_PROPERTY_THREAD];
     tk_hits hits = 0;
-    for (size_t index = 0; index < rules->count; index++) {
-        if (strchr(rules->items[index].text, ':'))
-            hits |= tk_try_rule(matcher, &rules->items[index], both);
+    for (size_t index = 0; index < conditions->count; index++) {
+        if (strchr(conditions->items[index].text, ':'))
+            hits |= tk_try_condition(matcher, &conditions->items[index], both);
     }
     return hits;
 }
 
-tk_track *tk_tracks_meet(tk_tracks *tracks, tk_track *track, const tk_event *event)
+tk_filter_track *tk_tracks_meet(tk_tracks *tracks, tk_filter_track *track, const tk_event *event)
 {
     tk_matcher *matcher = tracks->matcher;
     tk_owner *process = process_of(tracks, event);
@@ -100,7 +100,7 @@ void tk_tracks_learn(tk_tracks *tracks, const tk_event *metadata)
 {
     const tk_arg *name = TK_ARG(metadata, "name");
     if (TK_STR_IS(metadata->name, "thread_name")) {
-        tk_track *track = tk_track_of(tracks, metadata);
+        tk_filter_track *track = tk_track_of(tracks, metadata);
         learn_name(tracks, track ? &track->thread : NULL, TRACEKIT_PROPERTY_THREAD, name);
     } else if (TK_STR_IS(metadata->name, "process_name")) {
         learn_name(tracks, process_of(tracks, metadata), TRACEKIT_PROPERTY_PROCESS, name);
@@ -113,7 +113,7 @@ void tk_tracks_learn(tk_tracks *tracks, const tk_event *metadata)
 void tk_tracks_restart(tk_tracks *tracks)
 {
     for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
-        tk_track *track = tk_threads_at(&tracks->threads, index);
+        tk_filter_track *track = tk_threads_at(&tracks->threads, index);
         track->anchors = (tk_anchors){0};
         track->latest_half = INT64_MIN;
     }
@@ -122,7 +122,7 @@ void tk_tracks_restart(tk_tracks *tracks)
 void tk_tracks_keep_seen(tk_tracks *tracks)
 {
     for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
-        tk_track *track = tk_threads_at(&tracks->threads, index);
+        tk_filter_track *track = tk_threads_at(&tracks->threads, index);
         if (tk_accepts(track->seen & tk_verdict_on_track(tracks->matcher, track)))
             tk_track_keep(track);
     }
@@ -131,7 +131,7 @@ void tk_tracks_keep_seen(tk_tracks *tracks)
 bool tk_tracks_accept_all(const tk_tracks *tracks)
 {
     for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
-        const tk_track *track = tk_threads_at(&tracks->threads, index);
+        const tk_filter_track *track = tk_threads_at(&tracks->threads, index);
         if (!tk_accepts(track->shared & tk_verdict_on_track(tracks->matcher, track)))
             return false;
     }
@@ -143,7 +143,7 @@ bool tk_tracks_remains(tk_tracks *tracks, const tk_event *metadata, bool regardl
 {
     const tk_matcher *matcher = tracks->matcher;
     if (tk_describes_thread(metadata)) {
-        const tk_track *track = tk_track_of(tracks, metadata);
+        const tk_filter_track *track = tk_track_of(tracks, metadata);
         if (!track || track->thread.kept)
             return true;
         bool is_emptied =

@@ -2,7 +2,7 @@
 #ifndef TK_FILTER_TRACKS_H
 #define TK_FILTER_TRACKS_H
 
-#include "filter/arrows.h"
+#include "cut/arrows.h"
 #include "filter/matcher.h"
 #include "model/threads.h"
 
@@ -15,7 +15,7 @@ typedef struct tk_owner {
     bool kept;       /* some of them remain */
 } tk_owner;
 
-typedef struct tk_track {
+typedef struct tk_filter_track {
     tk_owner thread;
     tk_owner *process;
     tk_verdict seen;   /* the groups that accept some event of it, whatever its thread is called */
@@ -23,7 +23,7 @@ typedef struct tk_track {
     uint64_t unended;  /* its begins less its ends, as the survey goes */
     tk_anchors anchors;
     int64_t latest_half; /* the time of its latest begin or end */
-} tk_track;
+} tk_filter_track;
 
 /* Failures go to the matcher's error. */
 typedef struct tk_tracks {
@@ -36,29 +36,30 @@ typedef struct tk_tracks {
 void tk_tracks_init(tk_tracks *tracks, tk_matcher *matcher);
 void tk_tracks_free(tk_tracks *tracks);
 
-tk_track *tk_tracks_meet(tk_tracks *tracks, tk_track *track, const tk_event *event);
+tk_filter_track *tk_tracks_meet(tk_tracks *tracks, tk_filter_track *track, const tk_event *event);
 
 /* NULL after a failure. */
-TK_ALWAYS_INLINE tk_track *tk_track_of(tk_tracks *tracks, const tk_event *event)
+TK_ALWAYS_INLINE tk_filter_track *tk_track_of(tk_tracks *tracks, const tk_event *event)
 {
-    tk_track *track = tk_thread_of(&tracks->threads, event);
+    tk_filter_track *track = tk_thread_of(&tracks->threads, event);
     return TK_LIKELY(track && track->process) ? track : tk_tracks_meet(tracks, track, event);
 }
 
-static inline tk_verdict tk_verdict_on_track(const tk_matcher *matcher, const tk_track *track)
+static inline tk_verdict tk_verdict_on_track(const tk_matcher *matcher,
+                                             const tk_filter_track *track)
 {
     return tk_verdict_of(matcher, TRACEKIT_PROPERTY_THREAD, track->thread.hits) &
            tk_verdict_of(matcher, TRACEKIT_PROPERTY_PROCESS, track->process->hits);
 }
 
-static inline void tk_track_keep(tk_track *track)
+static inline void tk_track_keep(tk_filter_track *track)
 {
     track->thread.kept = true;
     track->process->kept = true;
 }
 
 /* Notes a begin or end. False if it is earlier than the one before it. */
-static inline bool tk_track_advance(tk_track *track, int64_t time)
+static inline bool tk_track_advance(tk_filter_track *track, int64_t time)
 {
     bool in_order = time >= track->latest_half;
     track->latest_half = time;

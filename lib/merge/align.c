@@ -87,7 +87,7 @@ static void align_markers(tk_merge_inputs *inputs)
         input->shift = tk_subtract_clamped(latest, input->marker);
 }
 
-static void tell_alignment(const tk_merger *merger, tk_merge_inputs *inputs, const char *by)
+static void tell_alignment(const tracekit_merger *merger, tk_merge_inputs *inputs, const char *by)
 {
     const tk_merge_input *farthest = inputs->items;
     for (tk_merge_input *input = inputs->items; input < end_of(inputs); input++) {
@@ -105,7 +105,7 @@ static void tell_alignment(const tk_merger *merger, tk_merge_inputs *inputs, con
                   farthest->name, duration_text(shift, farthest->shift));
 }
 
-static tracekit_status find_shifts(const tk_merger *merger, tk_merge_inputs *inputs,
+static tracekit_status find_shifts(const tracekit_merger *merger, tk_merge_inputs *inputs,
                                    tk_sync_points *points, tk_error *error)
 {
     switch (merger->align) {
@@ -158,7 +158,7 @@ static tracekit_status add_wanted_shift(const tk_options *options, tk_merge_inpu
     return TRACEKIT_OK;
 }
 
-tracekit_status tk_align_inputs(const tk_merger *merger, tk_merge_inputs *inputs,
+tracekit_status tk_align_inputs(const tracekit_merger *merger, tk_merge_inputs *inputs,
                                 tk_sync_points *points, tk_merged_base *base, tk_error *error)
 {
     TK_TRY(find_shifts(merger, inputs, points, error));

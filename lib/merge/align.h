@@ -13,7 +13,7 @@ typedef struct tk_merged_base {
 } tk_merged_base;
 
 /* Sets the shift of each of at least one input, and gives notice of what it decided. */
-tracekit_status tk_align_inputs(const tk_merger *merger, tk_merge_inputs *inputs,
+tracekit_status tk_align_inputs(const tracekit_merger *merger, tk_merge_inputs *inputs,
                                 tk_sync_points *points, tk_merged_base *base, tk_error *error);
 
 #endif

@@ -16,7 +16,7 @@
 
 typedef struct merge {
     tk_source source; /* whose input is the sort */
-    tk_merger *merger;
+    tracekit_merger *merger;
     tk_merge_inputs inputs;
     tk_processes processes;
     tk_members members;
@@ -90,7 +90,7 @@ static void separate_ids(merge *self, tk_event *event, tk_arena *arena)
 static tracekit_status note_time(merge *self, tk_merge_input *input, tk_event *event,
                                  tk_arena *arena)
 {
-    const tk_merger *merger = self->merger;
+    const tracekit_merger *merger = self->merger;
     input->first = TK_MIN(input->first, event->time);
     input->last = TK_MAX(input->last, event->time);
     if (merger->align == TRACEKIT_ALIGN_MARKER && tk_str_equal(event->name, merger->marker) &&
@@ -270,7 +270,7 @@ static tracekit_status complete(merge *self, tk_batch *batch)
 /* Reads on until `count` of the candidates have proved to be traces, or none is left. */
 static tracekit_status read_inputs(merge *self, size_t count)
 {
-    tk_merger *merger = self->merger;
+    tracekit_merger *merger = self->merger;
     while (self->inputs.count < count && self->candidates_read < merger->candidates.count) {
         tk_candidate *candidate = &merger->candidates.items[self->candidates_read++];
         TK_TRY(read_candidate(self, candidate, &self->batch));
@@ -334,7 +334,7 @@ static tracekit_status rewind_merge(tk_source *source)
 static tracekit_format format(tk_source *source)
 {
     merge *self = (merge *)source;
-    const tk_merger *merger = self->merger;
+    const tracekit_merger *merger = self->merger;
     if (self->format != TRACEKIT_FORMAT_AUTO)
         return self->format;
     if (merger->candidates.count > 0 && !merger->candidates.items[0].optional) {
@@ -362,7 +362,7 @@ tracekit_source *tracekit_merge(tracekit_merger *merger)
     self->source.sorted = true;
     self->merger = merger;
     self->members = (tk_members){.options = &self->source.options, .error = &self->source.error};
-    tk_processes_start(&self->processes, merger->keep_ids);
+    tk_processes_init(&self->processes, merger->keep_ids);
     tk_fail_like(&self->source.error, &merger->error);
     return &self->source;
 }

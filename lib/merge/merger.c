@@ -4,7 +4,7 @@
 
 tracekit_merger *tracekit_merger_new(const tracekit_options *options)
 {
-    tk_merger *merger = calloc(1, sizeof *merger);
+    tracekit_merger *merger = calloc(1, sizeof *merger);
     if (merger) {
         merger->options = *tk_options_or_default(options);
         merger->options.keep_order = false;
@@ -13,7 +13,7 @@ tracekit_merger *tracekit_merger_new(const tracekit_options *options)
     return merger;
 }
 
-static void add_candidate(tk_merger *merger, tk_source *input, bool optional)
+static void add_candidate(tracekit_merger *merger, tk_source *input, bool optional)
 {
     if (merger && input && TK_PUSH(merger->candidates, (tk_candidate){input, optional}))
         return;
@@ -32,7 +32,7 @@ void tracekit_merger_add_if_trace(tracekit_merger *merger, tracekit_source *inpu
     add_candidate(merger, input, true);
 }
 
-static tk_str copy_text(tk_merger *merger, const char *text)
+static tk_str copy_text(tracekit_merger *merger, const char *text)
 {
     tk_str copy = tk_arena_copy(&merger->texts, tk_str_from(text ? text : ""));
     if (merger->texts.failed)
@@ -58,7 +58,7 @@ void tracekit_merger_set_keep_ids(tracekit_merger *merger, bool keep_ids)
         merger->keep_ids = keep_ids;
 }
 
-static tk_input_settings *settings_of(tk_merger *merger, size_t index)
+static tk_input_settings *settings_of(tracekit_merger *merger, size_t index)
 {
     if (!merger)
         return NULL;

@@ -19,7 +19,7 @@ typedef struct tk_input_settings {
     int64_t shift;
 } tk_input_settings;
 
-typedef struct tracekit_merger {
+struct tracekit_merger {
     tk_options options;
     TK_ARRAY(tk_candidate) candidates;
     tk_word_map settings; /* by the index of the input */
@@ -28,6 +28,6 @@ typedef struct tracekit_merger {
     bool keep_ids;
     tk_arena texts;
     tk_error error;
-} tk_merger;
+};
 
 #endif

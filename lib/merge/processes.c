@@ -12,7 +12,7 @@ enum {
 /* In a table of processes, all entries have this tid. */
 #define NO_THREAD tk_id_of(0)
 
-void tk_processes_start(tk_processes *processes, bool keep_ids)
+void tk_processes_init(tk_processes *processes, bool keep_ids)
 {
     *processes = (tk_processes){.all = TK_THREADS_OF(tk_merged_process),
                                 .input_pids = TK_THREADS_OF(tk_merged_process *),

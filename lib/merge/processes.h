@@ -28,7 +28,7 @@ typedef struct tk_processes {
     bool labelling; /* the current input has a label, or may get one */
 } tk_processes;
 
-void tk_processes_start(tk_processes *processes, bool keep_ids);
+void tk_processes_init(tk_processes *processes, bool keep_ids);
 
 /* The process that has this pid in the current input, or NULL if there is no memory. */
 tk_merged_process *tk_processes_get(tk_processes *processes, tk_id pid);

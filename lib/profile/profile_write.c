@@ -5,6 +5,7 @@
 #include "profile/indent.h"
 #include "profile/profile.h"
 #include "report/figures.h"
+#include "report/json.h"
 #include "report/table.h"
 
 enum {

@@ -5,6 +5,7 @@
 #include "profile/indent.h"
 #include "profile/tasks.h"
 #include "report/figures.h"
+#include "report/json.h"
 #include "report/table.h"
 
 /* The other columns go by their figures. */

@@ -7,17 +7,17 @@
 #include "model/phase.h"
 #include "repair/edit.h"
 
-static tk_open_async *open_span(tk_async_fixer *fixer, const tk_event *begin, uint64_t key)
+static tk_async_span *open_span(tk_async_fixer *fixer, const tk_event *begin, uint64_t key)
 {
     uint32_t slot;
     if (!TK_RESERVE(fixer->open, 1) || !tk_async_open(&fixer->stacks, key, begin->name, &slot))
         return NULL;
     fixer->open.count = TK_MAX(fixer->open.count, (size_t)slot + 1);
-    fixer->open.items[slot] = (tk_open_async){.number = fixer->begins++};
+    fixer->open.items[slot] = (tk_async_span){.number = fixer->begins++};
     return &fixer->open.items[slot];
 }
 
-bool tk_async_survey(tk_async_fixer *fixer, const tk_event *event)
+bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event)
 {
     tk_link link;
     char phase = tk_modern_phase(event->phase);
@@ -31,7 +31,7 @@ bool tk_async_survey(tk_async_fixer *fixer, const tk_event *event)
            tk_word_map_get(&fixer->overlapping, fixer->open.items[slot].number, NULL);
 }
 
-void tk_async_end_survey(tk_async_fixer *fixer)
+void tk_async_fixer_end_survey(tk_async_fixer *fixer)
 {
     tk_async_stacks_free(&fixer->stacks);
     fixer->open.count = 0;
@@ -41,7 +41,7 @@ void tk_async_end_survey(tk_async_fixer *fixer)
 static bool add_begin(tk_async_fixer *fixer, tk_event *begin, uint64_t key, tk_arena *arena)
 {
     static const tk_str linking[] = {TK_STR_INIT("id"), TK_STR_INIT("id2"), TK_STR_INIT("scope")};
-    tk_open_async *open = open_span(fixer, begin, key);
+    tk_async_span *open = open_span(fixer, begin, key);
     if (!open)
         return false;
     if (tk_word_map_find(&fixer->overlapping, open->number) &&
@@ -69,7 +69,7 @@ static bool continue_span(tk_async_fixer *fixer, tk_event *event, uint64_t key, 
     tk_async_match match = tk_async_find(&fixer->stacks, key, event->name, is_end, &slot);
     if (match == TK_ASYNC_STRAY)
         return !is_end || !tk_fix(fixer->changes, TK_RULE_ASYNC_STRAY_END, event);
-    tk_open_async *open = &fixer->open.items[slot];
+    tk_async_span *open = &fixer->open.items[slot];
     if (open->new_id)
         tk_set_id(event, TK_STR("id"), open->new_id, arena);
     if (is_end) {
@@ -81,7 +81,7 @@ static bool continue_span(tk_async_fixer *fixer, tk_event *event, uint64_t key, 
     return true;
 }
 
-bool tk_async_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out)
+bool tk_async_fixer_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out)
 {
     tk_link link;
     if (!tk_async_link(event, &link))
@@ -93,7 +93,7 @@ bool tk_async_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out)
            TK_PUSH(out->events, *event);
 }
 
-bool tk_async_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
+bool tk_async_fixer_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
 {
     uint32_t slot;
     while (!tk_batch_is_full(out) && tk_async_next_open(&fixer->stacks, &fixer->closing, &slot)) {
@@ -108,7 +108,7 @@ bool tk_async_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
 size_t tk_async_fixer_bytes(const tk_async_fixer *fixer)
 {
     return fixer->bytes + tk_async_stacks_bytes(&fixer->stacks) +
-           fixer->open.capacity * sizeof(tk_open_async) + tk_word_map_held(&fixer->overlapping);
+           fixer->open.capacity * sizeof(tk_async_span) + tk_word_map_held(&fixer->overlapping);
 }
 
 void tk_async_fixer_free(tk_async_fixer *fixer)

@@ -6,16 +6,16 @@
 #include "check/async_stacks.h"
 #include "repair/changes.h"
 
-typedef struct tk_open_async {
+typedef struct tk_async_span {
     uint64_t number; /* of the begin, among all begins */
     tk_event *end;   /* the end that it would need; in the second pass only */
     uint64_t new_id; /* or 0 */
-} tk_open_async;
+} tk_async_span;
 
 typedef struct tk_async_fixer {
     tk_changes *changes;
     tk_async_stacks stacks;
-    TK_ARRAY(tk_open_async) open; /* by slot */
+    TK_ARRAY(tk_async_span) open; /* by slot */
     tk_word_map overlapping;      /* the numbers of the begins that need a new id */
     uint64_t begins;
     tk_async_walk closing;
@@ -27,14 +27,14 @@ typedef struct tk_async_fixer {
         .changes = (its_changes), .stacks = TK_ASYNC_STACKS, .overlapping = {.slot_words = 1}})
 
 /* The first pass, for async events. False, here and below, if there is no memory. */
-bool tk_async_survey(tk_async_fixer *fixer, const tk_event *event);
-void tk_async_end_survey(tk_async_fixer *fixer);
+bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event);
+void tk_async_fixer_end_survey(tk_async_fixer *fixer);
 
 /* The second pass adds to `out` what becomes of each event; that may point into the event. */
-bool tk_async_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out);
+bool tk_async_fixer_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out);
 
 /* Adds ends for open spans until `out` is full or none is left. */
-bool tk_async_close(tk_async_fixer *fixer, int64_t time, tk_batch *out);
+bool tk_async_fixer_close(tk_async_fixer *fixer, int64_t time, tk_batch *out);
 
 size_t tk_async_fixer_bytes(const tk_async_fixer *fixer);
 

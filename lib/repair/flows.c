@@ -6,7 +6,7 @@
 #include "check/event_rules.h"
 #include "check/slices.h"
 #include "repair/edit.h"
-#include "repair/layout.h"
+#include "repair/lanes.h"
 
 typedef struct flow_state {
     uint64_t word;  /* first pass: the number of its last event; second: its new id, or 0 */
@@ -58,7 +58,7 @@ static bool survey_slice(tk_flow_fixer *fixer, const tk_event *slice)
     return succeeded;
 }
 
-bool tk_flows_survey(tk_flow_fixer *fixer, const tk_event *event)
+bool tk_flow_fixer_survey(tk_flow_fixer *fixer, const tk_event *event)
 {
     if (fixer->threads.count && is_slice(event) && !survey_slice(fixer, event))
         return false;
@@ -80,14 +80,14 @@ bool tk_flows_survey(tk_flow_fixer *fixer, const tk_event *event)
     return thread && TK_COUNTED_PUSH(fixer->bytes, thread->waiting, number);
 }
 
-bool tk_flows_end_survey(tk_flow_fixer *fixer)
+bool tk_flow_fixer_end_survey(tk_flow_fixer *fixer)
 {
     size_t cursor = 0;
     for (const flow_thread *thread; (thread = tk_word_map_next(&fixer->threads, &cursor, NULL));) {
         if (!send_waiting_to(fixer, thread, 0))
             return false;
     }
-    tk_flows_restart(fixer);
+    tk_flow_fixer_restart(fixer);
     return true;
 }
 
@@ -184,7 +184,7 @@ static bool follow_cover(tk_flow_fixer *fixer, const tk_event *event)
     return true;
 }
 
-bool tk_flows_add(tk_flow_fixer *fixer, tk_event *event, tk_batch *out)
+bool tk_flow_fixer_add(tk_flow_fixer *fixer, tk_event *event, tk_batch *out)
 {
     if ((event->phase == 'E' || is_slice(event)) && !follow_cover(fixer, event))
         return false;
@@ -194,7 +194,7 @@ bool tk_flows_add(tk_flow_fixer *fixer, tk_event *event, tk_batch *out)
                 : TK_PUSH(out->events, *event);
 }
 
-void tk_flows_restart(tk_flow_fixer *fixer)
+void tk_flow_fixer_restart(tk_flow_fixer *fixer)
 {
     size_t cursor = 0;
     for (flow_thread *thread; (thread = tk_word_map_next(&fixer->threads, &cursor, NULL));)
@@ -213,7 +213,7 @@ size_t tk_flow_fixer_bytes(const tk_flow_fixer *fixer)
 
 void tk_flow_fixer_free(tk_flow_fixer *fixer)
 {
-    tk_flows_restart(fixer);
+    tk_flow_fixer_restart(fixer);
     free(fixer->followed.items);
     tk_word_map_free(&fixer->next_slices);
 }

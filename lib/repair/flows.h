@@ -27,14 +27,14 @@ typedef struct tk_flow_fixer {
 void tk_flow_fixer_init(tk_flow_fixer *fixer, tk_changes *changes, const tk_word_map *lane_origins);
 
 /* The first pass. False, here and below, if there is no memory. */
-bool tk_flows_survey(tk_flow_fixer *fixer, const tk_event *event);
-bool tk_flows_end_survey(tk_flow_fixer *fixer);
+bool tk_flow_fixer_survey(tk_flow_fixer *fixer, const tk_event *event);
+bool tk_flow_fixer_end_survey(tk_flow_fixer *fixer);
 
 /* The second pass adds to `out` what becomes of each event; that may point into the event. */
-bool tk_flows_add(tk_flow_fixer *fixer, tk_event *event, tk_batch *out);
+bool tk_flow_fixer_add(tk_flow_fixer *fixer, tk_event *event, tk_batch *out);
 
 /* Lets the second pass start again. */
-void tk_flows_restart(tk_flow_fixer *fixer);
+void tk_flow_fixer_restart(tk_flow_fixer *fixer);
 
 size_t tk_flow_fixer_bytes(const tk_flow_fixer *fixer);
 void tk_flow_fixer_free(tk_flow_fixer *fixer);

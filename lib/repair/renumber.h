@@ -3,7 +3,7 @@
 #define TK_REPAIR_RENUMBER_H
 
 #include "base/word_map.h"
-#include "check/census.h"
+#include "check/id_census.h"
 #include "repair/changes.h"
 
 typedef struct tk_renumberer {

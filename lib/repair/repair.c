@@ -16,8 +16,8 @@
 #include "model/notice.h"
 #include "repair/async.h"
 #include "repair/edit.h"
+#include "repair/events.h"
 #include "repair/flows.h"
-#include "repair/mend.h"
 #include "repair/retime.h"
 #include "repair/spans.h"
 #include "sort/sort.h"
@@ -36,7 +36,7 @@ typedef struct repair_stage {
     bool has_flows;
     tk_changes changes;
     tk_changes changes_before_flows; /* for a rewind, which fixes the flows again */
-    tk_mender mender;
+    tk_event_fixer events;
     tk_retimer retimer;
     tk_renumberer renumberer;
     tk_pairs pairs;
@@ -116,11 +116,11 @@ static bool note_event(repair_stage *self, tk_event *event)
     return event->phase == TRACEKIT_PHASE_MEMBER || tk_id_census_note(&self->renumberer.ids, event);
 }
 
-static tracekit_status read_and_mend(repair_stage *self, tk_batch *batch)
+static tracekit_status read_and_fix(repair_stage *self, tk_batch *batch)
 {
     tracekit_status status;
     while ((status = tk_pull_input(&self->source, batch)) == TRACEKIT_OK) {
-        tk_mend(&self->mender, batch);
+        tk_fix_events(&self->events, batch);
         TK_TRY(run_step(self, note_event, batch));
         TK_TRY(adopt(self, self->first_sort, tk_sort_add(self->first_sort, batch)));
     }
@@ -144,7 +144,7 @@ static bool survey_spans(repair_stage *self, tk_event *event)
     if (!relocate(self, event))
         return false;
     if (tk_is_async(event->phase))
-        return tk_async_survey(&self->async, event);
+        return tk_async_fixer_survey(&self->async, event);
     return !self->spans.pairs || tk_pairs_survey(&self->pairs, event);
 }
 
@@ -172,7 +172,8 @@ static bool fix_spans(repair_stage *self, tk_event *event)
     if (!thread || !tk_event_is_timed(event))
         return thread && TK_PUSH(out->events, *event);
     if (tk_is_async(event->phase))
-        return move_flow_to_thread(self, thread, event) && tk_async_add(&self->async, event, out);
+        return move_flow_to_thread(self, thread, event) &&
+               tk_async_fixer_add(&self->async, event, out);
     return tk_span_fixer_add(&self->spans, thread, event, out);
 }
 
@@ -181,7 +182,7 @@ static tracekit_status close_open_spans(repair_stage *self)
     int64_t end = tk_retimer_end(&self->retimer);
     for (bool is_full = true; is_full;) {
         TK_TRY(check_memory(self, tk_span_fixer_close(&self->spans, end, &self->scratch) &&
-                                      tk_async_close(&self->async, end, &self->scratch)));
+                                      tk_async_fixer_close(&self->async, end, &self->scratch)));
         is_full = tk_batch_is_full(&self->scratch);
         TK_TRY(flush_scratch(self));
     }
@@ -206,12 +207,12 @@ static tracekit_status balance_and_lay_out(repair_stage *self, tk_batch *batch)
         !self->changes.skipped[TK_RULE_JSON_TIE_ORDER])
         self->spans.pairs = &self->pairs;
     TK_TRY(check_memory(self, tk_renumberer_plan(&self->renumberer, &self->changes,
-                                                 self->mender.json, &self->scratch) &&
+                                                 self->events.json, &self->scratch) &&
                                   tk_retimer_declare(&self->retimer, &self->scratch)));
     TK_TRY(flush_scratch(self));
     if (self->spans.pairs || self->has_async)
         TK_TRY(survey(self, self->first_sort, survey_spans, batch));
-    tk_async_end_survey(&self->async);
+    tk_async_fixer_end_survey(&self->async);
     TK_TRY(run_pass(self, self->first_sort, fix_spans, batch));
     TK_TRY(close_open_spans(self));
     release_second_round(self);
@@ -220,14 +221,14 @@ static tracekit_status balance_and_lay_out(repair_stage *self, tk_batch *batch)
 
 static bool survey_flows(repair_stage *self, tk_event *event)
 {
-    return !tk_event_is_timed(event) || tk_flows_survey(&self->flows, event);
+    return !tk_event_is_timed(event) || tk_flow_fixer_survey(&self->flows, event);
 }
 
 static bool fix_flows(repair_stage *self, tk_event *event)
 {
     if (!tk_event_is_timed(event))
         return TK_PUSH(self->scratch.events, *event);
-    return tk_flows_add(&self->flows, event, &self->scratch);
+    return tk_flow_fixer_add(&self->flows, event, &self->scratch);
 }
 
 static tracekit_status set_up(repair_stage *self)
@@ -235,9 +236,9 @@ static tracekit_status set_up(repair_stage *self)
     tracekit_format from = tracekit_source_format(self->source.input);
     tracekit_format to = self->format == TRACEKIT_FORMAT_AUTO ? from : self->format;
     self->flows.to_json = to != TRACEKIT_FORMAT_FXT;
-    self->mender.from_fxt = from == TRACEKIT_FORMAT_FXT;
-    self->spans.from_fxt = self->mender.from_fxt;
-    self->mender.json = self->flows.to_json || !self->mender.from_fxt;
+    self->events.from_fxt = from == TRACEKIT_FORMAT_FXT;
+    self->spans.from_fxt = self->events.from_fxt;
+    self->events.json = self->flows.to_json || !self->events.from_fxt;
 
     /* The two sorts hold events at the same time, so they share the budget. */
     tk_options options = self->source.options;
@@ -251,20 +252,20 @@ static tracekit_status start(repair_stage *self, tk_batch *batch)
 {
     self->started = true;
     TK_TRY(set_up(self));
-    TK_TRY(read_and_mend(self, batch));
+    TK_TRY(read_and_fix(self, batch));
     TK_TRY(balance_and_lay_out(self, batch));
     self->changes_before_flows = self->changes;
     if (!self->has_flows)
         return TRACEKIT_OK;
     TK_TRY(survey(self, self->second_sort, survey_flows, batch));
-    return check_memory(self, tk_flows_end_survey(&self->flows));
+    return check_memory(self, tk_flow_fixer_end_survey(&self->flows));
 }
 
 static void list_changes(repair_stage *self)
 {
     self->listed = true;
     tk_list_changes(&self->changes, self->retimer.shift, &self->source);
-    if (self->spans.layout.overflowed)
+    if (self->spans.lanes.overflowed)
         tk_notify(&self->source.options, TRACEKIT_NOTICE_WARNING, "too-many-lanes",
                   self->source.name,
                   "one thread needs more lanes than it can have, so some of its spans still "
@@ -302,7 +303,7 @@ static tracekit_status start_over(tk_source *source)
     repair_stage *self = (repair_stage *)source;
     if (!self->started)
         return TRACEKIT_OK;
-    tk_flows_restart(&self->flows);
+    tk_flow_fixer_restart(&self->flows);
     if (!self->listed)
         self->changes = self->changes_before_flows;
     return adopt(self, self->second_sort, tracekit_source_rewind(self->second_sort));
@@ -312,7 +313,7 @@ static void release(tk_source *source)
 {
     repair_stage *self = (repair_stage *)source;
     release_second_round(self);
-    tk_word_map_free(&self->spans.layout.origins);
+    tk_word_map_free(&self->spans.lanes.origins);
     tk_flow_fixer_free(&self->flows);
     tracekit_source_free(self->second_sort);
     tk_batch_free(&self->scratch);
@@ -330,12 +331,12 @@ tracekit_source *tracekit_repair(tracekit_source *input, tracekit_format format)
     self->source.sorted = true;
     self->source.live = false;
     self->format = format;
-    self->mender.changes = &self->changes;
+    self->events.changes = &self->changes;
     self->renumberer = TK_RENUMBERER;
     self->async = TK_ASYNC_FIXER(&self->changes);
     tk_pairs_init(&self->pairs);
     tk_span_fixer_init(&self->spans, &self->changes, &self->renumberer);
-    tk_flow_fixer_init(&self->flows, &self->changes, &self->spans.layout.origins);
+    tk_flow_fixer_init(&self->flows, &self->changes, &self->spans.lanes.origins);
     return &self->source;
 }
 

@@ -14,16 +14,16 @@ typedef struct open_span {
 
 typedef struct span_thread {
     TK_ARRAY(open_span) open;
-    tk_thread_layout layout;
-    tk_mark last_begin;
-    tk_mark last_edge;       /* the last start of a span, or end of an earlier one */
+    tk_thread_lanes lanes;
+    tk_moment last_begin;
+    tk_moment last_edge;     /* the last start of a span, or end of an earlier one */
     int64_t last_edge_until; /* a span that ends before this must follow that edge */
 } span_thread;
 
 void tk_span_fixer_init(tk_span_fixer *spans, tk_changes *changes, tk_renumberer *renumberer)
 {
     *spans = (tk_span_fixer){.changes = changes,
-                             .layout = {changes, renumberer, TK_WORD_MAP_OF(uint64_t), 0, false},
+                             .lanes = {changes, renumberer, TK_WORD_MAP_OF(uint64_t), 0, false},
                              .threads = TK_THREADS_OF(span_thread)};
 }
 
@@ -37,7 +37,7 @@ static void count_fxt_tie(tk_span_fixer *spans, span_thread *thread, const tk_ev
     int64_t end = is_end ? INT64_MAX : tk_event_end(event);
     if (tk_is_written_before(event, thread->last_edge) && end < thread->last_edge_until)
         tk_fix(spans->changes, TK_RULE_FXT_TIE_ORDER, event);
-    thread->last_edge = (tk_mark){event->time, event->offset};
+    thread->last_edge = (tk_moment){event->time, event->offset};
     thread->last_edge_until = end;
 }
 
@@ -46,9 +46,9 @@ static bool add_begin(tk_span_fixer *spans, span_thread *thread, tk_event *begin
     open_span open = {.is_joined = spans->pairs && tk_pairs_join(spans->pairs, begin, &out->arena)};
     if (open.is_joined)
         tk_fix(spans->changes, TK_RULE_JSON_TIE_ORDER, begin);
-    thread->last_begin = (tk_mark){begin->time, begin->offset};
+    thread->last_begin = (tk_moment){begin->time, begin->offset};
     int64_t own_tid = begin->tid.number;
-    if (!tk_layout_place(&spans->layout, &thread->layout, begin, out) ||
+    if (!tk_lane_fixer_place(&spans->lanes, &thread->lanes, begin, out) ||
         !TK_COUNTED_ROOM(spans->bytes, thread->open))
         return false;
     open.is_moved = begin->tid.number != own_tid;
@@ -82,7 +82,7 @@ static bool add_end(tk_span_fixer *spans, span_thread *thread, tk_event *end, tk
     open_span open = thread->open.items[--thread->open.count];
     if (!open.is_joined) {
         name_end(spans, end, open.end, &out->arena);
-        tk_layout_end(&thread->layout, end->time);
+        tk_thread_lanes_end(&thread->lanes, end->time);
         if (open.is_moved)
             end->tid = open.end->tid;
     }
@@ -96,7 +96,7 @@ bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event 
     span_thread *thread = tk_thread_of(&spans->threads, event);
     if (!thread)
         return false;
-    thread->layout.ids = ids;
+    thread->lanes.ids = ids;
     if (spans->from_fxt)
         count_fxt_tie(spans, thread, event);
     if (event->phase == 'B')
@@ -107,9 +107,9 @@ bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event 
     if (tk_flow_binds_next(event) && tk_is_written_before(event, thread->last_begin))
         tk_event_set_field(event, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), &out->arena);
     if (tk_is_flow(event->phase) && !tk_flow_binds_next(event))
-        tk_layout_follow(&thread->layout, event);
+        tk_thread_lanes_follow(&thread->lanes, event);
     else if ((tk_is_whole_span(event) || tk_is_thread_instant(event)) &&
-             !tk_layout_place(&spans->layout, &thread->layout, event, out))
+             !tk_lane_fixer_place(&spans->lanes, &thread->lanes, event, out))
         return false;
     return TK_PUSH(out->events, *event);
 }
@@ -133,7 +133,7 @@ bool tk_span_fixer_close(tk_span_fixer *spans, int64_t time, tk_batch *out)
 
 size_t tk_span_fixer_bytes(const tk_span_fixer *spans)
 {
-    return spans->bytes + spans->layout.bytes + tk_word_map_held(&spans->layout.origins) +
+    return spans->bytes + spans->lanes.bytes + tk_word_map_held(&spans->lanes.origins) +
            tk_map_bytes(&spans->threads.map);
 }
 
@@ -144,8 +144,8 @@ void tk_span_fixer_free(tk_span_fixer *spans)
         while (thread->open.count)
             tk_let_go(thread->open.items[--thread->open.count].end, &spans->bytes);
         free(thread->open.items);
-        tk_thread_layout_free(&thread->layout);
+        tk_thread_lanes_free(&thread->lanes);
     }
     tk_threads_free(&spans->threads);
-    spans->bytes = spans->layout.bytes = 0;
+    spans->bytes = spans->lanes.bytes = 0;
 }

@@ -2,14 +2,14 @@
 #ifndef TK_REPAIR_SPANS_H
 #define TK_REPAIR_SPANS_H
 
-#include "repair/layout.h"
+#include "repair/lanes.h"
 #include "repair/pairs.h"
 
 typedef struct tk_span_fixer {
     tk_changes *changes;
     tk_pairs *pairs; /* NULL where pairs stay pairs */
     bool from_fxt;
-    tk_layout layout;
+    tk_lane_fixer lanes;
     tk_threads threads;
     size_t closed_threads;
     size_t bytes;
@@ -29,7 +29,7 @@ bool tk_span_fixer_close(tk_span_fixer *spans, int64_t time, tk_batch *out);
 
 size_t tk_span_fixer_bytes(const tk_span_fixer *spans);
 
-/* Frees all but `layout.origins`, and can be repeated. */
+/* Frees all but `lanes.origins`, and can be repeated. */
 void tk_span_fixer_free(tk_span_fixer *spans);
 
 #endif

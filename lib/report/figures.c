@@ -3,11 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/json_text.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
 #include "base/utf8.h"
-#include "model/threads.h"
 
 void tk_add_count(tk_buffer *text, uint64_t count)
 {
@@ -99,69 +97,4 @@ void tk_add_short_real(tk_buffer *text, double value)
 void tk_add_name(tk_buffer *text, tk_str name)
 {
     tk_add_printable(text, name.size ? name : TK_STR("(none)"));
-}
-
-/* No value ends in "{" or a space, which stand before an object's or a line's first member. */
-void tk_json_key(tk_buffer *json, const char *key)
-{
-    bool follows_value = json->size && !strchr("{ ", json->data[json->size - 1]);
-    tk_buffer_printf(json, "%s\"%s\": ", follows_value ? ", " : "", key);
-}
-
-void tk_json_int(tk_buffer *json, const char *key, int64_t value)
-{
-    tk_json_key(json, key);
-    tk_buffer_printf(json, "%" PRId64, value);
-}
-
-void tk_json_count(tk_buffer *json, const char *key, uint64_t value)
-{
-    tk_json_key(json, key);
-    tk_buffer_printf(json, "%" PRIu64, value);
-}
-
-void tk_json_real(tk_buffer *json, const char *key, double value)
-{
-    tk_json_key(json, key);
-    if (isfinite(value))
-        tk_add_exact_real(json, value);
-    else
-        tk_buffer_add_text(json, "null");
-}
-
-void tk_json_bool(tk_buffer *json, const char *key, bool value)
-{
-    tk_json_key(json, key);
-    tk_buffer_add_text(json, value ? "true" : "false");
-}
-
-void tk_json_text(tk_buffer *json, const char *key, tk_str value)
-{
-    tk_json_key(json, key);
-    tk_add_json_string(json, value);
-}
-
-void tk_json_word(tk_buffer *json, const char *key, const char *value)
-{
-    tk_json_key(json, key);
-    if (value)
-        tk_add_json_string(json, tk_str_from(value));
-    else
-        tk_buffer_add_text(json, "null");
-}
-
-void tk_json_id(tk_buffer *json, const char *key, tk_id id)
-{
-    if (tk_id_is_text(id))
-        tk_json_text(json, key, tk_id_text(id));
-    else
-        tk_json_int(json, key, id.number);
-}
-
-void tk_json_time(tk_buffer *json, const char *key, int64_t nanoseconds)
-{
-    tk_json_key(json, key);
-    tk_buffer_add_byte(json, '"');
-    tk_add_time(json, nanoseconds);
-    tk_buffer_printf(json, "\", \"%s_ns\": %" PRId64, key, nanoseconds);
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
-#include "model/event.h"
+#include "base/str.h"
 
 /* "1,234,567". */
 void tk_add_count(tk_buffer *text, uint64_t count);
@@ -31,19 +31,6 @@ void tk_add_short_real(tk_buffer *text, double value);
 
 /* A name from a trace in printable form, or "(none)". */
 void tk_add_name(tk_buffer *text, tk_str name);
-
-/* Members of a JSON object: each adds a comma unless it is the first, the key, and the value. */
-void tk_json_key(tk_buffer *json, const char *key);
-void tk_json_int(tk_buffer *json, const char *key, int64_t value);
-void tk_json_count(tk_buffer *json, const char *key, uint64_t value);
-void tk_json_real(tk_buffer *json, const char *key, double value); /* null if not finite */
-void tk_json_bool(tk_buffer *json, const char *key, bool value);
-void tk_json_text(tk_buffer *json, const char *key, tk_str value);
-void tk_json_word(tk_buffer *json, const char *key, const char *value); /* null for NULL */
-void tk_json_id(tk_buffer *json, const char *key, tk_id id);
-
-/* Two members: KEY as options take it, which no parser rounds, and KEY_ns as a number. */
-void tk_json_time(tk_buffer *json, const char *key, int64_t nanoseconds);
 
 static inline double tk_fraction(uint64_t part, uint64_t whole)
 {

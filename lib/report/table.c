@@ -264,18 +264,3 @@ void tk_add_markdown_code(tk_buffer *markdown, tk_str text)
     }
     tk_buffer_add_byte(markdown, '`');
 }
-
-void tk_write_json_rows(tk_page *page, const char *key, size_t rows,
-                        void (*add_members)(const void *context, size_t row, tk_buffer *json),
-                        const void *context)
-{
-    tk_buffer_printf(&page->text, ",\n \"%s\": [", key);
-    for (size_t row = 0; row < rows && !page->error->status; row++) {
-        tk_buffer_add_text(&page->text, row ? "," : "");
-        tk_page_end_line(page);
-        tk_buffer_add_text(&page->text, "  {");
-        add_members(context, row, &page->text);
-        tk_buffer_add_byte(&page->text, '}');
-    }
-    tk_buffer_add_byte(&page->text, ']');
-}

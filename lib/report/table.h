@@ -1,4 +1,4 @@
-/* Tables, as text that fits the page, as Markdown, or as an array of JSON objects. */
+/* Tables, as text that fits the page or as Markdown. */
 #ifndef TK_REPORT_TABLE_H
 #define TK_REPORT_TABLE_H
 
@@ -51,10 +51,5 @@ void tk_write_rows_left(tk_page *page, size_t shown, size_t rows);
 
 /* Adds printable text to Markdown so that none of it is markup, also in a table. */
 void tk_add_markdown_code(tk_buffer *markdown, tk_str text);
-
-/* A member of the report's object on a line of its own: an array with one object a line. */
-void tk_write_json_rows(tk_page *page, const char *key, size_t rows,
-                        void (*add_members)(const void *context, size_t row, tk_buffer *json),
-                        const void *context);
 
 #endif

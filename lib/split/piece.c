@@ -1,5 +1,5 @@
 /* A piece as a source: its share of the buckets. */
-#include "filter/window.h"
+#include "cut/window.h"
 #include "split/splitter.h"
 
 typedef struct piece_source {

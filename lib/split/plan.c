@@ -1,6 +1,6 @@
 /* Choosing the cuts, and the pieces that each event belongs in. */
 #include "base/utf8.h"
-#include "filter/series.h"
+#include "cut/series.h"
 #include "split/splitter.h"
 
 /* Members and metadata of the whole trace are in every piece, up to so many bytes. */

@@ -13,7 +13,7 @@
 
 #include <tracekit/split.h>
 
-#include "filter/arrows.h"
+#include "cut/arrows.h"
 #include "model/encoder.h"
 #include "model/threads.h"
 

@@ -5,8 +5,8 @@
 #include <tracekit/diff.h>
 #include <tracekit/info.h>
 
-#include "report/density.h"
 #include "report/figures.h"
+#include "report/info/density.h"
 #include "report/width.h"
 #include "support/unit.h"
 
@@ -45,12 +45,12 @@ UNIT_TEST(widths_count_columns)
     assert_int_equal(tk_text_tail(text, 6).size, text.size);
 }
 
-static void check_timeline(const int64_t *times, size_t count, tk_timeline *timeline)
+static void check_timeline(const int64_t *times, size_t count, tk_period_list *timeline)
 {
     tk_density density = TK_DENSITY_INIT;
     for (size_t at = 0; at < count; at++)
         tk_tally_add(tk_density_at(&density, times[at]), (tk_tally){1, at});
-    assert_true(tk_density_timeline(&density, timeline));
+    assert_true(tk_density_periods(&density, timeline));
     tk_density_free(&density);
 
     uint64_t events = 0;
@@ -75,10 +75,10 @@ UNIT_TEST(periods_hold_exactly_their_events)
         size_t count = 1 + unit_random_below(&seed, round % 2 ? TK_COUNT(times) : 30);
         for (size_t at = 0; at < count; at++)
             times[at] = (int64_t)unit_random(&seed) >> (at % 64 ? round : round / 2);
-        tk_timeline timeline;
+        tk_period_list timeline;
         check_timeline(times, count, &timeline);
     }
-    tk_timeline timeline;
+    tk_period_list timeline;
     check_timeline((int64_t[]){INT64_MAX, INT64_MIN, 0, INT64_MAX}, 4, &timeline);
 }
 
@@ -87,7 +87,7 @@ UNIT_TEST(stray_events_cost_no_resolution)
     static int64_t times[10000];
     for (size_t at = 1; at < TK_COUNT(times); at++)
         times[at] = INT64_C(1700000000000000000) + (int64_t)at * 100000;
-    tk_timeline timeline;
+    tk_period_list timeline;
     check_timeline(times, TK_COUNT(times), &timeline);
     assert_int_equal(timeline.step, 100000000);
 

@@ -133,10 +133,10 @@ static tracekit_status record(tracekit_launch *launch, char **command)
 
 static void say_what_was_recorded(const tracekit_launch *launch, const char *path)
 {
-    uint64_t processes = tracekit_launch_count(launch, TRACEKIT_LAUNCH_PROCESSES);
-    uint64_t threads = tracekit_launch_count(launch, TRACEKIT_LAUNCH_THREADS);
-    uint64_t samples = tracekit_launch_count(launch, TRACEKIT_LAUNCH_SAMPLES);
-    double seconds = (double)tracekit_launch_count(launch, TRACEKIT_LAUNCH_NANOSECONDS) / 1e9;
+    uint64_t processes = tracekit_launch_total(launch, TRACEKIT_TOTAL_PROCESSES);
+    uint64_t threads = tracekit_launch_total(launch, TRACEKIT_TOTAL_THREADS);
+    uint64_t samples = tracekit_launch_total(launch, TRACEKIT_TOTAL_SAMPLES);
+    double seconds = (double)tracekit_launch_total(launch, TRACEKIT_TOTAL_NANOSECONDS) / 1e9;
     char sampled[64] = "";
     if (samples)
         snprintf(sampled, sizeof sampled, " (%" PRIu64 " sample%s)", samples,
@@ -144,7 +144,7 @@ static void say_what_was_recorded(const tracekit_launch *launch, const char *pat
     cli_note("recorded %" PRIu64 " process%s, %" PRIu64 " thread%s and %" PRIu64
              " events%s in %.3fs; open %s at ui.perfetto.dev, or with tracekit stats%s",
              processes, processes == 1 ? "" : "es", threads, threads == 1 ? "" : "s",
-             tracekit_launch_count(launch, TRACEKIT_LAUNCH_EVENTS), sampled, seconds, path,
+             tracekit_launch_total(launch, TRACEKIT_TOTAL_EVENTS), sampled, seconds, path,
              samples ? " --samples" : "");
 }
 

@@ -20,7 +20,7 @@ static const cli_group group = {"Repairing", options};
 /* Lists the changes with their rules, which is what --ignore takes. */
 static void show_notice(void *changed, const tracekit_notice *notice)
 {
-    tracekit_notice_level level = tracekit_notice_get_level(notice);
+    tracekit_level level = tracekit_notice_level(notice);
     bool has_rule = tracekit_rule_find(tracekit_notice_rule(notice));
     *(bool *)changed |= has_rule && level != TRACEKIT_NOTICE_DETAIL;
     if (level != TRACEKIT_NOTICE_INFO || !has_rule) {

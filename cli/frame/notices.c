@@ -14,7 +14,7 @@ enum {
 
 typedef struct tally {
     char rule[64];
-    tracekit_notice_level level;
+    tracekit_level level;
     unsigned shown;
     uint64_t left_out;
     char last_subject[256];
@@ -24,7 +24,7 @@ static tally tallies[MOST_RULES];
 static size_t tally_count;
 static bool lost;
 
-static tally *tally_of(const char *rule, tracekit_notice_level level)
+static tally *tally_of(const char *rule, tracekit_level level)
 {
     tally *found = tallies;
     for (; found < tallies + tally_count; found++) {
@@ -40,7 +40,7 @@ static tally *tally_of(const char *rule, tracekit_notice_level level)
     return found;
 }
 
-static void say(tracekit_notice_level level, const char *text, const char *rule)
+static void say(tracekit_level level, const char *text, const char *rule)
 {
     if (level == TRACEKIT_NOTICE_INFO)
         cli_note("%s", text);
@@ -65,7 +65,7 @@ static void show(const tracekit_notice *notice)
     char text[LONGEST_LINE];
     snprintf(text, sizeof text, "%s%s%s%s%s", file ? file : "", file ? place : "", file ? ": " : "",
              tracekit_notice_message(notice), times);
-    say(tracekit_notice_get_level(notice), text, tracekit_notice_rule(notice));
+    say(tracekit_notice_level(notice), text, tracekit_notice_rule(notice));
 }
 
 /* Whether it says what the last of its rule said: the same fault of one file, or the same words. */
@@ -85,7 +85,7 @@ static bool is_repeat(tally *kind, const tracekit_notice *notice)
 void cli_show_notice(void *context, const tracekit_notice *notice)
 {
     (void)context;
-    tracekit_notice_level level = tracekit_notice_get_level(notice);
+    tracekit_level level = tracekit_notice_level(notice);
     if (level == TRACEKIT_NOTICE_DETAIL)
         return;
     lost |= level == TRACEKIT_NOTICE_LOST;

@@ -151,7 +151,7 @@ int cli_make_options(void)
         tracekit_options_set_memory(options, given->memory);
     tracekit_options_set_format(options, given->format);
     tracekit_options_set_compression(options, given->compression);
-    tracekit_options_set_level(options, given->level);
+    tracekit_options_set_compression_level(options, given->level);
     tracekit_options_set_plain(options, given->plain);
     tracekit_options_set_strict(options, given->strict);
     tracekit_options_set_keep_order(options, given->keep_order);

@@ -22,6 +22,9 @@ typedef struct tracekit_string {
     size_t size;
 } tracekit_string;
 
+/* Whether the string is exactly this text. */
+TRACEKIT_API bool tracekit_string_equals(tracekit_string string, const char *text);
+
 /* The usual phases. Any other ASCII character is a phase too, and passes through. */
 enum {
     TRACEKIT_PHASE_NONE = 0,

@@ -32,13 +32,13 @@ enum {
     TRACEKIT_WRAP_SLEEP = 1 << 2
 };
 
-typedef enum tracekit_launch_total {
-    TRACEKIT_LAUNCH_PROCESSES = 0,
-    TRACEKIT_LAUNCH_THREADS = 1, /* main threads too */
-    TRACEKIT_LAUNCH_EVENTS = 2,
-    TRACEKIT_LAUNCH_SAMPLES = 3,
-    TRACEKIT_LAUNCH_NANOSECONDS = 4
-} tracekit_launch_total;
+typedef enum tracekit_total {
+    TRACEKIT_TOTAL_PROCESSES = 0,
+    TRACEKIT_TOTAL_THREADS = 1, /* main threads too */
+    TRACEKIT_TOTAL_EVENTS = 2,
+    TRACEKIT_TOTAL_SAMPLES = 3,
+    TRACEKIT_TOTAL_NANOSECONDS = 4
+} tracekit_total;
 
 /*
  * `name` is what tracekit_launch_recover finds the recording by: as a rule the path of the trace.
@@ -97,8 +97,7 @@ TRACEKIT_API tracekit_status tracekit_launch_write(tracekit_launch *launch,
                                                    tracekit_writer *writer);
 
 /* What the trace that was written holds. */
-TRACEKIT_API uint64_t tracekit_launch_count(const tracekit_launch *launch,
-                                            tracekit_launch_total total);
+TRACEKIT_API uint64_t tracekit_launch_total(const tracekit_launch *launch, tracekit_total total);
 
 /* TRACEKIT_OK and "", or the first error. */
 TRACEKIT_API tracekit_status tracekit_launch_status(const tracekit_launch *launch);

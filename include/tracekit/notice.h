@@ -8,18 +8,18 @@
 
 typedef struct tracekit_notice tracekit_notice;
 
-typedef enum tracekit_notice_level {
+typedef enum tracekit_level {
     TRACEKIT_NOTICE_DETAIL = 0,  /* a legal oddity of the input, which matters to validation only */
     TRACEKIT_NOTICE_INFO = 1,    /* what an operation decided */
     TRACEKIT_NOTICE_WARNING = 2, /* the result may not be what was meant */
     TRACEKIT_NOTICE_MENDED = 3,  /* the input broke its format, and no whole event was lost */
     TRACEKIT_NOTICE_LOST = 4     /* damage forced an event to be skipped */
-} tracekit_notice_level;
+} tracekit_level;
 
 /* Runs on the thread that called the library. The notice and its strings last until it returns. */
 typedef void (*tracekit_notice_handler)(void *context, const tracekit_notice *notice);
 
-TRACEKIT_API tracekit_notice_level tracekit_notice_get_level(const tracekit_notice *notice);
+TRACEKIT_API tracekit_level tracekit_notice_level(const tracekit_notice *notice);
 
 /* The stable name of this kind of notice, such as "json-missing-comma". */
 TRACEKIT_API const char *tracekit_notice_rule(const tracekit_notice *notice);

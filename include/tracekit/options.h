@@ -32,7 +32,7 @@ typedef enum tracekit_compression {
 
 typedef enum tracekit_work {
     TRACEKIT_WORK_READING = 0, /* counted in bytes of an input as it is stored */
-    TRACEKIT_WORK_SORTED = 1   /* counted in events that have left the sort */
+    TRACEKIT_WORK_SORTING = 1  /* counted in events that have left the sort */
 } tracekit_work;
 
 /* Runs often, on the thread that called the library. `total` is 0 if unknown. False cancels. */
@@ -67,7 +67,7 @@ TRACEKIT_API void tracekit_options_set_compression(tracekit_options *options,
                                                    tracekit_compression compression);
 
 /* gzip: 1 to 9, zstd: 1 to 19. Default: 0, the codec's own default. */
-TRACEKIT_API void tracekit_options_set_level(tracekit_options *options, int level);
+TRACEKIT_API void tracekit_options_set_compression_level(tracekit_options *options, int level);
 
 /* Leaves out of FXT the blobs that make it lossless. Default: false. */
 TRACEKIT_API void tracekit_options_set_plain(tracekit_options *options, bool plain);

@@ -2,7 +2,7 @@
  * A profile: where the samples fell, as a tree of spans, activities and functions.
  *
  *     tracekit_profile *profile = tracekit_profile_read(tracekit_read_path("in.fxt", NULL));
- *     if (tracekit_profile_write(profile, NULL, write, context) != TRACEKIT_OK)
+ *     if (tracekit_profile_write(profile, NULL, tracekit_to_stream, stdout) != TRACEKIT_OK)
  *         puts(tracekit_profile_message(profile));
  *     tracekit_profile_free(profile);
  *
@@ -39,10 +39,10 @@ TRACEKIT_API tracekit_profile *tracekit_profile_read(tracekit_source *source);
 TRACEKIT_API double tracekit_profile_weight(const tracekit_profile *profile);
 
 /* Rows last as long as their profile. An index past the end gives NULL. */
-TRACEKIT_API size_t tracekit_profile_count(const tracekit_profile *profile,
-                                           tracekit_profile_part part);
+TRACEKIT_API size_t tracekit_profile_row_count(const tracekit_profile *profile,
+                                               tracekit_profile_part part);
 TRACEKIT_API const tracekit_profile_row *
-tracekit_profile_get(const tracekit_profile *profile, tracekit_profile_part part, size_t index);
+tracekit_profile_row_at(const tracekit_profile *profile, tracekit_profile_part part, size_t index);
 
 /* These accept NULL, as an empty row. The outermost frames have depth 0. */
 TRACEKIT_API tracekit_string tracekit_profile_row_name(const tracekit_profile_row *row);

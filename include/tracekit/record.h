@@ -67,7 +67,7 @@
 #define TRACEKIT_FLOW_SCOPE(...)   TRACEKIT_PAIR_(__COUNTER__, 's', 'f', __VA_ARGS__, TRACEKIT_LAST_)
 #define TRACEKIT_OBJECT_SCOPE(...) TRACEKIT_PAIR_(__COUNTER__, 'N', 'D', __VA_ARGS__, TRACEKIT_LAST_)
 
-/* Details that are arguments. */
+/* Details that are arguments. In C++, a `text` may also be a std::string or std::string_view. */
 
 #define TRACEKIT_INT(key, value)        tracekit_word_(TRACEKIT_DETAIL_INT, key, (uint64_t)(int64_t)(value))
 #define TRACEKIT_UINT(key, value)       tracekit_word_(TRACEKIT_DETAIL_UINT, key, (uint64_t)(value))
@@ -76,9 +76,9 @@
 #define TRACEKIT_NULL(key)              tracekit_word_(TRACEKIT_DETAIL_NULL, key, 0)
 #define TRACEKIT_POINTER(key, value)    tracekit_word_(TRACEKIT_DETAIL_POINTER, key, (uintptr_t)(value))
 #define TRACEKIT_KOID(key, value)       tracekit_word_(TRACEKIT_DETAIL_KOID, key, (uint64_t)(value))
-#define TRACEKIT_STRING(key, text)      tracekit_data_(TRACEKIT_DETAIL_STRING, key, text, SIZE_MAX)
+#define TRACEKIT_STRING(key, text)      tracekit_string_(TRACEKIT_DETAIL_STRING, key, text)
 #define TRACEKIT_TEXT(key, data, size)  tracekit_data_(TRACEKIT_DETAIL_STRING, key, data, size)
-#define TRACEKIT_JSON(key, text)        tracekit_data_(TRACEKIT_DETAIL_JSON, key, text, SIZE_MAX)
+#define TRACEKIT_JSON(key, text)        tracekit_string_(TRACEKIT_DETAIL_JSON, key, text)
 
 /* Details that change the event. */
 

@@ -7,15 +7,15 @@
 #define TRACEKIT_VERSION_PATCH 0
 
 #if defined(__GNUC__)
-#define TRACEKIT_VISIBLE __attribute__((visibility("default")))
+#define TRACEKIT_VISIBLE_ __attribute__((visibility("default")))
 #else
-#define TRACEKIT_VISIBLE
+#define TRACEKIT_VISIBLE_
 #endif
 
 #ifdef __cplusplus
-#define TRACEKIT_API extern "C" TRACEKIT_VISIBLE
+#define TRACEKIT_API extern "C" TRACEKIT_VISIBLE_
 #else
-#define TRACEKIT_API extern TRACEKIT_VISIBLE
+#define TRACEKIT_API extern TRACEKIT_VISIBLE_
 #endif
 
 /* Later versions may add errors. After an error, a handle gives that error to every call. */

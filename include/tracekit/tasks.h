@@ -3,7 +3,7 @@
  * figures.
  *
  *     tracekit_tasks *tasks = tracekit_tasks_read(tracekit_read_path("in.fxt", NULL));
- *     if (tracekit_tasks_write(tasks, NULL, write, context) != TRACEKIT_OK)
+ *     if (tracekit_tasks_write(tasks, NULL, tracekit_to_stream, stdout) != TRACEKIT_OK)
  *         puts(tracekit_tasks_message(tasks));
  *     tracekit_tasks_free(tasks);
  *

@@ -1,4 +1,4 @@
-/* All of libtracekit but the recorder, which is <tracekit/record.h>. */
+/* All but what instruments a program: <tracekit/record.h> and <tracekit/sampler.h>. */
 #ifndef TRACEKIT_TRACEKIT_H
 #define TRACEKIT_TRACEKIT_H
 

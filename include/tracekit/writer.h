@@ -35,6 +35,9 @@ typedef struct tracekit_draft tracekit_draft;
 /* Takes all `size` bytes and returns true, or returns false with errno set. */
 typedef bool (*tracekit_write_callback)(void *context, const void *data, size_t size);
 
+/* Such a callback, for a trace or a report, whose context is a `FILE *`. It flushes the stream. */
+TRACEKIT_API bool tracekit_to_stream(void *stream, const void *data, size_t size);
+
 /*
  * Format and compression come from the options, else from the path or `name`, which also stands in
  * messages and may be NULL. The descriptor or context stays the caller's.
@@ -65,7 +68,10 @@ TRACEKIT_API tracekit_draft *tracekit_writer_counter(tracekit_writer *writer, co
                                                      int64_t time, const char *series,
                                                      double value);
 
-/* An event of any phase. Async and flow events need tracekit_draft_set_id. */
+/*
+ * An event of any phase. Async and flow events need tracekit_draft_set_id. A flow ends at the next
+ * span of its thread; with the field "bp" set to "e", at the span around it.
+ */
 TRACEKIT_API tracekit_draft *tracekit_writer_event(tracekit_writer *writer, int phase,
                                                    const char *category, const char *name,
                                                    int64_t time);

@@ -10,7 +10,7 @@
 #include "profile/symbols.h"
 
 enum {
-    TK_LAUNCH_TOTALS = TRACEKIT_LAUNCH_NANOSECONDS + 1
+    TK_LAUNCH_TOTALS = TRACEKIT_TOTAL_NANOSECONDS + 1
 };
 
 typedef struct tk_assembly {

@@ -29,7 +29,7 @@ static const char *category_of(const tk_life *life)
 static tracekit_draft *add_span(tk_assembly *assembly, const tk_life *life, const char *name,
                                 int64_t start, int64_t end)
 {
-    assembly->totals[TRACEKIT_LAUNCH_EVENTS]++;
+    assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
     return tracekit_writer_span(assembly->writer, category_of(life), name, start, end - start);
 }
 
@@ -41,7 +41,7 @@ static void add_flow(tk_assembly *assembly, const tk_life *life, int phase, int6
     tracekit_draft_set_id(flow, tk_hash_pair((uint64_t)life->tid, (uint64_t)life->start) >> 11);
     if (phase == TRACEKIT_PHASE_FLOW_END)
         tracekit_draft_set_field(flow, "bp", "\"e\"");
-    assembly->totals[TRACEKIT_LAUNCH_EVENTS]++;
+    assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
 }
 
 /* An arrow needs a span to start from, and one of a nanosecond nests in whatever is open. */
@@ -93,7 +93,7 @@ static void add_outcome(tracekit_draft *span, const tk_life *life)
 static void name_thread(tk_assembly *assembly, tk_str name)
 {
     tracekit_writer_name_thread(assembly->writer, terminated(assembly, name));
-    assembly->totals[TRACEKIT_LAUNCH_EVENTS]++;
+    assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
 }
 
 /* A process has the name of the last program that it ran. */
@@ -101,9 +101,9 @@ static void add_program(tk_assembly *assembly, const tk_life *life)
 {
     tk_str name = tk_command_name(life->command);
     if (life->fate != TK_FATE_REPLACED) {
-        assembly->totals[TRACEKIT_LAUNCH_PROCESSES]++;
-        assembly->totals[TRACEKIT_LAUNCH_THREADS]++;
-        assembly->totals[TRACEKIT_LAUNCH_EVENTS]++;
+        assembly->totals[TRACEKIT_TOTAL_PROCESSES]++;
+        assembly->totals[TRACEKIT_TOTAL_THREADS]++;
+        assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
         tk_str given = life->process_name;
         tracekit_writer_name_process(assembly->writer,
                                      terminated(assembly, given.size ? given : name));
@@ -125,7 +125,7 @@ static void add_thread(tk_assembly *assembly, const tk_life *life)
     tk_str routine =
         tk_assembly_function(assembly, life->program, life->routine, life->start, true);
     tk_str name = life->thread_name.size ? life->thread_name : routine;
-    assembly->totals[TRACEKIT_LAUNCH_THREADS]++;
+    assembly->totals[TRACEKIT_TOTAL_THREADS]++;
     name_thread(assembly, name);
     tracekit_draft *span =
         add_span(assembly, life, terminated(assembly, name), life->start, tk_life_end(life));
@@ -150,5 +150,5 @@ void tk_assemble_lives(tk_assembly *assembly)
         tracekit_writer_set_thread(assembly->writer, life->pid, life->tid);
         add_arrow(assembly, life);
     }
-    assembly->totals[TRACEKIT_LAUNCH_NANOSECONDS] = (uint64_t)(end - family->start);
+    assembly->totals[TRACEKIT_TOTAL_NANOSECONDS] = (uint64_t)(end - family->start);
 }

@@ -321,7 +321,7 @@ tracekit_status tracekit_launch_write(tracekit_launch *launch, tracekit_writer *
     return TRACEKIT_OK;
 }
 
-uint64_t tracekit_launch_count(const tracekit_launch *launch, tracekit_launch_total total)
+uint64_t tracekit_launch_total(const tracekit_launch *launch, tracekit_total total)
 {
     return launch && (unsigned)total < TK_LAUNCH_TOTALS ? launch->totals[total] : 0;
 }

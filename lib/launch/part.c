@@ -87,7 +87,7 @@ static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
         part->program->loss = TK_STR("events were lost, and the trace has their count");
     if (!TK_STR_IS(event->category, TK_SAMPLE_CATEGORY))
         return true;
-    part->assembly->totals[TRACEKIT_LAUNCH_SAMPLES]++;
+    part->assembly->totals[TRACEKIT_TOTAL_SAMPLES]++;
     return resolve(part, event, false);
 }
 
@@ -108,7 +108,7 @@ static tracekit_status pass_on(tk_part *part, tk_batch *batch)
             batch->events.items[kept - 1] = *event;
     }
     batch->events.count = kept;
-    assembly->totals[TRACEKIT_LAUNCH_EVENTS] += kept;
+    assembly->totals[TRACEKIT_TOTAL_EVENTS] += kept;
     if (tk_writer_write(assembly->writer, batch) != TRACEKIT_OK)
         tk_fail_like(assembly->error, tk_writer_error(assembly->writer));
     return assembly->error->status;
@@ -123,7 +123,7 @@ static void end_open_spans(tk_assembly *assembly, const tk_part_thread *on)
             tracekit_writer_event(assembly->writer, TRACEKIT_PHASE_END, NULL, NULL, end),
             "unfinished", true);
     }
-    assembly->totals[TRACEKIT_LAUNCH_EVENTS] += on->open_spans;
+    assembly->totals[TRACEKIT_TOTAL_EVENTS] += on->open_spans;
 }
 
 /* Spans that exit, exec or a signal left open end just inside the span of their thread. */

@@ -121,7 +121,7 @@ static bool copy_span(tk_shortcut *shortcut, const uint64_t *record)
     if (TK_UNLIKELY(!by->is_written || !strings[category].is_written || !strings[name].is_written))
         write_definitions(shortcut, thread_ref, category, name, (int64_t)record[1]);
     tk_buffer_add(&shortcut->copied, record, SPAN_WORDS * sizeof *record);
-    part->assembly->totals[TRACEKIT_LAUNCH_EVENTS]++;
+    part->assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
     return true;
 }
 

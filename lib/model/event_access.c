@@ -142,3 +142,8 @@ tracekit_string tracekit_arg_string(const tracekit_arg *arg)
 {
     return public_string(tk_type_has_text(tracekit_arg_type(arg)) ? arg->text : TK_STR(""));
 }
+
+bool tracekit_string_equals(tracekit_string string, const char *text)
+{
+    return string.size == strlen(text) && memcmp(string.data, text, string.size) == 0;
+}

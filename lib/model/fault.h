@@ -102,7 +102,7 @@ typedef enum tk_fault {
 
 typedef struct tk_fault_info {
     const char *name;
-    tracekit_notice_level level;
+    tracekit_level level;
     const char *message;
 } tk_fault_info;
 

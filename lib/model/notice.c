@@ -15,8 +15,8 @@ void tk_deliver_notice(const tk_options *options, const tk_notice *notice)
         options->notice_handler(options->notice_context, notice);
 }
 
-void tk_notify(const tk_options *options, tracekit_notice_level level, const char *rule,
-               const char *file, const char *format, ...)
+void tk_notify(const tk_options *options, tracekit_level level, const char *rule, const char *file,
+               const char *format, ...)
 {
     char message[2048];
     va_list values;
@@ -27,7 +27,7 @@ void tk_notify(const tk_options *options, tracekit_notice_level level, const cha
     tk_deliver_notice(options, &notice);
 }
 
-tracekit_notice_level tracekit_notice_get_level(const tracekit_notice *notice)
+tracekit_level tracekit_notice_level(const tracekit_notice *notice)
 {
     return notice->level;
 }

@@ -9,7 +9,7 @@
 #include "model/options.h"
 
 typedef struct tracekit_notice {
-    tracekit_notice_level level;
+    tracekit_level level;
     tk_fault fault;
     const char *rule;
     const char *message;
@@ -22,7 +22,7 @@ typedef struct tracekit_notice {
 void tk_deliver_notice(const tk_options *options, const tk_notice *notice);
 
 /* A notice of an operation or a writer. `file` may be NULL. */
-void tk_notify(const tk_options *options, tracekit_notice_level level, const char *rule,
-               const char *file, const char *format, ...) TK_PRINTF(5, 6);
+void tk_notify(const tk_options *options, tracekit_level level, const char *rule, const char *file,
+               const char *format, ...) TK_PRINTF(5, 6);
 
 #endif

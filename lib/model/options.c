@@ -100,7 +100,7 @@ void tracekit_options_set_compression(tracekit_options *options, tracekit_compre
         options->compression = compression;
 }
 
-void tracekit_options_set_level(tracekit_options *options, int level)
+void tracekit_options_set_compression_level(tracekit_options *options, int level)
 {
     if (options)
         options->level = level;

@@ -156,15 +156,16 @@ double tracekit_profile_weight(const tracekit_profile *profile)
     return profile ? profile->parts[TRACEKIT_PROFILE_FRAMES].root.total : 0;
 }
 
-size_t tracekit_profile_count(const tracekit_profile *profile, tracekit_profile_part part)
+size_t tracekit_profile_row_count(const tracekit_profile *profile, tracekit_profile_part part)
 {
     return profile && (unsigned)part < TK_PROFILE_PARTS ? profile->parts[part].root.rows : 0;
 }
 
-const tracekit_profile_row *tracekit_profile_get(const tracekit_profile *profile,
-                                                 tracekit_profile_part part, size_t index)
+const tracekit_profile_row *tracekit_profile_row_at(const tracekit_profile *profile,
+                                                    tracekit_profile_part part, size_t index)
 {
-    return index < tracekit_profile_count(profile, part) ? profile->parts[part].rows[index] : NULL;
+    return index < tracekit_profile_row_count(profile, part) ? profile->parts[part].rows[index]
+                                                             : NULL;
 }
 
 tracekit_string tracekit_profile_row_name(const tracekit_profile_row *row)

@@ -131,8 +131,8 @@ tracekit_profile *tracekit_profile_read(tracekit_source *source)
     if (profile) {
         read_source(profile, source);
         tk_profile_finish(profile);
-        if (!tracekit_profile_count(profile, TRACEKIT_PROFILE_FRAMES) &&
-            !tracekit_profile_count(profile, TRACEKIT_PROFILE_HITS))
+        if (!tracekit_profile_row_count(profile, TRACEKIT_PROFILE_FRAMES) &&
+            !tracekit_profile_row_count(profile, TRACEKIT_PROFILE_HITS))
             tk_fail(&profile->error, TRACEKIT_ERROR_MISSING,
                     "%s: the trace has no samples; tracekit record --sample 1000 takes them",
                     source->name);

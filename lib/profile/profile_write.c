@@ -107,7 +107,7 @@ static void write_tables(tk_page *page, tk_profile *profile)
             if (part > 0 && tracekit_profile_weight(profile) > 0)
                 tk_page_end_line(page);
             write_table(page, &list);
-            tk_write_rows_left(page, list.count, tracekit_profile_count(profile, part));
+            tk_write_rows_left(page, list.count, tracekit_profile_row_count(profile, part));
         }
         free(list.rows);
     }

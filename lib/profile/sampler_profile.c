@@ -91,17 +91,12 @@ tracekit_profile *tracekit_sampler_profile(void)
     return profile;
 }
 
-static bool write_to_stream(void *stream, const void *data, size_t size)
-{
-    return fwrite(data, 1, size, stream) == size && fflush(stream) == 0;
-}
-
 tracekit_status tracekit_sampler_print(FILE *stream)
 {
     if (!stream)
         return TRACEKIT_ERROR_USAGE;
     tracekit_profile *profile = tracekit_sampler_profile();
-    tracekit_status status = tracekit_profile_write(profile, NULL, write_to_stream, stream);
+    tracekit_status status = tracekit_profile_write(profile, NULL, tracekit_to_stream, stream);
     tracekit_profile_free(profile);
     return status;
 }

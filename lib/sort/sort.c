@@ -152,7 +152,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         TK_TRY(fill(sort, batch));
     TK_TRY(tk_prefetch_next(&sort->prefetch, batch, &source->error));
     sort->given += batch->events.count;
-    return tk_report_progress(&source->options, TRACEKIT_WORK_SORTED, sort->given, sort->added,
+    return tk_report_progress(&source->options, TRACEKIT_WORK_SORTING, sort->given, sort->added,
                               &source->error);
 }
 

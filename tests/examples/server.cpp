@@ -21,7 +21,7 @@ class Server
   public:
     void accept(std::string path)
     {
-        TRACEKIT_SCOPE("net", "accept", TRACEKIT_SOURCE(), TRACEKIT_STRING("path", path.c_str()));
+        TRACEKIT_SCOPE("net", "accept", TRACEKIT_SOURCE(), TRACEKIT_STRING("path", path));
         Request request{std::move(path)};
         TRACEKIT_DISPATCH(&request.task, "net", "answer");
         std::lock_guard<std::mutex> hold(lock);

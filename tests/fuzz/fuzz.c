@@ -26,9 +26,9 @@ static void note_complaint(void *context, const tracekit_notice *notice)
     complaint *worst = context;
     REQUIRE(*tracekit_notice_message(notice), "a notice has a message",
             tracekit_notice_rule(notice));
-    if (tracekit_notice_get_level(notice) <= worst->level)
+    if (tracekit_notice_level(notice) <= worst->level)
         return;
-    worst->level = tracekit_notice_get_level(notice);
+    worst->level = tracekit_notice_level(notice);
     (void)snprintf(worst->rule, sizeof worst->rule, "%s", tracekit_notice_rule(notice));
 }
 

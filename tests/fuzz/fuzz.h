@@ -27,7 +27,7 @@ _Noreturn void broken(const char *promise, const char *detail);
 
 /* The gravest notice that a reader gave. */
 typedef struct complaint {
-    tracekit_notice_level level;
+    tracekit_level level;
     char rule[64];
 } complaint;
 

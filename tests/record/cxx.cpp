@@ -9,7 +9,9 @@
 template <int number> static void fail()
 {
     TRACEKIT_SCOPE("c++", ("a name too long for a short string, " + std::to_string(number)).c_str(),
-                   TRACEKIT_STRING("text", std::string(100, 'x').c_str()));
+                   TRACEKIT_STRING("text", std::string(100, 'x')),
+                   TRACEKIT_STRING("empty", std::string()),
+                   TRACEKIT_JSON("list", std::string("[1]")));
     throw std::runtime_error("failed");
 }
 

@@ -133,8 +133,8 @@ class EveryMacro(RecorderTest):
     def test_as_cxx(self):
         self.run_program(PROGRAMS / "cxx", "a.fxt")
         events = self.check_all("a.fxt")
-        thrown = only(events, "a name too long for a short string, 1")
-        self.assertEqual(thrown["args"], {"text": "x" * 100})
+        thrown = only(spans_of(events), "a name too long for a short string, 1")
+        self.assertEqual(thrown["args"], {"text": "x" * 100, "empty": "", "list": [1]})
         self.assertTrue(holds(only(events, "lambda"), thrown))
         self.assertFalse(holds(only(events, "lambda"), only(events, "caught")))
 

@@ -39,7 +39,7 @@ UNIT_TEST(a_recording_outlives_a_failed_write)
     writer = tracekit_write_memory(&data, &size, "a.json", NULL);
     assert_ok(tracekit_launch_recover(launch));
     assert_ok(tracekit_launch_write(launch, writer));
-    assert_int_equal(tracekit_launch_count(launch, TRACEKIT_LAUNCH_PROCESSES), 2);
+    assert_int_equal(tracekit_launch_total(launch, TRACEKIT_TOTAL_PROCESSES), 2);
     assert_int_equal(unit_count_files(), 0);
     tracekit_writer_free(writer);
     tracekit_launch_free(launch);
@@ -62,7 +62,7 @@ UNIT_TEST(null_is_a_launch_without_memory)
     tracekit_launch_set_max_depth(NULL, 1);
     assert_int_equal(tracekit_launch_start(NULL, NULL), TRACEKIT_ERROR_MEMORY);
     assert_int_equal(tracekit_launch_write(NULL, NULL), TRACEKIT_ERROR_MEMORY);
-    assert_int_equal(tracekit_launch_count(NULL, TRACEKIT_LAUNCH_EVENTS), 0);
+    assert_int_equal(tracekit_launch_total(NULL, TRACEKIT_TOTAL_EVENTS), 0);
     tracekit_launch_free(NULL);
 }
 

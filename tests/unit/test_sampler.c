@@ -23,10 +23,9 @@ static double total_of(tracekit_profile_part part, const char *name)
 {
     tracekit_profile *profile = tracekit_sampler_profile();
     double total = 0;
-    for (size_t i = 0; i < tracekit_profile_count(profile, part); i++) {
-        const tracekit_profile_row *row = tracekit_profile_get(profile, part, i);
-        tracekit_string found = tracekit_profile_row_name(row);
-        if (tk_str_equal(tk_str_of(found.data, found.size), tk_str_from(name)))
+    for (size_t i = 0; i < tracekit_profile_row_count(profile, part); i++) {
+        const tracekit_profile_row *row = tracekit_profile_row_at(profile, part, i);
+        if (tracekit_string_equals(tracekit_profile_row_name(row), name))
             total += tracekit_profile_row_total(row);
     }
     tracekit_profile_free(profile);

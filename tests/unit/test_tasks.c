@@ -20,7 +20,9 @@ UNIT_TEST(figures_names_and_labels)
     assert_false(tracekit_tasks_figure(tasks, 0, TRACEKIT_TASK_QUEUED, &value));
     assert_false(tracekit_tasks_figure(tasks, 1, TRACEKIT_TASK_ID, &value));
     assert_int_equal(value, 0);
-    assert_memory_equal(tracekit_tasks_name(tasks, 0).data, "click", 5);
+    assert_true(tracekit_string_equals(tracekit_tasks_name(tasks, 0), "click"));
+    assert_false(tracekit_string_equals(tracekit_tasks_name(tasks, 0), "clic"));
+    assert_false(tracekit_string_equals(tracekit_tasks_name(tasks, 0), "clock"));
     assert_int_equal(tracekit_tasks_label_count(tasks, 0), 1);
     assert_memory_equal(tracekit_tasks_label(tasks, 0, 0).data, "left", 4);
     assert_int_equal(tracekit_tasks_label(tasks, 0, 1).size, 0);
@@ -35,7 +37,7 @@ UNIT_TEST(an_error_of_the_source_is_the_report_s)
     assert_int_equal(tracekit_profile_status(profile), TRACEKIT_ERROR_IO);
     assert_contains(tracekit_tasks_message(tasks), "absent.json");
     assert_int_equal(tracekit_tasks_count(tasks), 0);
-    assert_null(tracekit_profile_get(profile, TRACEKIT_PROFILE_FRAMES, 0));
+    assert_null(tracekit_profile_row_at(profile, TRACEKIT_PROFILE_FRAMES, 0));
     tracekit_tasks_free(tasks);
     tracekit_profile_free(profile);
     assert_int_equal(tracekit_tasks_status(tracekit_tasks_read(NULL)), TRACEKIT_ERROR_MEMORY);

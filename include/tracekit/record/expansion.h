@@ -143,6 +143,22 @@ TRACEKIT_INLINE_ tracekit_detail tracekit_data_(uint32_t type, const char *key, 
     return detail;
 }
 
+TRACEKIT_INLINE_ tracekit_detail tracekit_string_(uint32_t type, const char *key, const char *text)
+{
+    return tracekit_data_(type, key, text, SIZE_MAX);
+}
+
+#ifdef __cplusplus
+extern "C++" {
+template <typename Text, typename = typename Text::traits_type>
+TRACEKIT_INLINE_ tracekit_detail tracekit_string_(uint32_t type, const char *key, const Text &text)
+{
+    const char *data = text.empty() ? "" : text.data();
+    return tracekit_data_(type, key, data, text.size());
+}
+}
+#endif
+
 TRACEKIT_INLINE_ tracekit_detail tracekit_run_(const tracekit_task *task)
 {
     return tracekit_data_(TRACEKIT_DETAIL_RUN, NULL, task, 0);

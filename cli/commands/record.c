@@ -8,8 +8,7 @@
 #include <tracekit/launch.h>
 
 #include "frame/cli.h"
-#include "frame/signals.h"
-#include "record/relay.h"
+#include "record/signals.h"
 
 static struct {
     char categories[1024];

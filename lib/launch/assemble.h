@@ -7,7 +7,7 @@
 #include "launch/family.h"
 #include "launch/folder.h"
 #include "model/batch.h"
-#include "profile/symbols.h"
+#include "symbols/symbols.h"
 
 enum {
     TK_LAUNCH_TOTALS = TRACEKIT_TOTAL_NANOSECONDS + 1

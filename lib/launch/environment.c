@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "launch/settings.h"
-#include "profile/mapping.h"
-#include "profile/symbols.h"
+#include "symbols/mapping.h"
+#include "symbols/symbols.h"
 
 void tk_environment_set(tk_environment *environment, const char *name, const char *value)
 {

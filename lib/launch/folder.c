@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "launch/journal.h"
-#include "profile/symbols.h"
+#include "symbols/symbols.h"
 
 enum {
     PREFIX_SIZE = 48,

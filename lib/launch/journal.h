@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 
 #include "base/str.h"
-#include "profile/mapping.h"
+#include "symbols/mapping.h"
 
 #define TK_JOURNAL_NAME "journal"
 

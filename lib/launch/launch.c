@@ -15,8 +15,8 @@
 #include "launch/environment.h"
 #include "launch/settings.h"
 #include "model/notice.h"
-#include "profile/timers.h"
 #include "record/core/clock.h"
+#include "sampler/timers.h"
 #include "stream/writer.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include "launch/settings.h"
 #include "launch/shortcut.h"
 #include "model/source.h"
-#include "profile/profile.h"
+#include "report/profile/profile.h"
 #include "stream/writer.h"
 
 uint64_t tk_address_in(tk_str name)

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "profile/symbols.h"
+#include "symbols/symbols.h"
 
 /* Takes what comes before the separator off the text, and the separator with it. */
 static tk_str take_until(tk_str *text, char separator)

@@ -13,7 +13,7 @@ tracekit_drop_sanitizers()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB embedded CONFIGURE_DEPENDS ../base/*.c ../record/core/*.c)
 add_library(tracekit_preload MODULE ${sources} ${embedded}
-  ../launch/journal.c ../profile/mapping.c ../profile/timers.c)
+  ../launch/journal.c ../symbols/mapping.c ../sampler/timers.c)
 set_target_properties(tracekit_preload PROPERTIES OUTPUT_NAME tracekit-preload
   C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -6,9 +6,9 @@
 #include <tracekit/record.h>
 
 #include "preload/preload.h"
-#include "profile/guest.h"
-#include "profile/profile.h"
-#include "profile/timers.h"
+#include "report/profile/profile.h"
+#include "sampler/guest.h"
+#include "sampler/timers.h"
 
 /* A kill loses the hits of at most this long. */
 enum {

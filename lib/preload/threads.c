@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "preload/preload.h"
-#include "profile/timers.h"
+#include "sampler/timers.h"
 
 enum {
     NAME_SIZE = 16,

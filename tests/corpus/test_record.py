@@ -5,7 +5,7 @@ import json
 
 from harness import BUILD, SHARED, CommandTest, needs_shared
 
-PROGRAMS = BUILD / "tests" / "trace"
+PROGRAMS = BUILD / "tests" / "launch"
 
 QUERY = """select
   (select count(*) from stats where severity != 'info' and value > 0),

@@ -1,0 +1,57 @@
+#include "record/signals.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+enum {
+    RELAYED_COUNT = sizeof relayed / sizeof relayed[0]
+};
+
+static tracekit_launch *_Atomic running;
+static volatile sig_atomic_t early_signal;
+
+/* The terminal signals the whole group, but for a hangup, which it tells the session's leader. */
+static bool command_has_it(int number, const siginfo_t *info, pid_t command)
+{
+    if (info->si_code == SI_USER || info->si_code == SI_QUEUE)
+        return info->si_pid == command;
+    return (number != SIGHUP || getsid(0) != getpid()) && getpgid(command) == getpgrp();
+}
+
+static void relay(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    int saved_errno = errno;
+    pid_t command = tracekit_launch_pid(running);
+    if (!command)
+        early_signal = number;
+    else if (!command_has_it(number, info, command))
+        kill(command, number);
+    errno = saved_errno;
+}
+
+/* The command inherits an ignored signal, and gets the default for one that is caught here. */
+tracekit_status cli_run_relaying_signals(tracekit_launch *launch, char **command)
+{
+    struct sigaction action = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction before[RELAYED_COUNT];
+    running = launch;
+    for (int i = 0; i < RELAYED_COUNT; i++) {
+        sigaction(relayed[i], NULL, &before[i]);
+        if (before[i].sa_handler != SIG_IGN)
+            sigaction(relayed[i], &action, NULL);
+    }
+    signal(SIGCHLD, SIG_DFL);
+
+    if (tracekit_launch_start(launch, command) == TRACEKIT_OK && early_signal)
+        kill(tracekit_launch_pid(launch), early_signal);
+    tracekit_status status = tracekit_launch_wait(launch);
+
+    for (int i = 0; i < RELAYED_COUNT; i++)
+        sigaction(relayed[i], &before[i], NULL);
+    running = NULL;
+    return status;
+}

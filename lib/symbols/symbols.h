@@ -1,0 +1,46 @@
+/* The names of functions, from the symbol tables of ELF files. */
+#ifndef TK_SYMBOLS_SYMBOLS_H
+#define TK_SYMBOLS_SYMBOLS_H
+
+#include <libelf.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/map.h"
+#include "symbols/mapping.h"
+
+typedef struct tk_elf_file {
+    int fd;
+    Elf *elf;
+    uint64_t version;
+} tk_elf_file;
+
+/* False unless it is a regular file that can be read. */
+bool tk_elf_open(tk_elf_file *file, const char *path);
+void tk_elf_close(tk_elf_file *file);
+
+/* What follows the last slash. */
+tk_str tk_base_name(tk_str path);
+
+/* All zeros has read no file yet. Running out of memory sets `arena.failed`. */
+typedef struct tk_symbols {
+    tk_map modules;
+    tk_arena arena;
+    tk_buffer key;
+    void *cxx_library; /* loaded for its demangler, at the first C++ name */
+    bool has_tried_cxx;
+} tk_symbols;
+
+/*
+ * The function around an address of that mapping, demangled; empty if the file has no symbol for it
+ * or has changed since. The name lasts until the symbols are freed.
+ */
+tk_str tk_symbols_function(tk_symbols *symbols, const tk_mapping *mapping, tk_str path,
+                           uint64_t address);
+
+/* What a profile shows for code without a symbol: "[libc.so.6]". The path may be empty. */
+tk_str tk_symbols_module(tk_symbols *symbols, tk_str path);
+
+void tk_symbols_free(tk_symbols *symbols);
+
+#endif

@@ -1,0 +1,21 @@
+# These stand for programs that know nothing of tracekit, and are never sanitized.
+tracekit_drop_sanitizers()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+
+add_subject(unmodified unmodified.c)
+add_subject(static unmodified.c)
+target_link_options(launch_static PRIVATE -static)
+
+add_compile_options(-finstrument-functions)
+foreach(name linked first second)
+  add_library(launch_${name} SHARED library.c)
+  set_target_properties(launch_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_definitions(launch_${name} PRIVATE HELPER=${name}_helper)
+  add_dependencies(launch_programs launch_${name})
+endforeach()
+add_subject(functions functions.c)
+target_link_libraries(launch_functions PRIVATE launch_linked)
+if(CMAKE_CXX_COMPILER)
+  add_subject(methods methods.cpp)
+endif()

@@ -1,51 +1,42 @@
-/*
- * Pairs async ends with their begins.
- *
- * Each open span has a slot, a small number that is used again once it has ended, so that callers
- * can keep what they know of it in an array.
- */
+/* Pairs async ends with their begins, as Perfetto does. */
 #ifndef TK_CHECK_ASYNC_STACKS_H
 #define TK_CHECK_ASYNC_STACKS_H
 
-#include "base/array.h"
 #include "base/word_map.h"
-#include "model/event.h"
-
-typedef struct tk_async_slot {
-    uint32_t below; /* the span around it, or the next free slot; plus 1, with 0 for none */
-    uint32_t name_hash;
-} tk_async_slot;
+#include "model/span_pool.h"
 
 typedef struct tk_async_stacks {
-    tk_word_map innermost; /* by key: a slot plus 1 */
-    TK_ARRAY(tk_async_slot) slots;
-    uint32_t free;
+    tk_span_pool pool;
+    tk_word_map by_key; /* a stack for each */
 } tk_async_stacks;
 
-#define TK_ASYNC_STACKS ((tk_async_stacks){.innermost = TK_WORD_MAP_OF(uint32_t)})
+/* `type` starts with a tk_stacked. */
+#define TK_ASYNC_STACKS_OF(type)                                                                   \
+    ((tk_async_stacks){TK_SPAN_POOL_OF(type), TK_WORD_MAP_OF(tk_span_number)})
 
 typedef enum tk_async_match {
-    TK_ASYNC_STRAY, /* no span of that key is open, and there is no slot */
+    TK_ASYNC_STRAY, /* no span of that key is open */
     TK_ASYNC_INNERMOST,
-    TK_ASYNC_MISNAMED, /* no open span has that name; the slot is the innermost's */
+    TK_ASYNC_MISNAMED, /* no open span has that name, so the innermost is taken */
     TK_ASYNC_OUTER     /* the name is that of a span with others open inside it */
 } tk_async_match;
 
-/* A slot that is new is the next after all earlier ones. False if there is no memory. */
-bool tk_async_open(tk_async_stacks *stacks, uint64_t key, tk_str name, uint32_t *slot);
+/* A span for the caller to fill in, or NULL if there is no memory. Opening one may move the others.
+ */
+void *tk_async_open(tk_async_stacks *stacks, uint64_t key, tk_str name);
 
-/* Finds the span that an event of this name belongs to, and ends it if `close` is set. */
-tk_async_match tk_async_find(tk_async_stacks *stacks, uint64_t key, tk_str name, bool close,
-                             uint32_t *slot);
+/* The span that an event of this name belongs to, or NULL for a stray. `close` also ends it. */
+void *tk_async_find(tk_async_stacks *stacks, uint64_t key, tk_str name, bool close,
+                    tk_async_match *match);
 
 /* All zeros starts a walk. */
 typedef struct tk_async_walk {
     size_t cursor;
-    uint32_t next;
+    tk_span_number next;
 } tk_async_walk;
 
-/* Gives each open span, those of one key from the innermost. False at the end. */
-bool tk_async_next_open(const tk_async_stacks *stacks, tk_async_walk *walk, uint32_t *slot);
+/* Gives each open span, those of one key from the innermost, and then NULL. */
+void *tk_async_next_open(const tk_async_stacks *stacks, tk_async_walk *walk);
 
 size_t tk_async_stacks_bytes(const tk_async_stacks *stacks);
 

@@ -69,11 +69,6 @@ tk_str tk_metadata_key(const tk_event *event)
     return TK_STR("");
 }
 
-tk_str tk_flow_id_key(const tk_event *event)
-{
-    return tk_is_flow(event->phase) ? TK_STR("id") : TK_STR("bind_id");
-}
-
 static bool is_readable_flow_id(const tk_arg *id)
 {
     uint64_t number;

@@ -17,9 +17,6 @@ bool tk_is_plotted(const tk_arg *series, bool json);
 /* The argument that gives a process or thread its name or sort index, or "" for other events. */
 tk_str tk_metadata_key(const tk_event *event);
 
-/* The field that holds a flow's id: "id" or "bind_id". */
-tk_str tk_flow_id_key(const tk_event *event);
-
 /* Whether the piece starts a "systemTraceEvents" that is no string. */
 static inline bool tk_starts_system_object(const tk_event *piece)
 {

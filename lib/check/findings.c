@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/number_format.h"
-
 static int by_place(const void *left, const void *right)
 {
     const tk_suspect *a = left;
@@ -72,18 +70,4 @@ void tk_findings_free(tk_findings *findings)
             free(tally->kept.items[index].message);
         free(tally->kept.items);
     }
-}
-
-tk_time_text tk_duration_text(int64_t nanoseconds)
-{
-    tk_time_text time;
-    *tk_put_duration(time.text, nanoseconds) = '\0';
-    return time;
-}
-
-tk_time_text tk_instant_text(int64_t nanoseconds)
-{
-    tk_time_text time;
-    memcpy(tk_put_microseconds(time.text, nanoseconds), "us", sizeof "us");
-    return time;
 }

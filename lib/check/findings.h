@@ -59,14 +59,4 @@ void tk_findings_trim(tk_findings *findings, tk_rule rule);
 
 void tk_findings_free(tk_findings *findings);
 
-/* A time or length for a message, such as "1.5ms". */
-typedef struct tk_time_text {
-    char text[48];
-} tk_time_text;
-
-tk_time_text tk_duration_text(int64_t nanoseconds);
-
-/* As "ts" spells it, so that it can be searched for: "1500.25us". */
-tk_time_text tk_instant_text(int64_t nanoseconds);
-
 #endif

@@ -1,6 +1,7 @@
 #include "check/id_census.h"
 
 #include "check/slices.h"
+#include "model/metadata.h"
 
 enum {
     LONGEST_NAME = 200,
@@ -11,14 +12,14 @@ enum {
 bool tk_is_on_thread(const tk_event *event)
 {
     if (event->phase == TRACEKIT_PHASE_METADATA)
-        return tk_str_starts_with(event->name, TK_STR("thread_"));
+        return tk_describes_thread(event);
     return event->phase == 'X' || tk_is_begin_or_end(event->phase) || tk_is_flow(event->phase) ||
            tk_is_thread_instant(event);
 }
 
 static bool learn_name(tk_id_census *ids, tk_thread_ids *thread, const tk_event *metadata)
 {
-    tk_str name = tk_utf8_prefix(tk_arg_string_or_empty(TK_ARG(metadata, "name")), LONGEST_NAME);
+    tk_str name = tk_utf8_prefix(tk_given_name(metadata), LONGEST_NAME);
     if (!name.size)
         return true;
     thread->names_process |= TK_STR_IS(metadata->name, "process_name");

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+#include "base/time_text.h"
 #include "check/budget.h"
 #include "check/diversion.h"
 #include "check/event_rules.h"

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/time_text.h"
 #include "check/id_census.h"
 
 typedef struct scribe {
@@ -17,7 +18,7 @@ static const char *take_text(scribe *self)
     tk_buffer_add_byte(&self->text, '\0');
     tk_str text = tk_buffer_str(&self->text);
     self->text.size = 0;
-    return self->text.failed || !text.data ? "" : tk_arena_copy(self->arena, text).data;
+    return self->text.failed ? "" : tk_arena_copy(self->arena, text).data;
 }
 
 static const char *printable(scribe *self, tk_str text)

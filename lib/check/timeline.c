@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/time_text.h"
 #include "check/budget.h"
 #include "model/lanes.h"
 
@@ -10,7 +11,8 @@ void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census
     *timeline = (tk_timeline){.findings = findings,
                               .ids = ids,
                               .threads = TK_THREADS_OF(tk_timeline_thread),
-                              .async = TK_ASYNC_STACKS,
+                              .begins = TK_SPAN_POOL_OF(tk_open_begin),
+                              .async = TK_ASYNC_STACKS_OF(tk_open_begin),
                               .lone_flows = TK_WORD_MAP_OF(tk_subject),
                               .flows = {.slot_words = 1}};
 }
@@ -122,8 +124,9 @@ static bool add_complete(tk_timeline *timeline, tk_timeline_thread *thread, cons
 {
     start_slice(timeline, thread, event);
     tk_cover_extend(&thread->cover, tk_event_end(event));
-    for (size_t depth = thread->begins.count; depth-- > 0 && timeline->json;) {
-        tk_open_begin *begin = &thread->begins.items[depth];
+    for (tk_span_number at = thread->begins; at && timeline->json;) {
+        tk_open_begin *begin = tk_span_pool_at(&timeline->begins, at);
+        at = begin->stacked.below;
         if (begin->subject.time != event->time || begin->is_tied)
             break;
         flag_json_tie(
@@ -136,32 +139,31 @@ static bool add_complete(tk_timeline *timeline, tk_timeline_thread *thread, cons
 static bool add_begin(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
     start_slice(timeline, thread, event);
-    if (!TK_COUNTED_ROOM(timeline->thread_bytes, thread->begins))
+    tk_open_begin *begin = tk_span_pool_push(&timeline->begins, &thread->begins);
+    if (!begin)
         return false;
-    tk_open_begin *begin = &thread->begins.items[thread->begins.count++];
     tk_remember(&begin->subject, event, thread->ids);
-    begin->name_hash = tk_str_hash(event->name);
-    begin->category_hash = tk_str_hash(event->category);
+    begin->stacked.name_hash = tk_str_hash(event->name);
+    begin->stacked.category_hash = tk_str_hash(event->category);
     begin->is_tied = false;
     thread->cover.open_begins++;
     thread->last_begin = (tk_moment){event->time, event->offset};
     if (event->flags & TK_MEASURED)
         return nest_span(timeline, thread, event);
     /* The sort leaves begins unmeasured only where no complete event can overlap them. */
-    if (TK_UNLIKELY(thread->begins.count > TK_DEEPEST_SHOWN))
+    if (TK_UNLIKELY(thread->cover.open_begins > TK_DEEPEST_SHOWN))
         tk_flag(timeline->findings, TK_RULE_SPAN_TOO_DEEP, &begin->subject);
     return true;
 }
 
-static void flag_misnamed(tk_timeline *timeline, const tk_timeline_thread *thread,
-                          const tk_event *end, bool same_name)
+static void flag_misnamed(tk_timeline *timeline, const tk_subject *begin, const tk_event *end,
+                          bool same_name)
 {
     tk_rule rule = timeline->json ? TK_RULE_SPAN_MISNAMED_END : TK_RULE_FXT_MISNAMED_END;
     if (!tk_count_finding(timeline->findings, rule, end->offset))
         return;
-    const tk_subject *begin = &TK_LAST(thread->begins).subject;
     tk_subject subject;
-    tk_remember(&subject, end, thread->ids);
+    tk_remember(&subject, end, begin->thread);
     tk_keep_finding(timeline->findings, rule, &subject,
                     "the end has another %s than the innermost open span, \"%.*s%s\" from %s",
                     same_name ? "category" : "name", TK_SUBJECT_NAME(begin),
@@ -170,16 +172,16 @@ static void flag_misnamed(tk_timeline *timeline, const tk_timeline_thread *threa
 
 static void add_end(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
-    if (TK_UNLIKELY(!thread->begins.count)) {
+    if (TK_UNLIKELY(!thread->begins)) {
         tk_flag_event(timeline->findings, TK_RULE_SPAN_STRAY_END, event, thread->ids);
         return;
     }
-    tk_open_begin *begin = &TK_LAST(thread->begins);
-    bool same_name = !event->name.size || tk_str_hash(event->name) == begin->name_hash;
+    tk_open_begin *begin = tk_span_pool_pop(&timeline->begins, &thread->begins);
+    bool same_name = !event->name.size || tk_str_hash(event->name) == begin->stacked.name_hash;
     bool same_category = !event->category.size || !timeline->json ||
-                         tk_str_hash(event->category) == begin->category_hash;
+                         tk_str_hash(event->category) == begin->stacked.category_hash;
     if (TK_UNLIKELY(!same_name || !same_category))
-        flag_misnamed(timeline, thread, event, same_name);
+        flag_misnamed(timeline, &begin->subject, event, same_name);
     bool is_empty = begin->subject.time == event->time;
     *(is_empty ? &thread->last_empty_end : &thread->last_end) =
         (tk_moment){event->time, event->offset};
@@ -187,7 +189,6 @@ static void add_end(tk_timeline *timeline, tk_timeline_thread *thread, const tk_
         flag_json_tie(
             timeline, begin,
             "the span has length 0, and Perfetto puts its end first, so that it stays open");
-    thread->begins.count--;
     tk_cover_end(&thread->cover, event->time);
 }
 
@@ -229,9 +230,11 @@ void tk_timeline_finish(tk_timeline *timeline)
 {
     for (size_t index = 0; index < tk_threads_count(&timeline->threads); index++) {
         const tk_timeline_thread *thread = tk_threads_at(&timeline->threads, index);
-        for (size_t depth = 0; depth < thread->begins.count; depth++)
-            tk_flag(timeline->findings, TK_RULE_SPAN_UNCLOSED,
-                    &thread->begins.items[depth].subject);
+        for (tk_span_number at = thread->begins; at;) {
+            const tk_open_begin *begin = tk_span_pool_at(&timeline->begins, at);
+            tk_flag(timeline->findings, TK_RULE_SPAN_UNCLOSED, &begin->subject);
+            at = begin->stacked.below;
+        }
     }
     tk_timeline_finish_links(timeline);
 }
@@ -239,8 +242,7 @@ void tk_timeline_finish(tk_timeline *timeline)
 size_t tk_timeline_bytes(const tk_timeline *timeline)
 {
     return tk_map_bytes(&timeline->threads.map) + timeline->thread_bytes +
-           tk_async_stacks_bytes(&timeline->async) +
-           timeline->async_begins.capacity * sizeof(tk_subject) +
+           tk_async_stacks_bytes(&timeline->async) + tk_span_pool_bytes(&timeline->begins) +
            tk_word_map_held(&timeline->lone_flows) + tk_word_map_held(&timeline->flows);
 }
 
@@ -248,13 +250,12 @@ void tk_timeline_free(tk_timeline *timeline)
 {
     for (size_t index = 0; index < tk_threads_count(&timeline->threads); index++) {
         tk_timeline_thread *thread = tk_threads_at(&timeline->threads, index);
-        free(thread->begins.items);
         free(thread->nest.items);
         free(thread->waiting_flows.items);
     }
     tk_threads_free(&timeline->threads);
     tk_async_stacks_free(&timeline->async);
-    free(timeline->async_begins.items);
+    tk_span_pool_free(&timeline->begins);
     tk_word_map_free(&timeline->lone_flows);
     tk_word_map_free(&timeline->flows);
 }

@@ -8,11 +8,11 @@
 #include "check/slices.h"
 #include "model/batch.h"
 
+/* Of a thread's span or an async one. */
 typedef struct tk_open_begin {
-    tk_subject subject;
-    uint32_t name_hash;
-    uint32_t category_hash;
+    tk_stacked stacked;
     bool is_tied; /* it has been reported for json-tie-order */
+    tk_subject subject;
 } tk_open_begin;
 
 /* A span whose end is known, and the last place in the file of any that starts with it. */
@@ -24,7 +24,7 @@ typedef struct tk_nested {
 
 typedef struct tk_timeline_thread {
     const tk_thread_ids *ids;
-    TK_ARRAY(tk_open_begin) begins;
+    tk_span_number begins; /* `cover` counts them */
     TK_ARRAY(tk_nested) nest;
     TK_ARRAY(tk_subject) waiting_flows; /* ends that attach to the next slice */
     tk_cover cover;
@@ -44,10 +44,10 @@ typedef struct tk_timeline {
     bool has_complete; /* the file has a complete event, which makes Perfetto reorder JSON ties */
     tk_threads threads;
     size_t thread_bytes;
+    tk_span_pool begins;
     tk_async_stacks async;
-    TK_ARRAY(tk_subject) async_begins; /* by slot */
-    tk_word_map lone_flows;            /* the starts that nothing has followed yet */
-    tk_word_map flows;                 /* the keys that a step or an end can use */
+    tk_word_map lone_flows; /* the starts that nothing has followed yet */
+    tk_word_map flows;      /* the keys that a step or an end can use */
 } tk_timeline;
 
 void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census *ids);

@@ -1,6 +1,7 @@
 /* The timeline's rules for events that ids link: async spans and flows. */
 #include "check/timeline.h"
 
+#include "base/time_text.h"
 #include "check/budget.h"
 
 static uint64_t key_of(const tk_timeline *timeline, tk_link link)
@@ -11,28 +12,25 @@ static uint64_t key_of(const tk_timeline *timeline, tk_link link)
 static bool open_async(tk_timeline *timeline, const tk_timeline_thread *thread,
                        const tk_event *event, uint64_t key)
 {
-    uint32_t slot;
-    if (!TK_RESERVE(timeline->async_begins, 1) ||
-        !tk_async_open(&timeline->async, key, event->name, &slot))
-        return false;
-    timeline->async_begins.count = timeline->async.slots.count;
-    tk_remember(&timeline->async_begins.items[slot], event, thread->ids);
-    return true;
+    tk_open_begin *begin = tk_async_open(&timeline->async, key, event->name);
+    if (begin)
+        tk_remember(&begin->subject, event, thread->ids);
+    return begin;
 }
 
 static void close_async(tk_timeline *timeline, const tk_timeline_thread *thread,
                         const tk_event *event, uint64_t key)
 {
-    uint32_t slot;
     tk_findings *findings = timeline->findings;
-    tk_async_match match = tk_async_find(&timeline->async, key, event->name, true, &slot);
+    tk_async_match match;
+    const tk_open_begin *open = tk_async_find(&timeline->async, key, event->name, true, &match);
     if (match == TK_ASYNC_STRAY) {
         tk_flag_event(findings, TK_RULE_ASYNC_STRAY_END, event, thread->ids);
     } else if (match == TK_ASYNC_OUTER) {
         tk_flag_event(findings, TK_RULE_ASYNC_OVERLAP, event, thread->ids);
     } else if (match == TK_ASYNC_MISNAMED &&
                tk_count_finding(findings, TK_RULE_ASYNC_MISNAMED_END, event->offset)) {
-        const tk_subject *begin = &timeline->async_begins.items[slot];
+        const tk_subject *begin = &open->subject;
         tk_subject subject;
         tk_remember(&subject, event, thread->ids);
         tk_keep_finding(
@@ -132,9 +130,9 @@ bool tk_timeline_flow(tk_timeline *timeline, tk_timeline_thread *thread, const t
 void tk_timeline_finish_links(tk_timeline *timeline)
 {
     tk_findings *findings = timeline->findings;
-    uint32_t slot;
-    for (tk_async_walk walk = {0}; tk_async_next_open(&timeline->async, &walk, &slot);)
-        tk_flag(findings, TK_RULE_ASYNC_UNCLOSED, &timeline->async_begins.items[slot]);
+    tk_async_walk walk = {0};
+    for (const tk_open_begin *begin; (begin = tk_async_next_open(&timeline->async, &walk));)
+        tk_flag(findings, TK_RULE_ASYNC_UNCLOSED, &begin->subject);
 
     size_t cursor = 0;
     for (const tk_subject *start; (start = tk_word_map_next(&timeline->lone_flows, &cursor, NULL));)

@@ -1,5 +1,7 @@
 #include "cut/arrows.h"
 
+#include "cut/limit.h"
+#include "model/link_fields.h"
 #include "model/phase.h"
 
 /* Further ends may follow a flow's first, each with an arrow, so this many ended ones are kept. */
@@ -197,18 +199,14 @@ void tk_cut_bound_arrows(tk_event *event, unsigned mark)
         tk_event_remove_field(event, TK_STR("bind_id"));
 }
 
-static bool set_new_id(tk_event *event, uint64_t id, tk_arena *arena)
-{
-    tk_str key = tk_is_flow(event->phase) ? TK_STR("id") : TK_STR("bind_id");
-    return tk_event_set_field(event, tk_arg_of_uint(key, id), arena);
-}
-
 bool tk_cut_arrows(tk_event *event, tk_marks *marks, uint64_t ordinal, tk_arena *arena)
 {
     unsigned mark = *tk_mark_of(marks, ordinal);
-    if ((mark & TK_MARK_NEW_ID) &&
-        !set_new_id(event, *TK_LEDGER_AT(&marks->ids, uint64_t, ordinal), arena))
-        return false;
+    if (mark & TK_MARK_NEW_ID) {
+        uint64_t id = *TK_LEDGER_AT(&marks->ids, uint64_t, ordinal);
+        if (!tk_event_set_field(event, tk_arg_of_uint(tk_flow_id_key(event), id), arena))
+            return false;
+    }
     mark &= TK_MARK_CUT;
     if (mark == 0)
         return true;
@@ -220,6 +218,5 @@ bool tk_cut_arrows(tk_event *event, tk_marks *marks, uint64_t ordinal, tk_arena 
         return false;
     /* Only a flow's step has two arrows to lose one of. */
     event->phase = mark == TK_MARK_CUT_IN ? TRACEKIT_PHASE_FLOW_BEGIN : TRACEKIT_PHASE_FLOW_END;
-    return mark == TK_MARK_CUT_IN ||
-           tk_event_set_field(event, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), arena);
+    return mark == TK_MARK_CUT_IN || tk_bind_to_enclosing(event, arena);
 }

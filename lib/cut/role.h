@@ -33,21 +33,4 @@ TK_ALWAYS_INLINE tk_role tk_role_of(const tk_event *event)
     return (event->flags & TK_HAS_TIME) || role >= TK_ROLE_METADATA ? role : TK_ROLE_ALONE;
 }
 
-/* Metadata such as thread_name and thread_sort_index. */
-static inline bool tk_describes_thread(const tk_event *metadata)
-{
-    return tk_str_starts_with(metadata->name, TK_STR("thread_"));
-}
-
-static inline bool tk_describes_process(const tk_event *metadata)
-{
-    return tk_str_starts_with(metadata->name, TK_STR("process_"));
-}
-
-/* Other metadata is of the whole trace, but comes from a process if the trace gave it a pid. */
-static inline bool tk_comes_from_process(const tk_event *metadata)
-{
-    return metadata->pid.kind != TK_ID_ABSENT && !TK_FIELD(metadata, "fxt");
-}
-
 #endif

@@ -1,48 +1,33 @@
 #include "cut/spans.h"
 
-#include <stdlib.h>
-
+#include "model/link_fields.h"
 #include "model/links.h"
 #include "model/phase.h"
 
-/* How many open async spans of one id are searched for the one that an event names. */
-enum {
-    MOST_SEARCHED = 1024
-};
-
-static tk_span *span_at(const tk_spans *spans, uint32_t link)
+static tk_span *span_at(const tk_spans *spans, tk_span_number number)
 {
-    return link ? &spans->pool.items[link - 1] : NULL;
+    return number ? tk_span_pool_at(&spans->pool, number) : NULL;
 }
 
-static tk_span *push(tk_spans *spans, uint32_t *list, const tk_event *event, uint64_t ordinal)
+static tk_span *push(tk_spans *spans, tk_span_number *stack, const tk_event *event,
+                     uint64_t ordinal)
 {
-    uint32_t link = spans->unused;
-    if (link)
-        spans->unused = span_at(spans, link)->outer;
-    else if (spans->pool.count < UINT32_MAX && TK_RESERVE(spans->pool, 1))
-        link = (uint32_t)++spans->pool.count;
-    else
+    tk_span *span = tk_span_pool_push(&spans->pool, stack);
+    if (!span)
         return NULL;
     bool complete = event->phase == TRACEKIT_PHASE_COMPLETE;
-    tk_span *span = &spans->pool.items[link - 1];
-    *span = (tk_span){.start = event->time,
+    *span = (tk_span){.stacked.below = span->stacked.below,
+                      .start = event->time,
                       .end = complete ? tk_event_end(event) : TK_NEVER_ENDS,
                       .ordinal = ordinal,
-                      .outer = *list,
                       .awaits_end = !complete};
-    *list = link;
     return span;
 }
 
-static tk_span *pop(tk_spans *spans, uint32_t *list)
+static tk_span *pop(tk_spans *spans, tk_span_number *link)
 {
-    uint32_t link = *list;
-    tk_span *span = &spans->pool.items[link - 1];
-    *list = span->outer;
-    span->outer = spans->unused;
+    tk_span *span = tk_span_pool_pop(&spans->pool, link);
     span->awaits_end = false;
-    spans->unused = link;
     return span;
 }
 
@@ -57,53 +42,37 @@ static void leave_completes_before(tk_spans *spans, tk_nest *nest, int64_t time)
 /* An end may lack the category and name of its begin, so the key leaves both out. */
 static uint64_t async_key(const tk_event *event)
 {
-    tk_event bare = {.phase = event->phase,
-                     .pid = event->pid,
-                     .fields = event->fields,
-                     .field_count = event->field_count};
+    tk_event bare = tk_without_labels(event);
     tk_link link;
     return tk_async_link(&bare, &link) ? tk_link_key(link) : 0;
 }
 
-static uint32_t hash_if_given(tk_str text)
-{
-    return text.size ? tk_str_hash(text) : 0;
-}
-
-/* The link to the innermost span with that category and name, where 0 stands for any; or NULL. */
-static uint32_t *search(tk_spans *spans, uint32_t *list, uint32_t category, uint32_t name)
-{
-    for (int left = MOST_SEARCHED; *list && left > 0; left--) {
-        tk_span *span = span_at(spans, *list);
-        if ((!category || span->category_hash == category) && (!name || span->name_hash == name))
-            return list;
-        list = &span->outer;
-    }
-    return NULL;
-}
-
 /* Old async events pair by name; modern ones only prefer it. */
-static uint32_t *search_for(tk_spans *spans, uint32_t *list, const tk_event *event)
+static tk_span_number *search_for(tk_spans *spans, tk_span_number *stack, const tk_event *event)
 {
-    uint32_t category = hash_if_given(event->category);
-    uint32_t *link = search(spans, list, category, hash_if_given(event->name));
-    return link || tk_is_legacy_async(event->phase) ? link : search(spans, list, category, 0);
+    uint32_t category = tk_hash_if_given(event->category);
+    tk_span_number *link =
+        tk_span_pool_search(&spans->pool, stack, tk_hash_if_given(event->name), category);
+    return link || tk_is_legacy_async(event->phase)
+               ? link
+               : tk_span_pool_search(&spans->pool, stack, 0, category);
 }
 
 static tk_span *open_async(tk_spans *spans, const tk_event *event, uint64_t ordinal)
 {
-    uint32_t *list = tk_word_map_get(&spans->async, async_key(event), NULL);
-    if (!list)
+    tk_span_number *stack = tk_word_map_get(&spans->async, async_key(event), NULL);
+    if (!stack)
         return NULL;
-    uint32_t category = hash_if_given(event->category);
-    const uint32_t *parent =
-        tk_is_legacy_async(event->phase) ? NULL : search(spans, list, category, 0);
+    uint32_t category = tk_hash_if_given(event->category);
+    const tk_span_number *parent = tk_is_legacy_async(event->phase)
+                                       ? NULL
+                                       : tk_span_pool_search(&spans->pool, stack, 0, category);
     uint32_t depth = parent ? span_at(spans, *parent)->depth + 1 : 1;
-    tk_span *span = push(spans, list, event, ordinal);
+    tk_span *span = push(spans, stack, event, ordinal);
     if (span) {
         span->depth = depth;
-        span->category_hash = category;
-        span->name_hash = hash_if_given(event->name);
+        span->stacked.category_hash = category;
+        span->stacked.name_hash = tk_hash_if_given(event->name);
     }
     return span;
 }
@@ -124,13 +93,13 @@ tk_span *tk_spans_open(tk_spans *spans, tk_nest *nest, const tk_event *event, ui
 
 static tk_span *close_async(tk_spans *spans, const tk_event *end)
 {
-    uint32_t *list = tk_word_map_find(&spans->async, async_key(end));
-    uint32_t *link = list ? search_for(spans, list, end) : NULL;
+    tk_span_number *stack = tk_word_map_find(&spans->async, async_key(end));
+    tk_span_number *link = stack ? search_for(spans, stack, end) : NULL;
     if (!link)
         return NULL;
     tk_span *span = pop(spans, link);
-    if (*list == 0)
-        tk_word_map_remove(&spans->async, list);
+    if (*stack == 0)
+        tk_word_map_remove(&spans->async, stack);
     return span;
 }
 
@@ -159,10 +128,10 @@ tk_span *tk_spans_around(tk_spans *spans, tk_nest *nest, int64_t time)
     return innermost(span_at(spans, nest->begins), span_at(spans, nest->completes));
 }
 
-static tk_span *first_but(const tk_spans *spans, uint32_t list, const tk_span *skipped)
+static tk_span *first_but(const tk_spans *spans, tk_span_number stack, const tk_span *skipped)
 {
-    tk_span *span = span_at(spans, list);
-    return span && span == skipped ? span_at(spans, span->outer) : span;
+    tk_span *span = span_at(spans, stack);
+    return span && span == skipped ? span_at(spans, span->stacked.below) : span;
 }
 
 tk_span *tk_spans_outside(tk_spans *spans, const tk_nest *nest, const tk_span *opened)
@@ -173,15 +142,15 @@ tk_span *tk_spans_outside(tk_spans *spans, const tk_nest *nest, const tk_span *o
 
 tk_span *tk_spans_around_step(tk_spans *spans, const tk_event *step)
 {
-    uint32_t *list = tk_word_map_find(&spans->async, async_key(step));
-    const uint32_t *link = list ? search_for(spans, list, step) : NULL;
+    tk_span_number *stack = tk_word_map_find(&spans->async, async_key(step));
+    const tk_span_number *link = stack ? search_for(spans, stack, step) : NULL;
     return link ? span_at(spans, *link) : NULL;
 }
 
 tk_span *tk_spans_next_unended(tk_spans *spans, size_t *cursor)
 {
     while (*cursor < spans->pool.count) {
-        tk_span *span = &spans->pool.items[(*cursor)++];
+        tk_span *span = tk_span_pool_at(&spans->pool, (tk_span_number)++ * cursor);
         if (span->awaits_end)
             return span;
     }
@@ -190,7 +159,6 @@ tk_span *tk_spans_next_unended(tk_spans *spans, size_t *cursor)
 
 void tk_spans_free(tk_spans *spans)
 {
-    free(spans->pool.items);
+    tk_span_pool_free(&spans->pool);
     tk_word_map_free(&spans->async);
-    *spans = TK_NO_SPANS;
 }

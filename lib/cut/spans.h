@@ -1,19 +1,22 @@
-/* The spans that are open as a trace goes by: which begin an end closes, and what lies in what. */
+/*
+ * The spans that are open as a trace goes by: which begin an end closes, and what lies in what.
+ *
+ * A cut must not part halves that anyone might pair, so unlike validation this lets an async end
+ * leave its category out.
+ */
 #ifndef TK_CUT_SPANS_H
 #define TK_CUT_SPANS_H
 
-#include "base/array.h"
 #include "base/word_map.h"
 #include "cut/role.h"
+#include "model/span_pool.h"
 
 typedef struct tk_span {
+    tk_stacked stacked;
+    uint32_t depth; /* from 1 */
     int64_t start;
     int64_t end; /* TK_NEVER_ENDS for a begin */
     uint64_t ordinal;
-    uint32_t depth; /* from 1 */
-    uint32_t outer; /* the next in its list */
-    uint32_t category_hash;
-    uint32_t name_hash;
     bool awaits_end;
     /* The rest is the caller's, and zero at first. */
     bool kept;
@@ -24,21 +27,20 @@ typedef struct tk_span {
     void *thread;
 } tk_span;
 
-/* A thread's open spans. All zeros is none. Lists hold a place in the pool plus 1. */
+/* A thread's open spans. All zeros is none. */
 typedef struct tk_nest {
-    uint32_t begins;
-    uint32_t completes;
+    tk_span_number begins;
+    tk_span_number completes;
     uint32_t depth;
 } tk_nest;
 
 /* Start with TK_NO_SPANS. Opening a span may move all others. */
 typedef struct tk_spans {
-    TK_ARRAY(tk_span) pool;
-    uint32_t unused;
-    tk_word_map async; /* a list for each id */
+    tk_span_pool pool;
+    tk_word_map async; /* a stack for each id */
 } tk_spans;
 
-#define TK_NO_SPANS ((tk_spans){.async = TK_WORD_MAP_OF(uint32_t)})
+#define TK_NO_SPANS ((tk_spans){TK_SPAN_POOL_OF(tk_span), TK_WORD_MAP_OF(tk_span_number)})
 
 /* Opens a complete event, a begin or an async begin. NULL if there is no memory. */
 tk_span *tk_spans_open(tk_spans *spans, tk_nest *nest, const tk_event *event, uint64_t ordinal);

@@ -1,5 +1,6 @@
 /* Saying why a selection matched nothing, and what would have. */
-#include "base/number_format.h"
+#include "base/comma_list.h"
+#include "base/time_text.h"
 #include "filter/nearest.h"
 #include "filter/stage.h"
 #include "model/notice.h"
@@ -69,13 +70,6 @@ static void explain_condition(const tk_filter *filter, int subject, const tk_con
     }
 }
 
-static void add_time(tk_buffer *out, const char *before, int64_t time)
-{
-    char digits[TK_NUMBER_MAX];
-    tk_buffer_add_text(out, before);
-    tk_buffer_add(out, digits, (size_t)(tk_put_duration(digits, time) - digits));
-}
-
 static void explain_limits(const tk_filter *filter, tk_buffer *out)
 {
     const tk_selection *selection = &filter->selection;
@@ -83,11 +77,14 @@ static void explain_limits(const tk_filter *filter, tk_buffer *out)
     if (filter->total == 0) {
         tk_buffer_add_text(out, "the trace has no events");
     } else if (selection->limits.during_min && filter->window.count == 0) {
-        add_time(out, "no matching span in the window lasts ", selection->limits.during_min);
+        tk_buffer_printf(out, "no matching span in the window lasts %s",
+                         tk_duration_text(selection->limits.during_min).text);
     } else if (tk_selection_has_window(selection) && survey->first_time <= survey->last_time) {
-        add_time(out, "the window holds no match; the trace runs from ", survey->first_time);
-        add_time(out, " to ", survey->last_time);
-        tk_buffer_add_text(out, ", and a time with + counts from its start");
+        tk_buffer_printf(out,
+                         "the window holds no match; the trace runs from %s to %s, and a time with "
+                         "+ counts from its start",
+                         tk_duration_text(survey->first_time).text,
+                         tk_duration_text(survey->last_time).text);
     } else if (selection->chains.count) {
         tk_buffer_add_text(out, "that source has no match; 'tracekit stats --tasks' lists "
                                 "the sources");

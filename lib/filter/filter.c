@@ -1,8 +1,10 @@
 /* The filter's pass that gives events: see stage.h. */
 #include <stdlib.h>
 
+#include "cut/limit.h"
 #include "filter/horizon.h"
 #include "filter/stage.h"
+#include "model/metadata.h"
 
 static bool clips(const tk_selection *selection)
 {

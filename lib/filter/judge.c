@@ -1,5 +1,6 @@
 #include "filter/judge.h"
 
+#include "cut/limit.h"
 #include "cut/series.h"
 
 typedef struct carried_value {

@@ -1,5 +1,6 @@
 #include "filter/matcher.h"
 
+#include "base/comma_list.h"
 #include "model/arg_text.h"
 
 #define MOST_REMEMBERED TK_MIB(4)
@@ -40,18 +41,6 @@ tk_hits tk_match(tk_matcher *matcher, int subject, tk_str value)
     for (size_t index = 0; index < conditions->count; index++)
         hits |= tk_try_condition(matcher, &conditions->items[index], value);
     return hits;
-}
-
-bool tk_next_in_list(tk_str list, size_t *cursor, tk_str *member)
-{
-    if (*cursor > list.size)
-        return false;
-    size_t end = *cursor;
-    while (end < list.size && list.data[end] != ',')
-        end++;
-    *member = list.size ? tk_str_of(list.data + *cursor, end - *cursor) : TK_STR("");
-    *cursor = end + 1;
-    return true;
 }
 
 /* A span answers to the phases of both its halves, and an old phase to the modern one too. */

@@ -89,7 +89,4 @@ TK_ALWAYS_INLINE tk_verdict tk_verdict_on_labels(tk_matcher *matcher, const tk_e
            tk_verdict_on_phase(matcher, event);
 }
 
-/* Steps through a comma-separated list, of which "" has one member. `*cursor` starts at 0. */
-bool tk_next_in_list(tk_str list, size_t *cursor, tk_str *member);
-
 #endif

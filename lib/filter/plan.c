@@ -1,4 +1,5 @@
 /* When and how a filter looks ahead. */
+#include "cut/limit.h"
 #include "filter/stage.h"
 #include "sort/sort.h"
 

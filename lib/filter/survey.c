@@ -1,5 +1,7 @@
 #include "filter/survey.h"
 
+#include "cut/limit.h"
+
 typedef struct survey_stage {
     tk_source base;
     tk_survey *survey;

@@ -1,5 +1,8 @@
 #include "filter/tracks.h"
 
+#include "base/comma_list.h"
+#include "model/metadata.h"
+
 void tk_tracks_init(tk_tracks *tracks, tk_matcher *matcher)
 {
     *tracks = (tk_tracks){.matcher = matcher,

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/number_format.h"
+#include "base/time_text.h"
 #include "model/notice.h"
 
 enum {
@@ -13,12 +13,6 @@ enum {
 static tk_merge_input *end_of(const tk_merge_inputs *inputs)
 {
     return inputs->items + inputs->count;
-}
-
-static const char *duration_text(char text[TK_NUMBER_MAX + 1], int64_t duration)
-{
-    *tk_put_duration(text, duration) = '\0';
-    return text;
 }
 
 /* Inputs without a base start at `start`. */
@@ -95,14 +89,13 @@ static void tell_alignment(const tracekit_merger *merger, tk_merge_inputs *input
             farthest = input;
     }
     tk_str marker = merger->align == TRACEKIT_ALIGN_MARKER ? merger->marker : TK_STR("");
-    char shift[TK_NUMBER_MAX + 1];
     if (farthest->shift == 0)
         tk_notify(&merger->options, TRACEKIT_NOTICE_INFO, "merge-aligned", NULL,
                   "aligned the inputs by %s%.*s; no time had to move", by, TK_STR_ARGS(marker));
     else
         tk_notify(&merger->options, TRACEKIT_NOTICE_INFO, "merge-aligned", NULL,
                   "aligned the inputs by %s%.*s; %s moved the most, by %s", by, TK_STR_ARGS(marker),
-                  farthest->name, duration_text(shift, farthest->shift));
+                  farthest->name, tk_duration_text(farthest->shift).text);
 }
 
 static tracekit_status find_shifts(const tracekit_merger *merger, tk_merge_inputs *inputs,
@@ -140,7 +133,6 @@ static tracekit_status add_wanted_shift(const tk_options *options, tk_merge_inpu
     input->shift = tk_add_clamped(input->shift, input->wanted_shift);
     if (!tk_input_has_times(input) || input->shift == 0)
         return TRACEKIT_OK;
-    char shift[TK_NUMBER_MAX + 1];
     int64_t first;
     int64_t last;
     if (input->shift == INT64_MAX || input->shift == INT64_MIN ||
@@ -149,12 +141,12 @@ static tracekit_status add_wanted_shift(const tk_options *options, tk_merge_inpu
         return tk_fail(error, TRACEKIT_ERROR_LIMIT,
                        "%s: moved by %s, its times would not fit in 64 bits of nanoseconds; align "
                        "it in another way",
-                       input->name, duration_text(shift, input->shift));
+                       input->name, tk_duration_text(input->shift).text);
     if (first < 0 && input->first >= 0)
         tk_notify(options, TRACEKIT_NOTICE_WARNING, "merge-negative-time", input->name,
                   "the shift makes it start at %s, and viewers drop negative times; shift the "
                   "other inputs forward instead",
-                  duration_text(shift, first));
+                  tk_duration_text(first).text);
     return TRACEKIT_OK;
 }
 

@@ -64,7 +64,7 @@ static tracekit_status write_agreed(header *state)
         if (held->divided || held->first != member)
             continue;
         state->writer.key = member->key;
-        TK_TRY(tk_member_copy(&state->writer, member->value));
+        TK_TRY(tk_member_copy(&state->writer, state->members, member));
         TK_TRY(tk_member_end(&state->writer));
     }
     const opinion *system = tk_map_find(&state->opinions, TK_STR(SYSTEM_MEMBER));
@@ -143,7 +143,7 @@ static tracekit_status write_own_members(header *state, const tk_merge_input *in
         TK_TRY(tk_member_next(writer));
         tk_add_json_string(&writer->text, member->key);
         tk_buffer_add_byte(&writer->text, ':');
-        TK_TRY(tk_member_copy(writer, member->value));
+        TK_TRY(tk_member_copy(writer, state->members, member));
     }
     tk_member_close(writer, '}');
     return TRACEKIT_OK;

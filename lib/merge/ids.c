@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/json_parts.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
-#include "merge/json_items.h"
 #include "model/links.h"
 #include "model/phase.h"
 
@@ -26,8 +26,7 @@ void tk_ids_next_input(tk_merge_ids *ids)
 
 static tk_str take_scratch(tk_merge_ids *ids, tk_arena *arena)
 {
-    tk_str text =
-        ids->scratch.data ? tk_arena_copy(arena, tk_buffer_str(&ids->scratch)) : TK_STR("");
+    tk_str text = tk_arena_copy(arena, tk_buffer_str(&ids->scratch));
     arena->failed |= ids->scratch.failed;
     ids->scratch.size = 0;
     return text;

@@ -1,8 +1,8 @@
 #include "merge/inner_times.h"
 
+#include "base/json_parts.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
-#include "merge/json_items.h"
 
 #define NOTE "\0time"
 

@@ -45,14 +45,15 @@ void tk_member_close(tk_member_writer *writer, char bracket)
     writer->follows = true;
 }
 
-tracekit_status tk_member_copy(tk_member_writer *writer, tk_spooled_json value)
+tracekit_status tk_member_copy(tk_member_writer *writer, const tk_members *members,
+                               const tk_member *member)
 {
-    for (uint64_t done = 0; done < value.size; done += PIECE_SIZE) {
-        size_t size = (size_t)TK_MIN(value.size - done, PIECE_SIZE);
+    for (uint64_t done = 0; done < member->size; done += PIECE_SIZE) {
+        size_t size = (size_t)TK_MIN(member->size - done, PIECE_SIZE);
         char *room = tk_buffer_room(&writer->text, size);
         if (!room)
             return tk_fail_memory(writer->error);
-        TK_TRY(tk_spool_read(value.spool, value.offset + done, room, size, writer->error));
+        TK_TRY(tk_members_read(members, member, done, room, size));
         tk_buffer_commit(&writer->text, room + size);
         TK_TRY(drain(writer));
     }

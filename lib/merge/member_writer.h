@@ -2,7 +2,7 @@
 #ifndef TK_MERGE_MEMBER_WRITER_H
 #define TK_MERGE_MEMBER_WRITER_H
 
-#include "merge/json_items.h"
+#include "merge/members.h"
 #include "model/source.h"
 
 /* Start with all zeros but for the sort and the error. */
@@ -20,7 +20,8 @@ void tk_member_open(tk_member_writer *writer, const char *text);
 tracekit_status tk_member_next(tk_member_writer *writer);
 void tk_member_close(tk_member_writer *writer, char bracket);
 
-tracekit_status tk_member_copy(tk_member_writer *writer, tk_spooled_json value);
+tracekit_status tk_member_copy(tk_member_writer *writer, const tk_members *members,
+                               const tk_member *member);
 tracekit_status tk_member_end(tk_member_writer *writer);
 
 void tk_member_writer_free(tk_member_writer *writer);

@@ -10,7 +10,7 @@ tracekit_status tk_members_add(tk_members *members, const tk_event *piece)
         return tk_fail_memory(members->error);
     if (!members->continuing) {
         tk_member member = {.key = tk_arena_copy(&members->keys, piece->name),
-                            .value = {members->spool, tk_spool_size(members->spool), 0}};
+                            .offset = tk_spool_size(members->spool)};
         if (members->keys.failed || !TK_PUSH(members->list, member))
             return tk_fail_memory(members->error);
     }
@@ -20,9 +20,9 @@ tracekit_status tk_members_add(tk_members *members, const tk_event *piece)
     tk_str text = tk_member_text(piece);
     if (text.size == 0)
         return TRACEKIT_OK;
-    if (member->value.size == 0)
+    if (member->size == 0)
         member->opening = text.data[0];
-    member->value.size += text.size;
+    member->size += text.size;
     return tk_spool_append(members->spool, text.data, text.size, members->error);
 }
 
@@ -41,18 +41,36 @@ tk_member *tk_members_find(const tk_members *members, const tk_merge_input *inpu
     return NULL;
 }
 
+tracekit_status tk_members_read(const tk_members *members, const tk_member *member, uint64_t at,
+                                char *text, size_t size)
+{
+    return tk_spool_read(members->spool, member->offset + at, text, size, members->error);
+}
+
+static tracekit_status cut_into_items(const tk_members *members, const tk_merge_input *input,
+                                      const tk_member *member, tk_json_items *items)
+{
+    char piece[TK_KIB(16)];
+    size_t limit = members->options->max_event_size;
+    for (uint64_t done = 0; done < member->size; done += sizeof piece) {
+        size_t size = (size_t)TK_MIN(member->size - done, sizeof piece);
+        TK_TRY(tk_members_read(members, member, done, piece, size));
+        TK_TRY(tk_json_items_add(items, tk_str_of(piece, size)));
+        if (items->item.size > limit)
+            return tk_fail(members->error, TRACEKIT_ERROR_LIMIT,
+                           "%s: an item of \"%.*s\" is over %zu bytes, the limit for an event; "
+                           "raise the limit",
+                           input->name, TK_STR_ARGS(member->key), limit);
+    }
+    return TRACEKIT_OK;
+}
+
 tracekit_status tk_members_visit(const tk_members *members, const tk_merge_input *input,
                                  const tk_member *member, tk_item_visitor visit, void *context)
 {
-    if (!member || (member->opening != '{' && member->opening != '['))
-        return TRACEKIT_OK;
-    size_t limit = members->options->max_event_size;
-    tracekit_status status = tk_visit_items(member->value, limit, visit, context, members->error);
-    if (status == TRACEKIT_ERROR_LIMIT)
-        tk_fail(
-            members->error, status,
-            "%s: an item of \"%.*s\" is over %zu bytes, the limit for an event; raise the limit",
-            input->name, TK_STR_ARGS(member->key), limit);
+    tk_json_items items = {.visit = visit, .context = context, .error = members->error};
+    tracekit_status status = member ? cut_into_items(members, input, member, &items) : TRACEKIT_OK;
+    tk_buffer_free(&items.item);
     return status;
 }
 
@@ -61,11 +79,11 @@ tracekit_status tk_members_compare(const tk_members *members, const tk_member *a
 {
     char left[TK_KIB(8)];
     char right[sizeof left];
-    *equal = a->value.size == b->value.size;
-    for (uint64_t done = 0; *equal && done < a->value.size; done += sizeof left) {
-        size_t size = (size_t)TK_MIN(a->value.size - done, sizeof left);
-        TK_TRY(tk_spool_read(members->spool, a->value.offset + done, left, size, members->error));
-        TK_TRY(tk_spool_read(members->spool, b->value.offset + done, right, size, members->error));
+    *equal = a->size == b->size;
+    for (uint64_t done = 0; *equal && done < a->size; done += sizeof left) {
+        size_t size = (size_t)TK_MIN(a->size - done, sizeof left);
+        TK_TRY(tk_members_read(members, a, done, left, size));
+        TK_TRY(tk_members_read(members, b, done, right, size));
         *equal = memcmp(left, right, size) == 0;
     }
     return TRACEKIT_OK;

@@ -3,8 +3,9 @@
 #define TK_MERGE_MEMBERS_H
 
 #include "base/arena.h"
+#include "base/json_parts.h"
+#include "io/spool.h"
 #include "merge/input.h"
-#include "merge/json_items.h"
 #include "model/event.h"
 #include "model/options.h"
 
@@ -13,7 +14,8 @@
 
 typedef struct tk_member {
     tk_str key;
-    tk_spooled_json value;
+    uint64_t offset; /* of the value, in the spool */
+    uint64_t size;
     char opening; /* the first byte of the value */
     bool placed;  /* the output has it, or needs it no more */
 } tk_member;
@@ -35,6 +37,10 @@ void tk_members_truncate(tk_members *members, size_t count);
 
 /* The input's last member of that key, or NULL. */
 tk_member *tk_members_find(const tk_members *members, const tk_merge_input *input, const char *key);
+
+/* Copies `size` bytes of the value, from `at` on. */
+tracekit_status tk_members_read(const tk_members *members, const tk_member *member, uint64_t at,
+                                char *text, size_t size);
 
 /* Visits the items of a member of that input, if it is an array or object. Accepts NULL. */
 tracekit_status tk_members_visit(const tk_members *members, const tk_merge_input *input,

@@ -10,6 +10,7 @@
 #include "merge/inner_times.h"
 #include "merge/labels.h"
 #include "merge/stacks.h"
+#include "model/metadata.h"
 #include "model/notice.h"
 #include "model/wall_clock.h"
 #include "sort/sort.h"
@@ -44,8 +45,7 @@ static bool has_process(const tk_event *event)
     if (TK_LIKELY(event->pid.kind != TK_ID_ABSENT))
         return true;
     if (event->phase == TRACEKIT_PHASE_METADATA)
-        return tk_str_starts_with(event->name, TK_STR("process_")) ||
-               tk_str_starts_with(event->name, TK_STR("thread_"));
+        return tk_describes_process(event) || tk_describes_thread(event);
     return !TK_FIELD(event, "fxt");
 }
 
@@ -53,8 +53,7 @@ static void renumber(tk_event *event, const tk_merged_process *process)
 {
     /* Without a tid it is on the thread whose tid is the old pid, and must stay there. */
     if (TK_UNLIKELY(event->tid.kind == TK_ID_ABSENT) && event->phase != TRACEKIT_PHASE_COUNTER &&
-        (event->phase != TRACEKIT_PHASE_METADATA ||
-         tk_str_starts_with(event->name, TK_STR("thread_"))))
+        (event->phase != TRACEKIT_PHASE_METADATA || tk_describes_thread(event)))
         event->tid = process->original;
     event->pid = process->pid;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/metadata.h"
+
 enum {
     /* Above any pid of Linux, so that it seldom displaces a real one. */
     FIRST_NEW_PID = 10000000,
@@ -66,8 +68,7 @@ tk_merged_process *tk_processes_get(tk_processes *processes, tk_id pid)
 static bool keep_naming(tk_processes *processes, tk_merged_process *process, const tk_event *event)
 {
     /* Some producers repeat their metadata with every chunk of events. */
-    if (process->naming && tk_str_equal(tk_arg_string_or_empty(TK_ARG(event, "name")),
-                                        tk_arg_string_or_empty(TK_ARG(process->naming, "name"))))
+    if (process->naming && tk_str_equal(tk_given_name(event), tk_given_name(process->naming)))
         return true;
     tk_event *copy = tk_arena_take(&processes->kept, sizeof *copy);
     if (!copy)
@@ -181,7 +182,7 @@ static tk_str labelled_name(const tk_merged_process *process, tk_str label, tk_a
 {
     tk_buffer text = {0};
     tk_buffer_add_str(&text, label);
-    tk_str name = tk_arg_string_or_empty(process->naming ? TK_ARG(process->naming, "name") : NULL);
+    tk_str name = process->naming ? tk_given_name(process->naming) : TK_STR("");
     if (name.size == 0 && tk_id_is_text(process->original))
         name = tk_id_text(process->original);
     if (name.size > 0) {

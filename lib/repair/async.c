@@ -1,7 +1,5 @@
 #include "repair/async.h"
 
-#include <stdlib.h>
-
 #include "check/budget.h"
 #include "model/links.h"
 #include "model/phase.h"
@@ -9,12 +7,10 @@
 
 static tk_async_span *open_span(tk_async_fixer *fixer, const tk_event *begin, uint64_t key)
 {
-    uint32_t slot;
-    if (!TK_RESERVE(fixer->open, 1) || !tk_async_open(&fixer->stacks, key, begin->name, &slot))
-        return NULL;
-    fixer->open.count = TK_MAX(fixer->open.count, (size_t)slot + 1);
-    fixer->open.items[slot] = (tk_async_span){.number = fixer->begins++};
-    return &fixer->open.items[slot];
+    tk_async_span *open = tk_async_open(&fixer->stacks, key, begin->name);
+    if (open)
+        *open = (tk_async_span){.stacked = open->stacked, .number = fixer->begins++};
+    return open;
 }
 
 bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event)
@@ -25,16 +21,15 @@ bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event)
         return true;
     if (phase == 'b')
         return open_span(fixer, event, tk_link_key(link));
-    uint32_t slot;
-    return tk_async_find(&fixer->stacks, tk_link_key(link), event->name, true, &slot) !=
-               TK_ASYNC_OUTER ||
-           tk_word_map_get(&fixer->overlapping, fixer->open.items[slot].number, NULL);
+    tk_async_match match;
+    const tk_async_span *open =
+        tk_async_find(&fixer->stacks, tk_link_key(link), event->name, true, &match);
+    return match != TK_ASYNC_OUTER || tk_word_map_get(&fixer->overlapping, open->number, NULL);
 }
 
 void tk_async_fixer_end_survey(tk_async_fixer *fixer)
 {
     tk_async_stacks_free(&fixer->stacks);
-    fixer->open.count = 0;
     fixer->begins = 0;
 }
 
@@ -64,19 +59,17 @@ static bool add_begin(tk_async_fixer *fixer, tk_event *begin, uint64_t key, tk_a
 /* Returns whether the instant or end stays. */
 static bool continue_span(tk_async_fixer *fixer, tk_event *event, uint64_t key, tk_arena *arena)
 {
-    uint32_t slot;
     bool is_end = tk_modern_phase(event->phase) == 'e';
-    tk_async_match match = tk_async_find(&fixer->stacks, key, event->name, is_end, &slot);
-    if (match == TK_ASYNC_STRAY)
+    tk_async_match match;
+    tk_async_span *open = tk_async_find(&fixer->stacks, key, event->name, is_end, &match);
+    if (!open)
         return !is_end || !tk_fix(fixer->changes, TK_RULE_ASYNC_STRAY_END, event);
-    tk_async_span *open = &fixer->open.items[slot];
     if (open->new_id)
         tk_set_id(event, TK_STR("id"), open->new_id, arena);
     if (is_end) {
         if (match == TK_ASYNC_MISNAMED && tk_fix(fixer->changes, TK_RULE_ASYNC_MISNAMED_END, event))
             tk_rename_end(event, open->end->name, arena);
         tk_let_go(open->end, &fixer->bytes);
-        open->end = NULL;
     }
     return true;
 }
@@ -95,9 +88,9 @@ bool tk_async_fixer_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out)
 
 bool tk_async_fixer_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
 {
-    uint32_t slot;
-    while (!tk_batch_is_full(out) && tk_async_next_open(&fixer->stacks, &fixer->closing, &slot)) {
-        tk_event *end = fixer->open.items[slot].end;
+    const tk_async_span *open;
+    while (!tk_batch_is_full(out) && (open = tk_async_next_open(&fixer->stacks, &fixer->closing))) {
+        tk_event *end = open->end;
         end->time = time;
         if (tk_fix(fixer->changes, TK_RULE_ASYNC_UNCLOSED, end) && !tk_batch_add_copy(out, end))
             return false;
@@ -108,14 +101,14 @@ bool tk_async_fixer_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
 size_t tk_async_fixer_bytes(const tk_async_fixer *fixer)
 {
     return fixer->bytes + tk_async_stacks_bytes(&fixer->stacks) +
-           fixer->open.capacity * sizeof(tk_async_span) + tk_word_map_held(&fixer->overlapping);
+           tk_word_map_held(&fixer->overlapping);
 }
 
 void tk_async_fixer_free(tk_async_fixer *fixer)
 {
-    for (size_t slot = 0; slot < fixer->open.count; slot++)
-        tk_let_go(fixer->open.items[slot].end, &fixer->bytes);
-    free(fixer->open.items);
+    tk_async_walk walk = {0};
+    for (tk_async_span *open; (open = tk_async_next_open(&fixer->stacks, &walk));)
+        tk_let_go(open->end, &fixer->bytes);
     tk_async_stacks_free(&fixer->stacks);
     tk_word_map_free(&fixer->overlapping);
     *fixer = TK_ASYNC_FIXER(fixer->changes);

@@ -7,6 +7,7 @@
 #include "repair/changes.h"
 
 typedef struct tk_async_span {
+    tk_stacked stacked;
     uint64_t number; /* of the begin, among all begins */
     tk_event *end;   /* the end that it would need; in the second pass only */
     uint64_t new_id; /* or 0 */
@@ -15,16 +16,16 @@ typedef struct tk_async_span {
 typedef struct tk_async_fixer {
     tk_changes *changes;
     tk_async_stacks stacks;
-    TK_ARRAY(tk_async_span) open; /* by slot */
-    tk_word_map overlapping;      /* the numbers of the begins that need a new id */
+    tk_word_map overlapping; /* the numbers of the begins that need a new id */
     uint64_t begins;
     tk_async_walk closing;
     size_t bytes;
 } tk_async_fixer;
 
 #define TK_ASYNC_FIXER(its_changes)                                                                \
-    ((tk_async_fixer){                                                                             \
-        .changes = (its_changes), .stacks = TK_ASYNC_STACKS, .overlapping = {.slot_words = 1}})
+    ((tk_async_fixer){.changes = (its_changes),                                                    \
+                      .stacks = TK_ASYNC_STACKS_OF(tk_async_span),                                 \
+                      .overlapping = {.slot_words = 1}})
 
 /* The first pass, for async events. False, here and below, if there is no memory. */
 bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "check/findings.h"
+#include "base/time_text.h"
 #include "model/notice.h"
 #include "model/wall_clock.h"
 

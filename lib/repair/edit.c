@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "model/threads.h"
-
 void tk_set_id(tk_event *event, tk_str key, uint64_t id, tk_arena *arena)
 {
     if (TK_STR_IS(key, "id"))

@@ -3,11 +3,18 @@
 #define TK_REPAIR_EDIT_H
 
 #include "model/batch.h"
+#include "model/threads.h"
 
 /* An id that no producer is likely to have used, and that a double holds. */
 static inline uint64_t tk_made_up_id(uint64_t key, uint64_t salt)
 {
     return tk_hash_pair(key, salt) >> 12 | UINT64_C(1) << 52;
+}
+
+/* Stands for the event's thread in a table of words. */
+static inline uint64_t tk_thread_hash(const tk_event *event, uint64_t seed)
+{
+    return tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), seed));
 }
 
 /* Sets "id" or "bind_id". An "id" replaces any "id2". */

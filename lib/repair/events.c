@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "check/event_rules.h"
 #include "model/arg_text.h"
+#include "model/link_fields.h"
 #include "model/links.h"
 #include "model/phase.h"
 #include "model/threads.h"
@@ -152,10 +153,7 @@ static bool fix_direction(tk_event *event, const workshop *shop)
 /* A number that was in "id2" for the whole trace keeps its value, and so its partners in "id". */
 static bool fix_flow_id(tk_event *event, const workshop *shop)
 {
-    tk_event bare = {.phase = event->phase,
-                     .pid = event->pid,
-                     .fields = event->fields,
-                     .field_count = event->field_count};
+    tk_event bare = tk_without_labels(event);
     tk_link link = {0};
     if (tk_is_flow(event->phase))
         tk_flow_link(&bare, &link);

@@ -3,10 +3,9 @@
 #include <stdlib.h>
 
 #include "check/budget.h"
-#include "check/event_rules.h"
 #include "check/slices.h"
+#include "model/link_fields.h"
 #include "repair/edit.h"
-#include "repair/lanes.h"
 
 typedef struct flow_state {
     uint64_t word;  /* first pass: the number of its last event; second: its new id, or 0 */
@@ -50,7 +49,7 @@ static bool survey_slice(tk_flow_fixer *fixer, const tk_event *slice)
             ? tk_word_map_find(fixer->lane_origins, (uint64_t)slice->tid.number)
             : NULL;
     flow_thread *thread =
-        tk_word_map_find(&fixer->threads, origin ? *origin : tk_thread_key(slice));
+        tk_word_map_find(&fixer->threads, origin ? *origin : tk_thread_hash(slice, 0));
     if (!thread)
         return true;
     bool succeeded = !origin || send_waiting_to(fixer, thread, slice->tid.number);
@@ -76,7 +75,7 @@ bool tk_flow_fixer_survey(tk_flow_fixer *fixer, const tk_event *event)
     flow->word = number;
     if (!tk_flow_binds_next(event))
         return true;
-    flow_thread *thread = tk_word_map_get(&fixer->threads, tk_thread_key(event), NULL);
+    flow_thread *thread = tk_word_map_get(&fixer->threads, tk_thread_hash(event, 0), NULL);
     return thread && TK_COUNTED_PUSH(fixer->bytes, thread->waiting, number);
 }
 
@@ -119,7 +118,7 @@ static bool attach(tk_flow_fixer *fixer, tk_event *flow, uint64_t number, tk_bat
     bool binds_next = tk_flow_binds_next(flow);
     if (binds_next && lane && *lane)
         flow->tid = tk_id_of(*lane);
-    flow_thread *thread = tk_word_map_get(&fixer->threads, tk_thread_key(flow), NULL);
+    flow_thread *thread = tk_word_map_get(&fixer->threads, tk_thread_hash(flow, 0), NULL);
     if (!thread)
         return false;
     bool is_covered = tk_covers(&thread->cover, flow->time);
@@ -127,7 +126,7 @@ static bool attach(tk_flow_fixer *fixer, tk_event *flow, uint64_t number, tk_bat
     if (has_slice || !tk_fix(fixer->changes, TK_RULE_FLOW_OUTSIDE_SLICE, flow))
         return TK_PUSH(out->events, *flow);
     if (binds_next)
-        tk_event_set_field(flow, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), &out->arena);
+        tk_bind_to_enclosing(flow, &out->arena);
     tk_event anchor = tk_bare_copy(flow, 'i');
     anchor.tid = tk_thread_id(flow);
     tk_cover_extend(&thread->cover, flow->time);
@@ -172,7 +171,7 @@ static bool add_flow(tk_flow_fixer *fixer, tk_event *event, char role, uint64_t 
 
 static bool follow_cover(tk_flow_fixer *fixer, const tk_event *event)
 {
-    flow_thread *thread = tk_word_map_get(&fixer->threads, tk_thread_key(event), NULL);
+    flow_thread *thread = tk_word_map_get(&fixer->threads, tk_thread_hash(event, 0), NULL);
     if (!thread)
         return false;
     if (event->phase == 'B')

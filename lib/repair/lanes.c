@@ -29,7 +29,7 @@ static bool add_lane(tk_lane_fixer *fixer, tk_thread_lanes *thread, const tk_eve
     uint64_t *origin = tk_word_map_get(&fixer->origins, (uint64_t)tid, NULL);
     if (!origin || !TK_COUNTED_PUSH(fixer->bytes, thread->tids, tid))
         return false;
-    *origin = tk_thread_key(slice);
+    *origin = tk_thread_hash(slice, 0);
     return name_lane(thread, slice, out);
 }
 

@@ -21,15 +21,10 @@ typedef struct tk_thread_lanes {
 typedef struct tk_lane_fixer {
     tk_changes *changes;
     tk_renumberer *renumberer;
-    tk_word_map origins; /* by a lane's tid: the tk_thread_key of the thread that it belongs to */
+    tk_word_map origins; /* by a lane's tid: the tk_thread_hash of the thread that it belongs to */
     size_t bytes;
     bool overflowed; /* there were too few lanes for some spans */
 } tk_lane_fixer;
-
-static inline uint64_t tk_thread_key(const tk_event *event)
-{
-    return tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), 0));
-}
 
 /*
  * Moves a complete event, a measured begin or an instant to its lane. The name of a new lane goes

@@ -37,11 +37,6 @@ void tk_pairs_init(tk_pairs *pairs)
                         .ends = TK_WORD_MAP_OF(pair_end)};
 }
 
-static uint64_t moment_of(const tk_event *event, int64_t time)
-{
-    return tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), (uint64_t)time));
-}
-
 static const tk_arg *thread_time_of(const tk_event *event)
 {
     const tk_arg *time = TK_FIELD(event, "tts");
@@ -50,7 +45,8 @@ static const tk_arg *thread_time_of(const tk_event *event)
 
 static bool survey_end(tk_pairs *pairs, open_pair pair, const tk_event *event)
 {
-    if (!pair.is_empty && !tk_word_map_find(&pairs->moments, moment_of(event, pair.time)))
+    if (!pair.is_empty &&
+        !tk_word_map_find(&pairs->moments, tk_thread_hash(event, (uint64_t)pair.time)))
         return true;
     const tk_arg *thread_time = thread_time_of(event);
     bool says_more = event->arg_count || event->field_count > (thread_time != NULL) ||
@@ -81,7 +77,8 @@ bool tk_pairs_survey(tk_pairs *pairs, const tk_event *event)
     bool is_tied = event->phase == 'X' || is_empty
                        ? thread->open.count && TK_LAST(thread->open).time == event->time
                        : thread->has_empty_pair && thread->empty_pair_time == event->time;
-    if (is_tied && !tk_word_map_get(&pairs->moments, moment_of(event, event->time), NULL))
+    if (is_tied &&
+        !tk_word_map_get(&pairs->moments, tk_thread_hash(event, (uint64_t)event->time), NULL))
         return false;
     if (is_empty) {
         thread->has_empty_pair = true;
@@ -150,8 +147,8 @@ static void add_end(tk_event *span, const pair_end *end, tk_arena *arena)
 bool tk_pairs_join(tk_pairs *pairs, tk_event *begin, tk_arena *arena)
 {
     uint64_t number = pairs->passed++;
-    bool is_tied =
-        begin->duration == 0 || tk_word_map_find(&pairs->moments, moment_of(begin, begin->time));
+    bool is_tied = begin->duration == 0 ||
+                   tk_word_map_find(&pairs->moments, tk_thread_hash(begin, (uint64_t)begin->time));
     if (!is_tied || begin->duration == TK_NEVER_ENDS)
         return false;
     begin->phase = 'X';

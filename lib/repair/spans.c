@@ -4,6 +4,7 @@
 
 #include "check/budget.h"
 #include "check/slices.h"
+#include "model/link_fields.h"
 #include "repair/edit.h"
 
 typedef struct open_span {
@@ -105,7 +106,7 @@ bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event 
         return add_end(spans, thread, event, out);
     /* The sort has put this flow end after the begin that was its next slice. */
     if (tk_flow_binds_next(event) && tk_is_written_before(event, thread->last_begin))
-        tk_event_set_field(event, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), &out->arena);
+        tk_bind_to_enclosing(event, &out->arena);
     if (tk_is_flow(event->phase) && !tk_flow_binds_next(event))
         tk_thread_lanes_follow(&thread->lanes, event);
     else if ((tk_is_whole_span(event) || tk_is_thread_instant(event)) &&

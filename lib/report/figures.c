@@ -5,6 +5,7 @@
 
 #include "base/number_format.h"
 #include "base/number_parse.h"
+#include "base/time_text.h"
 #include "base/utf8.h"
 
 void tk_add_count(tk_buffer *text, uint64_t count)
@@ -54,9 +55,7 @@ void tk_add_length(tk_buffer *text, int64_t nanoseconds)
 
 void tk_add_time(tk_buffer *text, int64_t nanoseconds)
 {
-    char *at = tk_buffer_room(text, TK_NUMBER_MAX);
-    if (at)
-        tk_buffer_commit(text, tk_put_duration(at, nanoseconds));
+    tk_buffer_add_text(text, tk_duration_text(nanoseconds).text);
 }
 
 void tk_add_size(tk_buffer *text, uint64_t bytes)
@@ -97,4 +96,14 @@ void tk_add_short_real(tk_buffer *text, double value)
 void tk_add_name(tk_buffer *text, tk_str name)
 {
     tk_add_printable(text, name.size ? name : TK_STR("(none)"));
+}
+
+void tk_add_folded_name(tk_buffer *text, tk_str name)
+{
+    size_t start = text->size;
+    tk_add_name(text, name);
+    for (size_t at = start; at < text->size; at++) {
+        if (text->data[at] == ';')
+            text->data[at] = ',';
+    }
 }

@@ -32,6 +32,9 @@ void tk_add_short_real(tk_buffer *text, double value);
 /* A name from a trace in printable form, or "(none)". */
 void tk_add_name(tk_buffer *text, tk_str name);
 
+/* Likewise for folded stacks, which have no escapes: a semicolon becomes a comma. */
+void tk_add_folded_name(tk_buffer *text, tk_str name);
+
 static inline double tk_fraction(uint64_t part, uint64_t whole)
 {
     return whole ? (double)part / (double)whole : 0;

@@ -25,10 +25,4 @@ void tk_add_site_name(tk_buffer *text, const tk_site *site);
 void tk_add_printable_site(tk_buffer *text, const tk_site *site,
                            void (*add)(tk_buffer *text, const tk_site *site));
 
-/* The name that a "process_name" or "thread_name" event gives, or nothing. */
-static inline tk_str tk_given_name(const tk_event *event)
-{
-    return tk_arg_string_or_empty(TK_ARG(event, "name"));
-}
-
 #endif

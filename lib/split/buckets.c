@@ -4,6 +4,8 @@
  * A copy goes into a sort as an instant whose time is its piece and then its ordinal. What that
  * displaces travels in the event's place.
  */
+#include "cut/limit.h"
+#include "model/metadata.h"
 #include "sort/sort.h"
 #include "split/splitter.h"
 

@@ -1,6 +1,8 @@
 /* Choosing the cuts, and the pieces that each event belongs in. */
 #include "base/utf8.h"
+#include "cut/limit.h"
 #include "cut/series.h"
+#include "model/metadata.h"
 #include "split/splitter.h"
 
 /* Members and metadata of the whole trace are in every piece, up to so many bytes. */
@@ -266,7 +268,7 @@ static bool place_metadata(planner *plan, const tk_event *metadata, uint64_t ord
     owner *its = owner_of(plan, metadata);
     if (!its)
         return lacks_memory(plan);
-    tk_str name = tk_arg_string_or_empty(TK_ARG(metadata, "name"));
+    tk_str name = tk_given_name(metadata);
     if (its->name.size == 0)
         its->name = tk_arena_copy(&splitter->labels, tk_utf8_prefix(name, 256));
     return !splitter->labels.failed || lacks_memory(plan);

@@ -9,7 +9,7 @@
 
 #include <tracekit/writer.h>
 
-#include "base/number_format.h"
+#include "base/time_text.h"
 #include "split/splitter.h"
 #include "stream/encoder.h"
 
@@ -108,8 +108,6 @@ static tracekit_status measure_next_piece(tk_splitter *splitter, uint64_t *size)
 static tracekit_status refuse(tk_splitter *splitter, const tk_piece *piece, uint64_t size,
                               bool repeats_too_much)
 {
-    char time[TK_NUMBER_MAX];
-    *tk_put_duration(time, piece->start) = 0;
     const char *cause = "one event, or the names of its threads, are too large";
     const char *cure = "--drop-args";
     if (piece->events == 0) {
@@ -122,8 +120,8 @@ static tracekit_status refuse(tk_splitter *splitter, const tk_piece *piece, uint
     return tk_fail(&splitter->base.error, TRACEKIT_ERROR_LIMIT,
                    "%s: the piece at %s needs %llu bytes or more, and cannot be cut to %llu: %s; "
                    "allow more, or first use 'tracekit filter' with %s",
-                   splitter->base.name, time, (unsigned long long)size,
-                   (unsigned long long)splitter->max_size, cause, cure);
+                   splitter->base.name, tk_duration_text(piece->start).text,
+                   (unsigned long long)size, (unsigned long long)splitter->max_size, cause, cure);
 }
 
 bool tk_count_repeat(tk_splitter *splitter, uint32_t index)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/number_format.h"
+#include "base/time_text.h"
 #include "model/notice.h"
 #include "sort/sort.h"
 
@@ -162,8 +162,8 @@ const char *tracekit_splitter_label(tracekit_splitter *splitter, uint64_t index)
     const tk_piece *piece = &splitter->pieces.items[index];
     if (piece->label)
         return piece->label;
-    *tk_put_duration(splitter->label, piece->start) = 0;
-    return splitter->label;
+    splitter->label = tk_duration_text(piece->start);
+    return splitter->label.text;
 }
 
 tracekit_source *tracekit_splitter_next(tracekit_splitter *splitter)

@@ -13,6 +13,7 @@
 
 #include <tracekit/split.h>
 
+#include "base/time_text.h"
 #include "cut/arrows.h"
 #include "model/encoder.h"
 #include "model/threads.h"
@@ -67,7 +68,7 @@ typedef struct tracekit_splitter {
     tk_batch held; /* from the buckets; those before `held_at` have been dealt out */
     size_t held_at;
     uint32_t dealt; /* how many pieces have been started */
-    char label[64];
+    tk_time_text label;
 } tk_splitter;
 
 static inline bool tk_splits_in_time(const tk_splitter *splitter)

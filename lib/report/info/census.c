@@ -1,8 +1,7 @@
 #include "report/info/census.h"
 
-#include <stdlib.h>
-
 #include "base/utf8.h"
+#include "model/metadata.h"
 #include "model/phase.h"
 
 enum {
@@ -128,22 +127,17 @@ TK_ALWAYS_INLINE uint64_t estimate_arg_bytes(const tk_census *census, const tk_e
 
 TK_ALWAYS_INLINE void open_begin(tk_census *census, tk_site_tally *thread, tk_counted_begin begin)
 {
-    if (TK_UNLIKELY(thread->forgotten || !census->first_free_begin)) {
-        if (thread->forgotten || census->begins.count == MOST_OPEN_BEGINS) {
-            thread->forgotten++;
-            return;
-        }
-        if (!TK_PUSH(census->begins, (tk_counted_begin){0})) {
-            census->failed = true;
-            return;
-        }
-        census->first_free_begin = (uint32_t)census->begins.count;
+    if (TK_UNLIKELY(thread->forgotten ||
+                    (!census->begins.unused && census->begins.count == MOST_OPEN_BEGINS))) {
+        thread->forgotten++;
+        return;
     }
-    uint32_t number = census->first_free_begin;
-    census->first_free_begin = census->begins.items[number - 1].below;
-    begin.below = thread->open;
-    census->begins.items[number - 1] = begin;
-    thread->open = number;
+    begin.stacked.below = thread->open;
+    tk_counted_begin *opened = tk_span_pool_push(&census->begins, &thread->open);
+    if (TK_LIKELY(opened))
+        *opened = begin;
+    else
+        census->failed = true;
 }
 
 /* The begin that an end closes, valid until the next one opens, or NULL. */
@@ -153,12 +147,7 @@ TK_ALWAYS_INLINE const tk_counted_begin *close_begin(tk_census *census, tk_site_
         thread->forgotten -= thread->forgotten > 0;
         return NULL;
     }
-    uint32_t number = thread->open;
-    tk_counted_begin *begin = &census->begins.items[number - 1];
-    thread->open = begin->below;
-    begin->below = census->first_free_begin;
-    census->first_free_begin = number;
-    return begin;
+    return tk_span_pool_pop(&census->begins, &thread->open);
 }
 
 TK_ALWAYS_INLINE void take_time(tk_census *census, const tk_event *event, tk_tally tally)
@@ -195,7 +184,8 @@ TK_ALWAYS_INLINE void take_content(tk_census *census, const tk_event *event, tk_
         tk_tally_add(length_class(census, tk_subtract_clamped(event->time, begin->time)),
                      (tk_tally){2, begin->bytes + tally.bytes});
     else if (event->phase == 'B')
-        open_begin(census, thread, (tk_counted_begin){event->time, tally.bytes, name, category, 0});
+        open_begin(census, thread,
+                   (tk_counted_begin){{0}, event->time, tally.bytes, name, category});
     else if (event->flags & TK_HAS_DURATION)
         tk_tally_add(length_class(census, event->duration), tally);
     if (event->arg_count && event->phase != 'C') {
@@ -246,6 +236,7 @@ tracekit_status tk_census_take(tk_census *census, tk_source *source, tk_error *e
         .threads.table = TK_THREADS_OF(tk_site_tally),
         .processes.table = TK_THREADS_OF(tk_site_tally),
         .density = TK_DENSITY_INIT,
+        .begins = TK_SPAN_POOL_OF(tk_counted_begin),
         .start = INT64_MAX,
         .end = INT64_MIN,
         .previous_time = INT64_MIN,
@@ -273,5 +264,5 @@ void tk_census_free(tk_census *census)
     tk_threads_free(&census->processes.table);
     tk_density_free(&census->density);
     tk_arena_free(&census->arena);
-    free(census->begins.items);
+    tk_span_pool_free(&census->begins);
 }

@@ -3,6 +3,7 @@
 #define TK_REPORT_INFO_CENSUS_H
 
 #include "model/source.h"
+#include "model/span_pool.h"
 #include "model/threads.h"
 #include "model/wall_clock.h"
 #include "report/info/density.h"
@@ -37,8 +38,8 @@ typedef struct tk_site_tally {
     tk_tally tally;
     tk_site site;
     struct tk_site_tally *process;
-    uint32_t open;      /* a thread's innermost begin, counted from 1 */
-    uint64_t forgotten; /* its begins inside that one, for which there was no room */
+    tk_span_number open; /* a thread's begins */
+    uint64_t forgotten;  /* further ones inside those, for which there was no room */
 } tk_site_tally;
 
 /* Likewise by thread or process. */
@@ -48,11 +49,11 @@ typedef struct tk_site_tallies {
 } tk_site_tallies;
 
 typedef struct tk_counted_begin {
+    tk_stacked stacked;
     int64_t time;
     uint64_t bytes;
     tk_tally *name;
     tk_tally *category;
-    uint32_t below;
 } tk_counted_begin;
 
 /*
@@ -79,8 +80,7 @@ typedef struct tk_census {
     tk_producer producer;
 
     tk_arena arena; /* of sites' names */
-    TK_ARRAY(tk_counted_begin) begins;
-    uint32_t first_free_begin;
+    tk_span_pool begins;
     bool is_fxt;
     bool member_continues;
     bool failed;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/comma_list.h"
 #include "base/number_parse.h"
 
 static bool add_share(tk_share_list *list, tk_tally tally, tk_str name, const tk_site *site)
@@ -42,14 +43,12 @@ static bool split_categories(tk_word_tallies *members, const tk_word_tallies *li
     members->rest = lists->rest;
     for (size_t at = 0; at < lists->map.entries.count; at++) {
         tk_map_entry list = lists->map.entries.items[at];
-        for (size_t start = 0; start <= list.key.size;) {
-            const char *comma = memchr(list.key.data + start, ',', list.key.size - start);
-            size_t end = comma ? (size_t)(comma - list.key.data) : list.key.size;
-            tk_tally *tally = tk_word_tally(members, tk_str_of(list.key.data + start, end - start));
+        tk_str member;
+        for (size_t cursor = 0; tk_next_in_list(list.key, &cursor, &member);) {
+            tk_tally *tally = tk_word_tally(members, member);
             if (!tally)
                 return false;
             tk_tally_add(tally, *(tk_tally *)list.value);
-            start = end + 1;
         }
     }
     return true;

@@ -29,13 +29,12 @@ TK_ALWAYS_INLINE void open_span(tk_gathering *gathering, tk_stats_track *track,
     span->site = thread;
     span->awaits_end = !end_is_known && event->phase != 'X';
     if (event->phase == 'b')
-        span->name_hash = tk_str_hash(event->name);
+        span->stacked.name_hash = tk_str_hash(event->name);
 }
 
 static void open_async(tk_gathering *gathering, const tk_event *event, const tk_site *thread)
 {
-    tk_stats_track *track =
-        tk_word_map_get(&gathering->timesheet.tracks.async, tk_slim_link(event), NULL);
+    tk_stats_track *track = tk_word_map_get(&gathering->timesheet.async, tk_slim_link(event), NULL);
     if (track)
         open_span(gathering, track, event, thread);
     else
@@ -44,13 +43,13 @@ static void open_async(tk_gathering *gathering, const tk_event *event, const tk_
 
 static void close_async(tk_timesheet *timesheet, const tk_event *event)
 {
-    tk_stats_track *track = tk_word_map_find(&timesheet->tracks.async, tk_slim_link(event));
+    tk_stats_track *track = tk_word_map_find(&timesheet->async, tk_slim_link(event));
     if (!track || !track->top)
         return;
-    tk_timesheet_close(timesheet, track, tk_track_find_async(&timesheet->tracks, track, event),
+    tk_timesheet_close(timesheet, track, tk_timesheet_find_async(timesheet, track, event),
                        event->time);
     if (!track->top)
-        tk_word_map_remove(&timesheet->tracks.async, track);
+        tk_word_map_remove(&timesheet->async, track);
 }
 
 /* A thread that mixes begins with complete events needs the sort to measure its begins. */
@@ -71,7 +70,7 @@ TK_ALWAYS_INLINE bool is_in_order(tk_gathering *gathering, tk_thread_track *thre
     if (event->phase == 'B')
         return true;
     const tk_stats_span *before =
-        thread->track.top ? tk_span_at(&gathering->timesheet.tracks, thread->track.top) : NULL;
+        thread->track.top ? tk_timesheet_span(&gathering->timesheet, thread->track.top) : NULL;
     bool holds_earlier =
         before && before->start == event->time && before->end < tk_event_end(event);
     return (event->flags & TK_HAS_DURATION) && !holds_earlier;
@@ -97,7 +96,7 @@ static void take_batch(tk_gathering *gathering)
             open_span(gathering, track, event, thread->site);
             break;
         case 'E':
-            if (track->top && tk_span_at(&timesheet->tracks, track->top)->awaits_end)
+            if (track->top && tk_timesheet_span(timesheet, track->top)->awaits_end)
                 tk_timesheet_close(timesheet, track, &track->top, event->time);
             break;
         case 'b':
@@ -124,8 +123,7 @@ static void close_all(tk_gathering *gathering, int64_t time)
         tk_timesheet_close_all(timesheet, &thread->track, time);
     }
     size_t cursor = 0;
-    for (tk_stats_track *track;
-         (track = tk_word_map_next(&timesheet->tracks.async, &cursor, NULL));)
+    for (tk_stats_track *track; (track = tk_word_map_next(&timesheet->async, &cursor, NULL));)
         tk_timesheet_close_all(timesheet, track, time);
 }
 

@@ -6,48 +6,43 @@
 static void plan_begin(tk_gathering *gathering, tk_stats_track *track, const tk_event *event,
                        const tk_site *thread)
 {
-    tk_open_spans *tracks = &gathering->timesheet.tracks;
     tk_group *group = tk_gather_group(gathering, event, thread);
-    tk_span_index index = group && track ? tk_track_push(tracks, track) : 0;
-    if (!index) {
+    tk_stats_span *span =
+        group && track ? tk_span_pool_push(&gathering->timesheet.spans, &track->top) : NULL;
+    if (!span) {
         gathering->timesheet.failed = true;
         return;
     }
-    tk_stats_span *span = tk_span_at(tracks, index);
     span->start = (int64_t)gathering->begins++;
     span->group = group;
-    span->name_hash = tk_str_hash(event->name);
+    span->stacked.name_hash = tk_str_hash(event->name);
     tk_spool_append(gathering->begin_groups, &group->index, sizeof group->index,
                     &gathering->stats->error);
 }
 
-static void plan_end(tk_gathering *gathering, tk_stats_track *track, tk_span_index *link,
-                     const tk_event *event)
+static void plan_end(tk_gathering *gathering, tk_span_number *link, const tk_event *event)
 {
-    tk_open_spans *tracks = &gathering->timesheet.tracks;
-    tk_span_index index = tk_track_unlink(tracks, track, link);
-    const tk_stats_span *span = tk_span_at(tracks, index);
+    const tk_stats_span *span = tk_span_pool_pop(&gathering->timesheet.spans, link);
     const tk_group *group = tk_gather_regroup(gathering, span->group, event);
     if (group && group != span->group)
         tk_spool_overwrite(gathering->begin_groups, (uint64_t)span->start * sizeof group->index,
                            &group->index, sizeof group->index, &gathering->stats->error);
-    tk_span_release(tracks, index);
 }
 
 static void plan_async_end(tk_gathering *gathering, const tk_event *event)
 {
-    tk_open_spans *tracks = &gathering->timesheet.tracks;
-    tk_stats_track *track = tk_word_map_find(&tracks->async, tk_slim_link(event));
+    tk_timesheet *timesheet = &gathering->timesheet;
+    tk_stats_track *track = tk_word_map_find(&timesheet->async, tk_slim_link(event));
     if (!track)
         return;
-    plan_end(gathering, track, tk_track_find_async(tracks, track, event), event);
+    plan_end(gathering, tk_timesheet_find_async(timesheet, track, event), event);
     if (!track->top)
-        tk_word_map_remove(&tracks->async, track);
+        tk_word_map_remove(&timesheet->async, track);
 }
 
 static void plan_batch(tk_gathering *gathering)
 {
-    tk_word_map *async = &gathering->timesheet.tracks.async;
+    tk_word_map *async = &gathering->timesheet.async;
     for (size_t at = 0; at < gathering->batch.events.count; at++) {
         const tk_event *event = &gathering->batch.events.items[at];
         tk_thread_track *thread = tk_gather_thread(gathering, event);
@@ -61,7 +56,7 @@ static void plan_batch(tk_gathering *gathering)
             plan_begin(gathering, tk_word_map_get(async, tk_slim_link(event), NULL), event,
                        thread->site);
         else if (event->phase == 'E' && thread->track.top)
-            plan_end(gathering, &thread->track, &thread->track.top, event);
+            plan_end(gathering, &thread->track.top, event);
         else if (event->phase == 'e')
             plan_async_end(gathering, event);
     }
@@ -76,7 +71,7 @@ tracekit_status tk_plan_groups(tk_gathering *gathering)
         return tk_fail_memory(error);
     TK_TRY(tk_gather_batches(gathering, plan_batch));
 
-    tk_open_spans_free(&gathering->timesheet.tracks);
+    tk_timesheet_free(&gathering->timesheet);
     for (size_t at = 0; at < tk_threads_count(&gathering->threads); at++)
         ((tk_thread_track *)tk_threads_at(&gathering->threads, at))->track = (tk_stats_track){0};
     gathering->begins = 0;

@@ -1,4 +1,5 @@
 /* Finding the thread and the group of an event, within the limit on memory. */
+#include "model/metadata.h"
 #include "report/stats/gather.h"
 
 #define LEAST_TABLE_LIMIT TK_MIB(256)
@@ -92,6 +93,11 @@ tk_group *tk_gather_regroup(tk_gathering *gathering, const tk_group *begin, cons
     return group_with_values(gathering, end, NULL, begin);
 }
 
+static size_t tk_word_map_bytes(const tk_word_map *map)
+{
+    return map->slot_count * map->slot_words * sizeof(uint64_t);
+}
+
 static tracekit_status check_memory(tk_gathering *gathering)
 {
     tk_stats *stats = gathering->stats;
@@ -108,7 +114,8 @@ static tracekit_status check_memory(tk_gathering *gathering)
         {tk_map_bytes(&gathering->threads.map) + tk_map_bytes(&gathering->processes.map) +
              stats->sites.size,
          "threads"},
-        {tk_open_spans_bytes(&timesheet->tracks) + tk_word_map_bytes(&timesheet->outermost),
+        {tk_span_pool_bytes(&timesheet->spans) + tk_word_map_bytes(&timesheet->async) +
+             tk_word_map_bytes(&timesheet->outermost),
          "spans open at once"},
         {stats->stacks.frames.count * sizeof(tk_stack_frame) +
              tk_word_map_bytes(&stats->stacks.children),

@@ -27,17 +27,6 @@ uint32_t tk_stacks_enter(tk_stacks *stacks, uint32_t parent, const tk_group *gro
     return *child;
 }
 
-/* The format has no escapes, so a semicolon in a name becomes a comma. */
-static void add_value(tk_buffer *line, tk_str value)
-{
-    size_t start = line->size;
-    tk_add_name(line, value);
-    for (size_t at = start; at < line->size; at++) {
-        if (line->data[at] == ';')
-            line->data[at] = ',';
-    }
-}
-
 /* Threads and processes are the outermost frames. Each span's other values make one frame. */
 static void add_stack(tk_buffer *line, const tk_keys *keys, const tk_group *const *groups,
                       size_t depth)
@@ -46,7 +35,7 @@ static void add_stack(tk_buffer *line, const tk_keys *keys, const tk_group *cons
     for (size_t key = 0; key < keys->count; key++) {
         if (tk_key_is_site(&keys->items[key])) {
             tk_buffer_add_text(line, separator);
-            add_value(line, tk_group_value(groups[0], key));
+            tk_add_folded_name(line, tk_group_value(groups[0], key));
             separator = ";";
         }
     }
@@ -57,7 +46,7 @@ static void add_stack(tk_buffer *line, const tk_keys *keys, const tk_group *cons
             if (tk_key_is_site(&keys->items[key]) || (started && value.size == 0))
                 continue;
             tk_buffer_add_text(line, started ? " " : separator);
-            add_value(line, value);
+            tk_add_folded_name(line, value);
             separator = ";";
             started = true;
         }

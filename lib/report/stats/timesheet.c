@@ -5,11 +5,6 @@ enum {
     SEARCHED_DEPTH = 12
 };
 
-static tk_stats_span *span_at(const tk_timesheet *timesheet, tk_span_index index)
-{
-    return tk_span_at(&timesheet->tracks, index);
-}
-
 static uint64_t table_key(const tk_stats_track *track, const tk_group *group)
 {
     return (uint64_t)track->serial << 32 | group->index;
@@ -20,7 +15,7 @@ TK_ALWAYS_INLINE void advance(tk_timesheet *timesheet, tk_stats_track *track, in
 {
     if (time <= track->clock)
         return;
-    const tk_stats_span *top = span_at(timesheet, track->top);
+    const tk_stats_span *top = tk_timesheet_span(timesheet, track->top);
     int64_t elapsed = tk_subtract_clamped(time, track->clock);
     track->clock = time;
     top->group->self = tk_add_clamped(top->group->self, elapsed);
@@ -60,21 +55,22 @@ static void count_total(tk_timesheet *timesheet, const tk_stats_track *track,
         tk_word_map_remove(&timesheet->outermost, entry);
 }
 
-TK_ALWAYS_INLINE void finish(tk_timesheet *timesheet, tk_stats_track *track, tk_span_index *link,
+TK_ALWAYS_INLINE void finish(tk_timesheet *timesheet, tk_stats_track *track, tk_span_number *link,
                              int64_t end)
 {
-    tk_span_index index = tk_track_unlink(&timesheet->tracks, track, link);
-    tk_stats_span *span = span_at(timesheet, index);
+    tk_span_number index = tk_span_pool_unlink(&timesheet->spans, link);
+    track->depth--;
+    tk_stats_span *span = tk_timesheet_span(timesheet, index);
     count_length(timesheet, span, tk_subtract_clamped(end, span->start));
 
-    tk_span_index outermost_index = span->outermost;
-    tk_stats_span *outermost = span_at(timesheet, outermost_index);
+    tk_span_number outermost_index = span->outermost;
+    tk_stats_span *outermost = tk_timesheet_span(timesheet, outermost_index);
     outermost->latest_end = TK_MAX(outermost->latest_end, end);
     if (outermost != span)
-        tk_span_release(&timesheet->tracks, index);
+        tk_span_pool_release(&timesheet->spans, index);
     if (--outermost->members == 0) {
         count_total(timesheet, track, outermost);
-        tk_span_release(&timesheet->tracks, outermost_index);
+        tk_span_pool_release(&timesheet->spans, outermost_index);
     }
 }
 
@@ -82,7 +78,7 @@ TK_ALWAYS_INLINE void finish(tk_timesheet *timesheet, tk_stats_track *track, tk_
 static void make_way(tk_timesheet *timesheet, tk_stats_track *track, int64_t start, int64_t end)
 {
     while (track->top) {
-        int64_t top_end = span_at(timesheet, track->top)->end;
+        int64_t top_end = tk_timesheet_span(timesheet, track->top)->end;
         advance(timesheet, track, TK_MIN(top_end, start));
         if (top_end == TK_OPEN_ENDED || (top_end > start && top_end >= end))
             return;
@@ -93,12 +89,12 @@ static void make_way(tk_timesheet *timesheet, tk_stats_track *track, int64_t sta
 }
 
 /* The outermost span of the group in the track's table, which becomes `index` if there is none. */
-static tk_span_index look_up(tk_timesheet *timesheet, const tk_stats_track *track,
-                             tk_span_index index)
+static tk_span_number look_up(tk_timesheet *timesheet, const tk_stats_track *track,
+                              tk_span_number index)
 {
     bool added;
-    uint64_t key = table_key(track, span_at(timesheet, index)->group);
-    tk_span_index *entry = tk_word_map_get(&timesheet->outermost, key, &added);
+    uint64_t key = table_key(track, tk_timesheet_span(timesheet, index)->group);
+    tk_span_number *entry = tk_word_map_get(&timesheet->outermost, key, &added);
     if (!entry) {
         timesheet->failed = true;
         return index;
@@ -108,22 +104,23 @@ static tk_span_index look_up(tk_timesheet *timesheet, const tk_stats_track *trac
     return *entry;
 }
 
-static void start_table(tk_timesheet *timesheet, tk_stats_track *track, tk_span_index from)
+static void start_table(tk_timesheet *timesheet, tk_stats_track *track, tk_span_number from)
 {
     timesheet->last_serial = timesheet->last_serial % UINT32_MAX + 1;
     track->serial = timesheet->last_serial;
-    for (tk_span_index at = from; at; at = span_at(timesheet, at)->below)
-        look_up(timesheet, track, span_at(timesheet, at)->outermost);
+    for (tk_span_number at = from; at; at = tk_timesheet_span(timesheet, at)->stacked.below)
+        look_up(timesheet, track, tk_timesheet_span(timesheet, at)->outermost);
 }
 
-static tk_span_index find_outermost(tk_timesheet *timesheet, tk_stats_track *track)
+static tk_span_number find_outermost(tk_timesheet *timesheet, tk_stats_track *track)
 {
-    const tk_stats_span *span = span_at(timesheet, track->top);
+    const tk_stats_span *span = tk_timesheet_span(timesheet, track->top);
     if (TK_UNLIKELY(track->depth > SEARCHED_DEPTH && !track->serial))
-        start_table(timesheet, track, span->below);
-    for (tk_span_index at = span->below; at; at = span_at(timesheet, at)->below) {
-        if (span_at(timesheet, at)->group == span->group)
-            return span_at(timesheet, at)->outermost;
+        start_table(timesheet, track, span->stacked.below);
+    for (tk_span_number at = span->stacked.below; at;
+         at = tk_timesheet_span(timesheet, at)->stacked.below) {
+        if (tk_timesheet_span(timesheet, at)->group == span->group)
+            return tk_timesheet_span(timesheet, at)->outermost;
         if (track->serial)
             break;
     }
@@ -134,25 +131,29 @@ tk_stats_span *tk_timesheet_open(tk_timesheet *timesheet, tk_stats_track *track,
                                  int64_t start, int64_t end)
 {
     make_way(timesheet, track, start, end);
-    tk_span_index index = tk_track_push(&timesheet->tracks, track);
-    if (TK_UNLIKELY(!index)) {
+    tk_stats_span *span = tk_span_pool_push(&timesheet->spans, &track->top);
+    if (TK_UNLIKELY(!span)) {
         timesheet->failed = true;
         return NULL;
     }
-    tk_stats_span *span = span_at(timesheet, index);
-    *span = (tk_stats_span){
-        .start = start, .end = end, .group = group, .below = span->below, .latest_end = start};
+    track->depth++;
+    *span = (tk_stats_span){.start = start,
+                            .end = end,
+                            .group = group,
+                            .stacked.below = span->stacked.below,
+                            .latest_end = start};
     span->outermost = find_outermost(timesheet, track);
-    span_at(timesheet, span->outermost)->members++;
+    tk_timesheet_span(timesheet, span->outermost)->members++;
     if (TK_UNLIKELY(timesheet->stacks)) {
-        uint32_t parent = span->below ? span_at(timesheet, span->below)->frame : 0;
+        uint32_t parent =
+            span->stacked.below ? tk_timesheet_span(timesheet, span->stacked.below)->frame : 0;
         span->frame = tk_stacks_enter(timesheet->stacks, parent, group);
         timesheet->failed |= !span->frame;
     }
     return span;
 }
 
-void tk_timesheet_close(tk_timesheet *timesheet, tk_stats_track *track, tk_span_index *link,
+void tk_timesheet_close(tk_timesheet *timesheet, tk_stats_track *track, tk_span_number *link,
                         int64_t time)
 {
     advance(timesheet, track, time);
@@ -162,7 +163,7 @@ void tk_timesheet_close(tk_timesheet *timesheet, tk_stats_track *track, tk_span_
 void tk_timesheet_close_all(tk_timesheet *timesheet, tk_stats_track *track, int64_t time)
 {
     while (track->top) {
-        tk_stats_span *top = span_at(timesheet, track->top);
+        tk_stats_span *top = tk_timesheet_span(timesheet, track->top);
         bool unfinished = top->end == TK_OPEN_ENDED;
         top->group->unfinished += unfinished;
         tk_timesheet_close(timesheet, track, &track->top,
@@ -172,6 +173,7 @@ void tk_timesheet_close_all(tk_timesheet *timesheet, tk_stats_track *track, int6
 
 void tk_timesheet_free(tk_timesheet *timesheet)
 {
-    tk_open_spans_free(&timesheet->tracks);
+    tk_span_pool_free(&timesheet->spans);
+    tk_word_map_free(&timesheet->async);
     tk_word_map_free(&timesheet->outermost);
 }

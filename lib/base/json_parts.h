@@ -1,10 +1,9 @@
-/* Taking valid, compact JSON text apart, also where it is too large to hold. */
-#ifndef TK_MERGE_JSON_ITEMS_H
-#define TK_MERGE_JSON_ITEMS_H
+/* Finding and replacing parts of valid, compact JSON text. */
+#ifndef TK_BASE_JSON_PARTS_H
+#define TK_BASE_JSON_PARTS_H
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "io/spool.h"
 
 /* A string without its quotes, still escaped; any other value as it is. */
 static inline tk_str tk_unquoted(tk_str value)
@@ -31,19 +30,24 @@ bool tk_json_find(tk_str object, const char *key, tk_str *value);
 /* Like tk_json_next_member, for the members at any depth that hold no object or array. */
 bool tk_json_next_scalar(tk_str text, size_t *cursor, tk_str *key, tk_str *value);
 
-/* An array or object in a spool. */
-typedef struct tk_spooled_json {
-    const tk_spool *spool;
-    uint64_t offset;
-    uint64_t size;
-} tk_spooled_json;
-
-/* The key is still escaped; in an array it is the index. Both strings last until the call returns.
- */
+/* The key is still escaped; in an array it is the index. Both last until the call returns. */
 typedef tracekit_status (*tk_item_visitor)(void *context, tk_str key, tk_str value);
 
-/* Gives TRACEKIT_ERROR_LIMIT, without recording it, at an item of over `max_size` bytes. */
-tracekit_status tk_visit_items(tk_spooled_json json, size_t max_size, tk_item_visitor visit,
-                               void *context, tk_error *error);
+/* Cuts a value that arrives in pieces into its items. Set the first three members, zero the rest.
+ */
+typedef struct tk_json_items {
+    tk_item_visitor visit;
+    void *context;
+    tk_error *error;
+    tk_buffer item; /* the unfinished one, whose size the caller may limit; free it at the end */
+    uint64_t index;
+    size_t depth;
+    char opening; /* the value's first byte */
+    bool in_string;
+    bool escaped;
+} tk_json_items;
+
+/* Visits each item that ends in this piece. What is no array or object has none. */
+tracekit_status tk_json_items_add(tk_json_items *items, tk_str piece);
 
 #endif

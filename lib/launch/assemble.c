@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/number_format.h"
+#include "base/words.h"
 #include "launch/program.h"
 #include "model/notice.h"
 #include "model/wall_clock.h"

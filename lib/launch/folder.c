@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/words.h"
 #include "launch/journal.h"
-#include "symbols/symbols.h"
 
 enum {
     PREFIX_SIZE = 48,

@@ -18,8 +18,7 @@ typedef struct tk_folder {
 tracekit_status tk_folder_make(tk_folder *folder, const char *name, const tk_options *options,
                                tk_error *error);
 
-/* Takes over this user's latest folder for that name whose launch is gone. False if there is none.
- */
+/* Takes over this user's latest folder for that name whose launch is gone, if there is one. */
 bool tk_folder_adopt(tk_folder *folder, const char *name, const tk_options *options);
 
 /* False if the path is too long. */

@@ -1,24 +1,18 @@
 #define _GNU_SOURCE
 #include "launch/journal.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* A write past `ulimit -f` would kill the process. */
+#include "record/core/kernel.h"
+
 static bool has_room(int fd, size_t size)
 {
-    struct rlimit limit;
     struct stat file;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return true;
-    if (fstat(fd, &file) == 0 && (rlim_t)file.st_size + size <= limit.rlim_cur)
-        return true;
-    errno = EFBIG;
-    return false;
+    return fstat(fd, &file) == 0 && tk_kernel_allows_size((uint64_t)file.st_size + size);
 }
 
 /* Bare system calls are neither wrapped nor points of cancellation. */
@@ -33,11 +27,11 @@ bool tk_journal_append(const char *path, tk_fact fact, tk_str text)
     _Static_assert(sizeof parts[0] == sizeof(struct iovec), "an iovec of constant bytes");
     size_t size = sizeof fact + fact.text_size;
 
-    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int fd = tk_kernel_open(path, O_WRONLY | O_APPEND);
     if (fd < 0)
         return false;
     bool written = has_room(fd, size) && syscall(SYS_writev, fd, parts, 2) == (long)size;
-    syscall(SYS_close, fd);
+    tk_kernel_close(fd);
     return written;
 }
 

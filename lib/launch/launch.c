@@ -12,7 +12,8 @@
 
 #include "base/number_format.h"
 #include "launch/assemble.h"
-#include "launch/environment.h"
+#include "launch/exec_environment.h"
+#include "launch/preload_path.h"
 #include "launch/settings.h"
 #include "model/notice.h"
 #include "record/core/clock.h"
@@ -134,26 +135,7 @@ void tracekit_launch_set_max_depth(tracekit_launch *launch, unsigned depth)
     set_number(launch, TK_SETTING_MAX_DEPTH, depth, 1, MAX_DEPTH, "the maximum depth");
 }
 
-/* LD_PRELOAD cannot quote a space or a colon, so such a path is reached through a link. */
-static tracekit_status locate_preload(tracekit_launch *launch, char path[PATH_MAX])
-{
-    if (launch->preload && !realpath(launch->preload, path))
-        return tk_fail_errno(&launch->error, "cannot preload %s", launch->preload);
-    if (!launch->preload && !tk_find_preload(path))
-        return tk_fail(&launch->error, TRACEKIT_ERROR_IO,
-                       "cannot find " TK_PRELOAD_NAME "; the installation is incomplete");
-    if (!strpbrk(path, " :"))
-        return TRACEKIT_OK;
-    char link[PATH_MAX];
-    if (!tk_join_path(link, launch->folder.path, TK_PRELOAD_NAME) || strpbrk(link, " :") ||
-        symlink(path, link) != 0)
-        return tk_fail(&launch->error, TRACEKIT_ERROR_IO,
-                       "cannot preload %s: its path has a space or a colon", path);
-    memcpy(path, link, PATH_MAX);
-    return TRACEKIT_OK;
-}
-
-static void describe_settings(const tracekit_launch *launch, tk_environment *environment)
+static void describe_settings(const tracekit_launch *launch, tk_exec_environment *environment)
 {
     char clock[TK_CLOCK_TEXT_SIZE];
     tk_clock_to_text(&launch->clock, clock);
@@ -166,12 +148,12 @@ static void describe_settings(const tracekit_launch *launch, tk_environment *env
         at = tk_put_uint(at, launch->settings[i]);
         *at++ = i + 1 < TK_SETTING_COUNT ? ',' : '\0';
     }
-    tk_environment_set(environment, TK_FOLDER_VARIABLE, launch->folder.path);
-    tk_environment_set(environment, "TRACEKIT_CLOCK", clock);
-    tk_environment_set(environment, "TRACEKIT_RING", ring);
-    tk_environment_set(environment, TK_SETTINGS_VARIABLE, settings);
+    tk_exec_environment_set(environment, TK_FOLDER_VARIABLE, launch->folder.path);
+    tk_exec_environment_set(environment, TK_CLOCK_VARIABLE, clock);
+    tk_exec_environment_set(environment, TK_RING_VARIABLE, ring);
+    tk_exec_environment_set(environment, TK_SETTINGS_VARIABLE, settings);
     if (launch->categories)
-        tk_environment_set(environment, "TRACEKIT_CATEGORIES", launch->categories);
+        tk_exec_environment_set(environment, TK_CATEGORIES_VARIABLE, launch->categories);
 }
 
 static bool tell(const tracekit_launch *launch, tk_fact fact, tk_str text)
@@ -230,19 +212,19 @@ static tracekit_status spawn(tracekit_launch *launch, char *const argv[], char *
 static tracekit_status start_in_folder(tracekit_launch *launch, char *const argv[])
 {
     char preload[PATH_MAX];
-    TK_TRY(locate_preload(launch, preload));
+    TK_TRY(tk_locate_preload(preload, launch->preload, &launch->folder, &launch->error));
     launch->clock = tk_clock_measure();
     tk_fact clock = {.kind = TK_FACT_CLOCK, .wall_base = launch->clock.wall_base};
     if (!tell(launch, clock, TK_STR("")))
         return tk_fail_errno(&launch->error, "cannot write %s", launch->folder.journal);
 
-    tk_environment environment = {0};
+    tk_exec_environment environment = {0};
     describe_settings(launch, &environment);
-    tk_environment_preload(&environment, preload);
-    char **variables = tk_environment_list(&environment);
+    tk_exec_environment_preload(&environment, preload);
+    char **variables = tk_exec_environment_list(&environment);
     tracekit_status status =
         variables ? spawn(launch, argv, variables) : tk_fail_memory(&launch->error);
-    tk_environment_free(&environment);
+    tk_exec_environment_free(&environment);
     return status;
 }
 

@@ -3,8 +3,8 @@
 #include "base/number_parse.h"
 #include "launch/settings.h"
 #include "launch/shortcut.h"
+#include "model/recorded.h"
 #include "model/source.h"
-#include "report/profile/profile.h"
 #include "stream/writer.h"
 
 uint64_t tk_address_in(tk_str name)
@@ -82,7 +82,7 @@ static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
 
     if (TK_STR_IS(event->category, TK_FUNCTION_CATEGORY))
         return resolve(part, event, true);
-    if (TK_STR_IS(event->category, "tracekit") && TK_STR_IS(event->name, "events lost") &&
+    if (TK_STR_IS(event->category, TK_LOSS_CATEGORY) && TK_STR_IS(event->name, TK_LOSS_NAME) &&
         part->program && !part->program->loss.size)
         part->program->loss = TK_STR("events were lost, and the trace has their count");
     if (!TK_STR_IS(event->category, TK_SAMPLE_CATEGORY))

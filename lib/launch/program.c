@@ -1,6 +1,5 @@
 #include "launch/program.h"
 
-#include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
 #include <stdio.h>
@@ -8,26 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "symbols/symbols.h"
-
-/* Takes what comes before the separator off the text, and the separator with it. */
-static tk_str take_until(tk_str *text, char separator)
-{
-    const char *end = text->size ? memchr(text->data, separator, text->size) : NULL;
-    if (!end) {
-        tk_str all = *text;
-        *text = TK_STR("");
-        return all;
-    }
-    tk_str word = tk_str_of(text->data, (size_t)(end - text->data));
-    *text = tk_str_of(end + 1, text->size - word.size - 1);
-    return word;
-}
+#include "base/words.h"
+#include "record/core/kernel.h"
+#include "symbols/elf_file.h"
 
 tk_str tk_command_name(tk_str command)
 {
-    tk_str path = tk_base_name(take_until(&command, '\0'));
-    tk_str first = tk_base_name(take_until(&command, '\0'));
+    tk_str path = tk_base_name(tk_take_until(&command, '\0'));
+    tk_str first = tk_base_name(tk_take_until(&command, '\0'));
     if (first.size)
         return first;
     return path.size ? path : TK_STR("process");
@@ -58,9 +45,9 @@ static void add_quoted(tk_buffer *line, tk_str word)
 void tk_add_command_line(tk_buffer *line, tk_str command)
 {
     bool is_cut = command.size && command.data[command.size - 1] != '\0';
-    take_until(&command, '\0');
+    tk_take_until(&command, '\0');
     while (command.size) {
-        tk_str word = take_until(&command, '\0');
+        tk_str word = tk_take_until(&command, '\0');
         if (needs_quotes(word))
             add_quoted(line, word);
         else
@@ -79,7 +66,7 @@ static bool locate(tk_str name, char path[PATH_MAX])
         return snprintf(path, PATH_MAX, "%.*s", TK_STR_ARGS(name)) < PATH_MAX;
     const char *search = getenv("PATH");
     for (tk_str folders = tk_str_from(search ? search : "/bin:/usr/bin"); folders.size;) {
-        tk_str folder = take_until(&folders, ':');
+        tk_str folder = tk_take_until(&folders, ':');
         int size = snprintf(path, PATH_MAX, "%.*s/%.*s", TK_STR_ARGS(folder), TK_STR_ARGS(name));
         if (size < PATH_MAX && access(path, X_OK) == 0)
             return true;
@@ -106,7 +93,7 @@ const char *tk_command_obstacle(tk_str command)
 {
     char path[PATH_MAX];
     struct stat status;
-    if (!locate(take_until(&command, '\0'), path) || stat(path, &status) != 0)
+    if (!locate(tk_take_until(&command, '\0'), path) || stat(path, &status) != 0)
         return NULL;
     tk_elf_file file;
     const char *obstacle = NULL;
@@ -122,22 +109,18 @@ const char *tk_command_obstacle(tk_str command)
 bool tk_command_hides(tk_str asked, tk_str loaded)
 {
     tk_str rest = asked;
-    return !tk_str_equal(tk_base_name(take_until(&rest, '\0')),
-                         tk_base_name(take_until(&loaded, '\0'))) &&
+    return !tk_str_equal(tk_base_name(tk_take_until(&rest, '\0')),
+                         tk_base_name(tk_take_until(&loaded, '\0'))) &&
            tk_command_obstacle(asked);
 }
 
 /* The line is "PID (NAME) STATE ...", and the name may hold anything. */
 bool tk_process_is_alive(int pid)
 {
+    char path[32];
     char text[128];
-    (void)snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[TK_MAX(size, 0)] = '\0';
+    (void)snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    tk_kernel_read_text(path, text, sizeof text);
     const char *name_end = strrchr(text, ')');
     return name_end && strncmp(name_end, ") Z", strlen(") Z")) != 0;
 }

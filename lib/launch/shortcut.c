@@ -6,14 +6,13 @@
 #include <unistd.h>
 
 #include "base/utf8.h"
-#include "launch/settings.h"
+#include "model/recorded.h"
 #include "record/core/records.h"
 #include "stream/preface.h"
 
 enum {
     SMALLEST_FILE = 256 * 1024,
-    BLOCK_WORDS = 32 * 1024,
-    SPAN_WORDS = 3
+    BLOCK_WORDS = 32 * 1024
 };
 
 typedef struct string {
@@ -108,8 +107,8 @@ static bool copy_span(tk_shortcut *shortcut, const uint64_t *record)
     uint64_t name = tk_fxt_bits(record[0], 48, 15);
     const thread *by = &shortcut->threads[thread_ref];
     const string *strings = shortcut->strings;
-    if (record[0] !=
-            tk_fxt_event_header(SPAN_WORDS, TK_FXT_COMPLETE, 0, thread_ref, category, name) ||
+    if (record[0] != tk_fxt_event_header(TK_PLAIN_SPAN_WORDS, TK_FXT_COMPLETE, 0, thread_ref,
+                                         category, name) ||
         !by->on || !strings[category].is_function_category || !strings[name].address ||
         !shortcut->counts_nanoseconds || record[1] == by->sorted_time)
         return false;
@@ -120,7 +119,7 @@ static bool copy_span(tk_shortcut *shortcut, const uint64_t *record)
         return false;
     if (TK_UNLIKELY(!by->is_written || !strings[category].is_written || !strings[name].is_written))
         write_definitions(shortcut, thread_ref, category, name, (int64_t)record[1]);
-    tk_buffer_add(&shortcut->copied, record, SPAN_WORDS * sizeof *record);
+    tk_buffer_add(&shortcut->copied, record, TK_PLAIN_SPAN_WORDS * sizeof *record);
     part->assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
     return true;
 }

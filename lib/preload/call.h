@@ -37,12 +37,11 @@ void tk_call_begin(tk_call *call);
 void tk_call_end(tk_call *call, int error);
 
 /*
- * Defines a wrapper. Where `wanted` holds, the expression `before` can add details to `call`, and
- * `after` can too, seeing `result`; it gives the error. The span is in a function of its own, so
- * that a call that is not recorded takes no stack.
+ * Defines record_NAME, which makes the call within a span. The expression `before` can add details
+ * to `call`, and `after` can too, seeing `result`; it gives the error. It is a function of its own,
+ * so that a call that is not recorded takes no stack.
  */
-#define TK_WRAP_IF(wanted, group, type, name, parameters, arguments, before, after)                \
-    TK_EXPORT type name parameters;                                                                \
+#define TK_DEFINE_RECORDED(group, type, name, parameters, arguments, before, after)                \
     static TK_NEVER_INLINE type record_##name(__typeof__(&name) next, TK_UNPACK parameters)        \
     {                                                                                              \
         tk_call span;                                                                              \
@@ -54,7 +53,12 @@ void tk_call_end(tk_call *call, int error);
         type result = next arguments;                                                              \
         tk_call_end(call, after);                                                                  \
         return result;                                                                             \
-    }                                                                                              \
+    }
+
+/* Defines a wrapper, which records the call where `wanted` holds. */
+#define TK_WRAP_IF(wanted, group, type, name, parameters, arguments, before, after)                \
+    TK_EXPORT type name parameters;                                                                \
+    TK_DEFINE_RECORDED(group, type, name, parameters, arguments, before, after)                    \
     type name parameters                                                                           \
     {                                                                                              \
         __typeof__(&name) next = TK_NEXT(name);                                                    \

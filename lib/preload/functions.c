@@ -3,6 +3,7 @@
 
 #include <tracekit/record.h>
 
+#include "model/recorded.h"
 #include "preload/preload.h"
 
 enum {
@@ -86,8 +87,7 @@ void tk_functions_forget(bool is_ending)
     }
 }
 
-/* Returns what the slot holds now, which another thread may have put there; 0 if there is no room.
- */
+/* Returns what the slot holds now, maybe from another thread; 0 if there is no room. */
 static TK_NEVER_INLINE unsigned add_function(function_table *in, size_t slot, uintptr_t address)
 {
     unsigned index = in->count < MAX_FUNCTIONS ? in->count++ : MAX_FUNCTIONS;

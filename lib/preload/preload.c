@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/number_parse.h"
+#include "base/words.h"
+#include "model/recorded.h"
 #include "record/core/embed.h"
 
 tk_preload_state tk_preload;
@@ -40,13 +42,11 @@ void tk_tell(tk_fact fact, tk_str text)
     errno = saved_errno;
 }
 
-static bool read_settings(const char *text)
+static bool read_settings(tk_str list)
 {
     for (size_t i = 0; i < TK_SETTING_COUNT; i++) {
-        size_t size = strcspn(text, ",");
-        if (!tk_parse_uint(tk_str_of(text, size), &tk_preload.settings[i]))
+        if (!tk_parse_uint(tk_take_until(&list, ','), &tk_preload.settings[i]))
             return false;
-        text += size + (text[size] == ',');
     }
     return true;
 }
@@ -57,8 +57,8 @@ static bool read_environment(void)
     const char *folder = secure_getenv(TK_FOLDER_VARIABLE);
     const char *settings = secure_getenv(TK_SETTINGS_VARIABLE);
     if (!folder || strlen(folder) + sizeof journal > PATH_MAX || !settings ||
-        !tk_clock_from_text(secure_getenv("TRACEKIT_CLOCK"), &tk_preload.clock) ||
-        !read_settings(settings)) {
+        !tk_clock_from_text(secure_getenv(TK_CLOCK_VARIABLE), &tk_preload.clock) ||
+        !read_settings(tk_str_from(settings))) {
         memset(tk_preload.settings, 0, sizeof tk_preload.settings);
         return false;
     }
@@ -82,10 +82,10 @@ void tk_preload_start_recorder(void)
 /* Categories can leave functions out. All else here was asked for by an option of its own. */
 static void choose_events(void)
 {
-    const char *ring = secure_getenv("TRACEKIT_RING");
+    const char *ring = secure_getenv(TK_RING_VARIABLE);
     if (ring && !tk_parse_uint(tk_str_from(ring), &tk_preload.ring_size))
         tk_preload.ring_size = 0;
-    const char *categories = secure_getenv("TRACEKIT_CATEGORIES");
+    const char *categories = secure_getenv(TK_CATEGORIES_VARIABLE);
     if (categories || tk_preload.settings[TK_SETTING_WRAP] ||
         tk_preload.settings[TK_SETTING_SAMPLE_RATE])
         tk_preload_start_recorder();

@@ -1,18 +1,17 @@
 /* The birth and death of processes. */
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <tracekit/record.h>
 
 #include "preload/preload.h"
+#include "record/core/kernel.h"
 
 static TK_THREAD_LOCAL int64_t fork_time;
 static TK_THREAD_LOCAL pid_t announced_child;
@@ -58,12 +57,7 @@ static bool announce_if_vforked(void)
 static int64_t peak_memory(int64_t otherwise)
 {
     char text[2048];
-    long fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return otherwise;
-    long size = syscall(SYS_read, fd, text, sizeof text - 1);
-    syscall(SYS_close, fd);
-    text[TK_MAX(size, 0)] = '\0';
+    tk_kernel_read_text("/proc/thread-self/status", text, sizeof text);
     const char *line = strstr(text, "\nVmHWM:");
     return line ? strtoll(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : otherwise;
 }

@@ -5,8 +5,8 @@
 
 #include <tracekit/record.h>
 
+#include "model/recorded.h"
 #include "preload/preload.h"
-#include "report/profile/profile.h"
 #include "sampler/guest.h"
 #include "sampler/timers.h"
 
@@ -27,6 +27,13 @@ static void record_hits(const char *name, uint64_t count)
     TRACEKIT_INSTANT(TK_HITS_CATEGORY, name, TRACEKIT_UINT("count", count));
 }
 
+/* Needs the timers' lock. */
+static void take_hits(void)
+{
+    if (guest)
+        guest->take_hits(record_hits);
+}
+
 static void record_sample(uint64_t address, unsigned periods)
 {
     char name[TK_ADDRESS_NAME_SIZE];
@@ -38,7 +45,7 @@ static void record_sample(uint64_t address, unsigned periods)
     tracekit_record_event(NULL, TRACEKIT_PHASE_INSTANT, TK_SAMPLE_CATEGORY, name, details,
                           activity ? 2 : 1);
     if (guest && tk_preload_now() >= hits_due) {
-        guest->take_hits(record_hits);
+        take_hits();
         hits_due = tk_preload_now() + HITS_INTERVAL;
     }
 }
@@ -64,22 +71,15 @@ void tk_samples_restart(void)
     is_in_timers = false;
 }
 
-static void replace_guest(const tk_guest *next, bool replaces)
-{
-    sigset_t saved;
-    tk_timers_lock(&saved);
-    if (guest)
-        guest->take_hits(record_hits);
-    if (replaces)
-        guest = next;
-    tk_timers_unlock(&saved);
-}
-
 /* As a destructor it runs before the recorder's. */
 __attribute__((destructor)) void tk_samples_flush(void)
 {
-    if (rate())
-        replace_guest(NULL, false);
+    if (!rate())
+        return;
+    sigset_t saved;
+    tk_timers_lock(&saved);
+    take_hits();
+    tk_timers_unlock(&saved);
 }
 
 TK_EXPORT bool host(const tk_guest *arriving) __asm__(TK_HOST_SYMBOL);
@@ -88,7 +88,11 @@ bool host(const tk_guest *arriving)
 {
     if (!tk_preload_is_on() || !rate())
         return false;
-    replace_guest(arriving, true);
+    sigset_t saved;
+    tk_timers_lock(&saved);
+    take_hits();
+    guest = arriving;
+    tk_timers_unlock(&saved);
     return true;
 }
 

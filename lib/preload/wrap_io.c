@@ -109,6 +109,9 @@ static int add_address(tk_call *call, const struct sockaddr *given, socklen_t si
 
 /* The mode of open is there only with some flags, so these four cannot be passed on as they are. */
 #define WRAP_OPEN_WITH_MODE(name, parameters, arguments)                                           \
+    TK_DEFINE_RECORDED(TRACEKIT_WRAP_IO, int, name, (TK_UNPACK parameters, mode_t mode),           \
+                       (TK_UNPACK arguments, mode), add_path(call, path),                          \
+                       outcome(call, "fd", result))                                                \
     TK_EXPORT int name(TK_UNPACK parameters, ...)                                                  \
     {                                                                                              \
         va_list rest;                                                                              \
@@ -117,14 +120,8 @@ static int add_address(tk_call *call, const struct sockaddr *given, socklen_t si
         mode_t mode = creates ? va_arg(rest, mode_t) : 0;                                          \
         va_end(rest);                                                                              \
         __typeof__(&name) next = TK_NEXT(name);                                                    \
-        tk_call call;                                                                              \
-        if (!tk_wraps(TRACEKIT_WRAP_IO) || !tk_call_prepare(&call, TRACEKIT_WRAP_IO, #name))       \
-            return next(TK_UNPACK arguments, mode);                                                \
-        add_path(&call, path);                                                                     \
-        tk_call_begin(&call);                                                                      \
-        int result = next(TK_UNPACK arguments, mode);                                              \
-        tk_call_end(&call, outcome(&call, "fd", result));                                          \
-        return result;                                                                             \
+        return tk_wraps(TRACEKIT_WRAP_IO) ? record_##name(next, TK_UNPACK arguments, mode)         \
+                                          : next(TK_UNPACK arguments, mode);                       \
     }
 
 /* Streams get a span only where the call has to go to the kernel. */

@@ -14,17 +14,8 @@ static void add_object(tk_call *call, const void *object)
 
 /* Only a lock that is contended gets a span, so it is tried first, below any sanitizer above us. */
 #define WRAP_LOCK(name, try_name, type)                                                            \
-    static TK_NEVER_INLINE int record_##name(__typeof__(&name) next, type object)                  \
-    {                                                                                              \
-        tk_call call;                                                                              \
-        if (!tk_call_prepare(&call, TRACEKIT_WRAP_LOCKS, #name))                                   \
-            return next(object);                                                                   \
-        add_object(&call, object);                                                                 \
-        tk_call_begin(&call);                                                                      \
-        int result = next(object);                                                                 \
-        tk_call_end(&call, result);                                                                \
-        return result;                                                                             \
-    }                                                                                              \
+    TK_DEFINE_RECORDED(TRACEKIT_WRAP_LOCKS, int, name, (type object), (object),                    \
+                       add_object(call, object), result)                                           \
     TK_EXPORT int name(type object)                                                                \
     {                                                                                              \
         __typeof__(&name) next = TK_NEXT(name);                                                    \

@@ -8,8 +8,9 @@
 #include "record/core/embed.h"
 #include "record/core/names.h"
 #include "record/core/session.h"
+#include "record/core/variables.h"
 
-#define OUTPUT_PREFIX "TRACEKIT_OUTPUT="
+#define OUTPUT_PREFIX TK_OUTPUT_VARIABLE "="
 
 /* The entry that was put in the environment, and the value that it replaced. */
 static const char *diverted_entry;
@@ -24,7 +25,7 @@ static const char *value_of(const char *name)
 bool tk_environment_ring_size(uint64_t *size)
 {
     *size = 0;
-    const char *text = value_of("TRACEKIT_RING");
+    const char *text = value_of(TK_RING_VARIABLE);
     if (!text)
         return true;
     static const char units[] = "KMG";
@@ -39,11 +40,11 @@ bool tk_environment_ring_size(uint64_t *size)
 
 void tk_environment_follow(void)
 {
-    tk_categories_suggest(value_of("TRACEKIT_CATEGORIES"));
+    tk_categories_suggest(value_of(TK_CATEGORIES_VARIABLE));
     tk_clock clock;
-    if (tk_clock_from_text(value_of("TRACEKIT_CLOCK"), &clock))
+    if (tk_clock_from_text(value_of(TK_CLOCK_VARIABLE), &clock))
         tk_session_share_clock(&clock);
-    const char *folder = value_of("TRACEKIT_RECORD_DIR");
+    const char *folder = value_of(TK_FOLDER_VARIABLE);
     uint64_t ring_size = 0;
     if (folder && tk_environment_ring_size(&ring_size))
         tk_record_into_folder(folder, ring_size, NULL);
@@ -51,9 +52,9 @@ void tk_environment_follow(void)
 
 const char *tk_environment_output(void)
 {
-    if (diverted_entry && getenv("TRACEKIT_OUTPUT") == diverted_entry + strlen(OUTPUT_PREFIX))
+    if (diverted_entry && getenv(TK_OUTPUT_VARIABLE) == diverted_entry + strlen(OUTPUT_PREFIX))
         return given_output;
-    return value_of("TRACEKIT_OUTPUT");
+    return value_of(TK_OUTPUT_VARIABLE);
 }
 
 /* Unlike setenv, one store to an existing entry cannot upset another thread's getenv. */

@@ -1,9 +1,7 @@
 #include "record/relay.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/signals.h"
+#include "record/core/kernel.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
 #include "record/parcel.h"
@@ -135,13 +133,9 @@ static void flush_outlet(relay *self, tk_locked *locked)
 /* A program whose main thread has called pthread_exit ends only with its last thread. */
 static bool is_last_thread(void)
 {
-    char status[4096] = "";
-    int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool has_status = read(fd, status, sizeof status - 1) > 0;
-    close(fd);
-    return has_status && strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t2\n");
+    char status[4096];
+    tk_kernel_read_text("/proc/self/status", status, sizeof status);
+    return strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t2\n");
 }
 
 static void relay_until_closed(relay *self, tk_locked *locked)

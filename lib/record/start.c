@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "record/core/embed.h"
-#include "record/core/lane.h"
 #include "record/core/session.h"
 #include "record/environment.h"
 #include "record/relay.h"

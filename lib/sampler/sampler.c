@@ -6,9 +6,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "launch/settings.h"
 #include "record/core/embed.h"
 #include "record/core/system.h"
+#include "record/core/variables.h"
 #include "sampler/guest.h"
 #include "sampler/hits.h"
 #include "sampler/store.h"

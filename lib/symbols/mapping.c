@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/number_parse.h"
+#include "record/core/kernel.h"
 
 uint64_t tk_file_version(const struct stat *file)
 {
@@ -69,10 +70,10 @@ static bool search(int fd, uint64_t address, tk_mapping *mapping, char *line)
 
 bool tk_mapping_find(uint64_t address, tk_mapping *mapping, char path[TK_MAPPING_MAX_PATH])
 {
-    int fd = (int)syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    int fd = tk_kernel_open("/proc/thread-self/maps", O_RDONLY);
     if (fd < 0)
         return false;
     bool found = search(fd, address, mapping, path);
-    syscall(SYS_close, fd);
+    tk_kernel_close(fd);
     return found;
 }

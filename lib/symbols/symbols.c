@@ -1,12 +1,12 @@
 #include "symbols/symbols.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/array.h"
+#include "base/words.h"
+#include "symbols/elf_file.h"
 
 typedef struct symbol {
     uint64_t address;
@@ -20,34 +20,6 @@ typedef struct module {
     TK_ARRAY(GElf_Phdr) segments;
     TK_ARRAY(symbol) symbols; /* by address, the best of several names last */
 } module;
-
-bool tk_elf_open(tk_elf_file *file, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || elf_version(EV_CURRENT) == EV_NONE)
-        return false;
-    *file = (tk_elf_file){open(path, O_RDONLY | O_CLOEXEC), NULL, tk_file_version(&status)};
-    if (file->fd < 0)
-        return false;
-    file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
-    if (!file->elf)
-        close(file->fd);
-    return file->elf != NULL;
-}
-
-void tk_elf_close(tk_elf_file *file)
-{
-    elf_end(file->elf);
-    close(file->fd);
-}
-
-tk_str tk_base_name(tk_str path)
-{
-    size_t start = path.size;
-    while (start > 0 && path.data[start - 1] != '/')
-        start--;
-    return start ? tk_str_of(path.data + start, path.size - start) : path;
-}
 
 /* Leaves out a version, as in "memcpy@@GLIBC_2.14". */
 static tk_str keep_name(tk_symbols *symbols, const char *name)

@@ -2,25 +2,10 @@
 #ifndef TK_SYMBOLS_SYMBOLS_H
 #define TK_SYMBOLS_SYMBOLS_H
 
-#include <libelf.h>
-
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/map.h"
 #include "symbols/mapping.h"
-
-typedef struct tk_elf_file {
-    int fd;
-    Elf *elf;
-    uint64_t version;
-} tk_elf_file;
-
-/* False unless it is a regular file that can be read. */
-bool tk_elf_open(tk_elf_file *file, const char *path);
-void tk_elf_close(tk_elf_file *file);
-
-/* What follows the last slash. */
-tk_str tk_base_name(tk_str path);
 
 /* All zeros has read no file yet. Running out of memory sets `arena.failed`. */
 typedef struct tk_symbols {

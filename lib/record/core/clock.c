@@ -1,12 +1,10 @@
-#define _GNU_SOURCE
 #include "record/core/clock.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "record/core/kernel.h"
 
 enum {
     /* A reading is good to about 10 ns, which makes the rate good to about one part in 100,000. */
@@ -23,12 +21,8 @@ typedef struct reading {
 static bool counter_is_trusted(void)
 {
     static const char path[] = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
-    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    char source[8] = "";
-    syscall(SYS_read, fd, source, sizeof source - 1);
-    syscall(SYS_close, fd);
+    char source[8];
+    tk_kernel_read_text(path, source, sizeof source);
     return strcmp(source, "tsc\n") == 0 && tk_counter() != 0;
 }
 

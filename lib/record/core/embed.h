@@ -1,5 +1,5 @@
 /*
- * For code that embeds the recorder. This folder needs only libc and lib/base, and never calls
+ * For code that embeds the recorder. This folder links only libc and lib/base, and never calls
  * malloc. It holds every call of <tracekit/record.h> except those that start and save.
  */
 #ifndef TK_RECORD_CORE_EMBED_H
@@ -31,8 +31,10 @@ void tk_record_hold_spans(bool hold);
 /* Runs once, with the recorder's lock held, when the program first uses the recorder. */
 void tk_record_follow_environment(void);
 
-/* Adds the records for an event that one plain record cannot hold. False counts it as lost.
- * `records` grows in an arena, which is all the memory there is. */
+/*
+ * Adds the records for an event that one plain record cannot hold. False counts it as lost.
+ * `records` grows in an arena, which is all the memory there is.
+ */
 bool tk_record_encode_rich(const tk_request *request, tk_buffer *records);
 
 #endif

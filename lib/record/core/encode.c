@@ -30,7 +30,7 @@ static size_t name_words(const tk_name *name)
 
 static uint64_t thread_ref(const tk_lane *lane, const tk_request *request)
 {
-    return request->pid == lane->pid && request->tid == lane->tid ? lane->thread_ref : 0;
+    return tk_lane_owns(lane, request) ? lane->thread_ref : 0;
 }
 
 static tk_fxt_arg_type arg_type_of(const tracekit_detail *detail)

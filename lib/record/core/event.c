@@ -100,7 +100,7 @@ static uint64_t record_on(tk_lane *lane, tk_request *request, bool is_on)
         request->time = tk_timer_now(&lane->timer);
 
     /* Begins and ends for another thread pair up there, in the order of their times. */
-    bool is_own = request->pid == lane->pid && request->tid == lane->tid;
+    bool is_own = tk_lane_owns(lane, request);
     if (request->phase == 'E' && is_own) {
         tk_span_end_begin(lane, request);
         return 1;
@@ -264,9 +264,7 @@ uint64_t tracekit_record_event(tracekit_site *site, int kind, const char *catego
 
 static TK_NEVER_INLINE void close_any(uint64_t scope)
 {
-    tk_lane *lane = tk_inside ? NULL : tk_own_lane;
-    while (lane && lane->busy)
-        lane = lane->next;
+    tk_lane *lane = tk_inside ? NULL : tk_idle_lane();
     if (!lane || (uint32_t)scope == 0 || scope >> 32 != lane->generation)
         return;
     tk_lane_enter(lane);

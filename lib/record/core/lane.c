@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
-#include "record/core/notes.h"
+#include "record/core/spans.h"
 
 enum {
     /* The lanes of ended threads wait for new ones, so that a short thread costs no chunk. */
@@ -159,7 +159,7 @@ static void watch_for_thread_end(tk_lane *lane)
 }
 
 /* The first of the thread's lanes that is not at work, which may be a new one. Needs the lock. */
-static tk_lane *find_idle_lane(void)
+static tk_lane *idle_or_new_lane(void)
 {
     tk_lane **link = &tk_own_lane;
     while (*link && (*link)->busy)
@@ -184,7 +184,7 @@ static TK_NEVER_INLINE tk_lane *acquire_with_lock(bool opens)
     tk_lock(&locked);
     if (opens)
         tk_session_open();
-    tk_lane *lane = find_idle_lane();
+    tk_lane *lane = idle_or_new_lane();
     if (lane) {
         tk_lane_enter(lane);
         if (!tk_lane_is_current(lane) && tk_session.phase != TK_SESSION_PLANNED)
@@ -196,9 +196,7 @@ static TK_NEVER_INLINE tk_lane *acquire_with_lock(bool opens)
 
 tk_lane *tk_lane_acquire(void)
 {
-    tk_lane *lane = tk_own_lane;
-    while (lane && lane->busy)
-        lane = lane->next;
+    tk_lane *lane = tk_idle_lane();
     if (lane) {
         tk_lane_enter(lane);
         if (TK_LIKELY(tk_lane_is_current(lane)))

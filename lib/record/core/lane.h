@@ -16,7 +16,6 @@
 
 enum {
     TK_DEEPEST_SPAN = 4096,
-    TK_PLAIN_SPAN_WORDS = 3,
     TK_SCRATCH_SIZE = 256 * 1024
 };
 
@@ -108,6 +107,21 @@ TK_ALWAYS_INLINE bool tk_lane_is_current(const tk_lane *lane)
     return lane->generation == TK_LOAD(tk_session.generation);
 }
 
+/* Whether the event is on the lane's own thread. */
+static inline bool tk_lane_owns(const tk_lane *lane, const tk_request *request)
+{
+    return request->pid == lane->pid && request->tid == lane->tid;
+}
+
+/* The calling thread's first lane that is not at work, or NULL. */
+static inline tk_lane *tk_idle_lane(void)
+{
+    tk_lane *lane = tk_own_lane;
+    while (lane && lane->busy)
+        lane = lane->next;
+    return lane;
+}
+
 /* Until it has restated a string, a lane takes the general path, which does all that is due. */
 static inline void tk_lane_forget_strings(tk_lane *lane)
 {
@@ -164,15 +178,11 @@ size_t tk_lane_measure(const tk_lane *lane, const tk_request *request);
 
 /* Adds the record that was measured, and returns it or NULL. A begin may get a spare word. */
 uint64_t *tk_lane_add_plain(tk_lane *lane, const tk_request *request, size_t words, bool spare);
-bool tk_lane_add_rich(tk_lane *lane, const tk_request *request);
+
+/* Adds it in whichever form it needs. */
 bool tk_lane_add(tk_lane *lane, const tk_request *request);
 
-/* spans.c and tasks.c */
-
-/* Ends all that the calling thread has open. */
-void tk_own_spans_end(void);
-
-/* In a forked child. Needs the lock. */
-void tk_ids_forget(void);
+/* workspace.c: adds it through tk_record_encode_rich. */
+bool tk_lane_add_rich(tk_lane *lane, const tk_request *request);
 
 #endif

@@ -1,6 +1,7 @@
 #include "record/core/names.h"
 
 #include "base/glob.h"
+#include "base/words.h"
 #include "fxt/format.h"
 #include "record/core/session.h"
 
@@ -28,11 +29,9 @@ static bool program_has_selected;
 /* Takes the first member off a list with commas, without the spaces around it. */
 static tk_str take_member(tk_str *list)
 {
-    const char *comma = memchr(list->data, ',', list->size);
-    size_t size = comma ? (size_t)(comma - list->data) : list->size;
-    const char *start = list->data;
-    size_t taken = comma ? size + 1 : size;
-    *list = tk_str_of(list->data + taken, list->size - taken);
+    tk_str member = tk_take_until(list, ',');
+    const char *start = member.data;
+    size_t size = member.size;
     for (; size > 0 && *start == ' '; size--)
         start++;
     while (size > 0 && start[size - 1] == ' ')

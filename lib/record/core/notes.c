@@ -3,7 +3,6 @@
 
 #include <errno.h>
 
-#include "base/utf8.h"
 #include "record/core/lane.h"
 #include "record/core/session.h"
 
@@ -25,23 +24,6 @@ static tk_lane *notes;
 static char process_title[TK_LONGEST_TITLE + 1];
 static virtual_thread *virtual_threads;
 static int64_t last_virtual_tid = FIRST_VIRTUAL_TID;
-
-void tk_drop_cut_character(char *text, size_t size)
-{
-    size_t start = size;
-    while (start > 0 && size - start < 3 && (text[start - 1] & 0xc0) == 0x80)
-        start--;
-    if (start > 0 && (text[start - 1] & 0xc0) == 0xc0 &&
-        !tk_utf8_length(text + start - 1, size - start + 1))
-        size = start - 1;
-    text[size] = '\0';
-}
-
-void tk_copy_title(char title[TK_LONGEST_TITLE + 1], const char *text)
-{
-    tk_str kept = tk_utf8_prefix(tk_str_from(text ? text : ""), TK_LONGEST_TITLE);
-    *tk_put_bytes(title, kept.data, kept.size) = '\0';
-}
 
 /* False if there is nothing to write to. */
 static bool prepare(void)

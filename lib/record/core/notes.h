@@ -3,15 +3,8 @@
 #define TK_RECORD_CORE_NOTES_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
-#include "record/core/records.h"
 #include "record/core/request.h"
-
-/* Ends a text of `size` bytes, which was cut there, after its last whole character. */
-void tk_drop_cut_character(char *text, size_t size);
-
-void tk_copy_title(char title[TK_LONGEST_TITLE + 1], const char *text);
 
 /* Takes the lock. */
 bool tk_notes_add(const tk_request *metadata);

@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/words.h"
+
 typedef struct builder {
     char *text;
     size_t size;
@@ -101,8 +103,7 @@ static const char *dot_before(const char *name, const char *end)
 
 bool tk_path_tag(char *tagged, const char *path, const char *tag)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = tk_base_name(tk_str_from(path)).data;
     const char *ending = dot_before(name, name + strlen(name));
     if (strcmp(ending, ".gz") == 0 || strcmp(ending, ".zst") == 0)
         ending = dot_before(name, ending);

@@ -3,7 +3,8 @@
 
 #include <errno.h>
 
-#include "record/core/notes.h"
+#include "base/utf8.h"
+#include "model/recorded.h"
 #include "record/core/session.h"
 
 enum {
@@ -12,6 +13,12 @@ enum {
     LOSS_AT = 1 + PROVIDER_WORDS + TK_CLOCK_WORDS,
     TITLE_AT = LOSS_AT + TK_LOSS_WORDS
 };
+
+void tk_copy_title(char title[TK_LONGEST_TITLE + 1], const char *text)
+{
+    tk_str kept = tk_utf8_prefix(tk_str_from(text ? text : ""), TK_LONGEST_TITLE);
+    *tk_put_bytes(title, kept.data, kept.size) = '\0';
+}
 
 uint64_t *tk_put_title(uint64_t *at, int64_t pid, int64_t tid, const char *title)
 {
@@ -42,8 +49,8 @@ uint64_t *tk_put_clock(uint64_t *at)
 /* FXT's own "buffer full", and an instant, since viewers show nothing for the former. */
 uint64_t *tk_put_loss(uint64_t *at, uint64_t count)
 {
-    tk_str category = TK_STR("tracekit");
-    tk_str name = TK_STR("events lost");
+    tk_str category = TK_STR(TK_LOSS_CATEGORY);
+    tk_str name = TK_STR(TK_LOSS_NAME);
     tk_str key = TK_STR("count");
     *at++ = tk_fxt_header(TK_FXT_METADATA, 1) | TK_FXT_PROVIDER_EVENT << 16 | PROVIDER_ID << 20;
     *at++ = tk_fxt_event_header(TK_LOSS_WORDS - 1, TK_FXT_INSTANT, 1, 0, tk_inline_ref(category),

@@ -17,6 +17,7 @@
 enum {
     TK_LONGEST_TITLE = 255, /* the name of a process or thread */
     TK_TITLE_WORDS = 40,    /* holds the record for one */
+    TK_PLAIN_SPAN_WORDS = 3,
     TK_CLOCK_WORDS = 4,
     TK_LOSS_WORDS = 11,
     /*
@@ -73,6 +74,9 @@ static inline uint64_t *tk_put_stream(uint64_t *at, tk_str text)
     }
     return at + words;
 }
+
+/* Cuts it after a whole character. NULL is the empty title. */
+void tk_copy_title(char title[TK_LONGEST_TITLE + 1], const char *text);
 
 /* Names a thread, or for a `tid` of 0 the process. */
 uint64_t *tk_put_title(uint64_t *at, int64_t pid, int64_t tid, const char *title);

@@ -3,8 +3,9 @@
 #include <unistd.h>
 
 #include "record/core/embed.h"
-#include "record/core/lane.h"
+#include "record/core/ids.h"
 #include "record/core/notes.h"
+#include "record/core/spans.h"
 
 enum {
     /* The trace's count of lost events is exact up to here, and then follows in such steps. */

@@ -18,16 +18,11 @@ static void write_begin(tk_lane *lane, tk_span *span, const tk_request *begin, s
     span->duties |= span->record ? lane->begin_duties : TK_SPAN_SILENT;
 }
 
-static bool is_own(const tk_lane *lane, const tk_request *request)
-{
-    return request->pid == lane->pid && request->tid == lane->tid;
-}
-
 static void start_span(tk_lane *lane, tk_span *span, const tk_request *begin, int64_t minimum)
 {
     size_t words = minimum > 0 ? 0 : tk_lane_measure(lane, begin);
     /* An end record could land on the wrong thread, or in a ring outlive its begin. */
-    bool must_be_whole = !is_own(lane, begin) || (!words && lane->begins == TK_BEGINS_FOLLOW);
+    bool must_be_whole = !tk_lane_owns(lane, begin) || (!words && lane->begins == TK_BEGINS_FOLLOW);
     if (minimum <= 0 && !must_be_whole) {
         write_begin(lane, span, begin, words);
         return;
@@ -35,7 +30,7 @@ static void start_span(tk_lane *lane, tk_span *span, const tk_request *begin, in
     span->duties |= TK_SPAN_HELD_BACK;
     span->minimum = minimum;
     span->held = NULL;
-    if (is_own(lane, begin) && !tk_request_has_content(begin))
+    if (tk_lane_owns(lane, begin) && !tk_request_has_content(begin))
         return;
     span->held = tk_scratch_copy_request(lane, begin, span->category, span->name);
     if (!span->held) {

@@ -23,6 +23,9 @@ void tk_span_end_begin(tk_lane *lane, const tk_request *end);
 /* Ends the span at `depth`, and all inside it. */
 void tk_spans_end_from(tk_lane *lane, uint32_t depth);
 
+/* Ends all that the calling thread has open. It enters the lane itself. */
+void tk_own_spans_end(void);
+
 /* Notes a begin that is not recorded, so that its end closes nothing. */
 static inline void tk_span_skip_begin(tk_lane *lane)
 {

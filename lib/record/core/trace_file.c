@@ -8,13 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "record/core/kernel.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
 
@@ -39,13 +39,6 @@ typedef enum claim {
 /* Static, like the other buffers here, because a signal handler may have a small stack. */
 static char other_path[TK_PATH_SIZE];
 
-static void close_descriptor(int fd)
-{
-    int saved_errno = errno;
-    syscall(SYS_close, fd);
-    errno = saved_errno;
-}
-
 static int move_up(int fd)
 {
     int moved = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
@@ -53,14 +46,14 @@ static int move_up(int fd)
         moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (moved < 0)
         return fd;
-    close_descriptor(fd);
+    tk_kernel_close(fd);
     return moved;
 }
 
 static int open_path(const char *path, int flags)
 {
-    long fd = syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_LARGEFILE, 0666);
-    return fd < 0 ? -1 : move_up((int)fd);
+    int fd = tk_kernel_open(path, flags);
+    return fd < 0 ? -1 : move_up(fd);
 }
 
 static int create_path(char *path, int flags)
@@ -162,7 +155,7 @@ static claim claim_name(tk_trace_file *file)
         if (result == CLAIMED)
             file->fd = fd;
         else
-            close_descriptor(fd);
+            tk_kernel_close(fd);
     }
     return result;
 }
@@ -235,7 +228,7 @@ bool tk_trace_file_create(tk_trace_file *file, tk_error *error)
     if (!opened || fstat(file->fd, &status) != 0) {
         tk_fail_errno(error, "cannot record to %s", file->path[0] ? file->path : "that path");
         if (opened)
-            close_descriptor(file->fd);
+            tk_kernel_close(file->fd);
         return false;
     }
     file->device = status.st_dev;
@@ -274,7 +267,7 @@ int tk_trace_file_reach(tk_trace_file *file)
             flock(fd, LOCK_EX | LOCK_NB);
         file->fd = fd;
     } else if (fd >= 0) {
-        close_descriptor(fd);
+        tk_kernel_close(fd);
         errno = ESTALE;
     }
     return file->fd;
@@ -283,7 +276,7 @@ int tk_trace_file_reach(tk_trace_file *file)
 void tk_trace_file_let_go(tk_trace_file *file)
 {
     if (leads_to(file->fd, file))
-        close_descriptor(file->fd);
+        tk_kernel_close(file->fd);
     file->fd = -1;
 }
 
@@ -301,16 +294,6 @@ void tk_trace_file_truncate(tk_trace_file *file, uint64_t size)
     errno = saved_errno;
 }
 
-/* Writing past the limit would raise SIGXFSZ. */
-static bool is_within_limit(uint64_t size)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
-        return true;
-    errno = EFBIG;
-    return false;
-}
-
 /* A chunk mapped past the end would fault, so a file that another has cut is left alone. */
 static bool has_its_size(const tk_trace_file *file)
 {
@@ -322,7 +305,7 @@ static bool has_its_size(const tk_trace_file *file)
 
 bool tk_trace_file_append(tk_trace_file *file, const uint64_t *page, size_t count)
 {
-    if (!is_within_limit(file->size + (uint64_t)count * TK_PAGE_SIZE) || !has_its_size(file))
+    if (!tk_kernel_allows_size(file->size + (uint64_t)count * TK_PAGE_SIZE) || !has_its_size(file))
         return false;
     union {
         const void *given;

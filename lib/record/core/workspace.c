@@ -7,9 +7,8 @@
 #include "record/core/session.h"
 #include "record/core/system.h"
 
-/* Escapes make text six times as long, and several growing buffers hold it. Few pages are touched.
- */
 enum {
+    /* Escapes make text six times as long, in several growing buffers. Few pages are touched. */
     ROOM_FOR_EACH_BYTE = 128,
     BYTES_FOR_EACH_ITEM = 16,
     USUAL_SIZE = 1 << 20

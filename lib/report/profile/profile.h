@@ -8,14 +8,6 @@
 #include "base/error.h"
 #include "base/map.h"
 
-/*
- * How a trace holds them: a sample is an instant named by the interrupted function, with "weight"
- * and maybe "activity"; its spans are those around it. Hits are an instant with the "count" of new
- * ones.
- */
-#define TK_SAMPLE_CATEGORY "tracekit.sample"
-#define TK_HITS_CATEGORY "tracekit.hits"
-
 enum {
     TK_PROFILE_PARTS = TRACEKIT_PROFILE_HITS + 1,
     TK_PROFILE_MAX_DEPTH = 1000, /* deeper frames count for the one at this depth */

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "model/recorded.h"
 #include "model/threads.h"
 #include "report/profile/chrome_samples.h"
 #include "report/profile/profile.h"

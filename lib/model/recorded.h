@@ -1,0 +1,18 @@
+/* How a trace spells what the recorder and the sampler add to it. */
+#ifndef TK_MODEL_RECORDED_H
+#define TK_MODEL_RECORDED_H
+
+/* An instant with the "count" of the events that a recording lost. */
+#define TK_LOSS_CATEGORY "tracekit"
+#define TK_LOSS_NAME "events lost"
+
+/* An instant named by the interrupted function, with "weight" and maybe "activity". */
+#define TK_SAMPLE_CATEGORY "tracekit.sample"
+
+/* An instant named by a hit counter, with the "count" of its new hits. */
+#define TK_HITS_CATEGORY "tracekit.hits"
+
+/* A span of -finstrument-functions, named by its address, "0x...", until the launch resolves it. */
+#define TK_FUNCTION_CATEGORY "function"
+
+#endif

@@ -1,0 +1,42 @@
+/* Recording into the folder of a launch. */
+#include "record/core/embed.h"
+#include "record/core/session.h"
+
+static const tk_sink *open_in_folder(tk_error *error)
+{
+    static tk_trace_file file;
+    if (!tk_trace_file_create(&file, error))
+        return NULL;
+    file.holds_descriptor = false;
+    uint64_t ring_size = tk_session.plan.ring_size;
+    const tk_sink *sink =
+        ring_size ? tk_ring_sink_open(&file, ring_size, error) : tk_file_sink_open(&file, error);
+    if (!sink)
+        tk_trace_file_discard(&file);
+    return sink;
+}
+
+static tracekit_status plan_folder(const char *folder, uint64_t ring_size, const tk_clock *clock)
+{
+    if (tk_session.phase != TK_SESSION_IDLE)
+        return tk_fail(tk_session_new_refusal(), TRACEKIT_ERROR_USAGE, "a recording is running");
+    tk_plan *plan = &tk_session.plan;
+    if (!tk_pattern_in_folder(plan->pattern, folder, "%p-trace.fxt"))
+        return tk_fail_errno(&tk_session.error, "cannot record into %s", folder);
+    plan->open = open_in_folder;
+    plan->ring_size = ring_size ? TK_MAX(ring_size, (uint64_t)TK_SMALLEST_RING) : 0;
+    plan->is_for_children = plan->is_imposed = true;
+    if (clock)
+        tk_session_share_clock(clock);
+    tk_session_plan();
+    return TRACEKIT_OK;
+}
+
+tracekit_status tk_record_into_folder(const char *folder, uint64_t ring_size, const tk_clock *clock)
+{
+    tk_locked locked;
+    tk_lock(&locked);
+    tracekit_status status = plan_folder(folder, ring_size, clock);
+    tk_unlock(&locked);
+    return status;
+}

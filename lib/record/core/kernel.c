@@ -1,0 +1,41 @@
+#define _GNU_SOURCE
+#include "record/core/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int tk_kernel_open(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_LARGEFILE,
+                        0666);
+}
+
+void tk_kernel_close(int fd)
+{
+    int saved_errno = errno;
+    syscall(SYS_close, fd);
+    errno = saved_errno;
+}
+
+void tk_kernel_read_text(const char *path, char *text, size_t size)
+{
+    long got = 0;
+    int fd = tk_kernel_open(path, O_RDONLY);
+    if (fd >= 0) {
+        got = syscall(SYS_read, fd, text, size - 1);
+        tk_kernel_close(fd);
+    }
+    text[got > 0 ? got : 0] = '\0';
+}
+
+bool tk_kernel_allows_size(uint64_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
+}

@@ -4,10 +4,12 @@
 #include <stdio.h>
 
 #include "base/number_format.h"
+#include "base/number_parse.h"
 #include "base/words.h"
 #include "launch/program.h"
 #include "model/notice.h"
 #include "model/wall_clock.h"
+#include "record/core/loss_mark.h"
 
 tk_str tk_assembly_function(tk_assembly *assembly, const tk_life *program, uint64_t address,
                             int64_t time, bool is_entry)
@@ -95,10 +97,26 @@ static void tell_troubles(tk_assembly *assembly)
                        TK_STR_ARGS(lossy.first->loss));
         tell(assembly, lossy, "record-events-lost", what);
     }
-    if (assembly->family.facts.torn)
+    if (assembly->family.facts.torn || assembly->misses_processes)
         tk_notify(assembly->options, TRACEKIT_NOTICE_WARNING, "record-events-lost", NULL,
-                  "some processes are missing or incomplete; is %s full?",
+                  "some processes are missing or incomplete, as they could not write to %s",
                   tk_temp_dir(assembly->options));
+}
+
+static tracekit_status note_loss_mark(void *context, const char *path)
+{
+    tk_assembly *assembly = context;
+    tk_str name = tk_base_name(tk_str_from(path));
+    uint64_t pid = 0;
+    tk_life *life = tk_parse_uint(tk_take_until(&name, '.'), &pid)
+                        ? tk_family_find(&assembly->family, (int64_t)pid, INT64_MAX)
+                        : NULL;
+    if (!life)
+        assembly->misses_processes = true;
+    else if (!life->program->loss.size)
+        life->program->loss = TK_STR("it could not write to the recording, as after a change of "
+                                     "user or root, or with no free descriptor");
+    return TRACEKIT_OK;
 }
 
 static tracekit_status write_all(tk_assembly *assembly, const tk_folder *folder)
@@ -107,7 +125,8 @@ static tracekit_status write_all(tk_assembly *assembly, const tk_folder *folder)
     char base[TK_NUMBER_MAX];
     *tk_put_int(base, assembly->family.wall_base) = '\0';
     tracekit_writer_member(assembly->writer, TK_BASE_MEMBER, base);
-    TK_TRY(tk_folder_visit(folder, tk_assemble_part, assembly, assembly->error));
+    TK_TRY(tk_folder_visit(folder, ".fxt", tk_assemble_part, assembly, assembly->error));
+    TK_TRY(tk_folder_visit(folder, TK_LOSS_MARK_SUFFIX, note_loss_mark, assembly, assembly->error));
     tk_assemble_lives(assembly);
     if (assembly->text.failed || assembly->symbols.arena.failed || assembly->family.arena.failed)
         return tk_fail_memory(assembly->error);

@@ -22,6 +22,7 @@ typedef struct tk_assembly {
     tk_symbols symbols;
     tk_batch batch;
     tk_buffer text;
+    bool misses_processes; /* of which the journal does not tell */
 } tk_assembly;
 
 /* Writes all that the folder holds, without closing the writer. */

@@ -100,24 +100,25 @@ bool tk_folder_adopt(tk_folder *folder, const char *name, const tk_options *opti
     return folder->path[0] != '\0';
 }
 
-static int is_trace(const struct dirent *entry)
+static bool has_suffix(const struct dirent *entry, const char *suffix)
 {
-    const char *suffix = strrchr(entry->d_name, '.');
-    return suffix && strcmp(suffix, ".fxt") == 0;
+    const char *dot = strrchr(entry->d_name, '.');
+    return dot && strcmp(dot, suffix) == 0;
 }
 
-tracekit_status tk_folder_visit(const tk_folder *folder,
+tracekit_status tk_folder_visit(const tk_folder *folder, const char *suffix,
                                 tracekit_status (*visit)(void *context, const char *path),
                                 void *context, tk_error *error)
 {
     struct dirent **entries = NULL;
-    int count = scandir(folder->path, &entries, is_trace, versionsort);
+    int count = scandir(folder->path, &entries, NULL, versionsort);
     if (count < 0)
         return tk_fail_errno(error, "cannot list %s", folder->path);
     tracekit_status status = TRACEKIT_OK;
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
-        if (status == TRACEKIT_OK && tk_join_path(path, folder->path, entries[i]->d_name))
+        if (status == TRACEKIT_OK && has_suffix(entries[i], suffix) &&
+            tk_join_path(path, folder->path, entries[i]->d_name))
             status = visit(context, path);
         free(entries[i]);
     }

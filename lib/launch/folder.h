@@ -24,8 +24,8 @@ bool tk_folder_adopt(tk_folder *folder, const char *name, const tk_options *opti
 /* False if the path is too long. */
 bool tk_join_path(char path[PATH_MAX], const char *folder, const char *name);
 
-/* Calls `visit` for each trace, in the order of their names, until it fails. */
-tracekit_status tk_folder_visit(const tk_folder *folder,
+/* Calls `visit` for each file with that suffix, in the order of their names, until it fails. */
+tracekit_status tk_folder_visit(const tk_folder *folder, const char *suffix,
                                 tracekit_status (*visit)(void *context, const char *path),
                                 void *context, tk_error *error);
 

@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "model/recorded.h"
 #include "record/core/embed.h"
+#include "record/core/loss_mark.h"
 
 tk_preload_state tk_preload;
 
@@ -38,7 +39,8 @@ void tk_tell(tk_fact fact, tk_str text)
     fact.time = fact.time ? fact.time : tk_preload_now();
     fact.pid = fact.pid ? fact.pid : getpid();
     fact.tid = fact.tid ? fact.tid : gettid();
-    tk_journal_append(tk_preload.journal, fact, text);
+    if (!tk_journal_append(tk_preload.journal, fact, text))
+        tk_loss_mark_add(tk_preload.folder);
     errno = saved_errno;
 }
 

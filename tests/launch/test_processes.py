@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+import unittest
 
 from recording import PROGRAMS, UNMODIFIED, RecordTest, end_of
 
@@ -87,6 +88,22 @@ class Processes(RecordTest):
         os.chmod(program, 0o2750)
         self.assertIn("setuid or setgid", self.record(program, status=1).stderr)
         self.assertEqual(self.only("false")["args"]["exit_status"], 1)
+
+    def check_loss_is_told(self, *scenario):
+        result = self.record(UNMODIFIED, *scenario)
+        self.assertIn("unmodified: the recording is incomplete", result.stderr)
+        self.assertEqual(self.only("unmodified")["args"]["exit_status"], 0)
+
+    def test_a_process_without_a_free_descriptor_is_named(self):
+        self.check_loss_is_told("no-descriptors")
+
+    def test_a_change_of_user_that_changes_nothing_is_no_loss(self):
+        self.assertNotIn("warning", self.record(UNMODIFIED, "confine", os.getuid()).stderr)
+
+    @unittest.skipUnless(os.getuid() == 0, "only root can change its user and root")
+    def test_a_process_that_changes_its_user_or_root_is_named(self):
+        self.check_loss_is_told("confine", 65534)
+        self.check_loss_is_told("confine")
 
     def test_process_left_running_is_marked_and_unharmed(self):
         os.mkfifo(self.folder / "go")

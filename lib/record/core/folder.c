@@ -1,8 +1,11 @@
 /* Recording into the folder of a launch. */
 #include "record/core/embed.h"
+#include "record/core/loss_mark.h"
 #include "record/core/session.h"
 
-static const tk_sink *open_in_folder(tk_error *error)
+static char own_folder[TK_PATH_SIZE];
+
+static const tk_sink *open_file(tk_error *error)
 {
     static tk_trace_file file;
     if (!tk_trace_file_create(&file, error))
@@ -16,6 +19,15 @@ static const tk_sink *open_in_folder(tk_error *error)
     return sink;
 }
 
+/* Without a file, the count of lost events has nowhere to go. */
+static const tk_sink *open_in_folder(tk_error *error)
+{
+    const tk_sink *sink = open_file(error);
+    if (!sink)
+        tk_loss_mark_add(own_folder);
+    return sink;
+}
+
 static tracekit_status plan_folder(const char *folder, uint64_t ring_size, const tk_clock *clock)
 {
     if (tk_session.phase != TK_SESSION_IDLE)
@@ -23,6 +35,7 @@ static tracekit_status plan_folder(const char *folder, uint64_t ring_size, const
     tk_plan *plan = &tk_session.plan;
     if (!tk_pattern_in_folder(plan->pattern, folder, "%p-trace.fxt"))
         return tk_fail_errno(&tk_session.error, "cannot record into %s", folder);
+    memcpy(own_folder, folder, strlen(folder) + 1);
     plan->open = open_in_folder;
     plan->ring_size = ring_size ? TK_MAX(ring_size, (uint64_t)TK_SMALLEST_RING) : 0;
     plan->is_for_children = plan->is_imposed = true;

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -192,6 +193,18 @@ static void own_signal(char **arguments)
     burn(30);
 }
 
+static void no_descriptors(char **arguments)
+{
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) == 0);
+    (void)arguments;
+}
+
+/* Takes the user that the argument numbers, or else the working folder as its root. */
+static void confine(char **arguments)
+{
+    CHECK((arguments[0] ? setuid((uid_t)strtol(arguments[0], NULL, 10)) : chroot(".")) == 0);
+}
+
 static void execute(char **arguments)
 {
     execvp(arguments[0], arguments);
@@ -199,11 +212,11 @@ static void execute(char **arguments)
 
 int main(int argc, char **argv)
 {
-    static const scenario list[] = {{"births", births},   {"resources", resources},
-                                    {"threads", threads}, {"files", files},
-                                    {"waits", waits},     {"clean-slate", clean_slate},
-                                    {"busy", busy},       {"own-signal", own_signal},
-                                    {"execute", execute}, {NULL, NULL}};
+    static const scenario list[] = {
+        {"births", births},   {"resources", resources},   {"threads", threads},
+        {"files", files},     {"waits", waits},           {"clean-slate", clean_slate},
+        {"busy", busy},       {"own-signal", own_signal}, {"no-descriptors", no_descriptors},
+        {"confine", confine}, {"execute", execute},       {NULL, NULL}};
     (void)argc;
     return run_scenario(list, argv);
 }

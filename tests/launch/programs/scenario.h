@@ -41,11 +41,14 @@ UNTRACED static long thread_milliseconds(void)
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Uses CPU time, nearly all of it in this function. */
+/*
+ * Uses CPU time, nearly all of it in this function. It seldom asks for the time: on a busy machine
+ * the thread is put aside at such a call, and misses the kernel's tick that would sample it.
+ */
 UNTRACED __attribute__((noinline)) static void burn(long milliseconds)
 {
     for (long end = thread_milliseconds() + milliseconds; thread_milliseconds() < end;) {
-        for (volatile int i = 0; i < 50000; i++) {
+        for (volatile int i = 0; i < 2000000; i++) {
         }
     }
 }

@@ -89,19 +89,12 @@ static int print_live(const char *operand)
     return status;
 }
 
-static bool is_regular_file(const char *operand)
-{
-    struct stat file;
-    int found = cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, &file) : stat(operand, &file);
-    return found == 0 && S_ISREG(file.st_mode);
-}
-
 static int run(int count, char **operands)
 {
     (void)count;
     static char output_buffer[OUTPUT_BUFFER_SIZE];
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
-    if (follow || (cli_settings.keep_order && !is_regular_file(operands[0])))
+    if (follow || (cli_settings.keep_order && !cli_input_is_file(operands[0])))
         return print_live(operands[0]);
     return print_all(cli_read_in_order(operands[0]));
 }

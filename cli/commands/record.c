@@ -59,7 +59,7 @@ static const cli_option output_options[] = {
 
 static const cli_option recording_options[] = {
     {.name = "wrap",
-     .value = "GROUPS",
+     .value = "LIST",
      .help = "also record libc's calls: io (files and sockets), locks (contended waits), sleep",
      .take = take_wrap},
     {.name = "sample",
@@ -68,7 +68,7 @@ static const cli_option recording_options[] = {
      .take = cli_take_count,
      .target = &given.sample_rate},
     {.name = "category",
-     .value = "GLOBS",
+     .value = "LIST",
      .help = "record these categories of instrumented programs, such as 'io*,net,-io.debug'",
      .take = take_categories},
     {.name = "min-duration",
@@ -105,9 +105,7 @@ static int check_output(const char *path)
     bool is_stream = stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
     if (!cli_settings.format && !tracekit_format_of_name(path)) {
         if (!is_stream)
-            return cli_usage_error("the name %s tells no format: end it in .json, .jsonl or .fxt, "
-                                   "or give --format",
-                                   path);
+            return cli_refuse_output_name(path);
         tracekit_options_set_format(cli_options(), TRACEKIT_FORMAT_FXT);
     }
     if (is_stream)
@@ -147,21 +145,14 @@ static void say_what_was_recorded(const tracekit_launch *launch, const char *pat
              samples ? " --samples" : "");
 }
 
-static void remove_partial(const void *writer)
-{
-    tracekit_writer_remove_partial(writer);
-}
-
 static int write_trace(tracekit_launch *launch, const char *path)
 {
     cli_catch_signals();
     signal(SIGPIPE, SIG_IGN);
     tracekit_writer *writer = tracekit_write_path(path, cli_options());
-    cli_on_signal(remove_partial, writer);
+    cli_guard_writer(writer);
     tracekit_status status = tracekit_launch_write(launch, writer);
-    tracekit_writer_remove_partial(writer);
-    cli_on_signal(NULL, NULL);
-    tracekit_writer_free(writer);
+    cli_free_guarded_writer(writer);
     if (status != TRACEKIT_OK)
         return cli_error(CLI_TROUBLE,
                          "%s; the recording is kept for tracekit record --recover -o %s",

@@ -30,8 +30,9 @@ struct cli_option {
     char letter;
     const char *value; /* as --help calls it; NULL for a flag. FILE and DIR complete as such */
     bool value_is_optional;
-    const char *choices; /* "text|json": the only values allowed */
-    const char *help;    /* a phrase without a full stop; it is wrapped */
+    const char *choices;   /* "text|json": the only values allowed */
+    const char *help;      /* a phrase without a full stop; it is wrapped */
+    bool help_has_choices; /* else --help adds them to it */
     cli_take take;
     void *target; /* for `take` */
     int tag;      /* likewise */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frame/parse.h"
+#include "frame/values.h"
 
 enum {
     WIDTH = 79,
@@ -36,6 +37,18 @@ static void print_lines(const char *text, const char *first_prefix, const char *
     }
 }
 
+/* The choices go before a remark in brackets, such as the default. */
+static void print_help_with_choices(const cli_option *option)
+{
+    char choices[CLI_LONGEST_CHOICE_LIST];
+    char text[2 * CLI_LONGEST_CHOICE_LIST];
+    const char *remark = strstr(option->help, " (");
+    int size = remark ? (int)(remark - option->help) : (int)strlen(option->help);
+    cli_list_choices(option->choices, choices);
+    snprintf(text, sizeof text, "%.*s: %s%s", size, option->help, choices, option->help + size);
+    print_wrapped(text, HELP_COLUMN);
+}
+
 static void print_option(const cli_option *option)
 {
     int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
@@ -47,7 +60,10 @@ static void print_option(const cli_option *option)
         column = 0;
     }
     printf("%*s", HELP_COLUMN - column, "");
-    print_wrapped(option->help, HELP_COLUMN);
+    if (option->choices && !option->help_has_choices)
+        print_help_with_choices(option);
+    else
+        print_wrapped(option->help, HELP_COLUMN);
 }
 
 void cli_print_help(const cli_command *command)

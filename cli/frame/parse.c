@@ -91,16 +91,8 @@ static int refuse_name(const cli_option_set *set, const char *name)
 
 static int refuse_choice(const cli_option *option, const char *text)
 {
-    char list[512] = "";
-    char choice[CLI_LONGEST_CHOICE];
-    for (const char *rest = option->choices; cli_next_choice(&rest, choice);) {
-        size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "%s%s",
-                 !used   ? ""
-                 : *rest ? ", "
-                         : " or ",
-                 choice);
-    }
+    char list[CLI_LONGEST_CHOICE_LIST];
+    cli_list_choices(option->choices, list);
     return cli_usage_error("--%s '%s': give %s", option->name, text, list);
 }
 

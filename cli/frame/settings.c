@@ -52,6 +52,7 @@ static const cli_option output_options[] = {
      .value = "FORMAT",
      .choices = FORMATS,
      .help = "write json, json-array, jsonl or fxt whatever the name; add .gz or .zst to compress",
+     .help_has_choices = true,
      .take = take_format},
     {.name = "level",
      .value = "N",

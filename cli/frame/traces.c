@@ -26,15 +26,24 @@ const char *cli_input_name(const char *operand)
     return cli_is_standard_stream(operand) ? "standard input" : operand;
 }
 
+static bool is_regular(const char *operand, struct stat *file)
+{
+    int found = cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, file) : stat(operand, file);
+    return found == 0 && S_ISREG(file->st_mode);
+}
+
+bool cli_input_is_file(const char *operand)
+{
+    struct stat file;
+    return is_regular(operand, &file);
+}
+
 static bool is_standard_output(const char *operand)
 {
     struct stat input;
     struct stat output;
-    if (fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode))
-        return false;
-    int found =
-        cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, &input) : stat(operand, &input);
-    return found == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    return is_regular(operand, &input) && fstat(STDOUT_FILENO, &output) == 0 &&
+           input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }
 
 tracekit_source *cli_read(const char *operand)
@@ -90,12 +99,16 @@ static output describe_output(const char *operand)
     return to;
 }
 
+int cli_refuse_output_name(const char *path)
+{
+    return cli_usage_error(
+        "the name %s tells no format: end it in .json, .jsonl or .fxt, or give --format", path);
+}
+
 static int choose_format(output *to, tracekit_source *source)
 {
     if (!to->format && !to->is_stream)
-        return cli_usage_error("the name %s tells no format: end it in .json, .jsonl or .fxt, or "
-                               "give --format",
-                               to->path);
+        return cli_refuse_output_name(to->path);
     /* This also finds an input that is missing, before the output is touched. */
     tracekit_format of_input = tracekit_source_format(source);
     to->format = to->format ? to->format : of_input;
@@ -121,11 +134,6 @@ static int spare_terminal(output *to, const char *instead)
     cli_note("writing %s, as binary output does not go to a terminal", instead);
     to->path = instead;
     return CLI_DONE;
-}
-
-static void remove_partial(const void *writer)
-{
-    tracekit_writer_remove_partial(writer);
 }
 
 /* The library's threads take no signals, so the usual quiet end of a pipeline is staged here. */
@@ -164,17 +172,33 @@ static tracekit_writer *open_writer(const output *to)
     return tracekit_write_fd(STDOUT_FILENO, "standard output", cli_options());
 }
 
+static void remove_partial(const void *writer)
+{
+    tracekit_writer_remove_partial(writer);
+}
+
+void cli_guard_writer(const tracekit_writer *writer)
+{
+    cli_on_signal(remove_partial, writer);
+}
+
+/* A signal between the last two steps must find no file left. */
+void cli_free_guarded_writer(tracekit_writer *writer)
+{
+    tracekit_writer_remove_partial(writer);
+    cli_on_signal(NULL, NULL);
+    tracekit_writer_free(writer);
+}
+
 static int write_to(const output *to, tracekit_source *source)
 {
     tracekit_writer *writer = open_writer(to);
-    cli_on_signal(remove_partial, writer);
+    cli_guard_writer(writer);
     tracekit_status status = tracekit_writer_close_with(writer, source);
     if (status == TRACEKIT_ERROR_IO && !to->path)
         die_if_pipe_is_closed();
     int exit_status = cli_report(status, tracekit_writer_message(writer));
-    tracekit_writer_remove_partial(writer);
-    cli_on_signal(NULL, NULL);
-    tracekit_writer_free(writer);
+    cli_free_guarded_writer(writer);
     return exit_status;
 }
 

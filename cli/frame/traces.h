@@ -13,6 +13,9 @@ bool cli_is_standard_stream(const char *operand);
 /* What messages call an input. */
 const char *cli_input_name(const char *operand);
 
+/* Whether it is a regular file, and not a pipe or the like. */
+bool cli_input_is_file(const char *operand);
+
 /* A reader, in file order. Its errors show later, as the library's do. */
 tracekit_source *cli_read(const char *operand);
 
@@ -28,5 +31,14 @@ int cli_report_source(const tracekit_source *source);
  * unless that is NULL or exists.
  */
 int cli_write(tracekit_source *source, const char *instead);
+
+/* For a command that drives a writer itself. */
+
+/* The usage error for a name that tells no format. Returns the exit status. */
+int cli_refuse_output_name(const char *path);
+
+/* From the first call to the second, a signal removes what the writer has on disk. */
+void cli_guard_writer(const tracekit_writer *writer);
+void cli_free_guarded_writer(tracekit_writer *writer);
 
 #endif

@@ -116,6 +116,16 @@ bool cli_next_choice(const char **choices, char choice[CLI_LONGEST_CHOICE])
     return size > 0;
 }
 
+void cli_list_choices(const char *choices, char list[CLI_LONGEST_CHOICE_LIST])
+{
+    char choice[CLI_LONGEST_CHOICE];
+    for (list[0] = '\0'; cli_next_choice(&choices, choice);) {
+        size_t used = strlen(list);
+        const char *joint = *choices ? ", " : " or ";
+        snprintf(list + used, CLI_LONGEST_CHOICE_LIST - used, "%s%s", used ? joint : "", choice);
+    }
+}
+
 int cli_find_choice(const char *choices, const char *text)
 {
     char choice[CLI_LONGEST_CHOICE];

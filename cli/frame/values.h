@@ -19,11 +19,15 @@ const char *cli_parse_count(const char *text, int *count);
 int cli_find_choice(const char *choices, const char *text);
 
 enum {
-    CLI_LONGEST_CHOICE = 64
+    CLI_LONGEST_CHOICE = 64,
+    CLI_LONGEST_CHOICE_LIST = 512
 };
 
 /* Copies the first of `*choices` and moves past it. False if none is left. */
 bool cli_next_choice(const char **choices, char choice[CLI_LONGEST_CHOICE]);
+
+/* Spells "a|b|c" as "a, b or c". */
+void cli_list_choices(const char *choices, char list[CLI_LONGEST_CHOICE_LIST]);
 
 /* For cli_option.take, each with the type that `target` points to. */
 const char *cli_take_flag(const cli_option *option, const char *text);     /* bool */

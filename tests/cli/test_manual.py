@@ -85,6 +85,10 @@ class ManualTest(CommandTest):
                     words = shlex.split(rest.split("-- ")[0], comments=True)
                     self.assertIn("Usage:", self.tracekit(name, *words, "--help").text)
 
+    def test_help_lists_the_choices(self):
+        text = " ".join(self.tracekit("diff", "--help").text.split())
+        self.assertIn("total, self, count, mean, p50, p99, max or min (default: total)", text)
+
     def test_pages_name_the_options_of_help(self):
         for command in COMMANDS:
             with self.subTest(command):

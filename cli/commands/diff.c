@@ -12,6 +12,8 @@ enum {
     NOT_GIVEN = -1
 };
 
+static const char formats[] = "text|json|markdown";
+
 static int metric = TRACEKIT_METRIC_TOTAL;
 static double fail_above = NOT_GIVEN;
 static int64_t noise = NOT_GIVEN;
@@ -30,14 +32,12 @@ static const char *take_percentage(const cli_option *option, const char *text)
 
 static int compare(const tracekit_stats *before, const tracekit_stats *after)
 {
-    tracekit_layout *layout = cli_new_layout(CLI_USUAL_GROUPS);
-    if (!layout)
-        return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
+    const tracekit_layout *layout = cli_layout(CLI_USUAL_GROUPS);
     tracekit_diff *diff = tracekit_diff_new(before, after);
     tracekit_metric order;
     tracekit_diff_set_metric(diff, (tracekit_metric)metric);
     if (cli_sort_metric(&order))
-        tracekit_diff_set_order(diff, order);
+        tracekit_diff_set_sort(diff, order);
     if (fail_above >= 0)
         tracekit_diff_set_fail_above(diff, fail_above);
     if (noise != NOT_GIVEN)
@@ -45,18 +45,17 @@ static int compare(const tracekit_stats *before, const tracekit_stats *after)
     tracekit_diff_set_allow_missing(diff, allow_missing);
 
     tracekit_status written = tracekit_diff_write(diff, layout, cli_write_report, NULL);
-    int status = cli_report(written, tracekit_diff_message(diff));
-    if (status == CLI_DONE && !tracekit_diff_passes(diff))
+    int status = cli_finish_report(written, tracekit_diff_message(diff));
+    if (status == CLI_DONE && !tracekit_diff_passed(diff))
         status = CLI_FAILED;
     /* A log should say why the command failed, also where the report goes to a file. */
-    if (written == TRACEKIT_OK && status == CLI_FAILED && !cli_terminal_width(stdout))
+    if (written == TRACEKIT_OK && status == CLI_FAILED && !cli_report_is_on_terminal())
         cli_note("the gate failed; the report says why");
     tracekit_diff_free(diff);
-    tracekit_layout_free(layout);
     return status;
 }
 
-static int run(int count, char **operands)
+static int report(int count, char **operands)
 {
     (void)count;
     if (cli_is_standard_stream(operands[0]) && cli_is_standard_stream(operands[1]))
@@ -78,6 +77,11 @@ static int run(int count, char **operands)
     return status;
 }
 
+static int run(int count, char **operands)
+{
+    return cli_run_report(formats, report, count, operands);
+}
+
 static const cli_option report_options[] = {
     {.name = "metric",
      .value = "METRIC",
@@ -85,12 +89,7 @@ static const cli_option report_options[] = {
      .help = "the figure to compare (default: total)",
      .take = cli_take_choice,
      .target = &metric},
-    {.name = "format",
-     .letter = 'f',
-     .value = "FORMAT",
-     .choices = "text|json|markdown",
-     .help = "the form of the report",
-     .take = cli_take_layout_format},
+    CLI_REPORT_FORMAT(formats),
     {0},
 };
 
@@ -133,8 +132,8 @@ const cli_command cli_diff_command = {
                 "tracekit diff main.fxt branch.fxt --fail-above 10% --format markdown\n"
                 "# Slow frames must not get slower:\n"
                 "tracekit diff a.fxt b.fxt --name frame --metric p99 --fail-above 5%\n",
-    .groups = {&cli_figures_group, &report_group, &cli_page_group, &gate_group,
-               &cli_selection_group, &cli_empty_group, &cli_reading_group, &cli_sorting_group},
+    .groups = {&cli_figures_group, &report_group, &cli_report_output_group, &cli_table_group,
+               &gate_group, &cli_selection_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 2,
     .most_operands = 2,
     .run = run,

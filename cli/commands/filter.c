@@ -1,10 +1,8 @@
 #include <inttypes.h>
 
 #include "frame/cli.h"
-#include "selection/file_size.h"
+#include "selection/files.h"
 #include "selection/selection.h"
-
-static bool allow_empty;
 
 static int run(int count, char **operands)
 {
@@ -13,7 +11,6 @@ static int run(int count, char **operands)
     int status = cli_make_selection(&selection);
     if (status != CLI_DONE)
         return status;
-    tracekit_selection_set_must_match(selection, !allow_empty);
     tracekit_source *filter = tracekit_filter(cli_read(operands[0]), selection);
     tracekit_selection_free(selection);
     status = cli_write(filter, NULL);
@@ -23,16 +20,6 @@ static int run(int count, char **operands)
     tracekit_source_free(filter);
     return status;
 }
-
-static const cli_option options[] = {
-    {.name = "allow-empty",
-     .help = "write the output, with status 0, even if no event is selected",
-     .take = cli_take_flag,
-     .target = &allow_empty},
-    {0},
-};
-
-static const cli_group group = {"Output", options};
 
 const cli_command cli_filter_command = {
     .name = "filter",
@@ -52,8 +39,8 @@ const cli_command cli_filter_command = {
                 "tracekit filter big.json --category 'gpu*,cc' --or --thread Main -o ui.json\n"
                 "# All that happens in the slow frames:\n"
                 "tracekit filter game.fxt --during Frame --during-min 16ms -o slow.fxt\n",
-    .groups = {&cli_selection_group, &cli_trimming_group, &cli_output_group, &group,
-               &cli_reading_group, &cli_keep_order_group, &cli_sorting_group},
+    .groups = {&cli_selection_group, &cli_trimming_group, &cli_output_group, &cli_reading_group,
+               &cli_keep_order_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

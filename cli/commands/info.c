@@ -7,27 +7,26 @@ enum {
     USUAL_ROWS = 8
 };
 
-static int run(int count, char **operands)
+static const char formats[] = "text|json";
+
+static int report(int count, char **operands)
 {
     (void)count;
-    tracekit_layout *layout = cli_new_layout(USUAL_ROWS);
-    if (!layout)
-        return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
+    const tracekit_layout *layout = cli_layout(USUAL_ROWS);
     tracekit_info *info = tracekit_info_read(cli_read(operands[0]));
     tracekit_status written = tracekit_info_write(info, layout, cli_write_report, NULL);
-    int status = cli_report(written, tracekit_info_message(info));
+    int status = cli_finish_report(written, tracekit_info_message(info));
     tracekit_info_free(info);
-    tracekit_layout_free(layout);
     return status;
 }
 
+static int run(int count, char **operands)
+{
+    return cli_run_report(formats, report, count, operands);
+}
+
 static const cli_option options[] = {
-    {.name = "format",
-     .letter = 'f',
-     .value = "FORMAT",
-     .choices = "text|json",
-     .help = "the form of the report",
-     .take = cli_take_layout_format},
+    CLI_REPORT_FORMAT(formats),
     {0},
 };
 
@@ -48,7 +47,7 @@ const cli_command cli_info_command = {
                 "# A closer look at five seconds:\n"
                 "tracekit filter trace.fxt --start 110s --duration 5s | tracekit info -\n"
                 "tracekit info trace.fxt --format json | jq -r .time.start\n",
-    .groups = {&group, &cli_page_group, &cli_reading_group},
+    .groups = {&group, &cli_report_output_group, &cli_table_group, &cli_reading_group},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -33,9 +33,10 @@ static void show_notice(void *changed, const tracekit_notice *notice)
     cli_note("%s%s [%s]", tracekit_notice_message(notice), times, tracekit_notice_rule(notice));
 }
 
-static int skip_rule(void *repair, const char *rule)
+static int ignore_rule(void *repair, const char *rule)
 {
-    return tracekit_repair_skip(repair, rule) == TRACEKIT_OK ? CLI_DONE : cli_report_source(repair);
+    tracekit_repair_ignore(repair, rule);
+    return cli_report_source(repair);
 }
 
 static int run(int count, char **operands)
@@ -47,7 +48,7 @@ static int run(int count, char **operands)
     if (!format && !cli_is_standard_stream(cli_settings.output))
         format = tracekit_format_of_name(cli_settings.output);
     tracekit_source *repair = tracekit_repair(cli_read(operands[0]), format);
-    int status = cli_for_each_rule(&ignored, skip_rule, repair);
+    int status = cli_for_each_rule(&ignored, ignore_rule, repair);
     if (status == CLI_DONE)
         status = cli_write(repair, NULL);
     if (status == CLI_DONE && !changed)

@@ -1,15 +1,13 @@
 #include <errno.h>
-#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <tracekit/split.h>
 
 #include "frame/cli.h"
-#include "selection/file_size.h"
+#include "selection/files.h"
 
 enum {
     LEAST_DIGITS = 3,
@@ -80,13 +78,13 @@ static void make_safe(const char *label, char safe[LONGEST_LABEL + 2])
 }
 
 /* False if it is too long. */
-static bool name_piece(const naming *names, tracekit_splitter *splitter, uint64_t index,
+static bool name_piece(const naming *names, tracekit_splitter *splitter, size_t index,
                        char path[LONGEST_PATH])
 {
     char label[LONGEST_LABEL + 2];
     make_safe(by >= 0 ? tracekit_splitter_label(splitter, index) : "", label);
     bool needs_dash = names->stem_size > 0 && !strchr("/-_.", names->stem[names->stem_size - 1]);
-    return snprintf(path, LONGEST_PATH, "%.*s%s%0*" PRIu64 "%s%s", names->stem_size, names->stem,
+    return snprintf(path, LONGEST_PATH, "%.*s%s%0*zu%s%s", names->stem_size, names->stem,
                     needs_dash ? "-" : "", names->digits, index + 1, label,
                     names->extension) < LONGEST_PATH;
 }
@@ -104,23 +102,18 @@ static int check_folder(const char *prefix)
 
 static int check_names(const naming *names, tracekit_splitter *splitter, const char *operand)
 {
-    struct stat input;
-    bool is_file = (cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, &input)
-                                                    : stat(operand, &input)) == 0;
-    for (uint64_t index = 0; index < tracekit_splitter_count(splitter); index++) {
+    for (size_t index = 0; index < tracekit_splitter_count(splitter); index++) {
         char path[LONGEST_PATH];
-        struct stat file;
         if (!name_piece(names, splitter, index, path))
             return cli_usage_error("the prefix is too long");
-        if (is_file && stat(path, &file) == 0 && file.st_dev == input.st_dev &&
-            file.st_ino == input.st_ino)
+        if (cli_is_same_file(operand, path))
             return cli_usage_error("the piece %s would replace the input: choose another prefix",
                                    path);
     }
     return CLI_DONE;
 }
 
-static void describe_piece(tracekit_splitter *splitter, uint64_t index, const char *path)
+static void describe_piece(tracekit_splitter *splitter, size_t index, const char *path)
 {
     char end[64] = "the end";
     if (by < 0 && index + 1 < tracekit_splitter_count(splitter))
@@ -132,7 +125,7 @@ static void describe_piece(tracekit_splitter *splitter, uint64_t index, const ch
         cli_note("%s%s: %s", path, cli_file_size(path), label);
 }
 
-static int write_piece(const naming *names, tracekit_splitter *splitter, uint64_t index)
+static int write_piece(const naming *names, tracekit_splitter *splitter, size_t index)
 {
     static char path[LONGEST_PATH];
     name_piece(names, splitter, index, path);
@@ -148,14 +141,14 @@ static int write_piece(const naming *names, tracekit_splitter *splitter, uint64_
 
 static int write_pieces(naming *names, tracekit_splitter *splitter, const char *operand)
 {
-    uint64_t count = tracekit_splitter_count(splitter);
+    size_t count = tracekit_splitter_count(splitter);
     if (count == 0)
         return cli_report(tracekit_splitter_status(splitter), tracekit_splitter_message(splitter));
-    int digits = snprintf(NULL, 0, "%" PRIu64, count);
+    int digits = snprintf(NULL, 0, "%zu", count);
     names->digits = digits > LEAST_DIGITS ? digits : LEAST_DIGITS;
     choose_extension(names);
     int status = check_names(names, splitter, operand);
-    for (uint64_t index = 0; status == CLI_DONE && index < count; index++)
+    for (size_t index = 0; status == CLI_DONE && index < count; index++)
         status = write_piece(names, splitter, index);
     if (status != CLI_DONE)
         return status;
@@ -163,7 +156,7 @@ static int write_pieces(naming *names, tracekit_splitter *splitter, const char *
     char path[LONGEST_PATH];
     if (by < 0 && name_piece(names, splitter, count, path) && access(path, F_OK) == 0)
         cli_warn("%s was there before, and is no piece of this split", path);
-    cli_note("wrote %" PRIu64 " piece%s", count, count == 1 ? "" : "s");
+    cli_note("wrote %zu piece%s", count, count == 1 ? "" : "s");
     return CLI_DONE;
 }
 

@@ -1,10 +1,13 @@
+#include <tracekit/profile.h>
 #include <tracekit/stats.h>
+#include <tracekit/tasks.h>
 
 #include "frame/cli.h"
-#include "record/reports.h"
 #include "report/figures.h"
 #include "report/page.h"
 #include "selection/selection.h"
+
+static const char formats[] = "text|json|csv|folded|markdown";
 
 static bool samples;
 static bool tasks;
@@ -14,9 +17,8 @@ static int report_groups(int count, char **operands, const tracekit_layout *layo
     tracekit_stats *stats = cli_new_stats(false);
     tracekit_metric order;
     if (cli_sort_metric(&order))
-        tracekit_stats_sort(stats, order);
-    if (cli_layout_format() == TRACEKIT_LAYOUT_FOLDED)
-        tracekit_stats_keep_stacks(stats);
+        tracekit_stats_set_sort(stats, order);
+    tracekit_stats_set_keep_stacks(stats, cli_layout_format() == TRACEKIT_LAYOUT_FOLDED);
 
     int status = CLI_DONE;
     for (int at = 0; at < count && status == CLI_DONE; at++) {
@@ -25,9 +27,27 @@ static int report_groups(int count, char **operands, const tracekit_layout *layo
     }
     if (status == CLI_DONE) {
         tracekit_status written = tracekit_stats_write(stats, layout, cli_write_report, NULL);
-        status = cli_report(written, tracekit_stats_message(stats));
+        status = cli_finish_report(written, tracekit_stats_message(stats));
     }
     tracekit_stats_free(stats);
+    return status;
+}
+
+static int report_samples(tracekit_source *source, const tracekit_layout *layout)
+{
+    tracekit_profile *profile = tracekit_profile_read(source);
+    tracekit_status written = tracekit_profile_write(profile, layout, cli_write_report, NULL);
+    int status = cli_finish_report(written, tracekit_profile_message(profile));
+    tracekit_profile_free(profile);
+    return status;
+}
+
+static int report_tasks(tracekit_source *source, const tracekit_layout *layout)
+{
+    tracekit_tasks *tree = tracekit_tasks_read(source);
+    tracekit_status written = tracekit_tasks_write(tree, layout, cli_write_report, NULL);
+    int status = cli_finish_report(written, tracekit_tasks_message(tree));
+    tracekit_tasks_free(tree);
     return status;
 }
 
@@ -44,27 +64,23 @@ static int report_recording(int count, char **operands, const tracekit_layout *l
     int status = cli_read_selected(operands[0], true, &source);
     if (status != CLI_DONE)
         return status;
-    return (samples ? cli_show_samples : cli_show_tasks)(source, layout, cli_write_report, NULL);
+    return (samples ? report_samples : report_tasks)(source, layout);
+}
+
+static int report(int count, char **operands)
+{
+    bool is_piped = cli_layout_format() == TRACEKIT_LAYOUT_TEXT && !cli_report_is_on_terminal();
+    const tracekit_layout *layout = cli_layout(is_piped ? 0 : CLI_USUAL_GROUPS);
+    return (samples || tasks ? report_recording : report_groups)(count, operands, layout);
 }
 
 static int run(int count, char **operands)
 {
-    bool is_piped = cli_layout_format() == TRACEKIT_LAYOUT_TEXT && !cli_terminal_width(stdout);
-    tracekit_layout *layout = cli_new_layout(is_piped ? 0 : CLI_USUAL_GROUPS);
-    if (!layout)
-        return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
-    int status = (samples || tasks ? report_recording : report_groups)(count, operands, layout);
-    tracekit_layout_free(layout);
-    return status;
+    return cli_run_report(formats, report, count, operands);
 }
 
 static const cli_option options[] = {
-    {.name = "format",
-     .letter = 'f',
-     .value = "FORMAT",
-     .choices = "text|json|csv|folded|markdown",
-     .help = "the form of the report",
-     .take = cli_take_layout_format},
+    CLI_REPORT_FORMAT(formats),
     {.name = "samples",
      .help = "show the sampled profile instead, as a tree or as folded stacks",
      .take = cli_take_flag,
@@ -95,8 +111,8 @@ const cli_command cli_stats_command = {
                 "# What each thread did in the second second:\n"
                 "tracekit stats trace.fxt --start +1s --duration 1s --by thread --by category\n"
                 "tracekit stats trace.fxt --format folded | flamegraph.pl > flames.svg\n",
-    .groups = {&cli_figures_group, &group, &cli_page_group, &cli_selection_group, &cli_empty_group,
-               &cli_reading_group, &cli_sorting_group},
+    .groups = {&cli_figures_group, &group, &cli_report_output_group, &cli_table_group,
+               &cli_selection_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

@@ -1,17 +1,16 @@
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include <tracekit/validate.h>
 
 #include "check/rule_lists.h"
 #include "frame/cli.h"
+#include "report/page.h"
+
+static const char formats[] = "text|json|sarif|junit|github";
 
 static struct {
     cli_list ignored;
     cli_list errors;
-    int format;
     int max_findings;
     bool strict;
     bool list_rules;
@@ -24,9 +23,6 @@ static const cli_option options[] = {
      .target = &given.ignored},
     {"error", .value = "RULE", .help = "make these rules errors (likewise)", .take = cli_take_list,
      .target = &given.errors},
-    {"format", 'f', "FORMAT", .choices = "text|json|sarif|junit|github",
-     .help = "the form of the report (default: text)", .take = cli_take_choice,
-     .target = &given.format},
     {"max-findings", .value = "N",
      .help = "show this many of each rule and input, or all for 0 (default: 5)",
      .take = cli_take_count, .target = &given.max_findings},
@@ -35,7 +31,10 @@ static const cli_option options[] = {
     {0},
 };
 
+static const cli_option report_options[] = {CLI_REPORT_FORMAT(formats), {0}};
+
 static const cli_group group = {"Checking", options};
+static const cli_group report_group = {"Report", report_options};
 
 static int list_rules(void)
 {
@@ -47,18 +46,22 @@ static int list_rules(void)
     return CLI_DONE;
 }
 
+static int set_severity(tracekit_validator *validator, const char *rule, tracekit_severity severity)
+{
+    tracekit_validator_set_severity(validator, rule, severity);
+    if (tracekit_validator_status(validator) == TRACEKIT_ERROR_USAGE)
+        return cli_usage_error("%s", tracekit_validator_message(validator));
+    return CLI_DONE;
+}
+
 static int ignore_rule(void *validator, const char *rule)
 {
-    if (tracekit_validator_set_severity(validator, rule, TRACEKIT_SEVERITY_IGNORED) ==
-        TRACEKIT_ERROR_USAGE)
-        return cli_usage_error("the rule '%s' cannot be ignored", rule);
-    return CLI_DONE;
+    return set_severity(validator, rule, TRACEKIT_SEVERITY_IGNORED);
 }
 
 static int raise_rule(void *validator, const char *rule)
 {
-    return cli_report(tracekit_validator_set_severity(validator, rule, TRACEKIT_SEVERITY_ERROR),
-                      NULL);
+    return set_severity(validator, rule, TRACEKIT_SEVERITY_ERROR);
 }
 
 /* The report has these too, but it often goes to a file that only a program reads. */
@@ -77,34 +80,28 @@ static int check_inputs(tracekit_validator *validator, char **operands)
 {
     int worst = CLI_DONE;
     for (; *operands; operands++) {
-        tracekit_status status = tracekit_validate(validator, cli_read(*operands));
+        tracekit_status status = tracekit_validator_add(validator, cli_read(*operands));
         if (status == TRACEKIT_ERROR_IO || status == TRACEKIT_ERROR_MEMORY)
             worst = CLI_TROUBLE;
         else if (status != TRACEKIT_OK && worst == CLI_DONE)
             worst = CLI_FAILED;
     }
-    const char *report =
-        tracekit_validator_report(validator, (tracekit_findings_format)given.format);
-    if (cli_report(tracekit_validator_status(validator), NULL) != CLI_DONE)
-        return CLI_TROUBLE;
     bool passed = tracekit_validator_passed(validator);
-    bool is_silent = passed && cli_settings.quiet && given.format == TRACEKIT_FINDINGS_TEXT;
-    if (!is_silent && fputs(report, stdout) == EOF) {
-        cli_error(CLI_TROUBLE, "cannot write standard output: %s", strerror(errno));
-        clearerr(stdout);
+    if (passed && cli_settings.quiet && cli_layout_format() == TRACEKIT_LAYOUT_TEXT &&
+        cli_is_standard_stream(cli_settings.output))
+        return CLI_DONE;
+    tracekit_status written =
+        tracekit_validator_write(validator, cli_layout(0), cli_write_report, NULL);
+    if (cli_finish_report(written, tracekit_validator_message(validator)) != CLI_DONE)
         return CLI_TROUBLE;
-    }
-    if (worst != CLI_DONE && !isatty(STDOUT_FILENO))
+    if (worst != CLI_DONE && !cli_report_is_on_terminal())
         show_unreadable(validator);
     return worst != CLI_DONE || passed ? worst : CLI_FAILED;
 }
 
-static int run(int count, char **operands)
+static int report(int count, char **operands)
 {
-    if (given.list_rules)
-        return count ? cli_usage_error("--list-rules takes no input") : list_rules();
-    if (count == 0)
-        return cli_usage_error("name a trace to validate, or '-' for standard input");
+    (void)count;
     tracekit_validator *validator = tracekit_validator_new();
     tracekit_validator_set_strict(validator, given.strict);
     if (given.max_findings >= 0)
@@ -116,6 +113,15 @@ static int run(int count, char **operands)
         status = check_inputs(validator, operands);
     tracekit_validator_free(validator);
     return status;
+}
+
+static int run(int count, char **operands)
+{
+    if (given.list_rules)
+        return count ? cli_usage_error("--list-rules takes no input") : list_rules();
+    if (count == 0)
+        return cli_usage_error("name a trace to validate, or '-' for standard input");
+    return cli_run_report(formats, report, count, operands);
 }
 
 const cli_command cli_validate_command = {
@@ -132,7 +138,8 @@ const cli_command cli_validate_command = {
     .examples = "tracekit validate trace.json\n"
                 "# In CI, where spans that are still open at the end are expected:\n"
                 "tracekit validate --strict --ignore span-unclosed --format github traces/*.fxt\n",
-    .groups = {&group, &cli_reading_group, &cli_sorting_group},
+    .groups = {&group, &report_group, &cli_report_output_group, &cli_reading_group,
+               &cli_sorting_group},
     .least_operands = 0,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

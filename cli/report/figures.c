@@ -11,7 +11,6 @@ enum {
 
 static cli_list keys;
 static int order = NOT_GIVEN;
-static bool allow_empty;
 
 static const cli_option options[] = {
     {.name = "by",
@@ -29,16 +28,7 @@ static const cli_option options[] = {
     {0},
 };
 
-static const cli_option empty_options[] = {
-    {.name = "allow-empty",
-     .help = "report, with status 0, even if nothing is selected",
-     .take = cli_take_flag,
-     .target = &allow_empty},
-    {0},
-};
-
 const cli_group cli_figures_group = {"Report", options};
-const cli_group cli_empty_group = {"Selection", empty_options};
 
 bool cli_has_grouping(void)
 {
@@ -73,7 +63,8 @@ int cli_read_selected(const char *operand, bool must_match, tracekit_source **so
     *source = status == CLI_DONE ? cli_read(operand) : NULL;
     if (selection) {
         tracekit_selection_set_clip(selection, true);
-        tracekit_selection_set_must_match(selection, must_match && !allow_empty);
+        if (!must_match)
+            tracekit_selection_set_must_match(selection, false);
         *source = tracekit_filter(*source, selection);
         tracekit_selection_free(selection);
     }

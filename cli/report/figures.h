@@ -14,7 +14,6 @@ enum {
 };
 
 extern const cli_group cli_figures_group; /* --by, --sort */
-extern const cli_group cli_empty_group;   /* --allow-empty, to follow cli_selection_group */
 
 /* Whether --by or --sort was given. */
 bool cli_has_grouping(void);

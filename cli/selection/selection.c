@@ -35,6 +35,7 @@ static use *uses;
 static size_t use_count;
 static bool fixed;
 static bool regex;
+static bool allow_empty;
 
 static const char *add_use(const cli_option *option, const char *text, int64_t number)
 {
@@ -157,6 +158,10 @@ static const cli_option selection_options[] = {
      .help = "take the causal chain of tasks that this source event started",
      .take = take_source,
      .tag = SOURCE},
+    {.name = "allow-empty",
+     .help = "write the output, with status 0, even if no event is selected",
+     .take = cli_take_flag,
+     .target = &allow_empty},
     {0},
 };
 
@@ -318,6 +323,7 @@ static const char *find_conflict(void)
 
 static int fill(tracekit_selection *selection)
 {
+    tracekit_selection_set_must_match(selection, !allow_empty);
     if (fixed || regex)
         tracekit_selection_set_syntax(selection,
                                       fixed ? TRACEKIT_SYNTAX_FIXED : TRACEKIT_SYNTAX_REGEX);

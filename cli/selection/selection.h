@@ -9,7 +9,7 @@
 extern const cli_group cli_selection_group; /* --category, --start, --min-duration and so on */
 extern const cli_group cli_trimming_group;  /* --clip, --drop-args, --drop-members */
 
-/* Whether any option of these groups was given. */
+/* Whether the options of these groups select or trim anything. */
 bool cli_has_selection(void);
 
 /* Sets `*selection`, which the caller frees, or NULL after an error. Returns an exit status. */

@@ -3,8 +3,8 @@
  *
  *     tracekit_diff *diff = tracekit_diff_new(before, after);
  *     tracekit_diff_set_fail_above(diff, 10);
- *     if (!tracekit_diff_passes(diff))
- *         tracekit_diff_write(diff, NULL, write, context);
+ *     if (!tracekit_diff_passed(diff))
+ *         tracekit_diff_write(diff, NULL, tracekit_to_stream, stdout);
  *     tracekit_diff_free(diff);
  *
  * tracekit-diff(1) has the rules of the gate. Every call accepts NULL, and the first error stays.
@@ -34,7 +34,7 @@ TRACEKIT_API tracekit_diff *tracekit_diff_new(const tracekit_stats *before,
 TRACEKIT_API void tracekit_diff_set_metric(tracekit_diff *diff, tracekit_metric metric);
 
 /* The figure whose change orders the report. Default: the one that is compared. */
-TRACEKIT_API void tracekit_diff_set_order(tracekit_diff *diff, tracekit_metric metric);
+TRACEKIT_API void tracekit_diff_set_sort(tracekit_diff *diff, tracekit_metric metric);
 
 /* Turns the gate on: it fails where a group grows by more than this. */
 TRACEKIT_API void tracekit_diff_set_fail_above(tracekit_diff *diff, double percent);
@@ -46,7 +46,7 @@ TRACEKIT_API void tracekit_diff_set_noise(tracekit_diff *diff, int64_t nanosecon
 TRACEKIT_API void tracekit_diff_set_allow_missing(tracekit_diff *diff, bool allow);
 
 /* False after an error; else true if the gate is off or finds no fault. */
-TRACEKIT_API bool tracekit_diff_passes(tracekit_diff *diff);
+TRACEKIT_API bool tracekit_diff_passed(tracekit_diff *diff);
 
 /* Writes the report as text, JSON or Markdown. A group that fails the gate is never left out. */
 TRACEKIT_API tracekit_status tracekit_diff_write(tracekit_diff *diff, const tracekit_layout *layout,

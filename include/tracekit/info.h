@@ -2,7 +2,7 @@
  * What a trace is, and where its bytes go.
  *
  *     tracekit_info *info = tracekit_info_read(tracekit_read_path("in.json", NULL));
- *     if (tracekit_info_write(info, NULL, write, context) != TRACEKIT_OK)
+ *     if (tracekit_info_write(info, NULL, tracekit_to_stream, stdout) != TRACEKIT_OK)
  *         puts(tracekit_info_message(info));
  *     tracekit_info_free(info);
  *

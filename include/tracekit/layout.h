@@ -1,4 +1,4 @@
-/* How a report such as those of info, stats and diff is laid out. */
+/* How a report such as those of info, stats, diff and validate is laid out. */
 #ifndef TRACEKIT_LAYOUT_H
 #define TRACEKIT_LAYOUT_H
 
@@ -16,7 +16,10 @@ typedef enum tracekit_layout_format {
     TRACEKIT_LAYOUT_JSON = 1,
     TRACEKIT_LAYOUT_CSV = 2,
     TRACEKIT_LAYOUT_FOLDED = 3, /* one stack a line, for flame graph tools */
-    TRACEKIT_LAYOUT_MARKDOWN = 4
+    TRACEKIT_LAYOUT_MARKDOWN = 4,
+    TRACEKIT_LAYOUT_SARIF = 5,
+    TRACEKIT_LAYOUT_JUNIT = 6,
+    TRACEKIT_LAYOUT_GITHUB = 7 /* workflow commands, which become annotations */
 } tracekit_layout_format;
 
 /* Returns NULL if there is no memory. The setters and tracekit_layout_free accept NULL. */

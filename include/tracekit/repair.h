@@ -24,10 +24,9 @@
 TRACEKIT_API tracekit_source *tracekit_repair(tracekit_source *input, tracekit_format format);
 
 /*
- * Switches off the fix for a rule of tracekit-rules(7), before the first event is read. It gives
- * TRACEKIT_ERROR_USAGE, which becomes the source's error, for an unknown rule and for a fault that
- * reading or sorting alone mends.
+ * Switches off the fix for a rule of tracekit-rules(7), before the first event is read. An unknown
+ * rule, or a fault that reading or sorting alone mends, gives the source TRACEKIT_ERROR_USAGE.
  */
-TRACEKIT_API tracekit_status tracekit_repair_skip(tracekit_source *repair, const char *rule);
+TRACEKIT_API void tracekit_repair_ignore(tracekit_source *repair, const char *rule);
 
 #endif

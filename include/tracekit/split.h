@@ -2,7 +2,7 @@
  * Cutting a trace into pieces, each of which is sound and opens by itself.
  *
  *     tracekit_splitter *splitter = tracekit_split_every(source, 1000000000);
- *     for (uint64_t index = 0; index < tracekit_splitter_count(splitter); index++) {
+ *     for (size_t index = 0; index < tracekit_splitter_count(splitter); index++) {
  *         tracekit_source *piece = tracekit_splitter_next(splitter);
  *         ...
  *         tracekit_source_free(piece);
@@ -19,6 +19,7 @@
 #define TRACEKIT_SPLIT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "filter.h"
@@ -49,13 +50,13 @@ TRACEKIT_API tracekit_splitter *tracekit_split_by(tracekit_source *input,
 TRACEKIT_API void tracekit_splitter_set_clip(tracekit_splitter *splitter, bool clip);
 
 /* The number of pieces: at least 1, or 0 after an error. The first call reads the whole input. */
-TRACEKIT_API uint64_t tracekit_splitter_count(tracekit_splitter *splitter);
+TRACEKIT_API size_t tracekit_splitter_count(tracekit_splitter *splitter);
 
 /*
  * What a piece holds: its start, as in "1.5ms", or its ids and name, as in "7:8 worker". It lasts
  * until the next call, and is "" past the last piece. It quotes the trace: escape it as needed.
  */
-TRACEKIT_API const char *tracekit_splitter_label(tracekit_splitter *splitter, uint64_t index);
+TRACEKIT_API const char *tracekit_splitter_label(tracekit_splitter *splitter, size_t index);
 
 /*
  * The next piece, or NULL after the last or an error. The caller frees it before the splitter; it

@@ -4,7 +4,7 @@
  *     tracekit_stats *stats = tracekit_stats_new();
  *     tracekit_stats_group_by(stats, "arg:detail");
  *     tracekit_stats_add(stats, tracekit_read_path("in.json", NULL));
- *     if (tracekit_stats_write(stats, NULL, write, context) != TRACEKIT_OK)
+ *     if (tracekit_stats_write(stats, NULL, tracekit_to_stream, stdout) != TRACEKIT_OK)
  *         puts(tracekit_stats_message(stats));
  *     tracekit_stats_free(stats);
  *
@@ -14,6 +14,7 @@
 #ifndef TRACEKIT_STATS_H
 #define TRACEKIT_STATS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -48,10 +49,10 @@ TRACEKIT_API tracekit_stats *tracekit_stats_new(void);
  * Before the first trace, adds a key: "name", "category", "thread", "process", "thread-name",
  * "process-name" or "arg:KEY". Without any, spans are grouped by name.
  */
-TRACEKIT_API tracekit_status tracekit_stats_group_by(tracekit_stats *stats, const char *key);
+TRACEKIT_API void tracekit_stats_group_by(tracekit_stats *stats, const char *key);
 
-/* Before the first trace, asks for the stacks that TRACEKIT_LAYOUT_FOLDED needs. */
-TRACEKIT_API tracekit_status tracekit_stats_keep_stacks(tracekit_stats *stats);
+/* Before the first trace, asks for the stacks that TRACEKIT_LAYOUT_FOLDED needs. Default: false. */
+TRACEKIT_API void tracekit_stats_set_keep_stacks(tracekit_stats *stats, bool keep_stacks);
 
 /*
  * Adds the spans and counters of one trace, sorting it if need be, and frees the source. The
@@ -61,7 +62,7 @@ TRACEKIT_API tracekit_status tracekit_stats_keep_stacks(tracekit_stats *stats);
 TRACEKIT_API tracekit_status tracekit_stats_add(tracekit_stats *stats, tracekit_source *source);
 
 /* Orders the groups, largest first and equal ones by their keys. Default: by total. */
-TRACEKIT_API tracekit_status tracekit_stats_sort(tracekit_stats *stats, tracekit_metric metric);
+TRACEKIT_API void tracekit_stats_set_sort(tracekit_stats *stats, tracekit_metric metric);
 
 /* A group is borrowed until the stats are freed. An index past the end gives NULL. */
 TRACEKIT_API size_t tracekit_stats_group_count(const tracekit_stats *stats);
@@ -78,7 +79,7 @@ TRACEKIT_API int64_t tracekit_group_metric(const tracekit_group *group, tracekit
  */
 TRACEKIT_API int64_t tracekit_group_percentile(const tracekit_group *group, double percent);
 
-/* Writes the report in any format. */
+/* Writes the report as text, JSON, CSV, folded stacks or Markdown. */
 TRACEKIT_API tracekit_status tracekit_stats_write(tracekit_stats *stats,
                                                   const tracekit_layout *layout,
                                                   tracekit_write_callback write, void *context);

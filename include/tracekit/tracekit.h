@@ -13,6 +13,7 @@
 #include "options.h"
 #include "profile.h"
 #include "repair.h"
+#include "report_file.h"
 #include "source.h"
 #include "split.h"
 #include "stats.h"

@@ -2,12 +2,12 @@
  * Checking traces against the rules of tracekit-rules(7).
  *
  *     tracekit_validator *validator = tracekit_validator_new();
- *     tracekit_validate(validator, tracekit_read_path("run.json", NULL));
+ *     tracekit_validator_add(validator, tracekit_read_path("run.json", NULL));
  *     if (!tracekit_validator_passed(validator))
- *         fputs(tracekit_validator_report(validator, TRACEKIT_FINDINGS_TEXT), stderr);
+ *         tracekit_validator_write(validator, NULL, tracekit_to_stream, stderr);
  *     tracekit_validator_free(validator);
  *
- * Every call accepts a NULL validator, which passes nothing. One thread at a time may use one.
+ * Every call accepts NULL, and the first error stays. One thread at a time may use a handle.
  */
 #ifndef TRACEKIT_VALIDATE_H
 #define TRACEKIT_VALIDATE_H
@@ -16,8 +16,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "layout.h"
 #include "source.h"
 #include "status.h"
+#include "writer.h"
 
 typedef struct tracekit_rule tracekit_rule;
 typedef struct tracekit_validator tracekit_validator;
@@ -29,14 +31,6 @@ typedef enum tracekit_severity {
     TRACEKIT_SEVERITY_WARNING = 2, /* legal, but a viewer will drop or misdraw something */
     TRACEKIT_SEVERITY_ERROR = 3    /* the file breaks its format, so a reader must guess or drop */
 } tracekit_severity;
-
-typedef enum tracekit_findings_format {
-    TRACEKIT_FINDINGS_TEXT = 0,
-    TRACEKIT_FINDINGS_JSON = 1,
-    TRACEKIT_FINDINGS_SARIF = 2,
-    TRACEKIT_FINDINGS_JUNIT = 3,
-    TRACEKIT_FINDINGS_GITHUB = 4 /* workflow commands, which become annotations */
-} tracekit_findings_format;
 
 /* "ignored", "note", "warning" or "error". */
 TRACEKIT_API const char *tracekit_severity_name(tracekit_severity severity);
@@ -55,10 +49,9 @@ TRACEKIT_API tracekit_severity tracekit_rule_severity(const tracekit_rule *rule)
 TRACEKIT_API tracekit_validator *tracekit_validator_new(void);
 TRACEKIT_API void tracekit_validator_free(tracekit_validator *validator);
 
-/* TRACEKIT_ERROR_USAGE, and no change, for an unknown rule and for lowering "unreadable". */
-TRACEKIT_API tracekit_status tracekit_validator_set_severity(tracekit_validator *validator,
-                                                             const char *rule,
-                                                             tracekit_severity severity);
+/* It is an error to name an unknown rule, and to lower "unreadable". */
+TRACEKIT_API void tracekit_validator_set_severity(tracekit_validator *validator, const char *rule,
+                                                  tracekit_severity severity);
 
 /* Makes a warning fail its input as an error does. Default: false. */
 TRACEKIT_API void tracekit_validator_set_strict(tracekit_validator *validator, bool strict);
@@ -68,25 +61,27 @@ TRACEKIT_API void tracekit_validator_set_max_findings(tracekit_validator *valida
 
 /*
  * Reads and frees a source that has not been read from. TRACEKIT_OK says that it was read to its
- * end, not that it passed. Any other status is also a finding, of the rule "unreadable", and the
- * validator can go on to further inputs.
+ * end, not that it passed. An error of the source is a finding of the rule "unreadable" and does
+ * not stay, so the validator can go on to further inputs.
  */
-TRACEKIT_API tracekit_status tracekit_validate(tracekit_validator *validator,
-                                               tracekit_source *input);
+TRACEKIT_API tracekit_status tracekit_validator_add(tracekit_validator *validator,
+                                                    tracekit_source *input);
 
-/* Whether there was an input, and every input passed. */
+/* Whether there was an input and no error, and every input passed. */
 TRACEKIT_API bool tracekit_validator_passed(const tracekit_validator *validator);
 
 /* The faults of one rule, or of all for NULL, in all inputs, whether kept or only counted. */
 TRACEKIT_API uint64_t tracekit_validator_count(const tracekit_validator *validator,
                                                const char *rule);
 
-/* The report on all inputs, borrowed until the next one. After a failure, see the status below. */
-TRACEKIT_API const char *tracekit_validator_report(tracekit_validator *validator,
-                                                   tracekit_findings_format format);
+/* Writes the report on all inputs, as text, JSON, SARIF, JUnit or for GitHub. */
+TRACEKIT_API tracekit_status tracekit_validator_write(tracekit_validator *validator,
+                                                      const tracekit_layout *layout,
+                                                      tracekit_write_callback write, void *context);
 
-/* TRACEKIT_OK, or the error that has left findings or a report incomplete. Nothing then passes. */
+/* TRACEKIT_OK and "", or the first error. */
 TRACEKIT_API tracekit_status tracekit_validator_status(const tracekit_validator *validator);
+TRACEKIT_API const char *tracekit_validator_message(const tracekit_validator *validator);
 
 /* The findings that were kept, by input and place, or NULL past the end. */
 TRACEKIT_API const tracekit_finding *tracekit_validator_finding(const tracekit_validator *validator,

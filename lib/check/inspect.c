@@ -291,7 +291,7 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     if (status != TRACEKIT_OK)
         flag_failure(&self);
     if (!tk_add_outcome(validator, input->name, self.events, &self.findings))
-        status = validator->status = TRACEKIT_ERROR_MEMORY;
+        status = tk_fail_memory(&validator->error);
     tk_batch_free(&self.batch);
     tracekit_source_free(self.sort);
     tracekit_source_free(input);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "report/page.h"
+
 enum {
     DEFAULT_MAX_FINDINGS = 5
 };
@@ -23,22 +25,24 @@ void tracekit_validator_free(tracekit_validator *validator)
         return;
     free(validator->outcomes.items);
     tk_arena_free(&validator->arena);
-    tk_buffer_free(&validator->report);
     free(validator);
 }
 
-tracekit_status tracekit_validator_set_severity(tracekit_validator *validator, const char *rule,
-                                                tracekit_severity severity)
+void tracekit_validator_set_severity(tracekit_validator *validator, const char *rule,
+                                     tracekit_severity severity)
 {
     if (!validator)
-        return TRACEKIT_ERROR_MEMORY;
+        return;
     const tracekit_rule *found = tracekit_rule_find(rule);
-    if (!found || (unsigned)severity > TRACEKIT_SEVERITY_ERROR)
-        return TRACEKIT_ERROR_USAGE;
-    if (tk_rule_number(found) == TK_RULE_UNREADABLE && severity != TRACEKIT_SEVERITY_ERROR)
-        return TRACEKIT_ERROR_USAGE;
-    validator->settings.severities[tk_rule_number(found)] = severity;
-    return TRACEKIT_OK;
+    if (!found)
+        tk_fail(&validator->error, TRACEKIT_ERROR_USAGE, "there is no rule '%s'", rule ? rule : "");
+    else if ((unsigned)severity > TRACEKIT_SEVERITY_ERROR)
+        tk_fail(&validator->error, TRACEKIT_ERROR_USAGE, "there is no severity %d", (int)severity);
+    else if (tk_rule_number(found) == TK_RULE_UNREADABLE && severity != TRACEKIT_SEVERITY_ERROR)
+        tk_fail(&validator->error, TRACEKIT_ERROR_USAGE,
+                "the rule '%s' cannot be ignored or lowered", rule);
+    else
+        validator->settings.severities[tk_rule_number(found)] = severity;
 }
 
 void tracekit_validator_set_strict(tracekit_validator *validator, bool strict)
@@ -53,10 +57,10 @@ void tracekit_validator_set_max_findings(tracekit_validator *validator, size_t c
         validator->settings.max_findings = count ? count : SIZE_MAX;
 }
 
-tracekit_status tracekit_validate(tracekit_validator *validator, tracekit_source *input)
+tracekit_status tracekit_validator_add(tracekit_validator *validator, tracekit_source *input)
 {
     if (validator && !input)
-        validator->status = TRACEKIT_ERROR_MEMORY;
+        tk_fail_memory(&validator->error);
     if (tracekit_validator_status(validator) == TRACEKIT_OK)
         return tk_inspect(validator, input);
     tracekit_source_free(input);
@@ -65,7 +69,12 @@ tracekit_status tracekit_validate(tracekit_validator *validator, tracekit_source
 
 tracekit_status tracekit_validator_status(const tracekit_validator *validator)
 {
-    return validator ? validator->status : TRACEKIT_ERROR_MEMORY;
+    return validator ? validator->error.status : TRACEKIT_ERROR_MEMORY;
+}
+
+const char *tracekit_validator_message(const tracekit_validator *validator)
+{
+    return validator ? validator->error.message : tracekit_status_text(TRACEKIT_ERROR_MEMORY);
 }
 
 bool tracekit_validator_passed(const tracekit_validator *validator)
@@ -93,26 +102,26 @@ uint64_t tracekit_validator_count(const tracekit_validator *validator, const cha
     return count;
 }
 
-const char *tracekit_validator_report(tracekit_validator *validator,
-                                      tracekit_findings_format format)
+tracekit_status tracekit_validator_write(tracekit_validator *validator,
+                                         const tracekit_layout *layout,
+                                         tracekit_write_callback write, void *context)
 {
-    static void (*const reports[])(const tracekit_validator *,
-                                   tk_buffer *) = {[TRACEKIT_FINDINGS_TEXT] = tk_report_text,
-                                                   [TRACEKIT_FINDINGS_JSON] = tk_report_json,
-                                                   [TRACEKIT_FINDINGS_SARIF] = tk_report_sarif,
-                                                   [TRACEKIT_FINDINGS_JUNIT] = tk_report_junit,
-                                                   [TRACEKIT_FINDINGS_GITHUB] = tk_report_github};
-    if (validator && (unsigned)format >= TK_COUNT(reports))
-        validator->status = TRACEKIT_ERROR_USAGE;
-    if (tracekit_validator_status(validator) != TRACEKIT_OK)
-        return "";
-    validator->report.size = 0;
-    reports[format](validator, &validator->report);
-    const char *text = tk_buffer_terminate(&validator->report);
-    if (!validator->report.failed)
-        return text;
-    validator->status = TRACEKIT_ERROR_MEMORY;
-    return "";
+    TK_TRY(tracekit_validator_status(validator));
+    tk_page page = tk_page_open(layout, write, context, &validator->error);
+    tracekit_layout_format format = page.layout.format;
+    if (format == TRACEKIT_LAYOUT_TEXT)
+        tk_validator_write_text(validator, &page.text);
+    else if (format == TRACEKIT_LAYOUT_JSON)
+        tk_validator_write_json(validator, &page.text);
+    else if (format == TRACEKIT_LAYOUT_SARIF)
+        tk_validator_write_sarif(validator, &page.text);
+    else if (format == TRACEKIT_LAYOUT_JUNIT)
+        tk_validator_write_junit(validator, &page.text);
+    else if (format == TRACEKIT_LAYOUT_GITHUB)
+        tk_validator_write_github(validator, &page.text);
+    else
+        tk_page_refuse_format(&page, "a report of findings");
+    return tk_page_close(&page);
 }
 
 const tracekit_finding *tracekit_validator_finding(const tracekit_validator *validator,

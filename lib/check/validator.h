@@ -51,8 +51,7 @@ struct tracekit_validator {
     tk_check_settings settings;
     TK_ARRAY(tk_outcome) outcomes;
     tk_arena arena; /* holds all that the outcomes point to */
-    tk_buffer report;
-    tracekit_status status;
+    tk_error error;
 };
 
 /* Applies the rules to a source and frees it. It ends by a call to tk_add_outcome. */
@@ -63,11 +62,11 @@ bool tk_add_outcome(tracekit_validator *validator, const char *file, uint64_t ev
                     tk_findings *findings);
 
 /* The reports. Each sets `out->failed` if there is no memory. */
-void tk_report_text(const tracekit_validator *validator, tk_buffer *out);
-void tk_report_github(const tracekit_validator *validator, tk_buffer *out);
-void tk_report_junit(const tracekit_validator *validator, tk_buffer *out);
-void tk_report_json(const tracekit_validator *validator, tk_buffer *out);
-void tk_report_sarif(const tracekit_validator *validator, tk_buffer *out);
+void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out);
+void tk_validator_write_github(const tracekit_validator *validator, tk_buffer *out);
+void tk_validator_write_junit(const tracekit_validator *validator, tk_buffer *out);
+void tk_validator_write_json(const tracekit_validator *validator, tk_buffer *out);
+void tk_validator_write_sarif(const tracekit_validator *validator, tk_buffer *out);
 
 /* The message with the event and the thread, for formats that have one text for a finding. */
 void tk_add_full_message(tk_buffer *out, const tracekit_finding *finding);

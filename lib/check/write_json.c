@@ -87,7 +87,7 @@ static json_t *file_object(const tk_outcome *outcome)
                      total_array(outcome), "findings", findings);
 }
 
-void tk_report_json(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_json(const tracekit_validator *validator, tk_buffer *out)
 {
     json_t *files = json_array();
     for (size_t index = 0; index < validator->outcomes.count; index++)
@@ -152,7 +152,7 @@ static json_t *sarif_tool(void)
                      "rules", rules);
 }
 
-void tk_report_sarif(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_sarif(const tracekit_validator *validator, tk_buffer *out)
 {
     json_t *artifacts = json_array();
     json_t *results = json_array();

@@ -54,7 +54,7 @@ static void add_summary(tk_buffer *out, const tk_outcome *outcome)
     }
 }
 
-void tk_report_text(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out)
 {
     for (size_t index = 0; index < validator->outcomes.count; index++) {
         const tk_outcome *outcome = &validator->outcomes.items[index];
@@ -117,7 +117,7 @@ static void end_annotation(escaper *text)
     tk_buffer_add_byte(text->out, '\n');
 }
 
-void tk_report_github(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_github(const tracekit_validator *validator, tk_buffer *out)
 {
     escaper text = {.out = out};
     for (size_t index = 0; index < validator->outcomes.count; index++) {
@@ -211,7 +211,7 @@ static void add_test_suite(escaper *text, const tk_outcome *outcome)
     tk_buffer_add_text(text->out, "  </testsuite>\n");
 }
 
-void tk_report_junit(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_junit(const tracekit_validator *validator, tk_buffer *out)
 {
     escaper text = {.out = out};
     tk_buffer_add_text(

@@ -56,7 +56,7 @@ static const char *const deeds[TK_RULE_COUNT] = {
     [TK_RULE_FLOW_OUTSIDE_SLICE] = "gave a flow event a slice to attach to",
 };
 
-bool tk_can_be_skipped(tk_rule rule)
+bool tk_can_be_ignored(tk_rule rule)
 {
     if (rule <= TK_RULE_UNREADABLE)
         return rule == (tk_rule)TK_FAULT_FXT_INVALID_UTF8 ||
@@ -66,7 +66,7 @@ bool tk_can_be_skipped(tk_rule rule)
 
 bool tk_is_cured_by_writing(tk_fault fault)
 {
-    return fault != TK_FAULT_COUNT && deeds[fault] && !tk_can_be_skipped((tk_rule)fault);
+    return fault != TK_FAULT_COUNT && deeds[fault] && !tk_can_be_ignored((tk_rule)fault);
 }
 
 void tk_list_changes(const tk_changes *changes, int64_t shift, const tk_source *source)

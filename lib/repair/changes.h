@@ -7,7 +7,7 @@
 
 /* All zeros has every fix on, and none made. */
 typedef struct tk_changes {
-    bool skipped[TK_RULE_COUNT];
+    bool ignored[TK_RULE_COUNT];
     uint64_t counts[TK_RULE_COUNT];
     tk_place first[TK_RULE_COUNT];
 } tk_changes;
@@ -23,13 +23,13 @@ static inline void tk_count_change(tk_changes *changes, tk_rule rule, tk_place p
 /* Whether the fix is on. If so, it counts as made on that event. */
 static inline bool tk_fix(tk_changes *changes, tk_rule rule, const tk_event *event)
 {
-    if (!changes->skipped[rule])
+    if (!changes->ignored[rule])
         tk_count_change(changes, rule, tk_event_place(event), 1);
-    return !changes->skipped[rule];
+    return !changes->ignored[rule];
 }
 
 /* False for what reading, sorting and writing fix by themselves. */
-bool tk_can_be_skipped(tk_rule rule);
+bool tk_can_be_ignored(tk_rule rule);
 
 /* Whether it is a reader's fault that needs no mending, and that any rewriting removes. */
 bool tk_is_cured_by_writing(tk_fault fault);

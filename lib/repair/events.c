@@ -272,7 +272,7 @@ static bool fix_text(tk_str *text, tk_arena *arena)
 static void fix_strings(tk_changes *changes, tk_event *event, tk_arena *arena)
 {
     tk_rule rule = (tk_rule)TK_FAULT_FXT_INVALID_UTF8;
-    if (changes->skipped[rule])
+    if (changes->ignored[rule])
         return;
     bool changed = fix_text(&event->name, arena);
     changed |= fix_text(&event->category, arena);

@@ -25,7 +25,7 @@ int64_t tk_fresh_id(tk_renumberer *renumberer)
 static bool fix_id(tk_changes *changes, tk_rule rule, tk_rule_set faults,
                    const tk_thread_ids *thread)
 {
-    if (!(faults & tk_rule_bit(rule)) || changes->skipped[rule])
+    if (!(faults & tk_rule_bit(rule)) || changes->ignored[rule])
         return false;
     tk_count_change(changes, rule, thread->first.place, 1);
     return true;
@@ -66,7 +66,7 @@ static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, tk_threa
 bool tk_renumberer_plan(tk_renumberer *renumberer, tk_changes *changes, bool json, tk_batch *names)
 {
     const tk_threads *threads = &renumberer->ids.threads;
-    renumberer->respells = !changes->skipped[TK_RULE_ID_SPELLING];
+    renumberer->respells = !changes->ignored[TK_RULE_ID_SPELLING];
     bool succeeded = tk_id_census_judge(&renumberer->ids, json);
     for (size_t index = 0; succeeded && index < tk_threads_count(threads); index++) {
         const tk_thread_ids *thread = tk_threads_at(threads, index);

@@ -204,7 +204,7 @@ static tracekit_status balance_and_lay_out(repair_stage *self, tk_batch *batch)
     bool to_json = self->flows.to_json;
     tk_retimer_plan(&self->retimer, &self->changes, to_json);
     if (to_json && self->has_begins && self->has_complete &&
-        !self->changes.skipped[TK_RULE_JSON_TIE_ORDER])
+        !self->changes.ignored[TK_RULE_JSON_TIE_ORDER])
         self->spans.pairs = &self->pairs;
     TK_TRY(check_memory(self, tk_renumberer_plan(&self->renumberer, &self->changes,
                                                  self->events.json, &self->scratch) &&
@@ -340,24 +340,23 @@ tracekit_source *tracekit_repair(tracekit_source *input, tracekit_format format)
     return &self->source;
 }
 
-tracekit_status tracekit_repair_skip(tracekit_source *repair, const char *rule)
+void tracekit_repair_ignore(tracekit_source *repair, const char *rule)
 {
-    TK_TRY(tracekit_source_status(repair));
+    if (tracekit_source_status(repair) != TRACEKIT_OK)
+        return;
     repair_stage *self = (repair_stage *)repair;
-    if (repair->class != &repair_class || self->started)
-        return tk_fail(
-            &repair->error, TRACEKIT_ERROR_USAGE,
-            "tracekit_repair_skip needs a source from tracekit_repair that has not been read");
     const tracekit_rule *found = tracekit_rule_find(rule);
-    if (!found)
-        return tk_fail(&repair->error, TRACEKIT_ERROR_USAGE, "there is no rule '%s'",
-                       rule ? rule : "");
-    tk_rule number = tk_rule_number(found);
-    if (!tk_can_be_skipped(number))
-        return tk_fail(&repair->error, TRACEKIT_ERROR_USAGE,
-                       "'%s' is a fault of the file's encoding or order, which no output keeps",
-                       rule);
-    self->changes.skipped[number == TK_RULE_FXT_MISNAMED_END ? TK_RULE_SPAN_MISNAMED_END : number] =
-        true;
-    return TRACEKIT_OK;
+    tk_rule number = found ? tk_rule_number(found) : TK_RULE_COUNT;
+    if (repair->class != &repair_class || self->started)
+        tk_fail(&repair->error, TRACEKIT_ERROR_USAGE,
+                "%s needs a source from tracekit_repair that has not been read", __func__);
+    else if (!found)
+        tk_fail(&repair->error, TRACEKIT_ERROR_USAGE, "there is no rule '%s'", rule ? rule : "");
+    else if (!tk_can_be_ignored(number))
+        tk_fail(&repair->error, TRACEKIT_ERROR_USAGE,
+                "'%s' is a fault of the file's encoding or order, which no output keeps", rule);
+    else
+        self->changes
+            .ignored[number == TK_RULE_FXT_MISNAMED_END ? TK_RULE_SPAN_MISNAMED_END : number] =
+            true;
 }

@@ -33,11 +33,11 @@ static int64_t shift_to_zero(const tk_retimer *retimer)
 
 void tk_retimer_plan(tk_retimer *retimer, tk_changes *changes, bool to_json)
 {
-    bool lifts = !changes->skipped[TK_RULE_NEGATIVE_TIME];
+    bool lifts = !changes->ignored[TK_RULE_NEGATIVE_TIME];
     bool rebases = to_json && retimer->has_fractions && retimer->first >= SECOND &&
-                   !changes->skipped[TK_RULE_FRACTIONAL_UNIX_TIME];
+                   !changes->ignored[TK_RULE_FRACTIONAL_UNIX_TIME];
     retimer->floor = lifts ? 0 : INT64_MIN;
-    retimer->closes_spans = !changes->skipped[TK_RULE_SPAN_UNCLOSED];
+    retimer->closes_spans = !changes->ignored[TK_RULE_SPAN_UNCLOSED];
     if (lifts && retimer->first < 0) {
         retimer->shift = shift_to_zero(retimer);
         tk_count_change(changes, TK_RULE_NEGATIVE_TIME, retimer->first_place, 1);

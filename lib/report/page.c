@@ -1,5 +1,7 @@
 #include "report/page.h"
 
+#include <errno.h>
+
 #include "base/number_parse.h"
 #include "report/width.h"
 
@@ -20,6 +22,7 @@ static void flush(tk_page *page)
 {
     if (page->text.failed)
         tk_fail_memory(page->error);
+    errno = EIO; /* for a callback that fails without saying why */
     if (!page->error->status && page->text.size &&
         !page->write(page->context, page->text.data, page->text.size))
         tk_fail_errno(page->error, "cannot write the report");
@@ -31,6 +34,17 @@ tracekit_status tk_page_close(tk_page *page)
     flush(page);
     tk_buffer_free(&page->text);
     return page->error->status;
+}
+
+void tk_page_refuse_format(tk_page *page, const char *report)
+{
+    static const char *const names[] = {"text",     "JSON",  "CSV",   "folded",
+                                        "Markdown", "SARIF", "JUnit", "GitHub"};
+    unsigned format = page->layout.format;
+    if (format < TK_COUNT(names))
+        tk_fail(page->error, TRACEKIT_ERROR_USAGE, "%s has no %s form", report, names[format]);
+    else
+        tk_fail(page->error, TRACEKIT_ERROR_USAGE, "there is no layout format %u", format);
 }
 
 void tk_page_end_line(tk_page *page)

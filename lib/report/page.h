@@ -32,6 +32,9 @@ tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, voi
                      tk_error *error);
 tracekit_status tk_page_close(tk_page *page);
 
+/* Fails, since the report, such as "a diff", does not have the layout's format. */
+void tk_page_refuse_format(tk_page *page, const char *report);
+
 void tk_page_end_line(tk_page *page);
 
 /* Where the layout has colour, sets the style of what follows. */

@@ -146,7 +146,7 @@ static tracekit_status prepare(tk_splitter *splitter)
     return TRACEKIT_OK;
 }
 
-uint64_t tracekit_splitter_count(tracekit_splitter *splitter)
+size_t tracekit_splitter_count(tracekit_splitter *splitter)
 {
     if (tracekit_splitter_status(splitter) != TRACEKIT_OK)
         return 0;
@@ -155,7 +155,7 @@ uint64_t tracekit_splitter_count(tracekit_splitter *splitter)
     return is_prepared || prepare(splitter) == TRACEKIT_OK ? splitter->pieces.count : 0;
 }
 
-const char *tracekit_splitter_label(tracekit_splitter *splitter, uint64_t index)
+const char *tracekit_splitter_label(tracekit_splitter *splitter, size_t index)
 {
     if (index >= tracekit_splitter_count(splitter))
         return "";
@@ -168,7 +168,7 @@ const char *tracekit_splitter_label(tracekit_splitter *splitter, uint64_t index)
 
 tracekit_source *tracekit_splitter_next(tracekit_splitter *splitter)
 {
-    uint64_t count = tracekit_splitter_count(splitter);
+    size_t count = tracekit_splitter_count(splitter);
     return count && splitter->dealt < count ? tk_split_deal(splitter) : NULL;
 }
 

@@ -1,4 +1,5 @@
 /* The operations and reports, on whatever can be read: they survive it and keep their promises. */
+#include <stdio.h>
 #include <string.h>
 
 #include <tracekit/repair.h>
@@ -31,16 +32,30 @@ static bytes result_of(tracekit_source *source, const char *operation)
     return json;
 }
 
+static bool take_report(void *context, const void *data, size_t size)
+{
+    (void)context;
+    REQUIRE(!memchr(data, '\033', size), "no escape sequence reaches a terminal", "report");
+    return true;
+}
+
 /* With a promise, a trace that does not pass breaks it. */
 static bool validates(bytes trace, bool strict, const char *promise)
 {
     tracekit_validator *validator = tracekit_validator_new();
     tracekit_validator_set_strict(validator, strict);
-    require_fair_end(tracekit_validate(validator, source_of(trace)), "validate");
+    require_fair_end(tracekit_validator_add(validator, source_of(trace)), "validate");
     bool passed = tracekit_validator_passed(validator);
-    const char *report = tracekit_validator_report(
-        validator, promise ? TRACEKIT_FINDINGS_TEXT : (tracekit_findings_format)(trace.size % 5));
-    REQUIRE(passed || !promise, promise, report);
+    static const tracekit_layout_format formats[] = {TRACEKIT_LAYOUT_TEXT, TRACEKIT_LAYOUT_JSON,
+                                                     TRACEKIT_LAYOUT_SARIF, TRACEKIT_LAYOUT_JUNIT,
+                                                     TRACEKIT_LAYOUT_GITHUB};
+    tracekit_layout *layout = tracekit_layout_new();
+    tracekit_layout_set_format(layout, formats[trace.size % (sizeof formats / sizeof *formats)]);
+    require_fair_end(tracekit_validator_write(validator, layout, take_report, NULL), "validate");
+    tracekit_layout_free(layout);
+    if (promise && !passed)
+        tracekit_validator_write(validator, NULL, tracekit_to_stream, stderr);
+    REQUIRE(passed || !promise, promise, "the findings are above");
     tracekit_validator_free(validator);
     return passed;
 }
@@ -120,13 +135,6 @@ static void repair(bytes trace, size_t variant)
     free_bytes(repaired);
 }
 
-static bool take_report(void *context, const void *data, size_t size)
-{
-    (void)context;
-    REQUIRE(!memchr(data, '\033', size), "no escape sequence reaches a terminal", "report");
-    return true;
-}
-
 static void report(bytes trace, size_t variant)
 {
     tracekit_layout *layout = tracekit_layout_new();
@@ -139,7 +147,7 @@ static void report(bytes trace, size_t variant)
 
     tracekit_stats *stats = tracekit_stats_new();
     if (variant & 1)
-        tracekit_stats_keep_stacks(stats);
+        tracekit_stats_set_keep_stacks(stats, true);
     if (variant & 2)
         tracekit_stats_group_by(stats, "arg:i");
     tracekit_stats_add(stats, source_of(trace));

@@ -1,6 +1,8 @@
 /* The calls of validate.h and repair.h. The rules themselves are tested through the commands. */
 #include "support/unit.h"
 
+#include <stdio.h>
+
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
@@ -42,10 +44,11 @@ UNIT_TEST(a_finding_outlasts_later_inputs)
 {
     tracekit_validator *validator = tracekit_validator_new();
     assert_false(tracekit_validator_passed(validator));
-    assert_ok(tracekit_validate(validator, read_text(stray_and_lone, NULL)));
+    assert_ok(tracekit_validator_add(validator, read_text(stray_and_lone, NULL)));
     assert_true(tracekit_validator_passed(validator));
     const tracekit_finding *finding = tracekit_validator_finding(validator, 0);
-    assert_int_equal(tracekit_validate(validator, read_text("", NULL)), TRACEKIT_ERROR_NOT_A_TRACE);
+    assert_int_equal(tracekit_validator_add(validator, read_text("", NULL)),
+                     TRACEKIT_ERROR_NOT_A_TRACE);
     assert_false(tracekit_validator_passed(validator));
 
     assert_ptr_equal(tracekit_finding_rule(finding), tracekit_rule_find("span-stray-end"));
@@ -74,8 +77,8 @@ UNIT_TEST(faults_become_findings_whatever_the_options_say)
     tracekit_options *options = logging_options(&log);
     tracekit_options_set_strict(options, true);
     tracekit_validator *validator = tracekit_validator_new();
-    assert_ok(
-        tracekit_validate(validator, read_text("[null,null,{\"ph\":\"E\",\"ts\":1}]", options)));
+    assert_ok(tracekit_validator_add(validator,
+                                     read_text("[null,null,{\"ph\":\"E\",\"ts\":1}]", options)));
     assert_int_equal(tracekit_validator_count(validator, "json-null-event"), 2);
     assert_int_equal(tracekit_validator_count(validator, "span-stray-end"), 1);
     assert_int_equal(log.size, 0);
@@ -87,7 +90,7 @@ UNIT_TEST(a_repair_can_be_validated_without_a_file)
 {
     tracekit_validator *validator = tracekit_validator_new();
     tracekit_validator_set_strict(validator, true);
-    assert_ok(tracekit_validate(
+    assert_ok(tracekit_validator_add(
         validator, tracekit_repair(read_text(stray_and_lone, NULL), TRACEKIT_FORMAT_AUTO)));
     assert_true(tracekit_validator_passed(validator));
     tracekit_validator_free(validator);
@@ -111,17 +114,17 @@ UNIT_TEST(changes_are_listed_once_however_often_it_is_rewound)
     tk_buffer_free(&log);
 }
 
-UNIT_TEST(only_an_unread_repair_can_skip_a_known_rule)
+UNIT_TEST(only_an_unread_repair_can_ignore_a_known_rule)
 {
     tracekit_source *sources[] = {
         read_text(stray_and_lone, NULL),
         tracekit_repair(read_text(stray_and_lone, NULL), TRACEKIT_FORMAT_AUTO),
         tracekit_repair(read_text(stray_and_lone, NULL), TRACEKIT_FORMAT_AUTO)};
     const char *rules[] = {"flow-no-end", "flow-no-end", "no-such-rule"};
-    assert_ok(tracekit_repair_skip(sources[1], "span-stray-end"));
+    tracekit_repair_ignore(sources[1], "span-stray-end");
     assert_int_equal(count_events(sources[1]), 2);
     for (size_t index = 0; index < TK_COUNT(sources); index++) {
-        assert_int_equal(tracekit_repair_skip(sources[index], rules[index]), TRACEKIT_ERROR_USAGE);
+        tracekit_repair_ignore(sources[index], rules[index]);
         assert_int_equal(tracekit_source_status(sources[index]), TRACEKIT_ERROR_USAGE);
         tracekit_source_free(sources[index]);
     }
@@ -130,23 +133,31 @@ UNIT_TEST(only_an_unread_repair_can_skip_a_known_rule)
 UNIT_TEST(nothing_passes_after_a_failure)
 {
     tracekit_validator *validator = tracekit_validator_new();
-    assert_ok(tracekit_validate(validator, read_text(stray_and_lone, NULL)));
-    assert_int_equal(tracekit_validate(validator, NULL), TRACEKIT_ERROR_MEMORY);
+    assert_ok(tracekit_validator_add(validator, read_text(stray_and_lone, NULL)));
+    assert_int_equal(tracekit_validator_add(validator, NULL), TRACEKIT_ERROR_MEMORY);
     assert_false(tracekit_validator_passed(validator));
-    assert_string_equal(tracekit_validator_report(validator, TRACEKIT_FINDINGS_JSON), "");
+    assert_int_equal(tracekit_validator_write(validator, NULL, tracekit_to_stream, stdout),
+                     TRACEKIT_ERROR_MEMORY);
+    tracekit_validator_free(validator);
+
+    validator = tracekit_validator_new();
+    tracekit_validator_set_severity(validator, "no-such-rule", TRACEKIT_SEVERITY_NOTE);
+    assert_int_equal(tracekit_validator_add(validator, read_text(stray_and_lone, NULL)),
+                     TRACEKIT_ERROR_USAGE);
+    assert_contains(tracekit_validator_message(validator), "no rule 'no-such-rule'");
     tracekit_validator_free(validator);
 }
 
 UNIT_TEST(null_is_accepted)
 {
-    assert_int_equal(tracekit_validate(NULL, read_text(stray_and_lone, NULL)),
+    assert_int_equal(tracekit_validator_add(NULL, read_text(stray_and_lone, NULL)),
                      TRACEKIT_ERROR_MEMORY);
     assert_false(tracekit_validator_passed(NULL));
     assert_null(tracekit_validator_finding(NULL, 0));
     assert_string_equal(tracekit_rule_name(tracekit_finding_rule(NULL)), "");
     assert_null(tracekit_rule_find(NULL));
     assert_null(tracekit_repair(NULL, TRACEKIT_FORMAT_AUTO));
-    assert_int_equal(tracekit_repair_skip(NULL, "wide-id"), TRACEKIT_ERROR_MEMORY);
+    tracekit_repair_ignore(NULL, "wide-id");
 }
 
 UNIT_TEST(tables_may_take_eight_times_the_memory_budget)
@@ -167,7 +178,7 @@ int main(void)
         cmocka_unit_test(faults_become_findings_whatever_the_options_say),
         cmocka_unit_test(a_repair_can_be_validated_without_a_file),
         cmocka_unit_test(changes_are_listed_once_however_often_it_is_rewound),
-        cmocka_unit_test(only_an_unread_repair_can_skip_a_known_rule),
+        cmocka_unit_test(only_an_unread_repair_can_ignore_a_known_rule),
         cmocka_unit_test(nothing_passes_after_a_failure),
         cmocka_unit_test(null_is_accepted),
         cmocka_unit_test(tables_may_take_eight_times_the_memory_budget),

@@ -148,13 +148,13 @@ UNIT_TEST(a_diff_is_judged_anew_after_each_setting)
     tracekit_stats *before = stats_of(fast, "name");
     tracekit_stats *after = stats_of(slow, "name");
     tracekit_diff *diff = tracekit_diff_new(before, after);
-    assert_true(tracekit_diff_passes(diff));
+    assert_true(tracekit_diff_passed(diff));
     tracekit_diff_set_fail_above(diff, 39);
-    assert_false(tracekit_diff_passes(diff));
+    assert_false(tracekit_diff_passed(diff));
     tracekit_diff_set_noise(diff, 2000000);
-    assert_true(tracekit_diff_passes(diff));
+    assert_true(tracekit_diff_passed(diff));
     tracekit_diff_set_noise(diff, -1);
-    assert_false(tracekit_diff_passes(diff));
+    assert_false(tracekit_diff_passed(diff));
     assert_int_equal(tracekit_diff_status(diff), TRACEKIT_ERROR_USAGE);
     tracekit_diff_free(diff);
     tracekit_stats_free(before);
@@ -170,7 +170,7 @@ UNIT_TEST(a_diff_of_unfit_runs_never_passes)
                                         TRACEKIT_ERROR_USAGE, TRACEKIT_ERROR_MEMORY};
     for (size_t at = 0; at < TK_COUNT(statuses); at++) {
         tracekit_diff *diff = tracekit_diff_new(before, unfit[at]);
-        assert_false(tracekit_diff_passes(diff));
+        assert_false(tracekit_diff_passed(diff));
         assert_int_equal(tracekit_diff_write(diff, NULL, refuse, NULL), statuses[at]);
         tracekit_diff_free(diff);
         tracekit_stats_free(unfit[at]);

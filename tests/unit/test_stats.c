@@ -99,7 +99,7 @@ static void add_span(model *trace, int64_t start, int64_t end)
 static tracekit_stats *measure(model *trace)
 {
     tracekit_stats *stats = tracekit_stats_new();
-    assert_ok(tracekit_stats_group_by(stats, trace->by_arg ? "arg:k" : "name"));
+    tracekit_stats_group_by(stats, trace->by_arg ? "arg:k" : "name");
     tracekit_source *source = tracekit_read_memory(trace->json.data, trace->json.size, NULL, NULL);
     assert_ok(tracekit_stats_add(stats, pick(trace, 2) ? source : tracekit_sort(source)));
     return stats;
@@ -274,9 +274,9 @@ static const char one_span[] = "[{\"ph\":\"X\",\"name\":\"a\",\"cat\":\"c\",\"ts
 UNIT_TEST(keys_are_read_back_in_their_order)
 {
     tracekit_stats *stats = tracekit_stats_new();
-    assert_ok(tracekit_stats_group_by(stats, "category"));
-    assert_ok(tracekit_stats_group_by(stats, "arg:absent"));
-    assert_ok(tracekit_stats_group_by(stats, "name"));
+    tracekit_stats_group_by(stats, "category");
+    tracekit_stats_group_by(stats, "arg:absent");
+    tracekit_stats_group_by(stats, "name");
     assert_ok(tracekit_stats_add(stats, read_text(one_span)));
     const tracekit_group *group = tracekit_stats_group(stats, 0);
     const char *const values[] = {"c", "", "a", ""};
@@ -292,7 +292,7 @@ UNIT_TEST(misuse_is_an_error_that_stays)
 {
     tracekit_stats *stats = tracekit_stats_new();
     assert_ok(tracekit_stats_add(stats, read_text(one_span)));
-    assert_int_equal(tracekit_stats_group_by(stats, "thread"), TRACEKIT_ERROR_USAGE);
+    tracekit_stats_group_by(stats, "thread");
     assert_int_equal(tracekit_stats_add(stats, read_text(one_span)), TRACEKIT_ERROR_USAGE);
     assert_contains(tracekit_stats_message(stats), "before the first trace");
     assert_int_equal(tracekit_stats_group_count(stats), 0);
@@ -302,7 +302,7 @@ UNIT_TEST(misuse_is_an_error_that_stays)
     tracekit_layout *layout = tracekit_layout_new();
     tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_FOLDED);
     assert_int_equal(tracekit_stats_write(stats, layout, discard, NULL), TRACEKIT_ERROR_USAGE);
-    assert_contains(tracekit_stats_message(stats), "tracekit_stats_keep_stacks");
+    assert_contains(tracekit_stats_message(stats), "tracekit_stats_set_keep_stacks");
     tracekit_layout_free(layout);
     tracekit_stats_free(stats);
 

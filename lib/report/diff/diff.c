@@ -96,7 +96,7 @@ void tracekit_diff_set_metric(tracekit_diff *diff, tracekit_metric metric)
         diff->metric = metric;
 }
 
-void tracekit_diff_set_order(tracekit_diff *diff, tracekit_metric metric)
+void tracekit_diff_set_sort(tracekit_diff *diff, tracekit_metric metric)
 {
     if (accepts(diff, tracekit_metric_name(metric), "there is no such metric")) {
         diff->order = metric;
@@ -201,7 +201,7 @@ static void judge(tk_diff *diff)
         judge_inputs(diff);
 }
 
-bool tracekit_diff_passes(tracekit_diff *diff)
+bool tracekit_diff_passed(tracekit_diff *diff)
 {
     if (tracekit_diff_status(diff))
         return false;
@@ -236,8 +236,7 @@ tracekit_status tracekit_diff_write(tracekit_diff *diff, const tracekit_layout *
     else if (format == TRACEKIT_LAYOUT_JSON)
         tk_diff_write_json(diff, rows, &page);
     else
-        tk_fail(&diff->error, TRACEKIT_ERROR_USAGE,
-                "a diff is written as text, JSON or Markdown only");
+        tk_page_refuse_format(&page, "a diff");
     return tk_page_close(&page);
 }
 

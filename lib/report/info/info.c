@@ -165,7 +165,7 @@ tracekit_status tracekit_info_write(tracekit_info *info, const tracekit_layout *
     else if (page.layout.format == TRACEKIT_LAYOUT_JSON)
         tk_info_write_json(info, &page);
     else
-        tk_fail(&info->error, TRACEKIT_ERROR_USAGE, "info is written as text or JSON only");
+        tk_page_refuse_format(&page, "a trace's info");
     return tk_page_close(&page);
 }
 

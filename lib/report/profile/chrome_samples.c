@@ -22,31 +22,27 @@ void tk_chrome_samples_init(tk_chrome_samples *samples, tk_profile *profile, siz
                                    .names = TK_MAP_OF(tk_str)};
 }
 
-/* A string without its quotes and escapes, any other value as it is; until the next call. */
-static tk_str plain(tk_chrome_samples *samples, tk_str value)
+/* What stands between the quotes of a string, without its escapes; until the next call. */
+static tk_str unescaped(tk_chrome_samples *samples, tk_str content)
 {
-    if (value.size < 2 || value.data[0] != '"')
-        return value;
-    char *room = tk_buffer_room(&samples->text, value.size);
+    char *room = tk_buffer_room(&samples->text, content.size);
     if (!room) {
         tk_fail_memory(&samples->profile->error);
         return TK_STR("");
     }
-    char *end = tk_put_json_unescaped(room, tk_str_of(value.data + 1, value.size - 2));
-    return tk_str_of(room, (size_t)(end - room));
+    return tk_str_of(room, (size_t)(tk_put_json_unescaped(room, content) - room));
 }
 
-static tk_str member_of(tk_str object, tk_str wanted)
+/* Likewise for a whole string; any other value stays as it is. */
+static tk_str plain(tk_chrome_samples *samples, tk_str value)
 {
-    tk_str key;
+    return value.size && value.data[0] == '"' ? unescaped(samples, tk_unquoted(value)) : value;
+}
+
+static tk_str member_of(tk_str object, const char *key)
+{
     tk_str value;
-    size_t cursor = 0;
-    while (object.size && object.data[0] == '{' &&
-           tk_json_next_member(object, &cursor, &key, &value)) {
-        if (tk_str_equal(key, wanted))
-            return value;
-    }
-    return TK_STR("");
+    return tk_json_find(object, key, &value) ? value : TK_STR("");
 }
 
 static stack_frame *frame_of(tk_chrome_samples *samples, tk_str id)
@@ -62,21 +58,18 @@ static tk_str keep_name(tk_chrome_samples *samples, tk_str name)
     return kept ? *kept : TK_STR("");
 }
 
-/* `object` has the one member "ID":{"name":NAME,"parent":ID}. */
-static void define_frame(tk_chrome_samples *samples, tk_str object)
+/* An item of "stackFrames" is "ID":{"name":NAME,"parent":ID}. */
+static tracekit_status define_frame(void *context, tk_str id, tk_str value)
 {
-    tk_str id;
-    tk_str value;
-    size_t cursor = 0;
-    if (!tk_json_next_member(object, &cursor, &id, &value))
-        return;
-    stack_frame *frame = frame_of(samples, plain(samples, tk_str_of(id.data - 1, id.size + 2)));
+    tk_chrome_samples *samples = context;
+    stack_frame *frame = frame_of(samples, unescaped(samples, id));
     if (!frame)
-        return;
-    frame->name = keep_name(samples, plain(samples, member_of(value, TK_STR("name"))));
-    tk_str parent = member_of(value, TK_STR("parent"));
+        return samples->profile->error.status;
+    frame->name = keep_name(samples, plain(samples, member_of(value, "name")));
+    tk_str parent = member_of(value, "parent");
     if (parent.size && !TK_STR_IS(parent, "null"))
         frame->parent = frame_of(samples, plain(samples, parent));
+    return TRACEKIT_OK;
 }
 
 static void weigh_frame(tk_chrome_samples *samples, tk_str id, double weight)
@@ -102,16 +95,19 @@ static void weigh_stack(tk_chrome_samples *samples, tk_str stack, double weight)
     tk_profile_add_sample(samples->profile, frame, TK_STR(""), TK_STR(""), weight);
 }
 
-static void add_sample(tk_chrome_samples *samples, tk_str sample)
+static tracekit_status add_sample(void *context, tk_str index, tk_str sample)
 {
+    (void)index;
+    tk_chrome_samples *samples = context;
     double weight = 1;
-    if (!tk_parse_double(plain(samples, member_of(sample, TK_STR("weight"))), &weight))
+    if (!tk_parse_double(plain(samples, member_of(sample, "weight")), &weight))
         weight = 1;
-    tk_str id = member_of(sample, TK_STR("sf"));
+    tk_str id = member_of(sample, "sf");
     if (id.size)
         weigh_frame(samples, plain(samples, id), weight);
     else if (sample.size && sample.data[0] == '{')
-        weigh_stack(samples, member_of(sample, TK_STR("stack")), weight);
+        weigh_stack(samples, member_of(sample, "stack"), weight);
+    return TRACEKIT_OK;
 }
 
 void tk_chrome_samples_add_event(tk_chrome_samples *samples, const tk_event *event)
@@ -129,36 +125,10 @@ void tk_chrome_samples_add_event(tk_chrome_samples *samples, const tk_event *eve
     }
 }
 
-/* The item keeps the member's opening bracket before it. */
-static void end_item(tk_chrome_samples *samples, bool is_frames)
+static void forget_member(tk_chrome_samples *samples)
 {
-    tk_buffer *item = &samples->item;
-    tk_buffer_add_byte(item, '}');
-    if (item->failed) {
-        tk_fail_memory(&samples->profile->error);
-        return;
-    }
-    if (is_frames && item->data[0] == '{')
-        define_frame(samples, tk_buffer_str(item));
-    else if (!is_frames && item->data[0] == '[')
-        add_sample(samples, tk_str_of(item->data + 1, item->size - 2));
-    item->size = 1;
-}
-
-/* Whether the byte is the comma or bracket that ends an item of the member. */
-static bool ends_item(tk_chrome_samples *samples, char byte)
-{
-    if (samples->in_string) {
-        samples->in_string = samples->is_escaped || byte != '"';
-        samples->is_escaped = !samples->is_escaped && byte == '\\';
-        return false;
-    }
-    samples->in_string = byte == '"';
-    if (byte == '{' || byte == '[')
-        samples->depth++;
-    else if (byte == '}' || byte == ']')
-        return --samples->depth == 0;
-    return byte == ',' && samples->depth == 1;
+    tk_buffer_free(&samples->items.item);
+    samples->items = (tk_json_items){0};
 }
 
 void tk_chrome_samples_add_member(tk_chrome_samples *samples, const tk_event *piece)
@@ -166,19 +136,17 @@ void tk_chrome_samples_add_member(tk_chrome_samples *samples, const tk_event *pi
     bool is_frames = TK_STR_IS(piece->name, "stackFrames");
     if (!is_frames && !TK_STR_IS(piece->name, "samples"))
         return;
-    tk_str text = tk_member_text(piece);
-    for (size_t i = 0; i < text.size; i++) {
-        if (ends_item(samples, text.data[i]))
-            end_item(samples, is_frames);
-        else
-            tk_buffer_add_byte(&samples->item, text.data[i]);
-    }
-    if (samples->item.size > samples->max_item_size)
+    tk_json_items *items = &samples->items;
+    items->visit = is_frames ? define_frame : add_sample;
+    items->context = samples;
+    items->error = &samples->profile->error;
+    tk_json_items_add(items, tk_member_text(piece));
+    if (items->item.size > samples->max_item_size)
         tk_fail(&samples->profile->error, TRACEKIT_ERROR_LIMIT,
                 "an item of \"%.*s\" is larger than the largest event, %zu bytes",
                 TK_STR_ARGS(piece->name), samples->max_item_size);
     if (!(piece->flags & TK_MEMBER_CONTINUES))
-        samples->item.size = 0;
+        forget_member(samples);
 }
 
 /*
@@ -215,5 +183,5 @@ void tk_chrome_samples_finish(tk_chrome_samples *samples)
     tk_map_free(&samples->frames);
     tk_map_free(&samples->names);
     tk_buffer_free(&samples->text);
-    tk_buffer_free(&samples->item);
+    forget_member(samples);
 }

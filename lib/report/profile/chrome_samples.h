@@ -2,6 +2,7 @@
 #ifndef TK_REPORT_PROFILE_CHROME_SAMPLES_H
 #define TK_REPORT_PROFILE_CHROME_SAMPLES_H
 
+#include "base/json_parts.h"
 #include "model/event.h"
 #include "report/profile/profile.h"
 
@@ -12,12 +13,7 @@ typedef struct tk_chrome_samples {
     tk_map frames; /* by id */
     tk_map names;
     tk_buffer text;
-
-    /* The member being read, which comes in pieces that end anywhere. */
-    tk_buffer item;
-    size_t depth;
-    bool in_string;
-    bool is_escaped;
+    tk_json_items items; /* of the member that is being read */
 } tk_chrome_samples;
 
 void tk_chrome_samples_init(tk_chrome_samples *samples, tk_profile *profile, size_t max_item_size);

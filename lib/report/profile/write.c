@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/utf8.h"
 #include "report/figures.h"
 #include "report/indent.h"
 #include "report/json.h"
@@ -113,17 +112,6 @@ static void write_tables(tk_page *page, tk_profile *profile)
     }
 }
 
-/* The format has no way to quote a semicolon. */
-static void add_folded_name(tk_buffer *stack, tk_str name)
-{
-    size_t start = stack->size;
-    tk_add_printable(stack, name);
-    for (size_t i = start; i < stack->size; i++) {
-        if (stack->data[i] == ';')
-            stack->data[i] = ',';
-    }
-}
-
 static void write_folded(tk_page *page, const tk_frame_tree *tree)
 {
     tk_buffer stack = {0};
@@ -133,7 +121,7 @@ static void write_folded(tk_page *page, const tk_frame_tree *tree)
         stack.size = ends[frame->level - 1];
         if (frame->level > 1)
             tk_buffer_add_byte(&stack, ';');
-        add_folded_name(&stack, frame->name);
+        tk_add_folded_name(&stack, frame->name);
         ends[frame->level] = stack.size;
         if (frame->self > 0) {
             tk_buffer_add_str(&page->text, tk_buffer_str(&stack));
@@ -185,13 +173,14 @@ tracekit_status tracekit_profile_write(tracekit_profile *profile, const tracekit
 {
     TK_TRY(tracekit_profile_status(profile));
     tk_page page = tk_page_open(layout, write, context, &profile->error);
-    if (page.layout.format == TRACEKIT_LAYOUT_CSV)
-        tk_fail(&profile->error, TRACEKIT_ERROR_USAGE, "a profile is a tree, and has no CSV form");
-    else if (page.layout.format == TRACEKIT_LAYOUT_FOLDED)
+    tracekit_layout_format format = page.layout.format;
+    if (format == TRACEKIT_LAYOUT_TEXT || format == TRACEKIT_LAYOUT_MARKDOWN)
+        write_tables(&page, profile);
+    else if (format == TRACEKIT_LAYOUT_FOLDED)
         write_folded(&page, &profile->parts[TRACEKIT_PROFILE_FRAMES]);
-    else if (page.layout.format == TRACEKIT_LAYOUT_JSON)
+    else if (format == TRACEKIT_LAYOUT_JSON)
         write_json(&page, profile);
     else
-        write_tables(&page, profile);
+        tk_page_refuse_format(&page, "a profile");
     return tk_page_close(&page);
 }

@@ -22,17 +22,16 @@ static tracekit_status check_unused(tk_stats *stats, const char *call)
     return TRACEKIT_OK;
 }
 
-tracekit_status tracekit_stats_group_by(tracekit_stats *stats, const char *key)
+void tracekit_stats_group_by(tracekit_stats *stats, const char *key)
 {
-    TK_TRY(check_unused(stats, __func__));
-    return tk_keys_add(&stats->keys, key, &stats->arena, &stats->error);
+    if (check_unused(stats, __func__) == TRACEKIT_OK)
+        tk_keys_add(&stats->keys, key, &stats->arena, &stats->error);
 }
 
-tracekit_status tracekit_stats_keep_stacks(tracekit_stats *stats)
+void tracekit_stats_set_keep_stacks(tracekit_stats *stats, bool keep_stacks)
 {
-    TK_TRY(check_unused(stats, __func__));
-    stats->keeps_stacks = true;
-    return TRACEKIT_OK;
+    if (check_unused(stats, __func__) == TRACEKIT_OK)
+        stats->keeps_stacks = keep_stacks;
 }
 
 static tracekit_status list_groups(tk_stats *stats)
@@ -87,14 +86,14 @@ static void rank(tk_stats *stats)
     stats->ranked = true;
 }
 
-tracekit_status tracekit_stats_sort(tracekit_stats *stats, tracekit_metric metric)
+void tracekit_stats_set_sort(tracekit_stats *stats, tracekit_metric metric)
 {
-    TK_TRY(tracekit_stats_status(stats));
+    if (!stats)
+        return;
     if (!tracekit_metric_name(metric))
-        return tk_fail(&stats->error, TRACEKIT_ERROR_USAGE, "there is no metric %d", (int)metric);
+        tk_fail(&stats->error, TRACEKIT_ERROR_USAGE, "there is no metric %d", (int)metric);
     stats->order = metric;
     stats->ranked = false;
-    return TRACEKIT_OK;
 }
 
 size_t tracekit_stats_group_count(const tracekit_stats *stats)
@@ -124,12 +123,12 @@ tracekit_status tracekit_stats_write(tracekit_stats *stats, const tracekit_layou
     else if (format == TRACEKIT_LAYOUT_CSV)
         tk_stats_write_csv(stats, &page);
     else if (format != TRACEKIT_LAYOUT_FOLDED)
-        tk_fail(&stats->error, TRACEKIT_ERROR_USAGE, "there is no layout format %d", (int)format);
+        tk_page_refuse_format(&page, "a report of stats");
     else if (stats->keeps_stacks)
         tk_stacks_write(&stats->stacks, &stats->keys, &page);
     else
         tk_fail(&stats->error, TRACEKIT_ERROR_USAGE,
-                "folded stacks need tracekit_stats_keep_stacks before the first trace");
+                "folded stacks need tracekit_stats_set_keep_stacks before the first trace");
     return tk_page_close(&page);
 }
 

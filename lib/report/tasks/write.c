@@ -151,6 +151,6 @@ tracekit_status tracekit_tasks_write(tracekit_tasks *tasks, const tracekit_layou
     else if (format == TRACEKIT_LAYOUT_TEXT || format == TRACEKIT_LAYOUT_MARKDOWN)
         write_tables(&page, tasks);
     else
-        tk_fail(&tasks->error, TRACEKIT_ERROR_USAGE, "tasks are shown as text, Markdown or JSON");
+        tk_page_refuse_format(&page, "a tree of tasks");
     return tk_page_close(&page);
 }

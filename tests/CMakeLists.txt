@@ -1,6 +1,5 @@
 # Tests are found by their place and name. A test of tests/KIND/NAME is called KIND/NAME.
 find_package(Python3 3.9 COMPONENTS Interpreter)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
 
 include(CheckLanguage)
@@ -33,6 +32,8 @@ function(tracekit_add_python_tests kind)
     if(Python3_FOUND)
       tracekit_add_test(${kind}/${name}
         ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/cli/harness.py ${file})
+      # They take the longest, so they start first and the quick tests fill in at the end.
+      set_tests_properties(${kind}/${name} PROPERTIES COST 10)
     endif()
   endforeach()
 endfunction()
@@ -41,7 +42,7 @@ endfunction()
 # Further arguments are libraries.
 function(tracekit_add_program_test kind file)
   get_filename_component(name ${file} NAME_WE)
-  string(REGEX REPLACE "^test_|_test$" "" name ${name})
+  string(REGEX REPLACE "^test_" "" name ${name})
   add_executable(${kind}_${name} ${file})
   set_target_properties(${kind}_${name} PROPERTIES CXX_STANDARD 17
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/${kind})

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 
 file(STRINGS include/tracekit/status.h version_lines REGEX "^#define TRACEKIT_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
@@ -26,6 +26,15 @@ if(TRACEKIT_SANITIZE)
   add_compile_options(-fsanitize=${TRACEKIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TRACEKIT_SANITIZE})
 endif()
+
+# Leaves sanitizers out of the calling directory.
+function(tracekit_drop_sanitizers)
+  foreach(options COMPILE_OPTIONS LINK_OPTIONS)
+    get_directory_property(values ${options})
+    list(FILTER values EXCLUDE REGEX "sanitize|coverage")
+    set_directory_properties(PROPERTIES ${options} "${values}")
+  endforeach()
+endfunction()
 
 set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla
     -Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes

@@ -9,7 +9,7 @@
 #include "symbols/mapping.h"
 
 /* Looks near the file that holds this code. */
-static bool find_preload(char path[PATH_MAX])
+static tracekit_status find_preload(char path[PATH_MAX], tk_error *error)
 {
     /* From the build tree, from an installed libtracekit.so, and from an installed program. */
     static const char *const places[] = {".", "tracekit",
@@ -17,15 +17,16 @@ static bool find_preload(char path[PATH_MAX])
     tk_mapping mapping;
     char self[TK_MAPPING_MAX_PATH];
     if (!tk_mapping_find((uintptr_t)find_preload, &mapping, self))
-        return false;
+        return tk_fail_errno(error, "recording needs /proc, which cannot be read");
     self[strlen(self) - tk_base_name(tk_str_from(self)).size] = '\0';
     for (size_t i = 0; i < TK_COUNT(places); i++) {
         char candidate[PATH_MAX];
         (void)snprintf(candidate, sizeof candidate, "%s%s/" TK_PRELOAD_NAME, self, places[i]);
         if (realpath(candidate, path))
-            return true;
+            return TRACEKIT_OK;
     }
-    return false;
+    return tk_fail(error, TRACEKIT_ERROR_IO,
+                   "cannot find " TK_PRELOAD_NAME "; the installation is incomplete");
 }
 
 /* LD_PRELOAD cannot quote a space or a colon, so such a path is reached through a link. */
@@ -34,9 +35,8 @@ tracekit_status tk_locate_preload(char path[PATH_MAX], const char *given, const 
 {
     if (given && !realpath(given, path))
         return tk_fail_errno(error, "cannot preload %s", given);
-    if (!given && !find_preload(path))
-        return tk_fail(error, TRACEKIT_ERROR_IO,
-                       "cannot find " TK_PRELOAD_NAME "; the installation is incomplete");
+    if (!given)
+        TK_TRY(find_preload(path, error));
     if (!strpbrk(path, " :"))
         return TRACEKIT_OK;
     char link[PATH_MAX];

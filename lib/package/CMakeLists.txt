@@ -6,8 +6,24 @@ foreach(section 1 3 5 7)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
     FILES_MATCHING PATTERN *.${section})
 endforeach()
-install(FILES ${PROJECT_SOURCE_DIR}/README.md OPTIONAL
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tracekit)
+
+# `man tracekit_read_path` must find the page that describes the call, also without a database.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/man/*.3)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set(links ${CMAKE_CURRENT_BINARY_DIR}/man3)
+file(REMOVE_RECURSE ${links})
+foreach(page IN LISTS pages)
+  get_filename_component(page_name ${page} NAME)
+  file(STRINGS ${page} names REGEX "^\\.Nm tracekit_")
+  list(TRANSFORM names REPLACE "^\\.Nm ([a-z0-9_]+).*" "\\1.3")
+  foreach(name IN LISTS names)
+    if(NOT EXISTS ${PROJECT_SOURCE_DIR}/man/${name})
+      file(WRITE ${links}/${name} ".so man3/${page_name}\n")
+    endif()
+  endforeach()
+endforeach()
+install(DIRECTORY ${links} DESTINATION ${CMAKE_INSTALL_MANDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tracekit)
 
 include(CMakePackageConfigHelpers)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tracekit)
@@ -39,8 +55,11 @@ This package has the command, the libraries, their headers and the manual.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  # CPack's own list would warn of the preloaded library, which nothing links to.
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shlibs
+    "libtracekit ${PROJECT_VERSION_MAJOR} tracekit (>= ${PROJECT_VERSION})\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
   # Only the static library needs these.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libelf-dev, libjansson-dev, libzstd-dev, zlib1g-dev")
   include(CPack)

@@ -1,12 +1,3 @@
-# Leaves sanitizers out of the calling directory.
-function(tracekit_drop_sanitizers)
-  foreach(options COMPILE_OPTIONS LINK_OPTIONS)
-    get_directory_property(values ${options})
-    list(FILTER values EXCLUDE REGEX "sanitize|coverage")
-    set_directory_properties(PROPERTIES ${options} "${values}")
-  endforeach()
-endfunction()
-
 # Loaded into programs that know nothing of it, so it links only libc and is never sanitized.
 tracekit_drop_sanitizers()
 
@@ -29,5 +20,6 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURC
 target_link_options(tracekit_preload PRIVATE
   LINKER:--gc-sections,-z,now,-z,defs,-Bsymbolic,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(tracekit_preload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(tracekit_product tracekit_preload)
 
 install(TARGETS tracekit_preload LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/tracekit)

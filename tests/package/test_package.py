@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 
-from harness import BUILD, CASES, ROOT, CommandTest
+from harness import BUILD, CASES, ROOT, TESTDATA, CommandTest
 
 CONSUMER = ROOT / "tests/package/consumer"
 JOBS = str(os.cpu_count())
@@ -58,11 +58,34 @@ class PackageTest(CommandTest):
             self.one(prefix, f"share/man/man{page.suffix[1:]}/{page.name}*")
         for header in (ROOT / "include").rglob("*.h"):
             self.one(prefix, str(header.relative_to(ROOT)))
+        self.one(prefix, "share/man/man3/tracekit_read_path.3*")
         self.one(prefix, "share/bash-completion/completions/tracekit")
         self.one(prefix, "share/zsh/*/_tracekit")
         self.check_command(prefix)
         self.check_pkg_config(prefix)
         self.check_consumer(self.configure("finder", f"-DCMAKE_PREFIX_PATH={prefix}"))
+
+    def check_examples(self, prefix):
+        library = (f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib")
+        (self.folder / "testdata").symlink_to(TESTDATA)
+        for source in sorted((ROOT / "tests/examples").glob("*.c*")):
+            compiler = "c++" if source.suffix == ".cpp" else "cc"
+            self.run_program(
+                compiler, source, "-o", source.stem, *library, "-ltracekit", "-pthread"
+            )
+            self.run_program(self.folder / source.stem)
+
+    def install_with_dpkg(self, package):
+        """Into a root of its own, where dpkg takes this machine's other packages to be there."""
+        database = self.folder / "root/var/lib/dpkg"
+        (database / "updates").mkdir(parents=True)
+        self.write(database / "status", self.run_program("dpkg-query", "--status").stdout)
+        # The package's scripts would run this machine's ldconfig, so they find one that only tells.
+        self.write("bin/ldconfig", "#!/bin/sh\necho ldconfig was run\n").chmod(0o755)
+        env = {"PATH": f"{self.folder}/bin:{os.environ['PATH']}:/usr/sbin:/sbin"}
+        place = (f"--root={self.folder}/root", "--log=log", "--force-not-root,script-chrootless")
+        result = self.run_program("dpkg", *place, "--install", package, env=env)
+        self.assertIn("ldconfig was run", result.text)
 
     def package(self, generator, pattern):
         config = BUILD / "CPackConfig.cmake"
@@ -80,11 +103,11 @@ class PackageTest(CommandTest):
             self.assertTrue(
                 set(re.findall(r"^[^:]+", owners, re.M)) & set(depends.split()), library
             )
-        self.run_program("apt-get", "install", "--simulate", package)
-        self.run_program("dpkg-deb", "--extract", package, "root")
+        self.install_with_dpkg(package)
         self.one(self.folder, "root/usr/share/zsh/vendor-completions/_tracekit")
         self.one(self.folder, "root/usr/share/man/man1/tracekit.1.gz")
         self.check_installation(self.folder / "root/usr")
+        self.check_examples(self.folder / "root/usr")
 
     def test_tarball(self):
         shutil.unpack_archive(self.package("TGZ", "tracekit-*.tar.gz"), self.folder / "unpacked")

@@ -1,5 +1,5 @@
 # A project that uses tracekit: fetched from URL, added from FOLDER, or else as installed.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(consumer C)
 enable_testing()
 

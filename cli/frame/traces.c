@@ -38,12 +38,23 @@ bool cli_input_is_file(const char *operand)
     return is_regular(operand, &file);
 }
 
-static bool is_standard_output(const char *operand)
+static bool is_file(const char *operand, const struct stat *file)
 {
     struct stat input;
+    return is_regular(operand, &input) && input.st_dev == file->st_dev &&
+           input.st_ino == file->st_ino;
+}
+
+bool cli_is_same_file(const char *operand, const char *path)
+{
     struct stat output;
-    return is_regular(operand, &input) && fstat(STDOUT_FILENO, &output) == 0 &&
-           input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    return stat(path, &output) == 0 && is_file(operand, &output);
+}
+
+static bool is_standard_output(const char *operand)
+{
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && is_file(operand, &output);
 }
 
 tracekit_source *cli_read(const char *operand)

@@ -16,6 +16,9 @@ const char *cli_input_name(const char *operand);
 /* Whether it is a regular file, and not a pipe or the like. */
 bool cli_input_is_file(const char *operand);
 
+/* Whether an input is the regular file that an output's path names. */
+bool cli_is_same_file(const char *operand, const char *path);
+
 /* A reader, in file order. Its errors show later, as the library's do. */
 tracekit_source *cli_read(const char *operand);
 

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "frame/traces.h"
 
@@ -18,15 +17,4 @@ const char *cli_file_size(const char *path)
         size /= 1024;
     snprintf(text, sizeof text, " (%.*f%c)", *unit != 'B', size, *unit);
     return text;
-}
-
-bool cli_is_same_file(const char *operand, const char *path)
-{
-    struct stat input;
-    struct stat output;
-    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return false;
-    int found =
-        cli_is_standard_stream(operand) ? fstat(STDIN_FILENO, &input) : stat(operand, &input);
-    return found == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }

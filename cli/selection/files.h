@@ -2,12 +2,7 @@
 #ifndef CLI_SELECTION_FILES_H
 #define CLI_SELECTION_FILES_H
 
-#include <stdbool.h>
-
 /* Such as " (19.3M)", until the next call; "" for NULL or for what is no regular file. */
 const char *cli_file_size(const char *path);
-
-/* Whether an input, which may be "-", is the regular file that an output's path names. */
-bool cli_is_same_file(const char *operand, const char *path);
 
 #endif

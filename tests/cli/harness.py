@@ -7,6 +7,7 @@ TRACEKIT_BUILD_DIR names the build folder (default: build).
 """
 
 import contextlib
+import csv
 import decimal
 import gzip
 import json
@@ -120,13 +121,22 @@ class CommandTest(unittest.TestCase):
         """Runs tracekit, as run_program does."""
         return self.run_program(TRACEKIT, *words, **options)
 
-    def start(self, *words, **options):
-        """Starts tracekit with three pipes. It is ended with the test, if it still runs."""
+    def start_program(self, *words, **options):
+        """Starts a program with three pipes. It is ended with the test, if it still runs."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        words = [str(word) for word in (TRACEKIT, *words)]
+        words = [str(word) for word in words]
         process = subprocess.Popen(words, cwd=self.folder, **{**pipes, **options})
         self.addCleanup(_end, process)
         return process
+
+    def start(self, *words, **options):
+        """Starts tracekit, as start_program does."""
+        return self.start_program(TRACEKIT, *words, **options)
+
+    def perfetto(self, sql, trace):
+        """The rows of a query in the Perfetto engine, each a tuple of strings."""
+        text = self.run_program(SHARED / "tools" / "perfetto-sql", "-Q", sql, trace).text
+        return [tuple(row) for row in csv.reader(text.splitlines()) if row][1:]
 
     def on_terminal(self, *words, status=0, env=None):
         """Runs tracekit with both outputs on a terminal, whose bytes are the result's stdout."""

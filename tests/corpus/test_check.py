@@ -4,7 +4,6 @@ Perfetto is slow to start, so it loads only the repairs of the traces that it ha
 With TRACEKIT_WHOLE_CORPUS=1 it loads every repair, which takes some minutes.
 """
 
-import csv
 import gzip
 import os
 import re
@@ -72,10 +71,6 @@ class Validate(CheckTest):
 
 @needs_shared
 class Repair(CheckTest):
-    def query(self, sql, path):
-        text = self.run_program(SHARED / "tools" / "perfetto-sql", "-Q", sql, path).text
-        return [tuple(row) for row in csv.reader(text.splitlines()[1:]) if row]
-
     def repaired(self, path, kind):
         output = self.folder / f"{path.parent.name}-{path.name}.{kind}"
         self.tracekit("repair", path, "-o", output)
@@ -132,7 +127,7 @@ class Repair(CheckTest):
             inputs = filter(import_errors, inputs)
         outputs = self.repair_all(inputs)
         with ThreadPoolExecutor(2) as pool:
-            errors = pool.map(lambda output: self.query(ERRORS, output), outputs)
+            errors = pool.map(lambda output: self.perfetto(ERRORS, output), outputs)
             for output, rows in zip(outputs, errors):
                 with self.subTest(output.name):
                     self.assertEqual(rows, [])
@@ -158,7 +153,7 @@ class Repair(CheckTest):
             "negative-ts": ["boot 0 500 0", "wash 510 5 0"],
         }.items():
             with self.subTest(case):
-                rows = self.query(SLICES, self.repaired(CASES / f"{case}.json", "json"))
+                rows = self.perfetto(SLICES, self.repaired(CASES / f"{case}.json", "json"))
                 self.assertEqual([" ".join(row).strip() for row in rows], slices)
-        arrows = self.query(ARROWS, self.repaired(CASES / "text-flow-id.json", "json"))
+        arrows = self.perfetto(ARROWS, self.repaired(CASES / "text-flow-id.json", "json"))
         self.assertEqual(arrows, [("send", "receive")])

@@ -1,6 +1,5 @@
 """What Perfetto shows of the FXT that convert writes, beyond times and names."""
 
-import csv
 import json
 
 from harness import CASES, SHARED, CommandTest, needs_shared, span
@@ -19,9 +18,7 @@ union all select 'arrow', a.name || ' to ' || b.name from flow
 class InPerfetto(CommandTest):
     def query(self, trace, sql, *options):
         self.tracekit("convert", trace, "out.fxt", *options)
-        engine = SHARED / "tools" / "perfetto-sql"
-        shown = self.run_program(engine, "-Q", f"{sql} union all {ERRORS}", "out.fxt")
-        return [tuple(row) for row in csv.reader(shown.text.splitlines())][1:]
+        return self.perfetto(f"{sql} union all {ERRORS}", "out.fxt")
 
     def test_the_cases(self):
         """They are put side by side, since the engine is slow to start."""

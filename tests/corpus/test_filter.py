@@ -1,8 +1,5 @@
 """filter and split on other people's traces, as Perfetto and validate see the results."""
 
-import csv
-import io
-
 from harness import SHARED, CommandTest, needs_shared
 
 CORPUS = SHARED / "corpus"
@@ -25,20 +22,16 @@ SELECTIONS = [
 
 @needs_shared
 class FilterCorpusTest(CommandTest):
-    def query(self, trace, sql):
-        result = self.run_program(SHARED / "tools/perfetto-sql", "-Q", sql, trace)
-        return list(csv.reader(io.StringIO(result.text.strip())))[1:]
-
     def test_a_window_of_magic_trace(self):
         trace = CORPUS / "fxt/magictrace-c-demo.fxt.gz"
         start, end = 300_000, 1_300_000
         reaches = f"s.ts < {end} and (s.ts >= {start} or s.ts + s.dur > {start} or s.dur = -1)"
-        expected = self.query(trace, SLICES.format(reaches))
+        expected = self.perfetto(SLICES.format(reaches), trace)
         self.assertGreater(len(expected), 1000)
         self.assertLess(int(expected[0][0]), start)
         window = ["filter", trace, "--start=300us", "--duration=1ms"]
         self.tracekit(*window, "-o", "a.fxt")
-        self.assertEqual(self.query("a.fxt", SLICES.format("true")), expected)
+        self.assertEqual(self.perfetto(SLICES.format("true"), "a.fxt"), expected)
         self.tracekit(*window, "--keep-order", "-o", "b.fxt")
         lines = [self.tracekit("print", name).stdout for name in ("a.fxt", "b.fxt")]
         self.assertTrue(lines[0] == lines[1], "keeping the order selects other events")
@@ -47,9 +40,9 @@ class FilterCorpusTest(CommandTest):
         trace = CORPUS / "json/kineto-rocm.json.gz"
         self.tracekit("filter", trace, "--exclude-name", "*elementwise*", "-o", "a.json")
         stays = "a.name not glob '*elementwise*' and b.name not glob '*elementwise*'"
-        expected = self.query(trace, ARROWS.format(stays))
+        expected = self.perfetto(ARROWS.format(stays), trace)
         self.assertGreater(len(expected), 0)
-        self.assertEqual(self.query("a.json", ARROWS.format("true")), expected)
+        self.assertEqual(self.perfetto(ARROWS.format("true"), "a.json"), expected)
 
     def test_what_validates_still_does_when_it_is_cut(self):
         for name in (

@@ -1,6 +1,5 @@
 """What Perfetto shows of merged traces from other people's tools."""
 
-import csv
 from collections import Counter
 
 from harness import SHARED, CommandTest, needs_shared
@@ -25,9 +24,8 @@ def names(slices, wanted=lambda process: True):
 class InPerfetto(CommandTest):
     def view(self, path):
         """The slices, each with its process's name, and the slices that each arrow joins."""
-        shown = self.run_program(SHARED / "tools" / "perfetto-sql", "-Q", VIEW, path)
-        rows = list(csv.reader(shown.text.splitlines()))[1:]
-        return [[tuple(row[1:]) for row in rows if row[:1] == [k]] for k in ("slice", "arrow")]
+        rows = self.perfetto(VIEW, path)
+        return [[row[1:] for row in rows if row[0] == kind] for kind in ("slice", "arrow")]
 
     def check(self, paths, labels):
         loaded = {path: self.view(path) for path in set(paths)}

@@ -1,6 +1,5 @@
 """Recordings in the real Perfetto engine, and another tool's samples."""
 
-import csv
 import json
 
 from harness import BUILD, SHARED, CommandTest, needs_shared
@@ -28,8 +27,7 @@ class Record(CommandTest):
         for name in ("trace.fxt", "trace.json"):
             self.tracekit("record", "-o", name, "--wrap", "io,locks,sleep", "sh", "-c", script)
             phases = [event["ph"] for event in self.events(name)]
-            shown = self.run_program(SHARED / "tools" / "perfetto-sql", "-Q", QUERY, name).text
-            row = [int(cell) for cell in list(csv.reader(shown.strip().splitlines()))[-1]]
+            row = [int(cell) for cell in self.perfetto(QUERY, name)[0]]
             self.assertEqual(row, [0, 0, sum(map(phases.count, "BXi")), phases.count("f")], name)
 
     def test_samples_of_traceviewify(self):

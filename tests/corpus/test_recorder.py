@@ -1,11 +1,9 @@
 """What Perfetto shows of recorded traces, as they lie."""
 
-import csv
 import struct
-import subprocess
 import time
 
-from harness import BUILD, SHARED, CommandTest, needs_shared
+from harness import BUILD, CommandTest, needs_shared
 
 PROGRAMS = BUILD / "tests" / "record"
 FIGURES = """
@@ -22,18 +20,17 @@ select (select count(*) from stats where value > 0 and severity in ('error', 'da
 @needs_shared
 class InPerfetto(CommandTest):
     def figures(self, name):
-        shown = self.run_program(SHARED / "tools" / "perfetto-sql", "-Q", FIGURES, name)
-        row = next(csv.DictReader(shown.text.strip().splitlines()))
-        self.assertEqual(row["errors"], "0", name)
-        return {key: int(value) for key, value in row.items()}
+        errors, *figures = map(int, self.perfetto(FIGURES, name)[0])
+        self.assertEqual(errors, 0, name)
+        return dict(zip(("rounds", "open_workers", "task_arrows"), figures))
 
     def kill(self, output, seconds):
         """Returns the rounds that the program's three workers had ended."""
-        words = [PROGRAMS / "subject", "doomed", output, "kill", "100000000", "200"]
-        with subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
-            time.sleep(seconds)
-            process.kill()
+        process = self.start_program(PROGRAMS / "subject", "doomed", output, "kill", 10**8, 200)
+        process.stdout.readline()
+        time.sleep(seconds)
+        process.kill()
+        process.wait()
         progress = (self.folder / "progress").read_bytes()
         return sum(rounds for _, rounds in struct.iter_unpack("=QQ", progress))
 

@@ -26,10 +26,9 @@ from slice left join inside using (id) group by name
 class Reports(CommandTest):
     def ask_perfetto(self, query, trace):
         """The rows of a query whose first column is a text in hex, and the others integers."""
-        answer = self.run_program(SHARED / "tools/perfetto-sql", "-Q", query, trace).text
-        rows = [row.split(",") for row in answer.splitlines()[1:]]
+        rows = self.perfetto(query, trace)
         self.assertTrue(rows)
-        return {bytes.fromhex(row[0].strip('"')).decode(): tuple(map(int, row[1:])) for row in rows}
+        return {bytes.fromhex(row[0]).decode(): tuple(map(int, row[1:])) for row in rows}
 
     def with_parents_first(self, trace):
         """At equal times the engine (v47) keeps file order, so it puts a parent that comes after

@@ -4,15 +4,12 @@ import os
 import tempfile
 from decimal import Decimal
 
+from events import end_of, only, spans_of
 from harness import BUILD, CommandTest
 
 PROGRAMS = BUILD / "tests" / "launch"
 UNMODIFIED = PROGRAMS / "unmodified"
 INSTRUMENTED = PROGRAMS / "instrumented"
-
-
-def end_of(span):
-    return span["ts"] + span["dur"]
 
 
 class RecordTest(CommandTest):
@@ -36,18 +33,8 @@ class RecordTest(CommandTest):
         self.assertEqual(os.listdir(self.temp), [])
         self.tracekit("validate", "trace.fxt")
         self.trace = self.tracekit("convert", "trace.fxt", "-f", "json").events(exact=True)
-        self.spans = []
-        begun = {}
-        for event in self.trace:
-            if event["ph"] in "BX":
-                self.spans.append({"args": {}, **event})
-            if event["ph"] == "B":
-                begun.setdefault(event["tid"], []).append(self.spans[-1])
-            elif event["ph"] == "E":
-                span = begun[event["tid"]].pop()
-                span["dur"] = event["ts"] - span["ts"]
-                span["args"] = {**span["args"], **event.get("args", {})}
-        self.assertFalse(any(begun.values()), "a span has no end")
+        self.spans = spans_of(self.trace)
+        self.assertEqual([span for span in self.spans if "dur" not in span], [])
         around = {}
         for span in self.spans:
             stack = around.setdefault(span["tid"], [])
@@ -57,16 +44,14 @@ class RecordTest(CommandTest):
             stack.append(span)
             span["stack"] = ";".join(each["name"] for each in stack)
 
-    def spans_of(self, category):
+    def in_category(self, category):
         return [span for span in self.spans if span["cat"] == category]
 
     def processes(self):
-        return [span for span in self.spans_of("process") if "command" in span["args"]]
+        return [span for span in self.in_category("process") if "command" in span["args"]]
 
     def only(self, name):
-        found = [span for span in self.spans if span["name"] == name]
-        self.assertEqual(len(found), 1, f"spans named {name}")
-        return found[0]
+        return only(self.spans, name)
 
     def names(self, kind):
         """What the metadata calls each "process" or "thread"."""

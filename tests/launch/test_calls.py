@@ -34,7 +34,7 @@ class Wrapped(RecordTest):
         self.record("--wrap", "locks", UNMODIFIED, "waits")
         self.assertEqual(self.only("pthread_mutex_lock")["stack"], "contend;pthread_mutex_lock")
         self.assertEqual(self.only("pthread_cond_wait")["cat"], "locks")
-        self.assertEqual(self.spans_of("sleep"), [])
+        self.assertEqual(self.in_category("sleep"), [])
 
     def test_calls_before_an_exec_do_not_name_the_process(self):
         self.record("--wrap", "io", "sh", "-c", "echo | cat")
@@ -43,13 +43,13 @@ class Wrapped(RecordTest):
     def test_minimum_duration(self):
         script = "sleep 0.0001; sleep 0.2"
         self.record("--wrap", "io,sleep", "--min-duration", "150ms", "sh", "-c", script)
-        self.assertEqual(self.spans_of("io"), [])
+        self.assertEqual(self.in_category("io"), [])
         self.assertGreaterEqual(self.only("nanosleep")["dur"], 199000)
 
 
 class Functions(RecordTest):
     def stacks(self):
-        return [span["stack"].split(";", 1)[1] for span in self.spans_of("function")]
+        return [span["stack"].split(";", 1)[1] for span in self.in_category("function")]
 
     def test_static_functions_and_libraries_have_names(self):
         self.record(FUNCTIONS, "nested")

@@ -5,7 +5,9 @@ import shutil
 import time
 import unittest
 
-from recording import PROGRAMS, UNMODIFIED, RecordTest, end_of
+from recording import PROGRAMS, UNMODIFIED, RecordTest
+
+from events import end_of
 
 
 class Processes(RecordTest):

@@ -38,7 +38,7 @@ class Sameness(RecordTest):
         plain = self.run_program(*command, stdin="b\na\n", status=status)
         recorded = self.record("-q", *EVERYTHING, "--", *command, stdin="b\na\n", status=status)
         self.assertEqual((recorded.text, recorded.stderr), (plain.text, plain.stderr))
-        self.assertTrue(self.spans_of("io"))
+        self.assertTrue(self.in_category("io"))
 
     def test_pipeline(self):
         self.assert_same(4, "sh", "-c", "sort | tr a-z A-Z; yes | head -n 2; ls absent; exit 4")
@@ -97,7 +97,7 @@ class Sameness(RecordTest):
         shutil.copy(BUILD / "libtracekit-preload.so", place / "tracekit.d" / "tracekit")
         self.run_program(*run)
         self.read_trace()
-        self.assertTrue(self.spans_of("sleep"))
+        self.assertTrue(self.in_category("sleep"))
 
 
 class Statuses(RecordTest):

@@ -5,7 +5,9 @@ import signal
 import struct
 import time
 
-from recorded import FULL, RecorderTest, named, only, spans_of
+from recorded import FULL, RecorderTest
+
+from events import named, only, spans_of
 
 FOR_EVER = 10**8
 ENDINGS = {"kill": -signal.SIGKILL, "crash": -signal.SIGSEGV, "exit": 0}

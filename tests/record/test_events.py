@@ -6,22 +6,10 @@ import time
 import unittest
 from decimal import Decimal
 
-from recorded import (
-    ERROR_LIMIT,
-    FULL,
-    OK,
-    PROGRAMS,
-    RecorderTest,
-    holds,
-    named,
-    only,
-    spans_of,
-    status_of,
-)
+from recorded import ERROR_LIMIT, FULL, OK, OUTPUTS, PROGRAMS, RecorderTest, status_of
 
+from events import holds, named, only, spans_of
 from harness import parse_json
-
-OUTPUTS = ("a.fxt", "a.json", "ring:a.fxt")
 
 
 def id_of(event):

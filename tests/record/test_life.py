@@ -2,9 +2,10 @@
 
 import unittest
 
-from recorded import FULL, SANITIZERS, RecorderTest, named, only, spans_of
+from recorded import FULL, OUTPUTS, RecorderTest
 
-OUTPUTS = ("a.fxt", "a.json", "ring:a.fxt")
+from events import named, only, spans_of
+from harness import SANITIZED
 
 
 class Threads(RecorderTest):
@@ -35,7 +36,7 @@ class Threads(RecorderTest):
             instants = named(self.events(name), "instant")
             self.assertEqual([event["args"] for event in instants], [{"nested": [1]}] * handled)
 
-    @unittest.skipIf(SANITIZERS, "a sanitizer has threads of its own, or needs the main one")
+    @unittest.skipIf(SANITIZED, "a sanitizer has threads of its own, or needs the main one")
     def test_the_relay_does_not_keep_a_program_alive(self):
         self.act("main-leaves", "a.json")
         self.assertEqual(self.span_count("a.json"), 3)
@@ -55,7 +56,7 @@ class Children(RecorderTest):
     def test_a_child_records_beside_its_parent(self):
         cases = [(output, "exec") for output in OUTPUTS]
         cases += [("a.fxt", "fork"), ("ring:a.fxt", "fork")]
-        if not SANITIZERS:
+        if not SANITIZED:
             # They cope neither with _Fork nor with a thread in the child of a threaded program.
             cases += [("a.fxt", "bare"), ("ring:a.fxt", "bare"), ("a.json", "fork")]
         for output, how in cases:

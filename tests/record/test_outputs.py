@@ -6,19 +6,10 @@ import signal
 import subprocess
 import unittest
 
-from recorded import (
-    ERROR_CANCELLED,
-    ERROR_IO,
-    FULL,
-    OK,
-    SANITIZERS,
-    RecorderTest,
-    holds,
-    named,
-    only,
-    spans_of,
-    status_of,
-)
+from recorded import ERROR_CANCELLED, ERROR_IO, FULL, OK, RecorderTest, status_of
+
+from events import holds, named, only, spans_of
+from harness import SANITIZED
 
 
 class Outputs(RecorderTest):
@@ -61,7 +52,7 @@ class Outputs(RecorderTest):
         self.assertEqual([self.span_count(name) for name in self.files()], [5, 5])
 
     def test_a_sink_gets_every_event(self):
-        count = 100000 if SANITIZERS else 2000000
+        count = 100000 if SANITIZED else 2000000
         self.assertEqual(status_of(self.act("sink", count, count))[:2], (OK, 0))
 
     def test_a_sink_can_end_the_recording(self):
@@ -148,7 +139,7 @@ class Failures(RecorderTest):
     def test_no_room_on_disk(self):
         self.check_shortage("disk", "too large")
 
-    @unittest.skipIf(SANITIZERS, "a sanitizer needs memory of its own")
+    @unittest.skipIf(SANITIZED, "a sanitizer needs memory of its own")
     def test_no_memory(self):
         self.check_shortage("memory", "memory")
         self.assertGreater(status_of(self.act("shortage", "a.json", "memory", 1)).lost, 0)

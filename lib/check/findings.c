@@ -62,12 +62,17 @@ void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
     tk_flag(findings, rule, &subject);
 }
 
+void tk_findings_forget(tk_findings *findings, tk_rule rule)
+{
+    tk_rule_tally *tally = &findings->tallies[rule];
+    for (size_t index = 0; index < tally->kept.count; index++)
+        free(tally->kept.items[index].message);
+    free(tally->kept.items);
+    *tally = (tk_rule_tally){0};
+}
+
 void tk_findings_free(tk_findings *findings)
 {
-    for (tk_rule_tally *tally = findings->tallies; tally < findings->tallies + TK_RULE_COUNT;
-         tally++) {
-        for (size_t index = 0; index < tally->kept.count; index++)
-            free(tally->kept.items[index].message);
-        free(tally->kept.items);
-    }
+    for (tk_rule rule = 0; rule < TK_RULE_COUNT; rule++)
+        tk_findings_forget(findings, rule);
 }

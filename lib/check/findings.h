@@ -57,6 +57,9 @@ void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
 /* Orders what a rule has kept by place, and drops all but the first. */
 void tk_findings_trim(tk_findings *findings, tk_rule rule);
 
+/* As if the rule had never been tripped. */
+void tk_findings_forget(tk_findings *findings, tk_rule rule);
+
 void tk_findings_free(tk_findings *findings);
 
 #endif

@@ -2,7 +2,8 @@
  * Applies the rules to one input.
  *
  * Syntax, single events and ids are judged in file order. Only what the timeline needs then passes
- * through the sort, without its arguments, which is why this is cheaper than a conversion.
+ * through the sort, without its arguments. An FXT file is first tried without the sort, and read
+ * again from its start if its order turns out not to serve.
  */
 #include "check/validator.h"
 
@@ -14,6 +15,7 @@
 #include "check/event_rules.h"
 #include "check/timeline.h"
 #include "model/notice.h"
+#include "model/second_try.h"
 #include "sort/sort.h"
 
 enum {
@@ -36,6 +38,7 @@ typedef struct inspection {
     tracekit_notice_handler other_notices;
     void *other_context;
     uint64_t events;
+    uint64_t checked; /* events and members */
     bool has_timed_event;
     bool inside_member;
 } inspection;
@@ -149,13 +152,12 @@ static void check_member(inspection *self, const tk_event *piece)
     self->inside_member = piece->flags & TK_MEMBER_CONTINUES;
 }
 
-/* Leaves in the batch what the timeline needs. False if there is no memory. */
-static bool check_batch(inspection *self)
+/* Checks the batch's events from `first` on. False if there is no memory. */
+static bool check_batch(inspection *self, size_t first)
 {
-    tk_event *kept = self->batch.events.items;
-    const tk_event *end = kept + self->batch.events.count;
+    const tk_event *end = self->batch.events.items + self->batch.events.count;
     bool json = self->timeline.json;
-    for (tk_event *event = kept; event < end; event++) {
+    for (const tk_event *event = self->batch.events.items + first; event < end; event++) {
         if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
             check_member(self, event);
             continue;
@@ -163,20 +165,29 @@ static bool check_batch(inspection *self)
         const tk_thread_ids *thread = tk_id_census_note(&self->ids, event);
         if (TK_UNLIKELY(!thread))
             return false;
-        tk_rule_set faults = tk_event_faults(event, json);
+        tk_rule_set faults = tk_is_plain_span(event) ? 0 : tk_event_faults(event, json);
         if (TK_UNLIKELY(faults))
             flag_event_faults(self, faults, event, thread);
         self->events++;
         self->has_timed_event |= tk_event_is_timed(event);
         self->timeline.has_complete |= event->phase == 'X';
-        if (!tk_timeline_wants(event))
-            continue;
-        if (kept != event)
-            *kept = *event;
-        kept++;
     }
-    self->batch.events.count = (size_t)(kept - self->batch.events.items);
     return true;
+}
+
+static tracekit_status sort_batch(inspection *self)
+{
+    tk_event *events = self->batch.events.items;
+    size_t kept = 0;
+    for (size_t index = 0; index < self->batch.events.count; index++) {
+        if (!tk_timeline_wants(&events[index]))
+            continue;
+        tk_timeline_strip(&events[index]);
+        if (kept++ != index)
+            events[kept - 1] = events[index];
+    }
+    self->batch.events.count = kept;
+    return tk_sort_add(self->sort, &self->batch);
 }
 
 static tracekit_status check_memory(inspection *self, bool succeeded)
@@ -187,16 +198,23 @@ static tracekit_status check_memory(inspection *self, bool succeeded)
                            tk_id_census_bytes(&self->ids) + tk_timeline_bytes(&self->timeline));
 }
 
+/* Reads to the end, or until the timeline needs a sort. What was checked before is not again. */
 static tracekit_status check_in_file_order(inspection *self)
 {
-    for (;;) {
+    for (uint64_t read = 0; !self->timeline.needs_sort;) {
         tracekit_status status = tk_pull(self->input, &self->batch);
         keep_sightings(self);
         if (status != TRACEKIT_OK)
             return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
-        TK_TRY(check_memory(self, check_batch(self)));
-        TK_TRY(tk_sort_add(self->sort, &self->batch));
+        size_t count = self->batch.events.count;
+        TK_TRY(check_memory(self, check_batch(self, (size_t)TK_MIN(self->checked - read, count))));
+        read += count;
+        self->checked = TK_MAX(self->checked, read);
+        TK_TRY(self->timeline.in_file_order
+                   ? check_memory(self, tk_timeline_add(&self->timeline, &self->batch))
+                   : sort_batch(self));
     }
+    return TRACEKIT_OK;
 }
 
 static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread_ids *thread,
@@ -234,10 +252,7 @@ static tracekit_status check_in_time_order(inspection *self)
     tracekit_status status;
     while ((status = tk_pull(self->sort, &self->batch)) == TRACEKIT_OK)
         TK_TRY(check_memory(self, tk_timeline_add(&self->timeline, &self->batch)));
-    if (status != TRACEKIT_EOF)
-        return status;
-    tk_timeline_finish(&self->timeline);
-    return TRACEKIT_OK;
+    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
 }
 
 /* Faults come here rather than to the caller's handler, and none ends the reading. */
@@ -259,9 +274,17 @@ static tracekit_status check_all(inspection *self)
     if (!self->sort)
         return tk_fail_memory(&self->input->error);
     self->sort->name = self->input->name;
+    self->timeline.in_file_order = self->timeline.links_by_id && tk_is_unread_file(self->input);
     TK_TRY(check_in_file_order(self));
+    if (self->timeline.needs_sort) {
+        tk_timeline_restart(&self->timeline);
+        TK_TRY(tracekit_source_rewind(self->input));
+        TK_TRY(check_in_file_order(self));
+    }
     TK_TRY(check_ids(self));
-    TK_TRY(check_in_time_order(self));
+    if (!self->timeline.in_file_order)
+        TK_TRY(check_in_time_order(self));
+    tk_timeline_finish(&self->timeline);
     if (!self->has_timed_event)
         tk_flag(&self->findings, TK_RULE_NO_EVENTS, &(tk_subject){.place = TK_NOWHERE});
     return TRACEKIT_OK;

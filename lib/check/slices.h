@@ -31,6 +31,12 @@ static inline bool tk_carries_bound_flows(char phase, bool json)
            (json ? phase == 'b' || phase == 'n' : tk_is_instant(phase));
 }
 
+/* A quick test: a slice needs "bind_id" and a direction. */
+static inline bool tk_may_be_in_flow(const tk_event *event)
+{
+    return tk_is_flow(event->phase) || event->field_count > 1;
+}
+
 /* The part that the event plays in a flow, 's', 't' or 'f', with the flow's link; or 0. */
 static inline char tk_flow_role(const tk_event *event, bool json, tk_link *link)
 {

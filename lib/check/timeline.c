@@ -4,12 +4,14 @@
 
 #include "base/time_text.h"
 #include "check/budget.h"
+#include "check/timeline_order.h"
 #include "model/lanes.h"
 
 void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census *ids)
 {
     *timeline = (tk_timeline){.findings = findings,
                               .ids = ids,
+                              .latest_link = INT64_MIN,
                               .threads = TK_THREADS_OF(tk_timeline_thread),
                               .begins = TK_SPAN_POOL_OF(tk_open_begin),
                               .async = TK_ASYNC_STACKS_OF(tk_open_begin),
@@ -17,22 +19,16 @@ void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census
                               .flows = {.slot_words = 1}};
 }
 
-bool tk_timeline_wants(tk_event *event)
+void tk_timeline_strip(tk_event *event)
 {
-    char phase = tk_modern_phase(event->phase);
-    bool is_slice =
-        tk_is_begin_or_end(phase) || tk_is_whole_span(event) || tk_is_thread_instant(event);
-    if (!(event->flags & TK_HAS_TIME) || !(is_slice || tk_is_async(phase) || tk_is_flow(phase)))
-        return false;
     event->arg_count = 0;
     event->flags &= (uint16_t)~TK_HAS_ARGS;
     uint32_t kept = 0;
-    for (uint32_t index = 0; phase != 'i' && index < event->field_count; index++) {
+    for (uint32_t index = 0; !tk_is_instant(event->phase) && index < event->field_count; index++) {
         if (event->fields[index].type != TRACEKIT_TYPE_TIME)
             event->fields[kept++] = event->fields[index];
     }
     event->field_count = kept;
-    return true;
 }
 
 static void flag_overlap(tk_timeline *timeline, const tk_timeline_thread *thread,
@@ -75,12 +71,17 @@ static uint64_t check_fxt_ties(tk_timeline *timeline, tk_timeline_thread *thread
     return TK_MAX(tied_offset, event->offset);
 }
 
+static void leave_ended(tk_timeline_thread *thread, int64_t time)
+{
+    while (thread->nest.count && TK_LAST(thread->nest).end <= time)
+        thread->nest.count--;
+}
+
 /* A span that does not nest stays off the stack, as viewers keep it off the thread. */
 static bool nest_span(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
     int64_t end = tk_event_end(event);
-    while (thread->nest.count && TK_LAST(thread->nest).end <= event->time)
-        thread->nest.count--;
+    leave_ended(thread, event->time);
     if (TK_UNLIKELY(thread->nest.count && TK_LAST(thread->nest).end < end)) {
         /* A begin without an end has a finding of its own. */
         if (event->phase == 'X' || event->duration != TK_NEVER_ENDS)
@@ -150,7 +151,10 @@ static bool add_begin(tk_timeline *timeline, tk_timeline_thread *thread, const t
     thread->last_begin = (tk_moment){event->time, event->offset};
     if (event->flags & TK_MEASURED)
         return nest_span(timeline, thread, event);
-    /* The sort leaves begins unmeasured only where no complete event can overlap them. */
+    leave_ended(thread, event->time);
+    begin->earliest_end = event->time;
+    begin->latest_end = thread->nest.count ? TK_LAST(thread->nest).end : INT64_MAX;
+    /* Begins are unmeasured only where no complete event overlaps them. */
     if (TK_UNLIKELY(thread->cover.open_begins > TK_DEEPEST_SHOWN))
         tk_flag(timeline->findings, TK_RULE_SPAN_TOO_DEEP, &begin->subject);
     return true;
@@ -211,19 +215,48 @@ static bool add_event(tk_timeline *timeline, tk_timeline_thread *thread, const t
     }
 }
 
+static bool meet_thread(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
+{
+    thread->ids = tk_thread_of(&timeline->ids->threads, event);
+    thread->latest.time = INT64_MIN;
+    return thread->ids;
+}
+
 bool tk_timeline_add(tk_timeline *timeline, const tk_batch *batch)
 {
     for (size_t index = 0; index < batch->events.count; index++) {
         const tk_event *event = &batch->events.items[index];
+        if (timeline->in_file_order && !tk_timeline_wants(event))
+            continue;
         tk_timeline_thread *thread = tk_thread_of(&timeline->threads, event);
-        if (TK_UNLIKELY(thread && !thread->ids))
-            thread->ids = tk_thread_of(&timeline->ids->threads, event);
-        if (!thread || !thread->ids || !add_event(timeline, thread, event))
+        if (TK_UNLIKELY(!thread || (!thread->ids && !meet_thread(timeline, thread, event))))
             return false;
-        if (event->field_count && !tk_timeline_flow(timeline, thread, event))
+        if (timeline->in_file_order &&
+            TK_UNLIKELY(!tk_is_in_timeline_order(timeline, thread, event))) {
+            timeline->needs_sort = true;
+            return true;
+        }
+        if (!add_event(timeline, thread, event))
+            return false;
+        if (tk_may_be_in_flow(event) && !tk_timeline_flow(timeline, thread, event))
             return false;
     }
     return true;
+}
+
+void tk_timeline_restart(tk_timeline *timeline)
+{
+    static const tk_rule rules[] = {TK_RULE_SPAN_STRAY_END,     TK_RULE_FXT_MISNAMED_END,
+                                    TK_RULE_SPAN_OVERLAP,       TK_RULE_ASYNC_STRAY_END,
+                                    TK_RULE_ASYNC_MISNAMED_END, TK_RULE_ASYNC_OVERLAP,
+                                    TK_RULE_FLOW_NO_START,      TK_RULE_FLOW_NO_END,
+                                    TK_RULE_FLOW_DUPLICATE_ID,  TK_RULE_FLOW_OUTSIDE_SLICE};
+    tk_timeline old = *timeline;
+    tk_timeline_free(timeline);
+    tk_timeline_init(timeline, old.findings, old.ids);
+    timeline->links_by_id = old.links_by_id;
+    for (size_t index = 0; index < TK_COUNT(rules); index++)
+        tk_findings_forget(timeline->findings, rules[index]);
 }
 
 void tk_timeline_finish(tk_timeline *timeline)

@@ -7,12 +7,15 @@
 #include "check/id_census.h"
 #include "check/slices.h"
 #include "model/batch.h"
+#include "sort/key.h"
 
 /* Of a thread's span or an async one. */
 typedef struct tk_open_begin {
     tk_stacked stacked;
     bool is_tied; /* it has been reported for json-tie-order */
     tk_subject subject;
+    int64_t earliest_end; /* in file order: between these it nests with the complete events */
+    int64_t latest_end;
 } tk_open_begin;
 
 /* A span whose end is known, and the last place in the file of any that starts with it. */
@@ -29,6 +32,7 @@ typedef struct tk_timeline_thread {
     TK_ARRAY(tk_subject) waiting_flows; /* ends that attach to the next slice */
     tk_cover cover;
     bool has_slices;
+    tk_sort_key latest; /* in file order */
     tk_moment last_begin;
     tk_moment last_end; /* of a span that started earlier */
     tk_moment last_empty_end;
@@ -40,8 +44,11 @@ typedef struct tk_timeline {
     tk_findings *findings;
     tk_id_census *ids;
     bool json;
-    bool links_by_id;  /* these are FXT's own records, whose ids have no scope */
-    bool has_complete; /* the file has a complete event, which makes Perfetto reorder JSON ties */
+    bool links_by_id;   /* these are FXT's own records, whose ids have no scope */
+    bool has_complete;  /* the file has a complete event, which makes Perfetto reorder JSON ties */
+    bool in_file_order; /* see timeline_order.h */
+    bool needs_sort;
+    int64_t latest_link;
     tk_threads threads;
     size_t thread_bytes;
     tk_span_pool begins;
@@ -52,11 +59,25 @@ typedef struct tk_timeline {
 
 void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census *ids);
 
-/* Whether the timeline needs the event; if so, strips it of what the timeline does not read. */
-bool tk_timeline_wants(tk_event *event);
+static inline bool tk_timeline_wants(const tk_event *event)
+{
+    char phase = event->phase;
+    return (event->flags & TK_HAS_TIME) &&
+           (tk_is_begin_or_end(phase) || tk_is_whole_span(event) || tk_is_async(phase) ||
+            tk_is_flow(phase) || tk_is_thread_instant(event));
+}
 
-/* Takes such events as a sort gives them, with their places. False if there is no memory. */
+/* Strips such an event of what the timeline does not read, so that sorting it costs less. */
+void tk_timeline_strip(tk_event *event);
+
+/*
+ * Takes such events as a sort gives them, with their places; or `in_file_order` any events, until
+ * it `needs_sort`. False if there is no memory.
+ */
 bool tk_timeline_add(tk_timeline *timeline, const tk_batch *batch);
+
+/* Takes back all its findings, and starts again for the events of a sort. */
+void tk_timeline_restart(tk_timeline *timeline);
 
 /* Reports what is still open. */
 void tk_timeline_finish(tk_timeline *timeline);

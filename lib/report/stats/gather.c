@@ -1,6 +1,7 @@
 /* The pass that turns one trace's events into figures. */
 #include "report/stats/gather.h"
 
+#include "model/second_try.h"
 #include "report/stats/slim.h"
 
 static tk_group *planned_group(tk_gathering *gathering)
@@ -172,11 +173,9 @@ static bool gather(tk_stats *stats, tk_source *source, const char *file,
  */
 static bool may_skip_sort(const tk_stats *stats, tk_source *source)
 {
-    bool is_reader = source && !source->input && !source->sorted && source->class->rewind;
-    return is_reader && stats->inputs.count == 0 &&
-           !(stats->keys.kinds & ~(1U << TK_KEY_NAME | 1U << TK_KEY_CATEGORY)) && !source->ended &&
-           source->cursor.events.count == 0 &&
-           tracekit_source_format(source) != TRACEKIT_FORMAT_AUTO && !source->live;
+    return stats->inputs.count == 0 &&
+           !(stats->keys.kinds & ~(1U << TK_KEY_NAME | 1U << TK_KEY_CATEGORY)) &&
+           tk_is_unread_file(source) && !source->sorted;
 }
 
 static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool tries_unsorted,

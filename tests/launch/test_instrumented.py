@@ -33,6 +33,10 @@ class Events(RecordTest):
         result = self.record("sh", "-c", f"ulimit -f 200; '{INSTRUMENTED}' count 50000")
         self.assertIn("instrumented: the recording is incomplete", result.stderr)
 
+    def test_a_file_that_could_not_be_opened_is_reported(self):
+        result = self.record(INSTRUMENTED, "cramped", "1")
+        self.assertIn("instrumented: the recording is incomplete", result.stderr)
+
     def test_order_across_a_pipe_in_10000_rounds(self):
         self.record(INSTRUMENTED, "rally", "10000")
         strokes = sorted(self.instants(), key=lambda event: (event["ts"], -event["args"]["n"]))

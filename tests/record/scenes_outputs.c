@@ -77,7 +77,7 @@ static void ring(void)
     stop();
 }
 
-static void limit(int resource, rlim_t value)
+static void limit(unsigned resource, rlim_t value)
 {
     struct rlimit limits;
     CHECK(getrlimit(resource, &limits) == 0);
@@ -99,7 +99,7 @@ static void endure(void)
 /* Words: the output, the resource that runs out, and whether it comes back. */
 static void shortage(void)
 {
-    int resource = strcmp(word(1), "memory") == 0 ? RLIMIT_AS : RLIMIT_FSIZE;
+    unsigned resource = strcmp(word(1), "memory") == 0 ? RLIMIT_AS : RLIMIT_FSIZE;
     start();
     {
         TRACEKIT_SCOPE("test", "outer");

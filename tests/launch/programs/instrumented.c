@@ -1,5 +1,6 @@
 /* A program that uses libtracekit. */
 #include <pthread.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +36,16 @@ static void count(char **arguments)
 {
     for (long i = 0, end = strtol(arguments[0], NULL, 10); i < end; i++)
         TRACEKIT_INSTANT("app", "tick", TRACEKIT_INT("n", i));
+}
+
+/* Has no descriptor free at its first event, but has again by its exit. */
+static void cramped(char **arguments)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}) == 0);
+    count(arguments);
+    CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
 }
 
 /* Two programs pass a byte to and fro. The second is started anew, to find its own clock. */
@@ -136,8 +147,8 @@ static void queue(char **arguments)
 int main(int argc, char **argv)
 {
     static const scenario list[] = {
-        {"generations", generations},   {"count", count}, {"rally", rally}, {"shares", shares},
-        {"self-sampled", self_sampled}, {"queue", queue}, {NULL, NULL}};
+        {"generations", generations},   {"count", count}, {"rally", rally},     {"shares", shares},
+        {"self-sampled", self_sampled}, {"queue", queue}, {"cramped", cramped}, {NULL, NULL}};
     (void)argc;
     return run_scenario(list, argv);
 }

@@ -1,6 +1,6 @@
 #include "check/async_stacks.h"
 
-#include "check/budget.h"
+#include "base/footprint.h"
 
 void *tk_async_open(tk_async_stacks *stacks, uint64_t key, tk_str name)
 {
@@ -49,7 +49,7 @@ void *tk_async_next_open(const tk_async_stacks *stacks, tk_async_walk *walk)
 
 size_t tk_async_stacks_bytes(const tk_async_stacks *stacks)
 {
-    return tk_word_map_held(&stacks->by_key) + tk_span_pool_bytes(&stacks->pool);
+    return tk_word_map_bytes(&stacks->by_key) + tk_span_pool_bytes(&stacks->pool);
 }
 
 void tk_async_stacks_free(tk_async_stacks *stacks)

@@ -9,7 +9,8 @@ enum {
     AS_STRING = 1 << TK_ID_QUOTED
 };
 
-bool tk_is_on_thread(const tk_event *event)
+/* Whether viewers read the event's tid. A counter's, for one, means nothing. */
+static bool is_shown_on_thread(const tk_event *event)
 {
     if (event->phase == TRACEKIT_PHASE_METADATA)
         return tk_describes_thread(event);
@@ -31,7 +32,7 @@ static bool learn_name(tk_id_census *ids, tk_thread_ids *thread, const tk_event 
 bool tk_id_census_learn(tk_id_census *ids, tk_thread_ids *thread, const tk_event *event)
 {
     bool is_new = !thread->pid_spellings;
-    bool is_on_thread = tk_is_on_thread(event);
+    bool is_on_thread = is_shown_on_thread(event);
     if (is_new)
         tk_threads_ids(&ids->threads, tk_threads_count(&ids->threads) - 1, &thread->pid,
                        &thread->tid);

@@ -37,9 +37,6 @@ typedef struct tk_id_census {
 #define TK_ID_CENSUS                                                                               \
     ((tk_id_census){TK_THREADS_OF(tk_thread_ids), TK_THREADS_OF(tk_process_ids), {0}})
 
-/* Whether viewers read the event's tid. A counter's, for one, means nothing. */
-bool tk_is_on_thread(const tk_event *event);
-
 /* The slow part of tk_id_census_note. False if there is no memory. */
 bool tk_id_census_learn(tk_id_census *ids, tk_thread_ids *thread, const tk_event *event);
 

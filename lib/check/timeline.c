@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/footprint.h"
 #include "base/time_text.h"
-#include "check/budget.h"
 #include "check/timeline_order.h"
 #include "model/lanes.h"
 
@@ -276,7 +276,7 @@ size_t tk_timeline_bytes(const tk_timeline *timeline)
 {
     return tk_map_bytes(&timeline->threads.map) + timeline->thread_bytes +
            tk_async_stacks_bytes(&timeline->async) + tk_span_pool_bytes(&timeline->begins) +
-           tk_word_map_held(&timeline->lone_flows) + tk_word_map_held(&timeline->flows);
+           tk_word_map_bytes(&timeline->lone_flows) + tk_word_map_bytes(&timeline->flows);
 }
 
 void tk_timeline_free(tk_timeline *timeline)

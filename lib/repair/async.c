@@ -1,6 +1,6 @@
 #include "repair/async.h"
 
-#include "check/budget.h"
+#include "base/footprint.h"
 #include "model/links.h"
 #include "model/phase.h"
 #include "repair/edit.h"
@@ -101,7 +101,7 @@ bool tk_async_fixer_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
 size_t tk_async_fixer_bytes(const tk_async_fixer *fixer)
 {
     return fixer->bytes + tk_async_stacks_bytes(&fixer->stacks) +
-           tk_word_map_held(&fixer->overlapping);
+           tk_word_map_bytes(&fixer->overlapping);
 }
 
 void tk_async_fixer_free(tk_async_fixer *fixer)

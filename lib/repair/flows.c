@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "check/budget.h"
+#include "base/footprint.h"
 #include "check/slices.h"
 #include "model/link_fields.h"
 #include "repair/edit.h"
@@ -206,8 +206,8 @@ void tk_flow_fixer_restart(tk_flow_fixer *fixer)
 
 size_t tk_flow_fixer_bytes(const tk_flow_fixer *fixer)
 {
-    return fixer->bytes + fixer->followed.capacity + tk_word_map_held(&fixer->next_slices) +
-           tk_word_map_held(&fixer->flows) + tk_word_map_held(&fixer->threads);
+    return fixer->bytes + fixer->followed.capacity + tk_word_map_bytes(&fixer->next_slices) +
+           tk_word_map_bytes(&fixer->flows) + tk_word_map_bytes(&fixer->threads);
 }
 
 void tk_flow_fixer_free(tk_flow_fixer *fixer)

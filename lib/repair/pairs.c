@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "check/budget.h"
+#include "base/footprint.h"
 #include "check/slices.h"
 #include "repair/edit.h"
 
@@ -162,8 +162,8 @@ bool tk_pairs_join(tk_pairs *pairs, tk_event *begin, tk_arena *arena)
 
 size_t tk_pairs_bytes(const tk_pairs *pairs)
 {
-    return pairs->bytes + tk_map_bytes(&pairs->threads.map) + tk_word_map_held(&pairs->moments) +
-           tk_word_map_held(&pairs->ends);
+    return pairs->bytes + tk_map_bytes(&pairs->threads.map) + tk_word_map_bytes(&pairs->moments) +
+           tk_word_map_bytes(&pairs->ends);
 }
 
 void tk_pairs_free(tk_pairs *pairs)

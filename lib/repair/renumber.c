@@ -1,6 +1,6 @@
 #include "repair/renumber.h"
 
-#include "check/budget.h"
+#include "base/footprint.h"
 #include "repair/edit.h"
 
 /* New ids follow the trace's own where that keeps them below this, so that they sort after them. */
@@ -95,7 +95,7 @@ void tk_renumber(const tk_renumberer *renumberer, const tk_thread_ids *thread, t
 
 size_t tk_renumberer_bytes(const tk_renumberer *renumberer)
 {
-    return tk_id_census_bytes(&renumberer->ids) + tk_word_map_held(&renumberer->used);
+    return tk_id_census_bytes(&renumberer->ids) + tk_word_map_bytes(&renumberer->used);
 }
 
 void tk_renumberer_free(tk_renumberer *renumberer)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "check/budget.h"
+#include "base/footprint.h"
 #include "check/slices.h"
 #include "model/link_fields.h"
 #include "repair/edit.h"
@@ -134,7 +134,7 @@ bool tk_span_fixer_close(tk_span_fixer *spans, int64_t time, tk_batch *out)
 
 size_t tk_span_fixer_bytes(const tk_span_fixer *spans)
 {
-    return spans->bytes + spans->lanes.bytes + tk_word_map_held(&spans->lanes.origins) +
+    return spans->bytes + spans->lanes.bytes + tk_word_map_bytes(&spans->lanes.origins) +
            tk_map_bytes(&spans->threads.map);
 }
 

@@ -161,7 +161,8 @@ static void add_text_cell(table_sheet *sheet, size_t at, tk_str text, size_t *ow
         *owed += width - TK_MIN(width, text.size);
         width = text.size;
     }
-    tk_buffer_printf(&page->text, "%*s", (int)*owed, "");
+    for (size_t space = 0; space < *owed; space++)
+        tk_buffer_add_byte(&page->text, ' ');
     tk_style style = is_bar ? TK_STYLE_BAR : sheet->cell.style;
     if (style)
         tk_page_style(page, style);

@@ -1,4 +1,5 @@
 /* Finding the thread and the group of an event, within the limit on memory. */
+#include "base/footprint.h"
 #include "model/metadata.h"
 #include "report/stats/gather.h"
 
@@ -91,11 +92,6 @@ tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event, co
 tk_group *tk_gather_regroup(tk_gathering *gathering, const tk_group *begin, const tk_event *end)
 {
     return group_with_values(gathering, end, NULL, begin);
-}
-
-static size_t tk_word_map_bytes(const tk_word_map *map)
-{
-    return map->slot_count * map->slot_words * sizeof(uint64_t);
 }
 
 static tracekit_status check_memory(tk_gathering *gathering)

@@ -21,6 +21,17 @@ static int run(int count, char **operands)
     return status;
 }
 
+static const cli_option order_options[] = {
+    {.name = "keep-order",
+     .help = "do not sort by time; a selection that must look ahead reads a file again, and may "
+             "use temporary files",
+     .take = cli_take_flag,
+     .target = &cli_settings.keep_order},
+    {0},
+};
+
+static const cli_group order_group = {"Reading", order_options};
+
 const cli_command cli_filter_command = {
     .name = "filter",
     .topic = CLI_TOPIC_CHANGE,
@@ -40,7 +51,7 @@ const cli_command cli_filter_command = {
                 "# All that happens in the slow frames:\n"
                 "tracekit filter game.fxt --during Frame --during-min 16ms -o slow.fxt\n",
     .groups = {&cli_selection_group, &cli_trimming_group, &cli_output_group, &cli_reading_group,
-               &cli_keep_order_group, &cli_sorting_group},
+               &order_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

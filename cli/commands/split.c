@@ -148,8 +148,11 @@ static int write_pieces(naming *names, tracekit_splitter *splitter, const char *
     names->digits = digits > LEAST_DIGITS ? digits : LEAST_DIGITS;
     choose_extension(names);
     int status = check_names(names, splitter, operand);
-    for (size_t index = 0; status == CLI_DONE && index < count; index++)
+    for (size_t index = 0; status == CLI_DONE && index < count; index++) {
         status = write_piece(names, splitter, index);
+        if (status != CLI_DONE && index > 0)
+            cli_error(status, "only the first %zu of %zu pieces could be written", index, count);
+    }
     if (status != CLI_DONE)
         return status;
 

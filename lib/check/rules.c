@@ -189,7 +189,8 @@ const tracekit_rule tk_rules[TK_RULE_COUNT] = {
          "start the flow with the same id, category and name; repair makes a step the start, and "
          "drops an end"),
     RULE(FLOW_NO_END, "flow-no-end", WARNING, "nothing follows a flow start, so no arrow is drawn",
-         "end the flow with the same id, category and name; repair drops the start"),
+         "end the flow with the same id, category and name, where a slice can take the end; repair "
+         "drops the start"),
     RULE(FLOW_DUPLICATE_ID, "flow-duplicate-id", WARNING,
          "a flow starts with the id of an earlier one, so its arrows start at the wrong slice",
          "give each flow an id of its own, as repair does"),

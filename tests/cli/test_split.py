@@ -144,6 +144,14 @@ class SplitTest(CommandTest):
         result = self.split([span("a", 0, 1)], "--every", "5us", "-o", "p")
         self.assertIn("p-002.json was there before", result.stderr)
 
+    def test_a_failure_says_which_pieces_stay(self):
+        (self.folder / "p-002.json").mkdir()
+        trace = [span("a", time, 1) for time in (0, 10, 20)]
+        result = self.split(trace, "-q", "--every", "5us", "-o", "p", status=2)
+        self.assertIn("only the first 1 of 3 pieces", result.stderr)
+        self.assertEqual(self.pieces(), ["p-001.json", "p-002.json"])
+        self.assertEqual(self.events("p-001.json"), trace[:1])
+
     def test_wrong_usage(self):
         for words, cause in (
             (["-o", "p"], "give one of"),

@@ -21,9 +21,9 @@ const char *cli_take_report_format(const cli_option *option, const char *text);
 
 /*
  * Opens the output, and runs `report`, which may use the calls below. Both return an exit status.
- * Without --format, the output's name chooses among `formats`.
+ * Without --format, the output's name chooses among `choices`.
  */
-int cli_run_report(const char *formats, int (*report)(int count, char **operands), int count,
+int cli_run_report(const char *choices, int (*report)(int count, char **operands), int count,
                    char **operands);
 
 tracekit_layout_format cli_layout_format(void);

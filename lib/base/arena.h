@@ -43,6 +43,12 @@ static inline tk_str tk_arena_copy(tk_arena *arena, tk_str text)
     return text;
 }
 
+/* Likewise for a string with its terminator. */
+static inline const char *tk_arena_copy_text(tk_arena *arena, const char *text)
+{
+    return tk_arena_copy(arena, tk_str_of(text, strlen(text) + 1)).data;
+}
+
 /* Takes everything back, and keeps blocks of the usual sizes for reuse. */
 void tk_arena_clear(tk_arena *arena);
 void tk_arena_free(tk_arena *arena);

@@ -17,6 +17,9 @@ typedef struct tk_word_map {
 
 #define TK_WORD_MAP_OF(type) ((tk_word_map){.slot_words = 1 + (sizeof(type) + 7) / 8})
 
+/* Keys alone: what find and get return only tells that the key is there. */
+#define TK_WORD_SET ((tk_word_map){.slot_words = 1})
+
 /* The key's value, or NULL. */
 void *tk_word_map_find(const tk_word_map *map, uint64_t key);
 
@@ -28,6 +31,12 @@ void tk_word_map_remove(tk_word_map *map, void *value);
 
 /* Gives each value in turn, then NULL. `*cursor` starts at 0; `key` may be NULL. */
 void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key);
+
+/* The memory that the map holds, for those who must bound it. */
+static inline size_t tk_word_map_bytes(const tk_word_map *map)
+{
+    return map->slot_count * map->slot_words * sizeof(uint64_t);
+}
 
 /* Leaves the map empty and ready for use. */
 void tk_word_map_free(tk_word_map *map);

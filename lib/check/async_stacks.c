@@ -1,7 +1,5 @@
 #include "check/async_stacks.h"
 
-#include "base/footprint.h"
-
 void *tk_async_open(tk_async_stacks *stacks, uint64_t key, tk_str name)
 {
     tk_span_number *stack = tk_word_map_get(&stacks->by_key, key, NULL);

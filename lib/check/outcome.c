@@ -136,7 +136,7 @@ bool tk_add_outcome(tracekit_validator *validator, const char *file, uint64_t ev
     scribe self = {.arena = &validator->arena};
     tk_total totals[TK_RULE_COUNT];
     tk_outcome outcome = {.file = printable(&self, tk_str_from(file)),
-                          .path = tk_arena_copy(self.arena, tk_str_of(file, strlen(file) + 1)).data,
+                          .path = tk_arena_copy_text(self.arena, file),
                           .passed = true,
                           .events = events,
                           .total_count = list_totals(findings, totals)};

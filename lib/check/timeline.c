@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/footprint.h"
 #include "base/time_text.h"
+#include "check/budget.h"
 #include "check/timeline_order.h"
 #include "model/lanes.h"
 
@@ -16,7 +16,7 @@ void tk_timeline_init(tk_timeline *timeline, tk_findings *findings, tk_id_census
                               .begins = TK_SPAN_POOL_OF(tk_open_begin),
                               .async = TK_ASYNC_STACKS_OF(tk_open_begin),
                               .lone_flows = TK_WORD_MAP_OF(tk_subject),
-                              .flows = {.slot_words = 1}};
+                              .flows = TK_WORD_SET};
 }
 
 void tk_timeline_strip(tk_event *event)

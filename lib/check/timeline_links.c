@@ -1,8 +1,8 @@
 /* The timeline's rules for events that ids link: async spans and flows. */
 #include "check/timeline.h"
 
-#include "base/footprint.h"
 #include "base/time_text.h"
+#include "check/budget.h"
 
 static uint64_t key_of(const tk_timeline *timeline, tk_link link)
 {

@@ -57,7 +57,7 @@ static tracekit_status add_condition(tk_selection *selection, int subject, const
                                      tracekit_syntax syntax, tk_hits hit)
 {
     tk_conditions *conditions = &selection->conditions[subject];
-    text = tk_arena_copy(&selection->texts, tk_str_of(text, strlen(text) + 1)).data;
+    text = tk_arena_copy_text(&selection->texts, text);
     if (selection->texts.failed || !TK_RESERVE(*conditions, 1))
         return tk_fail_memory(&selection->error);
 

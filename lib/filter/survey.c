@@ -125,14 +125,9 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     return tk_fail_like(&source->error, &survey->owner->error);
 }
 
-static void release(tk_source *source)
-{
-    (void)source;
-}
-
 tk_source *tk_survey_stage(tk_source *input)
 {
-    static const tk_source_class class = {.pull = pull, .release = release};
+    static const tk_source_class class = {.pull = pull};
     return tk_stage_new(&class, sizeof(survey_stage), input);
 }
 

@@ -137,8 +137,7 @@ static tracekit_status add_batch(tk_merging *self, tk_merge_input *input, tk_bat
 
 static tracekit_status begin_input(tk_merging *self, const tk_source *source)
 {
-    tk_str name = tk_str_of(source->name, strlen(source->name) + 1);
-    tk_merge_input input = {.name = tk_arena_copy(&self->texts, name).data,
+    tk_merge_input input = {.name = tk_arena_copy_text(&self->texts, source->name),
                             .processes.start = tk_threads_count(&self->processes.all),
                             .members.start = self->members.list.count,
                             .first = INT64_MAX,

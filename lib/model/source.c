@@ -140,7 +140,8 @@ void tracekit_source_free(tracekit_source *source)
 {
     if (!source)
         return;
-    source->class->release(source);
+    if (source->class->release)
+        source->class->release(source);
     tracekit_source_free(source->input);
     tk_batch_free(&source->cursor);
     free(source);

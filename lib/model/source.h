@@ -16,7 +16,7 @@ typedef struct tk_source_class {
     tracekit_status (*pull)(tk_source *source, tk_batch *batch);
     /* Starts over. NULL if the source cannot. */
     tracekit_status (*rewind)(tk_source *source);
-    /* Releases what the source holds, apart from `input` and the source itself. */
+    /* Releases what the source holds, apart from `input` and the source itself. May be NULL. */
     void (*release)(tk_source *source);
     /* NULL for the format of `input`. */
     tracekit_format (*format)(tk_source *source);

@@ -1,6 +1,5 @@
 #include "repair/async.h"
 
-#include "base/footprint.h"
 #include "model/links.h"
 #include "model/phase.h"
 #include "repair/edit.h"

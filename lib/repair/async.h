@@ -25,7 +25,7 @@ typedef struct tk_async_fixer {
 #define TK_ASYNC_FIXER(its_changes)                                                                \
     ((tk_async_fixer){.changes = (its_changes),                                                    \
                       .stacks = TK_ASYNC_STACKS_OF(tk_async_span),                                 \
-                      .overlapping = {.slot_words = 1}})
+                      .overlapping = TK_WORD_SET})
 
 /* The first pass, for async events. False, here and below, if there is no memory. */
 bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/footprint.h"
+#include "check/budget.h"
 #include "repair/edit.h"
 
 static bool name_lane(const tk_thread_lanes *thread, const tk_event *slice, tk_batch *out)

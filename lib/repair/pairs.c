@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/footprint.h"
+#include "check/budget.h"
 #include "check/slices.h"
 #include "repair/edit.h"
 
@@ -33,7 +33,7 @@ typedef struct pair_end {
 void tk_pairs_init(tk_pairs *pairs)
 {
     *pairs = (tk_pairs){.threads = TK_THREADS_OF(tie_thread),
-                        .moments = {.slot_words = 1},
+                        .moments = TK_WORD_SET,
                         .ends = TK_WORD_MAP_OF(pair_end)};
 }
 

@@ -1,6 +1,5 @@
 #include "repair/renumber.h"
 
-#include "base/footprint.h"
 #include "repair/edit.h"
 
 /* New ids follow the trace's own where that keeps them below this, so that they sort after them. */

@@ -13,7 +13,7 @@ typedef struct tk_renumberer {
     bool respells;
 } tk_renumberer;
 
-#define TK_RENUMBERER ((tk_renumberer){.ids = TK_ID_CENSUS, .used = {.slot_words = 1}})
+#define TK_RENUMBERER ((tk_renumberer){.ids = TK_ID_CENSUS, .used = TK_WORD_SET})
 
 /* Chooses the ids, and adds events to `names` that keep the old ones in sight. False if there is no
  * memory. */

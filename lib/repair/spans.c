@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/footprint.h"
+#include "check/budget.h"
 #include "check/slices.h"
 #include "model/link_fields.h"
 #include "repair/edit.h"

@@ -23,7 +23,7 @@ tracekit_report_file *tracekit_report_file_open(const char *path)
         tk_fail(&file->error, TRACEKIT_ERROR_USAGE, "a report's file needs a name");
         return file;
     }
-    memcpy(file->path, path, size);
+    memcpy(file->path, path, size + 1);
     tk_output_settings settings = {
         .compression = TK_MAX(tracekit_compression_of_name(path), TRACEKIT_COMPRESSION_NONE),
         .atomic = true};

@@ -65,11 +65,6 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     return status;
 }
 
-static void release(tk_source *source)
-{
-    (void)source;
-}
-
 static tracekit_format format(tk_source *source)
 {
     return tracekit_source_format(&((piece_source *)source)->splitter->base);
@@ -77,7 +72,7 @@ static tracekit_format format(tk_source *source)
 
 tk_source *tk_split_deal(tk_splitter *splitter)
 {
-    static const tk_source_class class = {.pull = pull, .release = release, .format = format};
+    static const tk_source_class class = {.pull = pull, .format = format};
     piece_source *piece = tk_source_new(&class, sizeof *piece, &splitter->base.options);
     tk_source *source = NULL;
     if (piece) {

@@ -77,11 +77,11 @@ static bool add_piece_for(planner *plan, owner *its, const tk_event *event)
     const char *terminated = tk_buffer_terminate(label);
     if (!terminated || label->failed)
         return lacks_memory(plan);
-    tk_str text = tk_arena_copy(&plan->splitter->labels, tk_str_of(terminated, label->size + 1));
+    const char *text = tk_arena_copy_text(&plan->splitter->labels, terminated);
     if (plan->splitter->labels.failed)
         return lacks_memory(plan);
     its->piece = (uint32_t)plan->splitter->pieces.count + 1;
-    return add_piece(plan, (tk_piece){.label = text.data});
+    return add_piece(plan, (tk_piece){.label = text});
 }
 
 static owner *owner_of(planner *plan, const tk_event *event)

@@ -184,7 +184,7 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
     if (!*source)
         return tk_fail_memory(&stats->error);
     const char *name = (*source)->name;
-    const char *file = tk_arena_copy(&stats->arena, tk_str_of(name, strlen(name) + 1)).data;
+    const char *file = tk_arena_copy_text(&stats->arena, name);
     if (stats->arena.failed)
         return tk_fail_memory(&stats->error);
 

@@ -1,5 +1,4 @@
 /* Finding the thread and the group of an event, within the limit on memory. */
-#include "base/footprint.h"
 #include "model/metadata.h"
 #include "report/stats/gather.h"
 

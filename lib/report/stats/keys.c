@@ -42,8 +42,8 @@ tracekit_status tk_keys_add(tk_keys *keys, const char *spelling, tk_arena *arena
     tk_buffer title = {0};
     tk_add_printable(&title, tk_str_from(spelling));
     if (tk_buffer_terminate(&title))
-        key.title = tk_arena_copy(arena, tk_str_of(title.data, title.size + 1)).data;
-    key.spelling = tk_arena_copy(arena, tk_str_of(spelling, strlen(spelling) + 1)).data;
+        key.title = tk_arena_copy_text(arena, title.data);
+    key.spelling = tk_arena_copy_text(arena, spelling);
     bool failed = title.failed || arena->failed;
     tk_buffer_free(&title);
     if (failed)

@@ -96,15 +96,9 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     return status;
 }
 
-static void release(tk_source *source)
-{
-    (void)source;
-}
-
 tk_source *tk_slim(tk_source *input, const tk_keys *keys, tk_slim_findings *findings)
 {
-    static const tk_source_class class = {
-        .pull = pull, .rewind = tk_rewind_input, .release = release};
+    static const tk_source_class class = {.pull = pull, .rewind = tk_rewind_input};
     slim *stage = tk_stage_new(&class, sizeof *stage, input);
     if (!stage)
         return NULL;

@@ -69,7 +69,7 @@ static void show_unreadable(const tracekit_validator *validator)
 {
     const tracekit_rule *unreadable = tracekit_rule_find("unreadable");
     const tracekit_finding *finding;
-    for (size_t index = 0; (finding = tracekit_validator_finding(validator, index)); index++) {
+    for (size_t index = 0; (finding = tracekit_validator_finding_at(validator, index)); index++) {
         if (tracekit_finding_rule(finding) == unreadable)
             cli_error(CLI_FAILED, "%s: %s", tracekit_finding_file(finding),
                       tracekit_finding_message(finding));

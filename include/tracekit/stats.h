@@ -66,7 +66,7 @@ TRACEKIT_API void tracekit_stats_set_sort(tracekit_stats *stats, tracekit_metric
 
 /* A group is borrowed until the stats are freed. An index past the end gives NULL. */
 TRACEKIT_API size_t tracekit_stats_group_count(const tracekit_stats *stats);
-TRACEKIT_API const tracekit_group *tracekit_stats_group(tracekit_stats *stats, size_t index);
+TRACEKIT_API const tracekit_group *tracekit_stats_group_at(tracekit_stats *stats, size_t index);
 
 /* The group's value for a key, counted in the order of tracekit_stats_group_by. */
 TRACEKIT_API tracekit_string tracekit_group_key(const tracekit_group *group, size_t index);

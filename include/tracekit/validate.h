@@ -84,8 +84,8 @@ TRACEKIT_API tracekit_status tracekit_validator_status(const tracekit_validator 
 TRACEKIT_API const char *tracekit_validator_message(const tracekit_validator *validator);
 
 /* The findings that were kept, by input and place, or NULL past the end. */
-TRACEKIT_API const tracekit_finding *tracekit_validator_finding(const tracekit_validator *validator,
-                                                                size_t index);
+TRACEKIT_API const tracekit_finding *
+tracekit_validator_finding_at(const tracekit_validator *validator, size_t index);
 
 /*
  * A finding and its strings last as long as its validator. The strings are UTF-8 without control

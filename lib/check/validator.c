@@ -124,8 +124,8 @@ tracekit_status tracekit_validator_write(tracekit_validator *validator,
     return tk_page_close(&page);
 }
 
-const tracekit_finding *tracekit_validator_finding(const tracekit_validator *validator,
-                                                   size_t index)
+const tracekit_finding *tracekit_validator_finding_at(const tracekit_validator *validator,
+                                                      size_t index)
 {
     for (size_t at = 0; validator && at < validator->outcomes.count; at++) {
         const tk_outcome *outcome = &validator->outcomes.items[at];

@@ -46,7 +46,7 @@ UNIT_TEST(a_finding_outlasts_later_inputs)
     assert_false(tracekit_validator_passed(validator));
     assert_ok(tracekit_validator_add(validator, read_text(stray_and_lone, NULL)));
     assert_true(tracekit_validator_passed(validator));
-    const tracekit_finding *finding = tracekit_validator_finding(validator, 0);
+    const tracekit_finding *finding = tracekit_validator_finding_at(validator, 0);
     assert_int_equal(tracekit_validator_add(validator, read_text("", NULL)),
                      TRACEKIT_ERROR_NOT_A_TRACE);
     assert_false(tracekit_validator_passed(validator));
@@ -62,9 +62,9 @@ UNIT_TEST(a_finding_outlasts_later_inputs)
     assert_int_equal(tracekit_finding_line(finding), 2);
     assert_int_equal(tracekit_finding_column(finding), 2);
 
-    assert_ptr_equal(tracekit_finding_rule(tracekit_validator_finding(validator, 2)),
+    assert_ptr_equal(tracekit_finding_rule(tracekit_validator_finding_at(validator, 2)),
                      tracekit_rule_find("unreadable"));
-    assert_null(tracekit_validator_finding(validator, 3));
+    assert_null(tracekit_validator_finding_at(validator, 3));
     assert_int_equal(tracekit_validator_count(validator, NULL), 3);
     assert_int_equal(tracekit_validator_count(validator, "flow-no-end"), 1);
     assert_int_equal(tracekit_validator_count(validator, "no-such-rule"), 0);
@@ -153,7 +153,7 @@ UNIT_TEST(null_is_accepted)
     assert_int_equal(tracekit_validator_add(NULL, read_text(stray_and_lone, NULL)),
                      TRACEKIT_ERROR_MEMORY);
     assert_false(tracekit_validator_passed(NULL));
-    assert_null(tracekit_validator_finding(NULL, 0));
+    assert_null(tracekit_validator_finding_at(NULL, 0));
     assert_string_equal(tracekit_rule_name(tracekit_finding_rule(NULL)), "");
     assert_null(tracekit_rule_find(NULL));
     assert_null(tracekit_repair(NULL, TRACEKIT_FORMAT_AUTO));

@@ -134,7 +134,7 @@ static void check_and_free(model *trace)
     tracekit_stats *stats = measure(trace);
     int64_t previous_total = INT64_MAX;
     for (size_t at = 0; at < tracekit_stats_group_count(stats); at++) {
-        const tracekit_group *group = tracekit_stats_group(stats, at);
+        const tracekit_group *group = tracekit_stats_group_at(stats, at);
         tracekit_string key = tracekit_group_key(group, 0);
         assert_in_range(key.size, 1, 2);
         int number =
@@ -278,13 +278,13 @@ UNIT_TEST(keys_are_read_back_in_their_order)
     tracekit_stats_group_by(stats, "arg:absent");
     tracekit_stats_group_by(stats, "name");
     assert_ok(tracekit_stats_add(stats, read_text(one_span)));
-    const tracekit_group *group = tracekit_stats_group(stats, 0);
+    const tracekit_group *group = tracekit_stats_group_at(stats, 0);
     const char *const values[] = {"c", "", "a", ""};
     for (size_t at = 0; at < TK_COUNT(values); at++) {
         assert_int_equal(tracekit_group_key(group, at).size, strlen(values[at]));
         assert_memory_equal(tracekit_group_key(group, at).data, values[at], strlen(values[at]));
     }
-    assert_null(tracekit_stats_group(stats, 1));
+    assert_null(tracekit_stats_group_at(stats, 1));
     tracekit_stats_free(stats);
 }
 
@@ -308,7 +308,8 @@ UNIT_TEST(misuse_is_an_error_that_stays)
 
     assert_int_equal(tracekit_stats_add(NULL, read_text(one_span)), TRACEKIT_ERROR_MEMORY);
     assert_int_equal(tracekit_stats_write(NULL, NULL, discard, NULL), TRACEKIT_ERROR_MEMORY);
-    assert_int_equal(tracekit_group_metric(tracekit_stats_group(NULL, 0), TRACEKIT_METRIC_MEAN), 0);
+    assert_int_equal(tracekit_group_metric(tracekit_stats_group_at(NULL, 0), TRACEKIT_METRIC_MEAN),
+                     0);
 }
 
 int main(void)

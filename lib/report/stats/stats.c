@@ -101,7 +101,7 @@ size_t tracekit_stats_group_count(const tracekit_stats *stats)
     return stats && !stats->error.status ? stats->ranking.count : 0;
 }
 
-const tracekit_group *tracekit_stats_group(tracekit_stats *stats, size_t index)
+const tracekit_group *tracekit_stats_group_at(tracekit_stats *stats, size_t index)
 {
     if (index >= tracekit_stats_group_count(stats))
         return NULL;

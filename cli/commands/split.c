@@ -8,91 +8,24 @@
 
 #include "frame/cli.h"
 #include "selection/files.h"
-
-enum {
-    LEAST_DIGITS = 3,
-    LONGEST_LABEL = 48,
-    LONGEST_PATH = 4096
-};
+#include "split/names.h"
 
 static int64_t every = -1;
 static uint64_t max_size;
 static int by = -1;
 static bool clip;
 
-/* The pieces are called STEM-NUMBER[-LABEL].EXTENSION. */
-typedef struct naming {
-    const char *stem;
-    int stem_size;
-    int digits;
-    char extension[16];
-} naming;
-
-static int before_last_dot(const char *text, int size)
+static bool name_piece(const cli_piece_names *names, tracekit_splitter *splitter, size_t index,
+                       char path[CLI_LONGEST_PATH])
 {
-    while (size > 0 && text[--size] != '.')
-        continue;
-    return size;
-}
-
-/* An extension of the prefix says what to write, as that of an output's name does. */
-static naming parse_prefix(const char *prefix)
-{
-    naming names = {.stem = prefix, .stem_size = (int)strlen(prefix)};
-    tracekit_compression compression = tracekit_compression_of_name(prefix);
-    tracekit_format format = tracekit_format_of_name(prefix);
-    if (compression > TRACEKIT_COMPRESSION_NONE)
-        names.stem_size = before_last_dot(prefix, names.stem_size);
-    if (format != TRACEKIT_FORMAT_AUTO)
-        names.stem_size = before_last_dot(prefix, names.stem_size);
-    cli_settings.format = cli_settings.format ? cli_settings.format : format;
-    cli_settings.compression = cli_settings.compression ? cli_settings.compression : compression;
-    return names;
-}
-
-static void choose_extension(naming *names)
-{
-    const char *format = cli_settings.format == TRACEKIT_FORMAT_FXT          ? ".fxt"
-                         : cli_settings.format == TRACEKIT_FORMAT_JSON_LINES ? ".jsonl"
-                                                                             : ".json";
-    const char *compression = cli_settings.compression == TRACEKIT_COMPRESSION_GZIP   ? ".gz"
-                              : cli_settings.compression == TRACEKIT_COMPRESSION_ZSTD ? ".zst"
-                                                                                      : "";
-    snprintf(names->extension, sizeof names->extension, "%s%s", format, compression);
-}
-
-/* A label comes from the trace, so only its letters and digits go into a name. */
-static void make_safe(const char *label, char safe[LONGEST_LABEL + 2])
-{
-    size_t size = 0;
-    for (bool gap = true; *label && size < LONGEST_LABEL; label++) {
-        bool is_plain = (*label >= '0' && *label <= '9') || *label == '_' ||
-                        ((*label | ' ') >= 'a' && (*label | ' ') <= 'z');
-        if (is_plain && gap)
-            safe[size++] = '-';
-        if (is_plain)
-            safe[size++] = *label;
-        gap = !is_plain;
-    }
-    safe[size] = '\0';
-}
-
-/* False if it is too long. */
-static bool name_piece(const naming *names, tracekit_splitter *splitter, size_t index,
-                       char path[LONGEST_PATH])
-{
-    char label[LONGEST_LABEL + 2];
-    make_safe(by >= 0 ? tracekit_splitter_label(splitter, index) : "", label);
-    bool needs_dash = names->stem_size > 0 && !strchr("/-_.", names->stem[names->stem_size - 1]);
-    return snprintf(path, LONGEST_PATH, "%.*s%s%0*zu%s%s", names->stem_size, names->stem,
-                    needs_dash ? "-" : "", names->digits, index + 1, label,
-                    names->extension) < LONGEST_PATH;
+    return cli_name_piece(names, index, by >= 0 ? tracekit_splitter_label(splitter, index) : "",
+                          path);
 }
 
 /* Spares a long wait for a mistyped folder. */
 static int check_folder(const char *prefix)
 {
-    char path[LONGEST_PATH];
+    char path[CLI_LONGEST_PATH];
     snprintf(path, sizeof path, "%s0", prefix);
     const char *folder = dirname(path);
     if (access(folder, W_OK | X_OK) == 0)
@@ -100,10 +33,11 @@ static int check_folder(const char *prefix)
     return cli_error(CLI_TROUBLE, "cannot write pieces in %s: %s", folder, strerror(errno));
 }
 
-static int check_names(const naming *names, tracekit_splitter *splitter, const char *operand)
+static int check_names(const cli_piece_names *names, tracekit_splitter *splitter,
+                       const char *operand)
 {
     for (size_t index = 0; index < tracekit_splitter_count(splitter); index++) {
-        char path[LONGEST_PATH];
+        char path[CLI_LONGEST_PATH];
         if (!name_piece(names, splitter, index, path))
             return cli_usage_error("the prefix is too long");
         if (cli_is_same_file(operand, path))
@@ -125,9 +59,9 @@ static void describe_piece(tracekit_splitter *splitter, size_t index, const char
         cli_note("%s%s: %s", path, cli_file_size(path), label);
 }
 
-static int write_piece(const naming *names, tracekit_splitter *splitter, size_t index)
+static int write_piece(const cli_piece_names *names, tracekit_splitter *splitter, size_t index)
 {
-    static char path[LONGEST_PATH];
+    static char path[CLI_LONGEST_PATH];
     name_piece(names, splitter, index, path);
     cli_settings.output = path;
     tracekit_source *piece = tracekit_splitter_next(splitter);
@@ -139,14 +73,12 @@ static int write_piece(const naming *names, tracekit_splitter *splitter, size_t 
     return status;
 }
 
-static int write_pieces(naming *names, tracekit_splitter *splitter, const char *operand)
+static int write_pieces(cli_piece_names *names, tracekit_splitter *splitter, const char *operand)
 {
     size_t count = tracekit_splitter_count(splitter);
     if (count == 0)
         return cli_report(tracekit_splitter_status(splitter), tracekit_splitter_message(splitter));
-    int digits = snprintf(NULL, 0, "%zu", count);
-    names->digits = digits > LEAST_DIGITS ? digits : LEAST_DIGITS;
-    choose_extension(names);
+    cli_complete_names(names, count);
     int status = check_names(names, splitter, operand);
     for (size_t index = 0; status == CLI_DONE && index < count; index++) {
         status = write_piece(names, splitter, index);
@@ -156,7 +88,7 @@ static int write_pieces(naming *names, tracekit_splitter *splitter, const char *
     if (status != CLI_DONE)
         return status;
 
-    char path[LONGEST_PATH];
+    char path[CLI_LONGEST_PATH];
     if (by < 0 && name_piece(names, splitter, count, path) && access(path, F_OK) == 0)
         cli_warn("%s was there before, and is no piece of this split", path);
     cli_note("wrote %zu piece%s", count, count == 1 ? "" : "s");
@@ -191,7 +123,7 @@ static int run(int count, char **operands)
     int status = check_usage();
     if (status != CLI_DONE)
         return status;
-    naming names = parse_prefix(cli_settings.output);
+    cli_piece_names names = cli_parse_prefix(cli_settings.output);
     tracekit_source *input = cli_read(operands[0]);
     if (!cli_settings.format)
         cli_settings.format = tracekit_source_format(input);

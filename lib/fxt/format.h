@@ -2,6 +2,7 @@
 #ifndef TK_FXT_FORMAT_H
 #define TK_FXT_FORMAT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -88,6 +89,12 @@ static inline size_t tk_fxt_words(size_t bytes)
 static inline uint64_t tk_fxt_bits(uint64_t word, unsigned first, unsigned count)
 {
     return word >> first & ((UINT64_C(1) << count) - 1);
+}
+
+/* Whether the record of this event type ends with an id, or with the time of its end. */
+static inline bool tk_fxt_has_last_word(uint64_t type)
+{
+    return type == TK_FXT_COUNTER || type >= TK_FXT_COMPLETE;
 }
 
 /* In the builders below, `words` counts the header too. This one also starts an argument. */

@@ -2,6 +2,7 @@
 #ifndef TK_FXT_NOTE_H
 #define TK_FXT_NOTE_H
 
+#include "fxt/format.h"
 #include "model/event.h"
 
 #define TK_NOTE_PREFIX "tracekit.v"
@@ -18,6 +19,7 @@ typedef enum tk_note_operation {
     TK_NOTE_HIDE = 3,
     TK_NOTE_MEMBER = 4,
     TK_NOTE_MEMBER_REST = 5,
+    TK_NOTE_SEAL = 6,
 } tk_note_operation;
 
 enum {
@@ -75,7 +77,19 @@ typedef enum tk_id_spelling {
     TK_SPELLINGS
 } tk_id_spelling;
 
+/* The flags of the event that a record gives by itself. */
+static inline uint16_t tk_fxt_plain_flags(uint64_t type, tk_str name, tk_str category,
+                                          uint32_t arg_count)
+{
+    return TK_HAS_TIME | (type == TK_FXT_COMPLETE ? TK_HAS_DURATION : 0) |
+           (name.size ? TK_HAS_NAME : 0) | (category.size ? TK_HAS_CATEGORY : 0) |
+           (arg_count ? TK_HAS_ARGS : 0);
+}
+
 /* Writes the text of a spelling other than the first; it needs TK_NUMBER_MAX bytes. */
 char *tk_put_spelled_id(char *at, uint64_t number, tk_id_spelling spelling);
+
+/* Whether the field's value is the number in that spelling. */
+bool tk_spells_id(const tk_arg *field, uint64_t number, tk_id_spelling spelling);
 
 #endif

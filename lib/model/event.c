@@ -116,13 +116,6 @@ void tk_event_remove_field(tk_event *event, tk_str key)
     event->field_count = kept;
 }
 
-static bool same_spelling(tk_id a, tk_id b)
-{
-    if (a.kind != b.kind)
-        return false;
-    return tk_id_is_text(a) ? tk_str_equal(tk_id_text(a), tk_id_text(b)) : a.number == b.number;
-}
-
 static bool same_list(const tk_arg *a, const tk_arg *b, uint32_t count)
 {
     for (; count--; a++, b++) {
@@ -138,7 +131,7 @@ bool tk_event_equal(const tk_event *a, const tk_event *b)
 {
     return a->phase == b->phase && ((a->flags ^ b->flags) & ~TK_MEASURED) == 0 &&
            a->time == b->time && (!(a->flags & TK_HAS_DURATION) || a->duration == b->duration) &&
-           same_spelling(a->pid, b->pid) && same_spelling(a->tid, b->tid) &&
+           tk_same_spelling(a->pid, b->pid) && tk_same_spelling(a->tid, b->tid) &&
            tk_str_equal(a->name, b->name) && tk_str_equal(a->category, b->category) &&
            a->arg_count == b->arg_count && same_list(a->args, b->args, a->arg_count) &&
            a->field_count == b->field_count && same_list(a->fields, b->fields, a->field_count);

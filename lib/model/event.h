@@ -132,6 +132,13 @@ static inline tk_str tk_id_text(tk_id id)
     return tk_str_of(id.text, id.size);
 }
 
+static inline bool tk_same_spelling(tk_id a, tk_id b)
+{
+    if (a.kind != b.kind)
+        return false;
+    return tk_id_is_text(a) ? tk_str_equal(tk_id_text(a), tk_id_text(b)) : a.number == b.number;
+}
+
 /* The id that a JSON string stands for. */
 tk_id tk_id_of_string(tk_str text);
 

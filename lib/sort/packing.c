@@ -180,9 +180,9 @@ bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
         state->tid = event->tid;
     }
     if (TK_LIKELY(form)) {
-        at = put_values(packer, at, event->args, event->arg_count, form->sharing);
+        at = put_values(packer, at, event->args, event->arg_count, form->own);
         at = put_values(packer, at, event->fields, event->field_count,
-                        form->sharing + event->arg_count);
+                        (int8_t *)form->own + event->arg_count);
     } else {
         at = put_unnumbered(packer, at, event);
     }

@@ -10,7 +10,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "sort/forms.h"
+#include "model/forms.h"
 
 /* Numbers are read a word at a time, so this many bytes must follow a block's last event. */
 enum {

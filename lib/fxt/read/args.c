@@ -25,10 +25,6 @@ static void mend_size(tk_fxt_record *record, tk_fxt_record *arg)
 
 static void read_value(tk_fxt_reading *reading, tk_fxt_record *arg, tk_arg *value)
 {
-    static const tracekit_type types_of_words[] = {[TK_FXT_ARG_INT64] = TRACEKIT_TYPE_INT,
-                                                   [TK_FXT_ARG_DOUBLE] = TRACEKIT_TYPE_DOUBLE,
-                                                   [TK_FXT_ARG_POINTER] = TRACEKIT_TYPE_POINTER,
-                                                   [TK_FXT_ARG_KOID] = TRACEKIT_TYPE_KOID};
     uint64_t type = tk_fxt_bits(arg->header, 0, 4);
     uint32_t small = (uint32_t)(arg->header >> 32);
     uint64_t used = 0xffff0000;
@@ -42,14 +38,12 @@ static void read_value(tk_fxt_reading *reading, tk_fxt_record *arg, tk_arg *valu
         value->integer = type == TK_FXT_ARG_INT32 ? (int64_t)(int32_t)small : (int64_t)small;
         return;
     case TK_FXT_ARG_UINT64:
-        *value = tk_arg_of_uint(value->key, tk_fxt_word(arg));
-        break;
     case TK_FXT_ARG_INT64:
     case TK_FXT_ARG_DOUBLE:
     case TK_FXT_ARG_POINTER:
     case TK_FXT_ARG_KOID:
-        value->type = types_of_words[type];
         value->word = tk_fxt_word(arg);
+        value->type = tk_fxt_type_of_word(type, value->word);
         break;
     case TK_FXT_ARG_STRING:
         value->type = TRACEKIT_TYPE_STRING;

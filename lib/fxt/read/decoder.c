@@ -73,8 +73,11 @@ static void read_string(tk_fxt_reading *reading, tk_fxt_record *record)
     tk_fxt_check_reserved(record, record->header, UINT64_C(0x7fff7fff0000));
     if (!tk_utf8_is_valid(text))
         tk_fxt_note_fault(record, TK_FAULT_FXT_INVALID_UTF8);
-    if (!record->is_broken)
-        tk_fxt_define(reading, &reading->provider->strings, index, text);
+    if (record->is_broken)
+        return;
+    tk_fxt_define(reading, &reading->provider->strings, index, text);
+    if (index == reading->note_name_ref)
+        reading->note_name_ref = TK_FXT_NO_REF;
 }
 
 static void read_thread(tk_fxt_reading *reading, tk_fxt_record *record)
@@ -93,7 +96,7 @@ static bool is_past_the_bytes(const tk_fxt_reading *reading, const tk_fxt_record
 }
 
 /* The event stays past the batch's count, so that the record's faults come before it. */
-TK_ALWAYS_INLINE tk_event *read_as_event(tk_fxt_reading *reading, tk_fxt_record *record)
+static tk_event *read_as_event(tk_fxt_reading *reading, tk_fxt_record *record)
 {
     tk_batch *batch = reading->batch;
     if (TK_UNLIKELY(reading->in_member || reading->has_parts))
@@ -117,10 +120,7 @@ TK_ALWAYS_INLINE tk_event *read_as_event(tk_fxt_reading *reading, tk_fxt_record 
             reading->pending = TK_PENDING_NOTHING;
         return NULL;
     }
-    bool is_bare_span = type >= TK_FXT_BEGIN && type <= TK_FXT_COMPLETE && !reading->pending &&
-                        !reading->current_shapes[type];
-    return is_bare_span || tk_fxt_apply_notes(reading, record, event, type, last_word) ? event
-                                                                                       : NULL;
+    return tk_fxt_apply_notes(reading, record, event, type, last_word) ? event : NULL;
 }
 
 static tk_event *read_metadata(tk_fxt_reading *reading, tk_fxt_record *record)
@@ -146,7 +146,7 @@ static tk_event *read_metadata(tk_fxt_reading *reading, tk_fxt_record *record)
                                                              : read_as_event(reading, record);
 }
 
-TK_ALWAYS_INLINE tk_event *read_record(tk_fxt_reading *reading, tk_fxt_record *record)
+static tk_event *read_record(tk_fxt_reading *reading, tk_fxt_record *record)
 {
     switch (tk_fxt_bits(record->header, 0, 4)) {
     case TK_FXT_METADATA:
@@ -189,7 +189,7 @@ static void skip_empty_header(tk_fxt_reading *reading, uint64_t header)
 }
 
 /* Takes the next record and returns 0, or returns how many bytes must be at hand for it. */
-TK_ALWAYS_INLINE uint64_t take_record(tk_fxt_reading *reading)
+static uint64_t take_record(tk_fxt_reading *reading)
 {
     size_t left = reading->bytes.size - reading->at;
     if (TK_UNLIKELY(left < 8))
@@ -263,7 +263,10 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     reading->error = error;
     if (!reading->provider)
         tk_fxt_select_provider(reading, 0, true);
-    while (!error->status && !tk_batch_is_full(batch)) {
+    while (!error->status) {
+        tk_fxt_take_usual(reading);
+        if (error->status || tk_batch_is_full(batch))
+            break;
         uint64_t wanted = take_record(reading);
         if (TK_LIKELY(wanted == 0))
             continue;

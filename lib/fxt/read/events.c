@@ -3,8 +3,8 @@
 #include "model/links.h"
 #include "model/phase.h"
 
-TK_ALWAYS_INLINE uint64_t read_body(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event,
-                                    uint64_t thread_ref, uint32_t arg_count)
+static uint64_t read_body(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event,
+                          uint64_t thread_ref, uint32_t arg_count)
 {
     uint64_t type = tk_fxt_bits(record->header, 16, 4);
     event->phase = TK_FXT_PHASES[type];
@@ -20,8 +20,7 @@ TK_ALWAYS_INLINE uint64_t read_body(tk_fxt_reading *reading, tk_fxt_record *reco
     event->tid = tk_id_of((int64_t)thread.tid);
     event->category = tk_fxt_string(reading, record, tk_fxt_bits(record->header, 32, 16));
     event->name = tk_fxt_string(reading, record, record->header >> 48);
-    event->flags = TK_HAS_TIME | (event->name.size ? TK_HAS_NAME : 0) |
-                   (event->category.size ? TK_HAS_CATEGORY : 0) | (arg_count ? TK_HAS_ARGS : 0);
+    event->flags = tk_fxt_plain_flags(type, event->name, event->category, arg_count);
     event->arg_count = 0;
     if (arg_count &&
         (event->args = tk_arena_take(&reading->batch->arena, arg_count * sizeof(tk_arg)))) {
@@ -29,21 +28,12 @@ TK_ALWAYS_INLINE uint64_t read_body(tk_fxt_reading *reading, tk_fxt_record *reco
         tk_fxt_read_args(reading, record, event->args, arg_count);
     }
     /* Fuchsia gives an instant's scope in a word that the format does not mention. */
-    bool has_last_word = type == TK_FXT_COUNTER || type >= TK_FXT_COMPLETE ||
-                         (type == TK_FXT_INSTANT && record->at != record->end);
+    bool has_last_word =
+        tk_fxt_has_last_word(type) || (type == TK_FXT_INSTANT && record->at != record->end);
     uint64_t last_word = has_last_word ? tk_fxt_word(record) : 0;
-    if (type == TK_FXT_COMPLETE) {
+    if (type == TK_FXT_COMPLETE)
         event->duration = tk_subtract_clamped(tk_fxt_time(reading, record, last_word), event->time);
-        event->flags |= TK_HAS_DURATION;
-    }
     return last_word;
-}
-
-static TK_NEVER_INLINE uint64_t read_any_body(tk_fxt_reading *reading, tk_fxt_record *record,
-                                              tk_event *event, uint64_t thread_ref,
-                                              uint32_t arg_count)
-{
-    return read_body(reading, record, event, thread_ref, arg_count);
 }
 
 /* ocaml-trace lets a count of over 15 arguments spill into the ref of an inline thread. */
@@ -54,7 +44,7 @@ static bool read_spilled_count(tk_fxt_reading *reading, tk_fxt_record *record, t
     if (count > (size_t)(record->end - record->at) / 8)
         return false;
     tk_fxt_record attempt = *record;
-    *last_word = read_any_body(reading, &attempt, event, 0, count);
+    *last_word = read_body(reading, &attempt, event, 0, count);
     if (attempt.is_broken || attempt.at != record->end)
         return false;
     /* A converted trace must show all that the original does, which is the ids read as the name. */
@@ -88,7 +78,7 @@ static bool read_swapped_counter(tk_fxt_reading *reading, tk_fxt_record *record,
     uint64_t raw_id = tk_load64(bytes + ID_AT);
     tk_put64(bytes + ID_AT, tk_load64(bytes + HEADER_AT));
     tk_put64(bytes + HEADER_AT, raw_id);
-    *last_word = read_any_body(reading, record, event, 0, 1);
+    *last_word = read_body(reading, record, event, 0, 1);
     tk_fxt_note_fault(record, TK_FAULT_FXT_SWAPPED_COUNTER);
     return true;
 }

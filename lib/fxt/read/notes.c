@@ -2,25 +2,12 @@
 #include "fxt/read/reading.h"
 #include "fxt/read/shapes.h"
 
-TK_ALWAYS_INLINE const tk_shape *shape_at(tk_fxt_reading *reading, uint64_t index)
-{
-    tk_fxt_entry *entry = tk_fxt_entry_at(&reading->shapes, index);
-    if (!entry || !entry->own.data)
-        return NULL;
-    if (TK_UNLIKELY(entry->batch != reading->batch_number)) {
-        entry->copy = tk_shape_read(entry->own, &reading->batch->arena);
-        entry->batch = reading->batch_number;
-    }
-    return entry->copy;
-}
-
 /* The shape that a note names or defines, or NULL. `body` is left at the values. */
-TK_ALWAYS_INLINE const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head,
-                                            tk_note_bytes *body)
+static const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head, tk_note_bytes *body)
 {
     uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
     if (!(head & TK_NOTE_DEFINES))
-        return shape_at(reading, index);
+        return tk_fxt_shape_at(reading, index);
     tk_str bytes = tk_note_sized(body);
     if (body->is_broken || index > TK_MAX_SHAPE_INDEX)
         return NULL;
@@ -29,7 +16,7 @@ TK_ALWAYS_INLINE const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t he
     if (bytes.size > TK_FXT_MAX_STRING)
         return NULL;
     tk_fxt_define(reading, &reading->shapes, index, bytes);
-    return shape_at(reading, index);
+    return tk_fxt_shape_at(reading, index);
 }
 
 static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
@@ -38,6 +25,7 @@ static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_byte
     const tk_shape *shape = take_shape(reading, head, &body);
     if (!shape || !tk_shape_apply(shape, body, 0, &event, &reading->batch->arena))
         return false;
+    tk_fxt_settle_length(reading, &event);
     if (!reading->options->as_displayed && !TK_PUSH(reading->batch->events, event))
         tk_fail_memory(reading->error);
     return true;
@@ -58,6 +46,8 @@ static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
                tk_fxt_take_member(reading, &key, tk_note_rest(&body), head & TK_NOTE_CONTINUES) &&
                !was_in_member;
     }
+    if (operation == TK_NOTE_SEAL)
+        return !was_in_member;
     if (operation == TK_NOTE_ALONE)
         return add_event_alone(reading, head, body) && !was_in_member;
     if (operation != TK_NOTE_DESCRIBE && operation != TK_NOTE_HIDE)
@@ -99,10 +89,13 @@ bool tk_fxt_take_note(tk_fxt_reading *reading, tk_fxt_record *record)
     if (tk_fxt_bits(record->header, 48, 8) != TK_FXT_RAW_BLOB)
         return false;
     tk_fxt_record blob = *record;
-    tk_str name = tk_fxt_string(reading, &blob, tk_fxt_bits(blob.header, 16, 16));
+    uint64_t name_ref = tk_fxt_bits(blob.header, 16, 16);
+    tk_str name = tk_fxt_string(reading, &blob, name_ref);
     bool is_known = TK_STR_IS(name, TK_NOTE_NAME);
     if (!is_known && !tk_str_starts_with(name, TK_STR(TK_NOTE_PREFIX)))
         return false;
+    if (is_known && !(name_ref & TK_FXT_INLINE_STRING))
+        reading->note_name_ref = name_ref;
     tk_str payload = tk_fxt_stream(&blob, tk_fxt_bits(blob.header, 32, 15));
     if (!is_known)
         tk_fxt_note_fault(record, TK_FAULT_FXT_UNKNOWN_VERSION);
@@ -138,13 +131,15 @@ bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event
         tk_note_bytes values =
             tk_note_bytes_of(reading->note.data, pending ? reading->note.size : 0);
         const tk_shape *shape = take_shape(reading, head, &values);
-        if (shape && index && !tk_shape_takes_values(shape))
+        if (shape && index && !shape->takes_values)
             *current = (uint32_t)index;
         tk_event as_recorded = *event;
         bool applies =
             shape && tk_shape_apply(shape, values, last_word, event, &reading->batch->arena);
-        if (TK_LIKELY(applies && !as_displayed))
+        if (TK_LIKELY(applies && !as_displayed)) {
+            tk_fxt_settle_length(reading, event);
             return true;
+        }
         if (!applies)
             tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
         *event = as_recorded;

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/word_map.h"
 #include "fxt/format.h"
-#include "fxt/note.h"
+#include "fxt/shape.h"
 #include "io/input.h"
 #include "mend/mender.h"
 #include "model/decoder.h"
@@ -19,7 +19,8 @@ typedef struct tk_fxt_entry {
 
 enum {
     TK_FXT_PAGE_ENTRIES = 128,
-    TK_FXT_TABLE_PAGES = 256
+    TK_FXT_TABLE_PAGES = 256,
+    TK_FXT_NO_REF = 0x10000
 };
 
 /* Pages are made as they are needed, so that a few high indices cost little. */
@@ -91,6 +92,7 @@ typedef struct tk_fxt_reading {
     uint64_t last_tick_rate;
     tk_fxt_thread last_threads[TK_FXT_MAX_THREAD_INDEX + 1]; /* whichever provider defined them */
 
+    uint64_t note_name_ref; /* a string index known to name notes, or TK_FXT_NO_REF */
     tk_fxt_table shapes;
     uint32_t current_shapes[TK_FXT_EVENT_TYPES];
     tk_buffer note; /* its parts so far, or what the next record takes from it */
@@ -156,6 +158,11 @@ tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsig
 tk_fxt_thread tk_fxt_undefined_thread(tk_fxt_reading *reading, tk_fxt_record *record, unsigned ref);
 int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint64_t ticks);
 
+static inline tk_u128 tk_fxt_nanoseconds(uint64_t ticks, uint64_t rate)
+{
+    return ((tk_u128)ticks * TK_FXT_NANOSECOND_RATE + rate / 2) / rate;
+}
+
 /* The string of a ref, in the batch. */
 TK_ALWAYS_INLINE tk_str tk_fxt_string(tk_fxt_reading *reading, tk_fxt_record *record, uint64_t ref)
 {
@@ -187,6 +194,42 @@ TK_ALWAYS_INLINE int64_t tk_fxt_time(tk_fxt_reading *reading, tk_fxt_record *rec
     if (TK_LIKELY(reading->provider->tick_rate == TK_FXT_NANOSECOND_RATE && ticks <= INT64_MAX))
         return (int64_t)ticks;
     return tk_fxt_scale_ticks(reading, record, ticks);
+}
+
+/* The shape of that index, in the batch; or NULL. */
+TK_ALWAYS_INLINE const tk_shape *tk_fxt_shape_at(tk_fxt_reading *reading, uint64_t index)
+{
+    tk_fxt_entry *entry = tk_fxt_entry_at(&reading->shapes, index);
+    if (!entry || !entry->own.data)
+        return NULL;
+    if (TK_UNLIKELY(entry->batch != reading->batch_number)) {
+        entry->copy = tk_shape_read(entry->own, &reading->batch->arena);
+        entry->batch = reading->batch_number;
+    }
+    return entry->copy;
+}
+
+/* A begin keeps the length that its note gives only where the file stands in for a sort. */
+static inline void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_event *event)
+{
+    if (TK_UNLIKELY(event->flags & TK_MEASURED) && !reading->decoder.gives_lengths) {
+        event->flags &= (uint16_t)~TK_MEASURED;
+        event->duration = 0;
+    }
+}
+
+/* usual.c: takes records while they are usual and the batch has room. */
+void tk_fxt_take_usual(tk_fxt_reading *reading);
+
+/* For a type of argument whose value is a word of its own. */
+static inline tracekit_type tk_fxt_type_of_word(uint64_t type, uint64_t word)
+{
+    static const tracekit_type types[] = {[TK_FXT_ARG_INT64] = TRACEKIT_TYPE_INT,
+                                          [TK_FXT_ARG_UINT64] = TRACEKIT_TYPE_UINT,
+                                          [TK_FXT_ARG_DOUBLE] = TRACEKIT_TYPE_DOUBLE,
+                                          [TK_FXT_ARG_POINTER] = TRACEKIT_TYPE_POINTER,
+                                          [TK_FXT_ARG_KOID] = TRACEKIT_TYPE_KOID};
+    return type == TK_FXT_ARG_UINT64 && word <= INT64_MAX ? TRACEKIT_TYPE_INT : types[type];
 }
 
 /* args.c: reads `count` arguments to `args`, and may move the record's end on. */

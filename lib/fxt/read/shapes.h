@@ -1,51 +1,62 @@
-/* Reading a shape, and rebuilding an event by it. Both take bytes that may be damaged. */
+/* Rebuilding an event by its shape. */
 #ifndef TK_FXT_READ_SHAPES_H
 #define TK_FXT_READ_SHAPES_H
 
-#include "fxt/note.h"
-
-/* Reading past the end gives zeros, and marks it as broken. */
-typedef struct tk_note_bytes {
-    const char *at;
-    const char *end;
-    bool is_broken;
-} tk_note_bytes;
-
-typedef struct tk_shape tk_shape;
-
-static inline tk_note_bytes tk_note_bytes_of(const char *data, size_t size)
-{
-    return (tk_note_bytes){data, size ? data + size : data, false};
-}
-
-static inline tk_str tk_note_rest(const tk_note_bytes *bytes)
-{
-    return tk_str_of(bytes->at, (size_t)(bytes->end - bytes->at));
-}
-
-static inline uint64_t tk_note_varint(tk_note_bytes *bytes)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0; bytes->at < bytes->end && shift < 64; shift += 7) {
-        uint64_t byte = (unsigned char)*bytes->at++;
-        value |= (byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    bytes->is_broken = true;
-    return 0;
-}
-
-/* A size and so many bytes, which stay where they are. */
-tk_str tk_note_sized(tk_note_bytes *bytes);
-
-/* The shape, with all that it points to, in the arena; or NULL. */
-const tk_shape *tk_shape_read(tk_str bytes, tk_arena *arena);
-
-bool tk_shape_takes_values(const tk_shape *shape);
+#include "base/number_format.h"
+#include "fxt/note_bytes.h"
+#include "fxt/shape.h"
 
 /* Turns the event of a record into the one described. If that fails, the event is spoilt. */
 bool tk_shape_apply(const tk_shape *shape, tk_note_bytes values, uint64_t last_word,
                     tk_event *event, tk_arena *arena);
+
+/* The steps of that, which the short way in usual.c takes too. */
+
+static inline void tk_apply_id_item(const tk_shape_item *item, tk_id *id)
+{
+    if (item->detail != TK_SHAPE_ID_QUOTED_AS_SHOWN)
+        *id = item->id;
+    else if (id->kind == TK_ID_NUMBER)
+        id->kind = TK_ID_QUOTED;
+}
+
+TK_ALWAYS_INLINE void tk_apply_field_item(const tk_shape_item *item, tk_note_bytes *values,
+                                          uint64_t last_word, tk_arg *field, tk_arena *arena)
+{
+    if (item->kind == TK_ITEM_FIELD) {
+        field->key = item->arg.key;
+        tk_note_value(values, item->detail, true, field, arena);
+    } else if (item->kind == TK_ITEM_FIXED_FIELD) {
+        *field = item->arg;
+    } else {
+        uint64_t number = last_word - item->arg.word;
+        char *text = item->detail ? tk_arena_take(arena, TK_NUMBER_MAX) : NULL;
+        char *end = text ? tk_put_spelled_id(text, number, (tk_id_spelling)item->detail) : NULL;
+        *field = text ? tk_arg_of_string(item->arg.key, tk_str_of(text, (size_t)(end - text)))
+                      : tk_arg_of_uint(item->arg.key, number);
+    }
+}
+
+/* Last of all. A length stays, marked TK_MEASURED. */
+TK_ALWAYS_INLINE void tk_apply_shape_head(const tk_shape *shape, tk_event *event)
+{
+    unsigned flags = shape->flags;
+    event->phase = shape->phase;
+    event->flags = shape->flags;
+    if (TK_UNLIKELY(!(flags & TK_HAS_TIME)))
+        event->time = 0;
+    if (TK_UNLIKELY(shape->gives_length)) {
+        event->flags |= TK_MEASURED;
+        event->duration = TK_MAX(event->duration, 0);
+    } else if (!(flags & TK_HAS_DURATION)) {
+        event->duration = 0;
+    }
+    if (!(flags & TK_HAS_NAME))
+        event->name = (tk_str){0};
+    if (!(flags & TK_HAS_CATEGORY))
+        event->category = (tk_str){0};
+    if (!(flags & TK_HAS_ARGS))
+        event->arg_count = 0;
+}
 
 #endif

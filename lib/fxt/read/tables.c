@@ -98,6 +98,7 @@ bool tk_fxt_select_provider(tk_fxt_reading *reading, uint64_t id, bool afresh)
         charge(reading, 4 * sizeof *provider);
     if (afresh)
         clear_provider(reading, provider);
+    reading->note_name_ref = TK_FXT_NO_REF;
     tk_fxt_clear_table(reading, &reading->shapes);
     memset(reading->current_shapes, 0, sizeof reading->current_shapes);
     return !added;
@@ -156,7 +157,7 @@ int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint6
             tk_fxt_note_fault(record, TK_FAULT_FXT_EARLY_TICK_RATE);
     }
     uint64_t rate = provider->tick_rate;
-    tk_u128 time = ((tk_u128)ticks * TK_FXT_NANOSECOND_RATE + rate / 2) / rate;
+    tk_u128 time = tk_fxt_nanoseconds(ticks, rate);
     if (TK_LIKELY(time <= INT64_MAX))
         return (int64_t)time;
     tk_fxt_note_fault(record, TK_FAULT_FXT_TIME_OVERFLOW);

@@ -50,8 +50,7 @@ tk_str tk_async_names_end(tk_async_names *open, uint64_t key, tk_str name)
         open->first_free = number;
         if (!*innermost)
             tk_word_map_remove(&open->innermost, innermost);
-        /* Without its hash the writer does not know it by its address, which a new name may get. */
-        return name.size ? name : tk_str_of(begun.data, begun.size);
+        return begun;
     }
     return name;
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/number_format.h"
 #include "base/utf8.h"
 #include "fxt/kinds.h"
 #include "fxt/write/native.h"
@@ -38,7 +37,7 @@ static void make_room_in_tables(tk_display *display)
 {
     if (TK_UNLIKELY(tk_records_are_crowded(&display->records) ||
                     tk_notes_are_crowded(&display->notes)))
-        tk_records_restart(&display->records);
+        tk_notes_restart(&display->notes);
 }
 
 static void write_hidden(tk_display *display, const tk_event_record *record)
@@ -131,21 +130,12 @@ static bool has_plain_fields(const tk_event *event, tk_fxt_event_type type, cons
         !TK_STR_IS(id->key, "id") || (type == TK_FXT_FLOW_END && !tk_flow_binds_enclosing(event)))
         return false;
     if (type != TK_FXT_COUNTER && link->number >> 53 == 0)
-        return id->type == TRACEKIT_TYPE_INT && id->word == link->number;
-    char text[TK_NUMBER_MAX];
-    char *end = tk_put_spelled_id(text, link->number, TK_SPELLED_WITH_0X);
-    return tk_arg_is_string(id, tk_str_of(text, (size_t)(end - text)));
+        return tk_spells_id(id, link->number, TK_SPELLED_AS_NUMBER);
+    return tk_spells_id(id, link->number, TK_SPELLED_WITH_0X);
 }
 
-static inline unsigned plain_flags(const tk_event_record *record)
-{
-    return TK_HAS_TIME | (record->type == TK_FXT_COMPLETE ? TK_HAS_DURATION : 0U) |
-           (record->name.size ? TK_HAS_NAME : 0U) | (record->category.size ? TK_HAS_CATEGORY : 0U) |
-           (record->arg_count ? TK_HAS_ARGS : 0U);
-}
-
-TK_ALWAYS_INLINE void fit_text(tk_notes *notes, tk_shape_item_kind kind, tk_str own,
-                               bool is_present, tk_str *shown)
+static void fit_text(tk_notes *notes, tk_shape_item_kind kind, tk_str own, bool is_present,
+                     tk_str *shown)
 {
     size_t longest = tk_longest_string(notes->records);
     if (TK_UNLIKELY(shown->size > longest))
@@ -155,15 +145,16 @@ TK_ALWAYS_INLINE void fit_text(tk_notes *notes, tk_shape_item_kind kind, tk_str 
 }
 
 /* Completes the record with the event's arguments, and writes it with the note that it needs. */
-TK_ALWAYS_INLINE void write_record(tk_display *display, const tk_event *event,
-                                   tk_event_record *record, const tk_link *link)
+static void write_anew(tk_display *display, const tk_event *event, tk_event_record *record,
+                       const tk_link *link)
 {
     tk_notes *notes = &display->notes;
     tk_shape_start(notes, event);
     if (TK_UNLIKELY(event->time != (int64_t)record->time))
         tk_shape_add_time(notes, TK_ITEM_TIME, event->time);
-    if ((event->flags & TK_HAS_DURATION) &&
-        TK_UNLIKELY((int64_t)(record->last_word - record->time) != event->duration))
+    if (event->flags & TK_HAS_DURATION
+            ? (int64_t)(record->last_word - record->time) != event->duration
+            : tk_note_gives_length(notes, event))
         tk_shape_add_time(notes, TK_ITEM_DURATION, event->duration);
     fit_text(notes, TK_ITEM_NAME, event->name, event->flags & TK_HAS_NAME, &record->name);
     fit_text(notes, TK_ITEM_CATEGORY, event->category, true, &record->category);
@@ -174,17 +165,25 @@ TK_ALWAYS_INLINE void write_record(tk_display *display, const tk_event *event,
         tk_arg_use use = record->type == TK_FXT_COUNTER ? TK_ARGS_PLOTTED : TK_ARGS_SHOWN;
         record->args = tk_shape_args(notes, event, use, room, &record->arg_count);
     }
-    bool is_plain = tk_shape_is_bare(notes) && event->phase == TK_FXT_PHASES[record->type] &&
-                    (event->flags & TK_SHAPE_FLAGS) == plain_flags(record) &&
-                    (link ? has_plain_fields(event, record->type, link) : !event->field_count);
-    if (!is_plain || !tk_notes_are_plain(notes, record->type)) {
-        if (event->field_count)
-            tk_shape_fields(notes, event, link);
-        tk_note_event(notes, record->type, is_plain);
-    }
+    bool is_plain =
+        tk_shape_is_bare(notes) && event->phase == TK_FXT_PHASES[record->type] &&
+        (event->flags & TK_SHAPE_FLAGS) ==
+            tk_fxt_plain_flags(record->type, record->name, record->category, record->arg_count) &&
+        (link ? has_plain_fields(event, record->type, link) : !event->field_count);
+    if (!is_plain)
+        tk_shape_fields(notes, event, link);
+    uint32_t shape_index = tk_note_event(notes, record->type, is_plain);
     tk_write_event_record(&display->records, record, &notes->blobs);
+    tk_set_precedent(&display->precedents, notes, record, shape_index);
     record->args = NULL;
     record->arg_count = 0;
+}
+
+TK_ALWAYS_INLINE void write_record(tk_display *display, const tk_event *event,
+                                   tk_event_record *record, const tk_link *link)
+{
+    if (!tk_follow_precedent(&display->precedents, &display->notes, event, record))
+        write_anew(display, event, record, link);
 }
 
 static void write_flow_in(tk_display *display, tk_event_record slice, char phase, uint64_t key)
@@ -352,7 +351,6 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
 
 bool tk_display_events(tk_display *display, const tk_event *events, size_t count)
 {
-    tk_records_forget_addresses(&display->records);
     for (size_t index = 0; index < count; index++) {
         if (TK_UNLIKELY(!write_event(display, &events[index])))
             return false;
@@ -363,6 +361,8 @@ bool tk_display_events(tk_display *display, const tk_event *events, size_t count
 bool tk_display_start(tk_display *display, bool has_tables)
 {
     display->notes.records = &display->records;
+    display->notes.shapes = TK_MAP_OF(const tk_shape *);
+    tk_precedents_start(&display->precedents);
     tk_fxt_tracks_start(&display->tracks, &display->notes);
     display->records.has_tables = has_tables;
     if (has_tables)
@@ -373,6 +373,7 @@ bool tk_display_start(tk_display *display, bool has_tables)
 void tk_display_free(tk_display *display)
 {
     tk_async_names_free(&display->async_names);
+    tk_precedents_free(&display->precedents);
     tk_fxt_tracks_free(&display->tracks);
     tk_notes_free(&display->notes);
     tk_records_free(&display->records);

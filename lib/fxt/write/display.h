@@ -3,11 +3,13 @@
 #define TK_FXT_WRITE_DISPLAY_H
 
 #include "fxt/write/async_names.h"
+#include "fxt/write/precedents.h"
 #include "fxt/write/tracks.h"
 
 typedef struct tk_display {
     tk_records records;
     tk_notes notes;
+    tk_precedents precedents;
     tk_fxt_tracks tracks;
     tk_async_names async_names;
     bool sorted;

@@ -21,7 +21,7 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
         char magic[8];
         tk_put64(magic, TK_FXT_MAGIC);
         tk_buffer_add(out, magic, sizeof magic);
-        tk_records_restart(&display->records);
+        tk_notes_restart(&display->notes);
     }
     return tk_display_events(display, events, count) ? TRACEKIT_OK : tk_fail_memory(error);
 }

@@ -1,36 +1,29 @@
 #include "fxt/write/notes.h"
 
 enum {
-    LONGEST_PART = 32000,
-    OTHER_RECORDS = TK_FXT_EVENT_TYPES
+    LONGEST_PART = 32000
 };
 
-static inline void follow_tables(tk_notes *notes)
+void tk_notes_restart(tk_notes *notes)
 {
-    if (TK_LIKELY(notes->generation == notes->records->generation && notes->name.ref))
-        return;
-    notes->generation = notes->records->generation;
-    notes->name = tk_ready_string(notes->records, TK_STR(TK_NOTE_NAME));
+    tk_records_restart(notes->records);
+    notes->name.ref = 0;
     tk_map_clear(&notes->shapes);
     memset(notes->current, 0, sizeof notes->current);
-    memset(notes->latest, 0, sizeof notes->latest);
 }
 
-TK_ALWAYS_INLINE void add_blob(tk_notes *notes, uint64_t head, const char *body, size_t size)
+static void add_blob(tk_notes *notes, uint64_t head, const char *body, size_t size)
 {
+    if (!notes->name.ref)
+        notes->name = tk_ready_string(notes->records, TK_STR(TK_NOTE_NAME));
     char *start = tk_buffer_room(&notes->blobs, size + 64);
     if (TK_UNLIKELY(!start))
         return;
     char *payload = tk_put_inline(start + 8, notes->name);
-    char *end = tk_put_bytes(tk_put_varint(payload, head), body, size);
-    tk_put64(end, 0);
-    size_t words = tk_fxt_words((size_t)(end - start));
-    tk_put64(start,
-             tk_fxt_blob_header(words, notes->name.ref, (size_t)(end - payload), TK_FXT_RAW_BLOB));
-    notes->blobs.size += words * 8;
+    tk_end_blob(notes, start, payload, tk_put_bytes(tk_put_varint(payload, head), body, size));
 }
 
-TK_ALWAYS_INLINE void add_note(tk_notes *notes, uint64_t head, const tk_buffer *body)
+static void add_note(tk_notes *notes, uint64_t head, const tk_buffer *body)
 {
     const char *rest = body->data;
     size_t size = body->size;
@@ -47,12 +40,9 @@ static void start_content(tk_notes *notes, tk_str sized)
 }
 
 /* The shape's index, or 0 if it is not in the table. */
-static inline uint32_t find_shape(const tk_notes *notes, unsigned slot)
+static uint32_t find_shape(const tk_notes *notes)
 {
     tk_str shape = tk_buffer_str(&notes->shape);
-    uint32_t latest = notes->latest[slot];
-    if (latest && tk_str_equal(notes->shapes.entries.items[latest - 1].key, shape))
-        return latest;
     return tk_map_index(&notes->shapes, shape, tk_str_hash(shape)) + 1;
 }
 
@@ -74,32 +64,38 @@ static uint32_t add_shaped_note(tk_notes *notes, tk_note_operation operation, ui
     return index;
 }
 
-void tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain)
+uint32_t tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain)
 {
-    if (notes->omitted || (is_plain && tk_notes_are_plain(notes, type)))
-        return;
-    follow_tables(notes);
-    uint32_t index = find_shape(notes, type);
-    if (index && index == notes->current[type])
-        return;
+    if (notes->omitted || (is_plain && notes->current[type] == 0))
+        return 0;
     if (is_plain) {
         add_blob(notes, TK_NOTE_DESCRIBE, "", 0);
-        notes->current[type] = 0;
-        return;
+        return notes->current[type] = 0;
     }
+    uint32_t index = find_shape(notes);
+    if (index && index == notes->current[type])
+        return index;
     index = add_shaped_note(notes, TK_NOTE_DESCRIBE, index);
-    notes->latest[type] = index;
     if (index && notes->values.size == 0)
         notes->current[type] = index;
+    return index ? index : TK_UNLISTED_SHAPE;
+}
+
+const tk_shape *tk_noted_shape(tk_notes *notes, uint32_t index)
+{
+    if (index == TK_UNLISTED_SHAPE)
+        return NULL;
+    tk_map_entry *entry = &notes->shapes.entries.items[index - 1];
+    const tk_shape **parsed = entry->value;
+    if (!*parsed)
+        *parsed = tk_shape_read(entry->key, &notes->shapes.arena);
+    return *parsed;
 }
 
 static void note_other(tk_notes *notes, tk_note_operation operation)
 {
-    if (notes->omitted)
-        return;
-    follow_tables(notes);
-    notes->latest[OTHER_RECORDS] =
-        add_shaped_note(notes, operation, find_shape(notes, OTHER_RECORDS));
+    if (!notes->omitted)
+        add_shaped_note(notes, operation, find_shape(notes));
 }
 
 void tk_note_object(tk_notes *notes)
@@ -109,10 +105,8 @@ void tk_note_object(tk_notes *notes)
 
 void tk_note_hidden(tk_notes *notes)
 {
-    if (notes->omitted)
-        return;
-    follow_tables(notes);
-    add_blob(notes, TK_NOTE_HIDE, "", 0);
+    if (!notes->omitted)
+        add_blob(notes, TK_NOTE_HIDE, "", 0);
 }
 
 static void write_blobs(tk_notes *notes)
@@ -131,7 +125,6 @@ void tk_write_member(tk_notes *notes, const tk_event *piece, bool is_first)
 {
     if (notes->omitted)
         return;
-    follow_tables(notes);
     notes->content.size = 0;
     if (is_first)
         start_content(notes, piece->name);
@@ -145,7 +138,7 @@ void tk_write_member(tk_notes *notes, const tk_event *piece, bool is_first)
 bool tk_notes_failed(const tk_notes *notes)
 {
     return notes->shape.failed || notes->values.failed || notes->content.failed ||
-           notes->blobs.failed;
+           notes->blobs.failed || notes->shapes.arena.failed;
 }
 
 void tk_notes_free(tk_notes *notes)

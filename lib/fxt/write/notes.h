@@ -2,39 +2,71 @@
 #ifndef TK_FXT_WRITE_NOTES_H
 #define TK_FXT_WRITE_NOTES_H
 
-#include "fxt/note.h"
+#include "fxt/shape.h"
 #include "fxt/write/records.h"
 
 typedef struct tk_notes {
     tk_records *records;
-    bool omitted;    /* the output is plain */
-    tk_buffer shape; /* of the event at hand, with the values that it calls for */
+    bool omitted;       /* the output is plain */
+    bool gives_lengths; /* of measured begins, for a file that is to be sealed */
+    tk_buffer shape;    /* of the event at hand, with the values that it calls for */
     tk_buffer values;
     tk_buffer content;
     tk_buffer blobs; /* the finished note, which the next record takes */
 
-    uint32_t generation; /* of the tables that the rest belongs to */
-    tk_string_ref name;
-    tk_map shapes;
+    tk_string_ref name;                   /* of notes, once there has been one */
+    tk_map shapes;                        /* to their parsed form, once that is asked for */
     uint32_t current[TK_FXT_EVENT_TYPES]; /* what a record without a note has; 0 is plain */
-    uint32_t latest[TK_FXT_EVENT_TYPES + 1];
+
 } tk_notes;
 
 static inline bool tk_notes_are_crowded(const tk_notes *notes)
 {
-    return notes->generation == notes->records->generation &&
-           (notes->shapes.entries.count == TK_MAX_SHAPE_INDEX ||
-            notes->shapes.arena.size > TK_MIB(1));
+    return notes->shapes.entries.count == TK_MAX_SHAPE_INDEX ||
+           notes->shapes.arena.size > TK_MIB(2);
 }
 
-/* Whether a record of this type that has no note is read as it stands. */
-static inline bool tk_notes_are_plain(const tk_notes *notes, tk_fxt_event_type type)
+static inline bool tk_note_gives_length(const tk_notes *notes, const tk_event *event)
 {
-    return notes->current[type] == 0 || notes->generation != notes->records->generation;
+    return (event->flags & TK_MEASURED) && notes->gives_lengths;
 }
 
-/* Makes the note for an event record from `shape` and `values`, unless the reader needs none. */
-void tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain);
+TK_ALWAYS_INLINE char *tk_put_note_text(char *at, tk_str text)
+{
+    return tk_put_bytes(tk_put_varint(at, text.size), text.data, text.size);
+}
+
+TK_ALWAYS_INLINE char *tk_put_note_value(char *at, const tk_arg *value)
+{
+    if (tk_type_has_text(value->type))
+        return tk_put_note_text(at, value->text);
+    return value->type == TRACEKIT_TYPE_DOUBLE ? tk_put64(at, value->word)
+                                               : tk_put_varint(at, tk_zigzag(value->integer));
+}
+
+/* Completes a blob that has been written at the end of `blobs`, all but its header. */
+TK_ALWAYS_INLINE void tk_end_blob(tk_notes *notes, char *start, const char *payload, char *end)
+{
+    tk_put64(end, 0);
+    size_t words = tk_fxt_words((size_t)(end - start));
+    tk_put64(start,
+             tk_fxt_blob_header(words, notes->name.ref, (size_t)(end - payload), TK_FXT_RAW_BLOB));
+    notes->blobs.size += words * 8;
+}
+
+/* Empties the tables, those of strings and threads too. */
+void tk_notes_restart(tk_notes *notes);
+
+/*
+ * Makes the note for an event record from `shape` and `values`, unless the reader needs none.
+ * Returns the index of the shape, 0 for none, or TK_UNLISTED_SHAPE.
+ */
+uint32_t tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain);
+
+#define TK_UNLISTED_SHAPE UINT32_MAX
+
+/* The shape of an index other than 0, which lasts as long as the tables; or NULL. */
+const tk_shape *tk_noted_shape(tk_notes *notes, uint32_t index);
 
 /* Likewise for any other record. */
 void tk_note_object(tk_notes *notes);

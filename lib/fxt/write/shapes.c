@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/number_format.h"
 #include "base/utf8.h"
 
 enum {
@@ -15,20 +14,14 @@ typedef struct item_writer {
     char *values;
 } item_writer;
 
-TK_ALWAYS_INLINE char *put_sized(char *at, tk_str text)
-{
-    return tk_put_bytes(tk_put_varint(at, text.size), text.data, text.size);
-}
-
 static void add_sized(tk_buffer *buffer, tk_str text)
 {
     char *at = tk_buffer_room(buffer, (size_t)text.size + TK_VARINT_MAX);
     if (at)
-        tk_buffer_commit(buffer, put_sized(at, text));
+        tk_buffer_commit(buffer, tk_put_note_text(at, text));
 }
 
-TK_ALWAYS_INLINE bool start_items(tk_notes *notes, const tk_arg *list, uint32_t count,
-                                  item_writer *items)
+static bool start_items(tk_notes *notes, const tk_arg *list, uint32_t count, item_writer *items)
 {
     size_t room = 0;
     for (const tk_arg *item = list; count--; item++)
@@ -39,37 +32,30 @@ TK_ALWAYS_INLINE bool start_items(tk_notes *notes, const tk_arg *list, uint32_t 
     return items->shape && items->values;
 }
 
-TK_ALWAYS_INLINE void end_items(tk_notes *notes, item_writer items)
+static void end_items(tk_notes *notes, item_writer items)
 {
     tk_buffer_commit(&notes->shape, items.shape);
     tk_buffer_commit(&notes->values, items.values);
 }
 
-TK_ALWAYS_INLINE char *put_keyed_item(char *at, tk_shape_item_kind kind, tk_str key,
-                                      unsigned detail)
+static char *put_keyed_item(char *at, tk_shape_item_kind kind, tk_str key, unsigned detail)
 {
     *at = (char)kind;
-    at = put_sized(at + 1, key);
+    at = tk_put_note_text(at + 1, key);
     *at = (char)detail;
     return at + 1;
 }
 
 /* The value goes to `*value_at`, which may be `items->shape` itself. */
-TK_ALWAYS_INLINE void put_typed_item(item_writer *items, tk_shape_item_kind kind,
-                                     const tk_arg *item, char **value_at)
+static void put_typed_item(item_writer *items, tk_shape_item_kind kind, const tk_arg *item,
+                           char **value_at)
 {
     bool in_microseconds = item->type == TRACEKIT_TYPE_TIME && item->integer % 1000 == 0;
     items->shape =
         put_keyed_item(items->shape, kind, item->key,
                        in_microseconds ? (unsigned)TK_SHAPE_TYPE_MICROSECONDS : item->type);
-    if (in_microseconds)
-        *value_at = tk_put_varint(*value_at, tk_zigzag(item->integer / 1000));
-    else if (tk_type_has_text(item->type))
-        *value_at = put_sized(*value_at, item->text);
-    else if (item->type == TRACEKIT_TYPE_DOUBLE)
-        *value_at = tk_put64(*value_at, item->word);
-    else
-        *value_at = tk_put_varint(*value_at, tk_zigzag(item->integer));
+    *value_at = in_microseconds ? tk_put_varint(*value_at, tk_zigzag(item->integer / 1000))
+                                : tk_put_note_value(*value_at, item);
 }
 
 static void add_arg_item(tk_notes *notes, const tk_arg *arg)
@@ -108,21 +94,14 @@ void tk_shape_add_id(tk_notes *notes, tk_shape_item_kind kind, tk_id id, tk_id s
 /* How the field spells the number, or TK_SPELLINGS if it does not. */
 static tk_id_spelling spelling_of(const tk_arg *field, uint64_t number)
 {
-    if (field->type != TRACEKIT_TYPE_STRING) {
-        bool same = field->word == number && field->type == tk_arg_of_uint(field->key, number).type;
-        return same ? TK_SPELLED_AS_NUMBER : TK_SPELLINGS;
-    }
-    tk_id_spelling spelling = TK_SPELLED_WITH_0X;
-    for (char text[TK_NUMBER_MAX]; spelling < TK_SPELLINGS; spelling++) {
-        size_t size = (size_t)(tk_put_spelled_id(text, number, spelling) - text);
-        if (tk_str_equal(field->text, tk_str_of(text, size)))
-            break;
-    }
+    tk_id_spelling spelling = TK_SPELLED_AS_NUMBER;
+    while (spelling < TK_SPELLINGS && !tk_spells_id(field, number, spelling))
+        spelling++;
     return spelling;
 }
 
 /* Fields that take few values go into the shape, where repeats cost nothing. */
-static inline bool is_fixed(const tk_arg *field)
+static bool is_fixed(const tk_arg *field)
 {
     if (field->type != TRACEKIT_TYPE_STRING)
         return field->type == TRACEKIT_TYPE_NULL || field->type == TRACEKIT_TYPE_BOOL;
@@ -181,7 +160,7 @@ static bool is_unchanged(const tk_arg *arg, const tk_arg *shown)
 }
 
 /* The usual case: the record holds them all, and only nested values need an item. */
-static inline bool all_fit(const tk_event *event, size_t longest, uint32_t *last_nested)
+static bool all_fit(const tk_event *event, size_t longest, uint32_t *last_nested)
 {
     *last_nested = 0;
     if (event->arg_count > TK_FXT_MAX_ARGS)

@@ -1,10 +1,9 @@
-#include "sort/forms.h"
+#include "model/forms.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_IN_A_BUCKET = 12,
-    LARGEST_FORM = 16 * 1024
+    MOST_IN_A_BUCKET = 12
 };
 
 static size_t keys_size(const tk_arg *list, uint32_t count)
@@ -32,18 +31,21 @@ static bool is_crowded(const tk_form *bucket)
 
 tk_form *tk_forms_add(tk_forms *forms, const tk_event *event, size_t bucket)
 {
-    size_t cost = sizeof(tk_form) + 32 + event->name.size + event->category.size +
+    size_t count = (size_t)event->arg_count + event->field_count;
+    size_t own_size = forms->own_size + count * forms->own_item_size;
+    size_t cost = sizeof(tk_form) + 32 + own_size + event->name.size + event->category.size +
                   keys_size(event->args, event->arg_count) +
                   keys_size(event->fields, event->field_count);
-    if (cost > TK_MIN(forms->room, (size_t)LARGEST_FORM) ||
-        (!forms->buckets && !(forms->buckets = calloc(TK_FORM_BUCKETS, sizeof(tk_form *)))) ||
-        is_crowded(forms->buckets[bucket]) || !TK_RESERVE(forms->list, 1))
+    if (cost > TK_MIN(forms->most_bytes - forms->bytes, (size_t)TK_LARGEST_FORM) ||
+        (forms->buckets && is_crowded(forms->buckets[bucket])))
         return NULL;
-    forms->room -= cost;
-    size_t count = (size_t)event->arg_count + event->field_count;
-    tk_form *form = tk_arena_take(&forms->arena, sizeof *form + count * (sizeof(tk_arg) + 1));
-    if (!form)
+    forms->bytes += cost;
+    tk_form *form = tk_arena_take(&forms->arena, sizeof *form + count * sizeof(tk_arg) + own_size);
+    if (!form || !TK_RESERVE(forms->list, 1) ||
+        (!forms->buckets && !(forms->buckets = calloc(TK_FORM_BUCKETS, sizeof(tk_form *))))) {
+        forms->arena.failed = true;
         return NULL;
+    }
     tk_arg *list = (tk_arg *)(form + 1);
     *form = (tk_form){.event = {.phase = event->phase,
                                 .flags = event->flags & (uint16_t)~TK_MEASURED,
@@ -55,7 +57,7 @@ tk_form *tk_forms_add(tk_forms *forms, const tk_event *event, size_t bucket)
                                 .field_count = event->field_count},
                       .next = forms->buckets[bucket],
                       .number = (uint32_t)forms->list.count,
-                      .sharing = memset(list + count, 0, count)};
+                      .own = memset(list + count, 0, own_size)};
     for (size_t index = 0; index < count; index++) {
         const tk_arg *item = index < event->arg_count ? &event->args[index]
                                                       : &event->fields[index - event->arg_count];
@@ -72,4 +74,7 @@ void tk_forms_free(tk_forms *forms)
     free(forms->buckets);
     free(forms->list.items);
     tk_arena_free(&forms->arena);
+    *forms = (tk_forms){.most_bytes = forms->most_bytes,
+                        .own_size = forms->own_size,
+                        .own_item_size = forms->own_item_size};
 }

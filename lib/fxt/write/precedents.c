@@ -1,0 +1,194 @@
+#include "fxt/write/precedents.h"
+
+typedef struct precedent {
+    const tk_shape *shape; /* NULL until it is set */
+    uint32_t shape_index;
+    bool has_text_args;
+    uint64_t header; /* but for the size and the thread */
+    uint16_t key_refs[];
+} precedent;
+
+/* The shape of a record that needs no note. */
+static const tk_shape plain_shape = {.is_usual = true};
+
+void tk_precedents_start(tk_precedents *precedents)
+{
+    precedents->forms = (tk_forms){
+        .most_bytes = TK_MIB(2), .own_size = sizeof(precedent), .own_item_size = sizeof(uint16_t)};
+}
+
+/* An item that is not needed would fit too, but could cost every later event a note. */
+TK_ALWAYS_INLINE bool id_fits(const tk_shape_item *item, const tk_id *id, uint32_t shown)
+{
+    bool is_shown = id->kind == TK_ID_NUMBER && id->number == shown;
+    if (TK_LIKELY(!item))
+        return is_shown;
+    if (item->detail == TK_SHAPE_ID_QUOTED_AS_SHOWN)
+        return id->kind == TK_ID_QUOTED && id->number == shown;
+    return !is_shown && tk_same_spelling(item->id, *id);
+}
+
+TK_ALWAYS_INLINE bool field_is(const tk_shape_item *item, const tk_arg *field, uint64_t last_word)
+{
+    if (item->kind == TK_ITEM_ID_FIELD)
+        return tk_spells_id(field, last_word - item->arg.word, (tk_id_spelling)item->detail);
+    return tk_type_has_text(field->type) ? tk_str_equal(field->text, item->arg.text)
+                                         : field->word == item->arg.word;
+}
+
+/* Writes the values that the shape calls for, before `end`; or returns NULL. */
+TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *shape,
+                                  const tk_event *event, uint64_t last_word)
+{
+    if (TK_UNLIKELY(shape->gives_length))
+        at = tk_put_varint(at, tk_zigzag(event->duration));
+    const tk_shape_item *item = shape->usual.fields;
+    const tk_arg *field = event->fields;
+    for (uint32_t left = event->field_count; left--; item++, field++) {
+        if (item->kind != TK_ITEM_FIELD) {
+            if (TK_UNLIKELY(!field_is(item, field, last_word)))
+                return NULL;
+        } else if (TK_UNLIKELY(end - at < TK_VARINT_MAX)) {
+            return NULL;
+        } else if (item->detail == TK_SHAPE_TYPE_MICROSECONDS) {
+            int64_t microseconds = field->integer / 1000;
+            if (TK_UNLIKELY(microseconds * 1000 != field->integer))
+                return NULL;
+            at = tk_put_varint(at, tk_zigzag(microseconds));
+        } else {
+            if (tk_type_has_text(field->type) && field->text.size > end - at - TK_VARINT_MAX)
+                return NULL;
+            at = tk_put_note_value(at, field);
+        }
+    }
+    return at;
+}
+
+/* Leaves the note, if it needs one, in `notes->blobs`. */
+TK_ALWAYS_INLINE bool make_note(tk_notes *notes, const precedent *before, const tk_event *event,
+                                const tk_event_record *record)
+{
+    enum {
+        LONGEST_NOTE = 2048
+    };
+    const tk_shape *shape = before->shape;
+    bool needs_none = notes->current[record->type] == before->shape_index;
+    if (notes->omitted || (needs_none && !event->field_count))
+        return true;
+    char *start = tk_buffer_room(&notes->blobs, LONGEST_NOTE);
+    if (TK_UNLIKELY(!start))
+        return false;
+    char *at = tk_put_varint(start + 8, TK_NOTE_DESCRIBE | (uint64_t)before->shape_index
+                                                               << TK_NOTE_INDEX_SHIFT);
+    at = put_values(at, start + LONGEST_NOTE, shape, event, record->last_word);
+    if (!at || needs_none)
+        return at;
+    if (!shape->takes_values)
+        notes->current[record->type] = before->shape_index;
+    tk_end_blob(notes, start, start + 8, at);
+    return true;
+}
+
+TK_ALWAYS_INLINE bool has_short_values(const tk_event *event)
+{
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        const tk_arg *arg = &event->args[index];
+        if (tk_type_has_text(arg->type) && arg->text.size > TK_FXT_MAX_STRING)
+            return false;
+    }
+    return true;
+}
+
+TK_ALWAYS_INLINE bool fits(const tk_notes *notes, const precedent *before, const tk_event *event,
+                           const tk_event_record *record)
+{
+    const tk_shape *shape = before->shape;
+    if (!shape || (before->has_text_args && !has_short_values(event)))
+        return false;
+    return notes->omitted || (shape->gives_length == tk_note_gives_length(notes, event) &&
+                              id_fits(shape->usual.pid, &event->pid, record->thread->pid) &&
+                              id_fits(shape->usual.tid, &event->tid, record->thread->tid));
+}
+
+/* Whether the record shows the time, duration and name as they are. A counter changes its values.
+ */
+TK_ALWAYS_INLINE bool shows_event(const tk_event_record *record, const tk_event *event)
+{
+    return event->time == (int64_t)record->time && record->name.size == event->name.size &&
+           (!(event->flags & TK_HAS_DURATION) ||
+            (int64_t)(record->last_word - record->time) == event->duration) &&
+           record->type != TK_FXT_COUNTER;
+}
+
+bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
+                         const tk_event_record *record)
+{
+    tk_records *records = notes->records;
+    precedents->missed = NULL;
+    if (TK_UNLIKELY(!records->has_tables || !shows_event(record, event)))
+        return false;
+    if (TK_UNLIKELY(precedents->generation != records->generation)) {
+        precedents->generation = records->generation;
+        tk_forms_free(&precedents->forms);
+    }
+    const tk_form *form = tk_form_of(&precedents->forms, event);
+    const precedent *before = form ? form->own : NULL;
+    if (TK_UNLIKELY(!form || !fits(notes, before, event, record) ||
+                    !make_note(notes, before, event, record))) {
+        precedents->missed = form;
+        records->out->failed |= precedents->forms.arena.failed;
+        return false;
+    }
+
+    tk_ready_arg args[TK_FXT_MAX_ARGS];
+    size_t words = 0;
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        tk_string_ref key = {.ref = before->key_refs[index]};
+        words += tk_ready_value(records, &event->args[index], key, &args[index]);
+    }
+    tk_ready_thread(records, record->thread);
+    tk_put_event_record(records, record, &(tk_ready_event){before->header, words, .args = args},
+                        &notes->blobs);
+    return true;
+}
+
+static bool has_args_as_they_are(const tk_event *event)
+{
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        if (event->args[index].type >= TRACEKIT_TYPE_BLOB)
+            return false;
+    }
+    return event->arg_count <= TK_FXT_MAX_ARGS;
+}
+
+void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event_record *record,
+                      uint32_t shape_index)
+{
+    if (!precedents->missed)
+        return;
+    const tk_event *form = &precedents->missed->event;
+    const tk_shape *shape = shape_index ? tk_noted_shape(notes, shape_index) : &plain_shape;
+    if (!shape || !shape->is_usual || !has_args_as_they_are(form) ||
+        (shape->field_count != form->field_count && !notes->omitted))
+        return;
+    tk_records *records = notes->records;
+    precedent *next = precedents->missed->own;
+    bool has_refs = next->shape;
+    next->shape = shape;
+    next->shape_index = shape_index;
+    if (has_refs)
+        return;
+    next->header = tk_fxt_event_header(0, record->type, form->arg_count, 0,
+                                       tk_ready_string(records, record->category).ref,
+                                       tk_ready_string(records, record->name).ref);
+    for (uint32_t index = 0; index < form->arg_count; index++) {
+        tk_str key = form->args[index].key;
+        next->key_refs[index] = tk_ready_string(records, key).ref;
+        next->has_text_args |= tk_type_has_text(form->args[index].type);
+    }
+}
+
+void tk_precedents_free(tk_precedents *precedents)
+{
+    tk_forms_free(&precedents->forms);
+}

@@ -225,15 +225,33 @@ static uint64_t take_record(tk_fxt_reading *reading)
     return 0;
 }
 
+/*
+ * Moves the bytes that are left so that they end on a cache line. The kernel copies five times
+ * slower on AMD's Zen 3 to a place that lies 1 to 31 bytes further into its page than the source.
+ */
+static bool make_room(tk_fxt_reading *reading)
+{
+    tk_buffer *bytes = &reading->bytes;
+    size_t left = bytes->size - reading->at;
+    if (!tk_buffer_room(bytes, TK_CACHE_LINE + READ_SIZE))
+        return false;
+    size_t start = (0 - (uintptr_t)(bytes->data + left)) % TK_CACHE_LINE;
+    memmove(bytes->data + start, bytes->data + reading->at, left);
+    reading->offset += reading->at - start;
+    reading->at = start;
+    bytes->size = start + left;
+    return true;
+}
+
 static tracekit_status read_more(tk_fxt_reading *reading, uint64_t wanted)
 {
     if (wanted > reading->largest_record)
         return tk_fail_event_size(reading->error, reading->name,
                                   (tk_place){.offset = reading->offset + reading->at},
                                   reading->options->max_event_size);
-    tk_buffer_drop(&reading->bytes, reading->at);
-    reading->offset += reading->at;
-    reading->at = 0;
+    if (!make_room(reading))
+        return tk_fail_memory(reading->error);
+    wanted += reading->at;
     while (reading->bytes.size < wanted && !reading->has_ended) {
         char *at = tk_buffer_room(&reading->bytes, READ_SIZE);
         size_t got;

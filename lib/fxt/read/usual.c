@@ -249,6 +249,7 @@ void tk_fxt_take_usual(tk_fxt_reading *reading)
     for (const char *end; event < last && batch->arena.size < TK_BATCH_BYTES &&
                           (end = take_event(reading, at, limit, event));
          event++) {
+        tk_expect_more_events(event, batch->arena.next);
         tk_event_set_place(event, (tk_place){.offset = offset});
         at = end;
         offset = reading->offset + (uint64_t)(at - start);

@@ -6,6 +6,7 @@
 #include "fxt/kinds.h"
 #include "fxt/write/native.h"
 #include "fxt/write/shapes.h"
+#include "model/batch.h"
 #include "model/phase.h"
 
 #define NO_RECORD TK_FXT_EVENT_TYPES
@@ -352,6 +353,7 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
 bool tk_display_events(tk_display *display, const tk_event *events, size_t count)
 {
     for (size_t index = 0; index < count; index++) {
+        tk_expect_later_events(&events[index], events + count);
         if (TK_UNLIKELY(!write_event(display, &events[index])))
             return false;
     }

@@ -61,11 +61,22 @@ char *tk_put_int(char *at, int64_t value)
     return put_digits(at, magnitude_of(value));
 }
 
+/* The eight digits of a 32-bit number, one a byte, as text. */
+static inline uint64_t spread_hex_digits(uint64_t value)
+{
+    value = (value | value << 16) & 0x0000ffff0000ffffU;
+    value = (value | value << 8) & 0x00ff00ff00ff00ffU;
+    value = (value | value << 4) & 0x0f0f0f0f0f0f0f0fU;
+    uint64_t letters = (value + 0x0606060606060606U) >> 4 & 0x0101010101010101U;
+    return __builtin_bswap64(value + ASCII_ZEROS + letters * ('a' - '0' - 10));
+}
+
 char *tk_put_hex(char *at, uint64_t value)
 {
-    for (int shift = (63 - __builtin_clzll(value | 1)) & ~3; shift >= 0; shift -= 4)
-        *at++ = "0123456789abcdef"[value >> shift & 15];
-    return at;
+    uint32_t leading = (uint32_t)(value >> 32 ? value >> 32 : value);
+    unsigned zeros = (unsigned)__builtin_clz(leading | 1) / 4;
+    at = tk_put64(at, spread_hex_digits(leading) >> zeros * 8) - zeros;
+    return value >> 32 ? tk_put64(at, spread_hex_digits((uint32_t)value)) : at;
 }
 
 char *tk_put_microseconds(char *at, int64_t nanoseconds)

@@ -125,18 +125,31 @@ bool tk_parse_int(tk_str text, int64_t *value)
            apply_sign(magnitude, negative, value);
 }
 
+const int8_t tk_hex_digits_plus_one[256] = {
+    ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+    12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+
 bool tk_parse_hex(tk_str text, uint64_t *value)
 {
-    size_t at = text.size > 2 && text.data[0] == '0' && (text.data[1] | 0x20) == 'x' ? 2 : 0;
+    if (text.size == 0)
+        return false;
+    const char *end = text.data + text.size;
+    const char *at = text.data;
+    at += text.size > 2 && at[0] == '0' && (at[1] | 0x20) == 'x' ? 2 : 0;
+    while (end - at > 16 && *at == '0')
+        at++;
+    if (end - at > 16)
+        return false;
     uint64_t number = 0;
-    for (; at < text.size; at++) {
-        int digit = tk_hex_digit(text.data[at]);
-        if (digit < 0 || number >> 60)
-            return false;
-        number = number << 4 | (unsigned)digit;
+    int marks = 0;
+    for (; at < end; at++) {
+        int digit = tk_hex_digit(*at);
+        marks |= digit;
+        number = number * 16 + (uint64_t)digit;
     }
-    *value = number;
-    return text.size > 0;
+    if (marks >= 0)
+        *value = number;
+    return marks >= 0;
 }
 
 bool tk_parse_scaled(tk_str text, int scale, int64_t *value, bool *exact)

@@ -17,10 +17,8 @@ static inline bool tk_is_digit(char byte)
 /* The value of a hexadecimal digit of either case, or -1. */
 static inline int tk_hex_digit(char byte)
 {
-    if (tk_is_digit(byte))
-        return byte - '0';
-    int letter = (byte | 0x20) - 'a';
-    return letter >= 0 && letter < 6 ? letter + 10 : -1;
+    extern const int8_t tk_hex_digits_plus_one[256];
+    return tk_hex_digits_plus_one[(unsigned char)byte] - 1;
 }
 
 /* Only the spelling that tk_put_uint and tk_put_int give: no "007", "+7" or "-0". */

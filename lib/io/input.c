@@ -99,6 +99,17 @@ tracekit_status tk_input_rewind(tk_input *input, tk_error *error)
     return add_layers(input, error);
 }
 
+uint64_t tk_input_plain_size(const tk_input *input)
+{
+    return input->top == &input->raw.layer && !input->marked ? input->raw.total : 0;
+}
+
+tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
+                                 tk_error *error)
+{
+    return tk_raw_input_read_at(&input->raw, offset, buffer, size, error);
+}
+
 tracekit_compression tk_input_compression(const tk_input *input)
 {
     return input->compression;

@@ -50,6 +50,13 @@ tracekit_status tk_input_peek(tk_input *input, size_t size, tk_str *bytes, tk_er
 bool tk_input_is_seekable(const tk_input *input);
 tracekit_status tk_input_rewind(tk_input *input, tk_error *error);
 
+/* The size of an input that is seekable and stored as it is read; else 0. */
+uint64_t tk_input_plain_size(const tk_input *input);
+
+/* Reads bytes within that size, and leaves the place of other reads as it is. */
+tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
+                                 tk_error *error);
+
 tracekit_compression tk_input_compression(const tk_input *input);
 
 /* It was UTF-16, or had a byte order mark. Reads give neither. */

@@ -91,6 +91,16 @@ tracekit_status tk_raw_input_open(tk_raw_input *raw, const tk_origin *origin, co
     return use_descriptor(raw, error);
 }
 
+tracekit_status tk_raw_input_read_at(const tk_raw_input *raw, uint64_t offset, char *buffer,
+                                     size_t size, tk_error *error)
+{
+    if (raw->layer.produce == from_memory)
+        memcpy(buffer, raw->origin.data + offset, size);
+    else if (!tk_read_all_at(raw->origin.fd, buffer, size, (uint64_t)raw->start + offset))
+        return tk_fail_errno(error, "cannot read %s", raw->name);
+    return TRACEKIT_OK;
+}
+
 tracekit_status tk_raw_input_rewind(tk_raw_input *raw, tk_error *error)
 {
     if (!raw->seekable)

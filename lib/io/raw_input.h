@@ -22,6 +22,8 @@ typedef struct tk_raw_input {
 /* `raw` must be all zeros, and be closed also after a failure. */
 tracekit_status tk_raw_input_open(tk_raw_input *raw, const tk_origin *origin, const char *name,
                                   tk_error *error);
+tracekit_status tk_raw_input_read_at(const tk_raw_input *raw, uint64_t offset, char *buffer,
+                                     size_t size, tk_error *error);
 tracekit_status tk_raw_input_rewind(tk_raw_input *raw, tk_error *error);
 void tk_raw_input_close(tk_raw_input *raw);
 

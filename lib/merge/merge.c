@@ -150,7 +150,8 @@ static tracekit_format format(tk_source *source)
 
 tracekit_source *tracekit_merge(tracekit_merger *merger)
 {
-    static const tk_source_class class = {pull, rewind_merge, release, format};
+    static const tk_source_class class = {
+        .pull = pull, .rewind = rewind_merge, .release = release, .format = format};
     tk_merging *self =
         merger ? tk_stage_new(&class, sizeof *self, tk_sort_new(&merger->options, 0)) : NULL;
     if (!self) {

@@ -20,6 +20,9 @@ typedef struct tk_source_class {
     void (*release)(tk_source *source);
     /* NULL for the format of `input`. */
     tracekit_format (*format)(tk_source *source);
+    /* Sets `sorted` if it can tell so before the first pull, and then can be rewound. May be NULL.
+     */
+    void (*prove_sorted)(tk_source *source);
 } tk_source_class;
 
 /* What a reader has learned of its input. */
@@ -60,6 +63,15 @@ void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input);
  * Notices and progress reach their handlers from within this call.
  */
 tracekit_status tk_pull(tk_source *source, tk_batch *batch);
+
+/* Whether the source can stand in for a sort, as the reader of a sealed FXT file can. */
+static inline bool tk_prove_sorted(tk_source *source)
+{
+    if (!source || !source->class->prove_sorted)
+        return false;
+    source->class->prove_sorted(source);
+    return source->sorted;
+}
 
 /* The same calls on a stage's input, whose error becomes the stage's. */
 tracekit_status tk_pull_input(tk_source *stage, tk_batch *batch);

@@ -14,7 +14,7 @@ enum {
 
 TK_ALWAYS_INLINE char *put_number(char *at, uint64_t value)
 {
-    unsigned size = (unsigned)(71 - __builtin_clzll(value | 1)) / 8;
+    size_t size = (size_t)(63 ^ __builtin_clzll(value | 1)) / 8 + 1;
     *at = (char)size;
     tk_put64(at + 1, value);
     return at + 1 + size;

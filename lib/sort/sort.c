@@ -1,4 +1,7 @@
-/* The sort stage: it stores all of its input as runs, and then gives them merged. */
+/*
+ * The sort stage: it stores all of its input as runs, and then gives them merged.
+ * An input that proves to be sorted passes through.
+ */
 #include "sort/sort.h"
 
 #include <stdlib.h>
@@ -32,6 +35,7 @@ typedef struct sort_stage {
     uint64_t added;
 
     bool is_filled;
+    bool passes_through;
     tk_merger merger;
     tk_lengths *lengths;
     tk_ties ties;
@@ -148,6 +152,10 @@ static tracekit_status produce(void *context, tk_batch *batch, tk_error *error)
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     sort_stage *sort = (sort_stage *)source;
+    if (!sort->is_filled && !(sort->extras & TK_SORT_MEASURE) && tk_prove_sorted(source->input))
+        sort->is_filled = sort->passes_through = true;
+    if (sort->passes_through)
+        return tk_pull_input(source, batch);
     if (!sort->is_filled)
         TK_TRY(fill(sort, batch));
     TK_TRY(tk_prefetch_next(&sort->prefetch, batch, &source->error));
@@ -159,6 +167,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 static tracekit_status rewind_sort(tk_source *source)
 {
     sort_stage *sort = (sort_stage *)source;
+    if (sort->passes_through)
+        return tk_rewind_input(source);
     return sort->is_filled ? start_giving(sort) : TRACEKIT_OK;
 }
 
@@ -174,7 +184,7 @@ static void release(tk_source *source)
     free(sort->shifts.items);
 }
 
-static const tk_source_class sort_class = {pull, rewind_sort, release, NULL};
+static const tk_source_class sort_class = {.pull = pull, .rewind = rewind_sort, .release = release};
 
 static tk_source *prepare(sort_stage *sort, unsigned extras)
 {

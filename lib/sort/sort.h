@@ -11,7 +11,7 @@ enum {
      * thread has both begins and complete events.
      */
     TK_SORT_MEASURE = 1 << 0,
-    /* Keeps each event's place in its input, which is otherwise zeroed. */
+    /* Keeps each event's place in its input, which may otherwise be zeroed. */
     TK_SORT_PLACES = 1 << 1,
 };
 

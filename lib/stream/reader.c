@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "fxt/decoder.h"
+#include "fxt/seal.h"
 #include "model/notice.h"
+#include "model/order.h"
 #include "model/prefetch.h"
 #include "model/source.h"
 #include "stream/sniff.h"
@@ -15,6 +17,7 @@ typedef struct reader {
     tk_decoder *decoder;
     tracekit_format format;
     tk_prefetch prefetch;
+    tk_order_watch order; /* of a file that is taken for sorted */
     bool has_begun;
     bool is_done;
     uint64_t faults_met;  /* in this pass */
@@ -24,8 +27,12 @@ typedef struct reader {
 
 static tracekit_status decode(void *context, tk_batch *batch, tk_error *error)
 {
-    tk_decoder *decoder = context;
-    return decoder->decode(decoder, batch, error);
+    reader *read = context;
+    read->decoder->gives_lengths = read->source.sorted;
+    tracekit_status status = read->decoder->decode(read->decoder, batch, error);
+    if (read->source.sorted)
+        tk_watch_order(&read->order, batch->events.items, batch->events.count);
+    return status;
 }
 
 static tracekit_status open_decoder(reader *read)
@@ -44,7 +51,7 @@ static tracekit_status open_decoder(reader *read)
     read->format = read->decoder->format;
     /* The JSON decoder has threads of its own. */
     read->prefetch = (tk_prefetch){.produce = decode,
-                                   .context = read->decoder,
+                                   .context = read,
                                    .threaded = is_fxt && !source->live && source->options.jobs > 1};
     return TRACEKIT_OK;
 }
@@ -55,6 +62,15 @@ static void close_decoder(reader *read)
     if (read->decoder)
         read->decoder->free(read->decoder);
     read->decoder = NULL;
+}
+
+/* A second pass meets all that the first has told. */
+static void tell_once(reader *read, const tk_notice *notice)
+{
+    if (++read->faults_met > read->faults_told) {
+        read->faults_told++;
+        tk_deliver_notice(&read->source.options, notice);
+    }
 }
 
 /* False where strictness ends the reading. */
@@ -70,12 +86,8 @@ static bool report(tk_source *source, tk_fault fault, tk_place place, uint64_t c
                    info->message, info->name);
         return false;
     }
-    tk_notice notice = {info->level, fault, info->name, info->message, source->name, place, count};
-    reader *read = (reader *)source;
-    if (++read->faults_met > read->faults_told) {
-        read->faults_told++;
-        tk_deliver_notice(&source->options, &notice);
-    }
+    tell_once((reader *)source, &(tk_notice){info->level, fault, info->name, info->message,
+                                             source->name, place, count});
     return true;
 }
 
@@ -89,6 +101,21 @@ static void report_sightings(tk_source *source, tk_batch *batch)
         }
     }
     batch->sightings.count = 0;
+}
+
+/* It is no rule of validate, which trusts no seal and to which order is no fault. */
+static void report_broken_seal(reader *read)
+{
+    static const char message[] =
+        "the file was changed after it was sorted, so the result is out of order and may be wrong; "
+        "give it through a pipe to have it sorted again";
+    tk_source *source = &read->source;
+    if (source->options.strict)
+        tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, read->order.place, "%s",
+                   message);
+    else
+        tell_once(read, &(tk_notice){TRACEKIT_NOTICE_WARNING, TK_FAULT_COUNT, "fxt-broken-seal",
+                                     message, source->name, read->order.place, 1});
 }
 
 static void report_ending(reader *read)
@@ -105,6 +132,8 @@ static void report_ending(reader *read)
         report(source, TK_FAULT_COMPRESSION_DAMAGED, end, 1);
     else if (ending == TK_ENDED_TRAILING_BYTES)
         report(source, TK_FAULT_TRAILING_BYTES, end, 1);
+    if (read->order.is_broken)
+        report_broken_seal(read);
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)
@@ -153,6 +182,7 @@ static tracekit_status rewind_reader(tk_source *source)
     read->has_begun = false;
     read->is_done = false;
     read->faults_met = 0;
+    read->order = (tk_order_watch){0};
     source->read = (tk_read_facts){0};
     return tk_input_rewind(read->input, &source->error);
 }
@@ -173,7 +203,16 @@ static tracekit_format find_format(tk_source *source)
     return read->format;
 }
 
-static const tk_source_class reader_class = {pull, rewind_reader, release, find_format};
+static void prove_sorted(tk_source *source)
+{
+    reader *read = (reader *)source;
+    if (!read->has_begun && !source->options.as_displayed &&
+        tracekit_source_format(source) == TRACEKIT_FORMAT_FXT)
+        tk_fxt_is_sealed(read->input, &source->sorted, &source->error);
+}
+
+static const tk_source_class reader_class = {pull, rewind_reader, release, find_format,
+                                             prove_sorted};
 
 static reader *new_reader(tk_origin origin, const char *name, const tk_options *options)
 {

@@ -110,7 +110,10 @@ void tk_fxt_add_plain_fields(tk_fxt_reading *reading, tk_event *event, uint64_t 
             tk_event_set_field(event, tk_arg_of_string(TK_STR("id"), tk_hex_text(last_word, arena)),
                                arena);
     } else if (tk_is_async(event->phase) || tk_is_flow(event->phase)) {
-        tk_event_set_field(event, tk_id_field(last_word, arena), arena);
+        tk_event_set_field(event,
+                           reading->options->as_displayed ? tk_arg_of_uint(TK_STR("id"), last_word)
+                                                          : tk_id_field(last_word, arena),
+                           arena);
         if (event->phase == TRACEKIT_PHASE_FLOW_END)
             tk_event_set_field(event, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), arena);
         if (tk_is_flow(event->phase))

@@ -3,19 +3,26 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "fxt/seal.h"
 #include "fxt/write/display.h"
 #include "model/notice.h"
+#include "model/order.h"
 
 typedef struct fxt_encoder {
     tk_encoder encoder;
     tk_options options;
     tk_display display;
+    bool seals;
+    tk_order_watch order;
+    uint64_t size;
 } fxt_encoder;
 
 static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_t count,
                               tk_buffer *out, tk_error *error)
 {
-    tk_display *display = &((fxt_encoder *)encoder)->display;
+    fxt_encoder *fxt = (fxt_encoder *)encoder;
+    tk_display *display = &fxt->display;
+    size_t size_before = out->size;
     display->records.out = out;
     if (display->records.generation == 0) {
         char magic[8];
@@ -23,7 +30,12 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
         tk_buffer_add(out, magic, sizeof magic);
         tk_notes_restart(&display->notes);
     }
-    return tk_display_events(display, events, count) ? TRACEKIT_OK : tk_fail_memory(error);
+    if (!tk_display_events(display, events, count))
+        return tk_fail_memory(error);
+    if (fxt->seals)
+        tk_watch_order(&fxt->order, events, count);
+    fxt->size += out->size - size_before;
+    return TRACEKIT_OK;
 }
 
 static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *error)
@@ -38,7 +50,10 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
                   "viewers will not show %s",
                   fxt->display.without_time, fxt->display.without_time == 1 ? " has" : "s have",
                   fxt->display.without_time == 1 ? "it" : "them");
-    return encode(encoder, NULL, 0, out, error);
+    TK_TRY(encode(encoder, NULL, 0, out, error));
+    if (fxt->seals && !fxt->order.is_broken)
+        tk_fxt_add_seal(out, fxt->size);
+    return out->failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
 static void free_encoder(tk_encoder *encoder)
@@ -58,6 +73,8 @@ tk_encoder *tk_fxt_encoder_new(bool sorted, const tk_options *options)
     fxt->options = *options;
     fxt->display.sorted = sorted;
     fxt->display.notes.omitted = options->plain;
+    fxt->seals = sorted && !options->plain;
+    fxt->display.notes.gives_lengths = fxt->seals;
     return &fxt->encoder;
 }
 

@@ -188,6 +188,8 @@ digest read_every_way(bytes trace)
         return whole;
     /* The size picks the variant, so that a finding repeats; threads and tiny reads are slow. */
     size_t step = 1 + trace.size / 16 + trace.size % 7;
+    if (tk_str_starts_with(start, TK_STR("\x10\x00\x04")))
+        step = 8; /* FXT that comes word by word never takes the decoder's short way */
     if (trace.size % 16 == 0)
         require_same_reading(whole, digest_of(trace, 0, 2), "jobs do not change the result");
     else

@@ -11,8 +11,8 @@ static unit_trace shown_of(tk_str json)
     tk_buffer lossless = unit_convert(json, TRACEKIT_FORMAT_FXT, &options);
     options.plain = true;
     tk_buffer plain = unit_convert(json, TRACEKIT_FORMAT_FXT, &options);
-    unit_trace without_notes = unit_read(tk_buffer_str(&plain), 0, NULL);
     options.as_displayed = true;
+    unit_trace without_notes = unit_read(tk_buffer_str(&plain), 0, &options);
     unit_trace shown = unit_read(tk_buffer_str(&lossless), 0, &options);
     unit_assert_same(&without_notes, &shown);
     assert_string_equal(shown.notices.data, "");

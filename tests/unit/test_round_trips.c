@@ -54,6 +54,48 @@ UNIT_TEST(the_display_mapping_loses_nothing)
     }
 }
 
+/* Here most events follow a precedent, or nearly do. */
+UNIT_TEST(variations_on_few_forms_survive_fxt)
+{
+    tk_options sorting = unit_options();
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        tk_buffer json = unit_random_json_of(seed, 600, 12);
+        tk_source *source = tracekit_read_memory(json.data, json.size, NULL, NULL);
+        unit_trace trace = unit_collect(seed % 2 ? tracekit_sort(source) : source);
+        tk_buffer fxt = unit_write(&trace, TRACEKIT_FORMAT_FXT, seed % 2 ? &sorting : NULL);
+        check_reads_back(&fxt, 0, &trace);
+        tk_buffer_free(&fxt);
+        unit_trace_free(&trace);
+        tk_buffer_free(&json);
+    }
+}
+
+/* Read word by word, FXT never takes the decoder's short way. */
+UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
+{
+    tk_options options = unit_options();
+    for (uint64_t seed = 1; seed <= 600; seed++) {
+        tk_buffer json = unit_random_json_of(seed % 20 + 1, 40, 5);
+        options.as_displayed = false;
+        tk_buffer fxt = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_FXT, &options);
+        uint64_t damage = seed;
+        for (int flips = 0; flips < 4; flips++) {
+            char *byte = &fxt.data[8 + unit_random_below(&damage, fxt.size - 8)];
+            *byte = (char)(*byte ^ 1 << unit_random_below(&damage, 8));
+        }
+        options.as_displayed = seed % 3 == 0;
+        unit_trace short_way = unit_read(tk_buffer_str(&fxt), 0, &options);
+        unit_trace long_way = unit_read(tk_buffer_str(&fxt), 8, &options);
+        unit_assert_same(&short_way, &long_way);
+        if (strlen(long_way.notices.data) < 500) /* beyond that a batch only counts */
+            assert_string_equal(short_way.notices.data, long_way.notices.data);
+        unit_trace_free(&long_way);
+        unit_trace_free(&short_way);
+        tk_buffer_free(&fxt);
+        tk_buffer_free(&json);
+    }
+}
+
 UNIT_TEST(any_split_into_reads_gives_the_same_events)
 {
     static const size_t steps[] = {1, 2, 3, 7, 64, 1001};
@@ -154,6 +196,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_traces_survive_every_format),
         cmocka_unit_test(the_display_mapping_loses_nothing),
+        cmocka_unit_test(variations_on_few_forms_survive_fxt),
+        cmocka_unit_test(both_ways_through_fxt_agree_on_any_damage),
         cmocka_unit_test(any_split_into_reads_gives_the_same_events),
         cmocka_unit_test(a_cut_at_any_offset_gives_the_whole_events_before_it),
         cmocka_unit_test(more_threads_strings_and_shapes_than_the_tables_hold),

@@ -330,7 +330,7 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
     tk_fxt_event_type type = type_of_phase(event->phase);
     make_room_in_tables(display);
     if (event->field_count && (type == TK_FXT_INSTANT || event->phase == TRACEKIT_PHASE_METADATA) &&
-        TK_FIELD(event, TK_KIND_FIELD) && tk_write_native(&display->records, event))
+        TK_FIELD(event, TK_KIND_FIELD) && tk_write_native(&display->notes, event))
         return true;
     if (TK_UNLIKELY(type == NO_RECORD || !(event->flags & TK_HAS_TIME)))
         return write_unshown(display, event);

@@ -155,8 +155,9 @@ static bool has_other_meaning(uint64_t header, const tk_event *event)
     }
 }
 
-bool tk_write_native(tk_records *records, const tk_event *event)
+bool tk_write_native(tk_notes *notes, const tk_event *event)
 {
+    tk_records *records = notes->records;
     const tk_record_kind *kind =
         tk_kind_of_name(tk_arg_string_or_empty(TK_FIELD(event, TK_KIND_FIELD)));
     builder record = {.event = event, .keyed_parts = kind ? count_keyed_parts(kind) : 0};
@@ -181,6 +182,6 @@ bool tk_write_native(tk_records *records, const tk_event *event)
         tk_put64(start + 8, record.header[1]);
     tk_buffer_commit(records->out, record.at);
     if (is_provider)
-        tk_records_restart(records);
+        tk_notes_restart(notes);
     return true;
 }

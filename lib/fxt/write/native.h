@@ -2,9 +2,9 @@
 #ifndef TK_FXT_WRITE_NATIVE_H
 #define TK_FXT_WRITE_NATIVE_H
 
-#include "fxt/write/records.h"
+#include "fxt/write/notes.h"
 
 /* False, with nothing written, unless reading the record would give exactly this event. */
-bool tk_write_native(tk_records *records, const tk_event *event);
+bool tk_write_native(tk_notes *notes, const tk_event *event);
 
 #endif

@@ -2,6 +2,15 @@
 
 #define PICK(seed, list) (list)[unit_random_below(seed, TK_COUNT(list))]
 
+/* Mostly the form's choice, and now and then the item after it. */
+#define PICK_NEAR(form, seed, list) (list)[pick_near(form, seed, TK_COUNT(list))]
+
+static size_t pick_near(uint64_t *form, uint64_t *seed, size_t count)
+{
+    size_t usual = unit_random_below(form, count);
+    return (usual + (form != seed && unit_random_below(seed, 4) == 0)) % count;
+}
+
 static const char *const ids[] = {"1",
                                   "1",
                                   "1",
@@ -55,10 +64,11 @@ static const char *const fields[] = {"\"id\":1",
                                      "\"id2\":{\"local\":\"0x2\"}",
                                      "\"bp\":\"e\"",
                                      "\"s\":\"g\"",
+                                     "\"s\":\"p\"",
                                      "\"scope\":\"here\"",
                                      "\"cname\":\"good\"",
-                                     "\"tts\":12.345",
                                      "\"tts\":500",
+                                     "\"tts\":12.345",
                                      "\"tdur\":\"3\"",
                                      "\"bind_id\":7,\"flow_out\":true",
                                      "\"bind_id\":7,\"flow_in\":true",
@@ -75,54 +85,63 @@ static void add_time(tk_buffer *json, const char *key, uint64_t *seed, size_t ra
                      PICK(seed, fractions), quote);
 }
 
-static void add_args(tk_buffer *json, uint64_t *seed)
+/* `form` decides which keys an event has, and `seed` what their values are. They may be one. */
+
+static void add_args(tk_buffer *json, uint64_t *form, uint64_t *seed)
 {
-    size_t count = unit_random_below(seed, unit_random_below(seed, 10) ? 4 : 40);
+    size_t count = unit_random_below(form, unit_random_below(form, 10) ? 4 : 40);
     tk_buffer_add_text(json, ",\"args\":{");
     for (size_t index = 0; index < count; index++) {
         tk_buffer_add_text(json, index ? "," : "");
-        if (unit_random_below(seed, 4))
-            tk_buffer_printf(json, "\"k%zu\":%s", index, PICK(seed, values));
+        if (unit_random_below(form, 4))
+            tk_buffer_printf(json, "\"k%zu\":%s", index, PICK_NEAR(form, seed, values));
         else
             tk_buffer_printf(json, "\"%s\":%s", index ? "name" : "process", PICK(seed, texts));
     }
     tk_buffer_add_byte(json, '}');
 }
 
-static void add_event(tk_buffer *json, uint64_t *seed, size_t time_range)
+static void add_event(tk_buffer *json, uint64_t *form, uint64_t *seed, size_t time_range)
 {
     static const char phases[] = "XXXXXBBBEEEiIRCCbnesftSTpFMMNOPc?";
-    char phase = phases[unit_random_below(seed, sizeof phases - 1)];
+    char phase = phases[unit_random_below(form, sizeof phases - 1)];
     tk_buffer_printf(json, "{\"ph\":\"%c\"", phase);
-    if (unit_random_below(seed, 20))
+    if (unit_random_below(form, 20))
         add_time(json, "ts", seed, time_range);
-    if (unit_random_below(seed, 10) < (phase == 'X' ? 9U : 1U))
+    if (unit_random_below(form, 10) < (phase == 'X' ? 9U : 1U))
         add_time(json, "dur", seed, 20);
-    if (unit_random_below(seed, 10))
-        tk_buffer_printf(json, ",\"pid\":%s", PICK(seed, ids));
-    if (unit_random_below(seed, 10))
-        tk_buffer_printf(json, ", \"tid\" : %s", PICK(seed, ids));
-    if (unit_random_below(seed, 10))
+    if (unit_random_below(form, 10))
+        tk_buffer_printf(json, ",\"pid\":%s", PICK_NEAR(form, seed, ids));
+    if (unit_random_below(form, 10))
+        tk_buffer_printf(json, ", \"tid\" : %s", PICK_NEAR(form, seed, ids));
+    if (unit_random_below(form, 10))
         tk_buffer_printf(json, ",\"name\":%s",
-                         unit_random_below(seed, 40) ? PICK(seed, texts) : "5");
-    if (unit_random_below(seed, 2))
-        tk_buffer_printf(json, ",\"cat\":%s", PICK(seed, texts));
-    for (size_t count = unit_random_below(seed, 3); count; count--)
-        tk_buffer_printf(json, ",%s", PICK(seed, fields));
-    if (unit_random_below(seed, 2))
-        add_args(json, seed);
+                         unit_random_below(form, 40) ? PICK(form, texts) : "5");
+    if (unit_random_below(form, 2))
+        tk_buffer_printf(json, ",\"cat\":%s", PICK(form, texts));
+    for (size_t count = unit_random_below(form, 3); count; count--)
+        tk_buffer_printf(json, ",%s", PICK_NEAR(form, seed, fields));
+    if (unit_random_below(form, 2))
+        add_args(json, form, seed);
     tk_buffer_add_byte(json, '}');
 }
 
-tk_buffer unit_random_json(uint64_t seed, size_t events)
+tk_buffer unit_random_json_of(uint64_t seed, size_t events, size_t forms)
 {
+    const uint64_t first_form = seed * forms;
     tk_buffer json = {0};
     tk_buffer_add_byte(&json, '[');
     for (size_t index = 0; index < events; index++) {
+        uint64_t form = forms ? first_form + unit_random_below(&seed, forms) : 0;
         tk_buffer_add_text(&json, index ? ",\n" : "\n");
-        add_event(&json, &seed, events / 8 + 1);
+        add_event(&json, forms ? &form : &seed, &seed, events / 8 + 1);
     }
     tk_buffer_add_text(&json, "\n]\n");
     tk_buffer_terminate(&json);
     return json;
+}
+
+tk_buffer unit_random_json(uint64_t seed, size_t events)
+{
+    return unit_random_json_of(seed, events, 0);
 }

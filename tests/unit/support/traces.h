@@ -41,6 +41,9 @@ void unit_assert_same(const unit_trace *got, const unit_trace *expected);
 /* A valid array of events, one a line, with every phase, odd ids, ties and all kinds of value. */
 tk_buffer unit_random_json(uint64_t seed, size_t events);
 
+/* Likewise, but the events are variations on so many forms. */
+tk_buffer unit_random_json_of(uint64_t seed, size_t events, size_t forms);
+
 void unit_trace_free(unit_trace *trace);
 
 #endif

@@ -47,6 +47,8 @@ static void read_item(tk_note_bytes *bytes, tk_shape *shape, tk_shape_item *item
     item->kind = (tk_shape_item_kind)kind;
     bool is_field = kind >= TK_ITEM_FIXED_FIELD && kind <= TK_ITEM_ID_FIELD;
     shape->takes_values |= kind <= TK_ITEM_CATEGORY || kind == TK_ITEM_FIELD || kind == TK_ITEM_ARG;
+    shape->gives_length |= kind == TK_ITEM_DURATION && shape->phase == TRACEKIT_PHASE_BEGIN &&
+                           (shape->flags & TK_HAS_TIME);
     shape->field_count += is_field;
     shape->arg_items += kind >= TK_ITEM_RECORD_ARG;
     shape->item_count++;
@@ -85,8 +87,8 @@ static const tk_shape_item *take_if(const tk_shape *shape, size_t *next, tk_shap
 static void sum_up(tk_shape *shape)
 {
     size_t next = 0;
-    shape->gives_length = shape->phase == TRACEKIT_PHASE_BEGIN && (shape->flags & TK_HAS_TIME) &&
-                          take_if(shape, &next, TK_ITEM_DURATION);
+    if (shape->gives_length)
+        take_if(shape, &next, TK_ITEM_DURATION);
     shape->usual.pid = take_if(shape, &next, TK_ITEM_PID);
     shape->usual.tid = take_if(shape, &next, TK_ITEM_TID);
     for (unsigned arg = 0; arg < TK_FXT_MAX_ARGS; arg++) {

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include <tracekit/report_file.h>
+#include <tracekit/writer.h>
 
 #include "frame/cli.h"
 #include "frame/signals.h"
@@ -31,6 +32,7 @@ static int top = NOT_GIVEN;
 static int width = NOT_GIVEN;
 static tracekit_layout *layout;
 static tracekit_report_file *file; /* NULL for standard output */
+static int standard_output_error;
 
 static const cli_option output_options[] = {
     {.name = "output",
@@ -166,16 +168,18 @@ bool cli_write_report(void *context, const void *data, size_t size)
     cli_stop_progress();
     if (file)
         return tracekit_to_report_file(file, data, size);
-    if (fwrite(data, 1, size, stdout) == size)
+    if (tracekit_to_stream(stdout, data, size))
         return true;
-    int cause = errno;
-    clearerr(stdout); /* the library reports it, so the frame need not */
-    errno = cause;
+    standard_output_error = errno;
+    clearerr(stdout); /* cli_finish_report tells of it, so the frame need not */
     return false;
 }
 
 int cli_finish_report(tracekit_status written, const char *message)
 {
+    if (standard_output_error)
+        return cli_error(CLI_TROUBLE, "cannot write standard output: %s",
+                         strerror(standard_output_error));
     if (file && written == TRACEKIT_OK)
         tracekit_report_file_close(file);
     if (file && tracekit_report_file_status(file) != TRACEKIT_OK)

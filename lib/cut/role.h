@@ -18,6 +18,11 @@ typedef enum tk_role {
     TK_ROLE_MEMBER
 } tk_role;
 
+static inline bool tk_is_async_role(tk_role role)
+{
+    return role >= TK_ROLE_ASYNC_BEGIN && role <= TK_ROLE_ASYNC_END;
+}
+
 TK_ALWAYS_INLINE tk_role tk_role_of(const tk_event *event)
 {
     static const unsigned char roles[256] = {

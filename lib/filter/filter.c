@@ -159,12 +159,16 @@ static tracekit_status decide_on_sight(tk_filter *filter, tk_batch *batch)
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_filter *filter = (tk_filter *)source;
+    if (!filter->connected)
+        TK_TRY(tk_filter_connect(filter));
     tracekit_status status = tk_pull_input(source, batch);
     if (status == TRACEKIT_EOF && !filter->concluded) {
         filter->concluded = true;
         TK_TRY(tk_filter_explain(filter));
     }
     TK_TRY(status);
+    if (filter->survey.is_partial)
+        tk_survey_times(&filter->survey, batch);
     if (filter->planned)
         apply_marks(filter, batch);
     else
@@ -181,7 +185,7 @@ static tracekit_status rewind_filter(tk_source *source)
     tk_filter *filter = (tk_filter *)source;
     filter->started = false;
     filter->ordinal = filter->decided = filter->kept = filter->total = 0;
-    return tk_rewind_input(source);
+    return filter->connected || source->options.keep_order ? tk_rewind_input(source) : TRACEKIT_OK;
 }
 
 static void release(tk_source *source)
@@ -208,7 +212,8 @@ static void set_up(tk_filter *filter, const tk_selection *original)
     tk_tracks_init(&filter->tracks, &filter->matcher);
     tk_survey_init(&filter->survey, base, &filter->tracks);
     tk_marks_init(&filter->marks, base);
-    base->sorted = base->input->sorted && !clips(selection);
+    base->sorted = (base->input->sorted || !base->options.keep_order) && !clips(selection);
+    base->live &= base->options.keep_order;
 }
 
 tracekit_source *tracekit_filter(tracekit_source *input, const tracekit_selection *selection)
@@ -217,18 +222,10 @@ tracekit_source *tracekit_filter(tracekit_source *input, const tracekit_selectio
         tracekit_source_free(input);
         return NULL;
     }
-    tk_source *survey = NULL;
-    if (input && !input->options.keep_order) {
-        if (tk_selection_narrows(selection))
-            input = survey = tk_survey_stage(input);
-        input = tracekit_sort(input);
-    }
     tk_filter *filter = tk_stage_new(&filter_class, sizeof *filter, input);
     if (!filter)
         return NULL;
     set_up(filter, selection);
-    if (survey)
-        tk_survey_attach(survey, &filter->survey);
     return &filter->base;
 }
 

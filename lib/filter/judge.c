@@ -24,21 +24,23 @@ void tk_judge_init(tk_judge *judge, const tk_survey *survey, tk_window window, t
     tk_source *owner = survey->owner;
     tk_tracks *tracks = survey->tracks;
     const tk_selection *selection = tracks->matcher->selection;
-    *judge =
-        (tk_judge){.owner = owner,
-                   .tracks = tracks,
-                   .matcher = tracks->matcher,
-                   .selection = selection,
-                   .has_window = tk_selection_has_window(selection),
-                   .needs_nesting =
-                       survey->has_arrows || selection->limits.max_depth || selection->chains.count,
-                   /* An end that gives a category has that of its begin. */
-                   .pairs_async = !survey->has_async || survey->has_vague_async ||
-                                  tk_selection_has_more_than(selection, TRACEKIT_PROPERTY_CATEGORY),
-                   .window = window,
-                   .marks = marks,
-                   .spans = TK_NO_SPANS,
-                   .carried = TK_WORD_MAP_OF(carried_value)};
+    *judge = (tk_judge){
+        .owner = owner,
+        .tracks = tracks,
+        .matcher = tracks->matcher,
+        .selection = selection,
+        .has_window = tk_selection_has_window(selection),
+        .needs_nesting =
+            survey->has_arrows || selection->limits.max_depth || selection->chains.count,
+        /* An end that gives a category has that of its begin. */
+        .pairs_async = !survey->has_async || survey->is_partial || survey->has_vague_async ||
+                       tk_selection_has_more_than(selection, TRACEKIT_PROPERTY_CATEGORY),
+        .may_meet_arrows = owner->options.keep_order || survey->is_partial,
+        .goes_by_labels = !owner->options.keep_order && tk_selection_goes_by_labels(selection),
+        .window = window,
+        .marks = marks,
+        .spans = TK_NO_SPANS,
+        .carried = TK_WORD_MAP_OF(carried_value)};
     tk_ledger_init(&judge->arrows.points, &owner->options, &owner->error);
     tk_tracks_restart(tracks);
 }
@@ -256,7 +258,7 @@ TK_ALWAYS_INLINE bool judge_event(tk_judge *judge, subject *it, tk_role role)
 {
     if (role == TK_ROLE_BEGIN || role == TK_ROLE_END)
         judge->met_disorder |= !tk_track_advance(it->track, it->event->time);
-    else if (role >= TK_ROLE_ASYNC_BEGIN && role <= TK_ROLE_ASYNC_END && !judge->pairs_async)
+    else if (tk_is_async_role(role) && !judge->pairs_async)
         role = TK_ROLE_ALONE;
     if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
         return judge_end(judge, it);
@@ -285,26 +287,47 @@ static tracekit_status check_tables(tk_judge *judge)
                                                judge->spans.pool.count + judge->carried.count);
 }
 
+static TK_NEVER_INLINE bool stays_by_all(tk_judge *judge, const tk_event *event, tk_role role)
+{
+    subject it = {.event = event, .track = tk_track_of(judge->tracks, event)};
+    return it.track && judge_event(judge, &it, role);
+}
+
+/* Begins that stay are only counted, unless they lie inside one that goes. */
+TK_ALWAYS_INLINE bool stays_by_labels(tk_judge *judge, const tk_event *event, tk_role role)
+{
+    if (role == TK_ROLE_COMPLETE || role == TK_ROLE_ALONE ||
+        (tk_is_async_role(role) && !judge->pairs_async))
+        return tk_accepts(tk_verdict_on_labels(judge->matcher, event));
+    tk_filter_track *track =
+        role == TK_ROLE_BEGIN || role == TK_ROLE_END ? tk_track_of(judge->tracks, event) : NULL;
+    if (!track || track->anchors.nest.begins ||
+        (role == TK_ROLE_END ? track->kept_begins == 0
+                             : !tk_accepts(tk_verdict_on_labels(judge->matcher, event))))
+        return stays_by_all(judge, event, role);
+    track->kept_begins += role == TK_ROLE_END ? UINT64_MAX : 1;
+    return true;
+}
+
 tracekit_status tk_judge_on_sight(tk_judge *judge, tk_batch *batch)
 {
-    bool may_meet_arrows = judge->owner->options.keep_order;
-    size_t kept = 0;
-    for (size_t index = 0; index < batch->events.count; index++) {
-        subject it = {.event = &batch->events.items[index]};
-        tk_role role = tk_role_of(it.event);
+    tk_event *kept = batch->events.items;
+    const tk_event *end = kept + batch->events.count;
+    for (const tk_event *event = kept; event < end; event++) {
+        tk_role role = tk_role_of(event);
         if (TK_LIKELY(role < TK_ROLE_METADATA)) {
-            it.track = tk_track_of(judge->tracks, it.event);
-            if (may_meet_arrows && tk_carries_arrow(it.event))
+            if (judge->may_meet_arrows && tk_carries_arrow(event))
                 judge->unknown = "the other end of a flow";
-            if (!it.track || !judge_event(judge, &it, role))
+            if (!(judge->goes_by_labels ? stays_by_labels(judge, event, role)
+                                        : stays_by_all(judge, event, role)))
                 continue;
             judge->matched = true;
         }
-        if (kept != index)
-            batch->events.items[kept] = *it.event;
+        if (kept != event)
+            *kept = *event;
         kept++;
     }
-    batch->events.count = kept;
+    batch->events.count = (size_t)(kept - batch->events.items);
     return check_tables(judge);
 }
 
@@ -318,6 +341,8 @@ tracekit_status tk_judge_ahead(tk_judge *judge, const tk_batch *batch)
         subject it = {event, event->offset, tk_track_of(judge->tracks, event), 0, 0};
         if (!it.track)
             break;
+        if (role != TK_ROLE_END)
+            tk_track_note_event(it.track);
         if (judge_event(judge, &it, role)) {
             mark_kept(judge, it.ordinal, it.track);
             judge->matched = true;

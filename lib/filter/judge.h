@@ -17,7 +17,9 @@ typedef struct tk_judge {
     const tk_selection *selection;
     bool has_window;
     bool needs_nesting;
-    bool pairs_async; /* else async ends fare as their begins do by themselves */
+    bool pairs_async;     /* else async ends fare as their begins do by themselves */
+    bool goes_by_labels;  /* of sorted events, which allows a short way on sight */
+    bool may_meet_arrows; /* that no survey has told of */
     tk_window window;
     tk_marks *marks;
     tk_spans spans;

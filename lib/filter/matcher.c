@@ -9,6 +9,8 @@ void tk_matcher_init(tk_matcher *matcher, tk_selection *selection, tk_error *err
 {
     tk_hits groups = selection->groups ? selection->groups : 1;
     *matcher = (tk_matcher){.selection = selection, .error = error, .all = groups | TK_ALLOWED};
+    matcher->has_names_or_phases = tk_selection_has(selection, TRACEKIT_PROPERTY_NAME) ||
+                                   tk_selection_has(selection, TRACEKIT_PROPERTY_PHASE);
     for (int subject = 0; subject < TK_SUBJECT_COUNT; subject++)
         matcher->known[subject] = TK_MAP_OF(tk_hits);
     for (int property = 0; property < TK_PROPERTY_COUNT; property++) {

@@ -25,6 +25,7 @@ typedef struct tk_matcher {
     tk_selection *selection;
     tk_error *error;
     tk_verdict all;
+    bool has_names_or_phases;
     tk_hits indifferent[TK_PROPERTY_COUNT];       /* the groups without a pattern for a property */
     tk_map known[TK_SUBJECT_COUNT];               /* the hits of recent values */
     const tk_map_entry *latest[TK_SUBJECT_COUNT]; /* among those, as the next is often the same */
@@ -84,8 +85,10 @@ static inline tk_verdict tk_verdict_on_phase(tk_matcher *matcher, const tk_event
 /* On category, name and phase. */
 TK_ALWAYS_INLINE tk_verdict tk_verdict_on_labels(tk_matcher *matcher, const tk_event *event)
 {
-    return tk_verdict_on(matcher, TRACEKIT_PROPERTY_CATEGORY, event->category) &
-           tk_verdict_on(matcher, TRACEKIT_PROPERTY_NAME, event->name) &
+    tk_verdict verdict = tk_verdict_on(matcher, TRACEKIT_PROPERTY_CATEGORY, event->category);
+    if (!matcher->has_names_or_phases)
+        return verdict;
+    return verdict & tk_verdict_on(matcher, TRACEKIT_PROPERTY_NAME, event->name) &
            tk_verdict_on_phase(matcher, event);
 }
 

@@ -60,7 +60,8 @@ bool tk_filter_removes_nothing(const tk_filter *filter)
     const tk_survey *survey = &filter->survey;
     if (!tk_selection_narrows(selection))
         return true;
-    return survey->first_time <= survey->last_time && !tk_selection_has_limits(selection) &&
+    return !survey->is_partial && survey->first_time <= survey->last_time &&
+           !tk_selection_has_limits(selection) &&
            !(tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && survey->has_ends_with_args) &&
            tk_tracks_accept_all(&filter->tracks) && !filter->base.options.keep_order;
 }
@@ -225,6 +226,8 @@ static tracekit_status plan_in_input_order(tk_filter *filter)
 tracekit_status tk_filter_plan(tk_filter *filter, const char *unknown)
 {
     tk_source *base = &filter->base;
+    /* After a partial survey, only an arrow calls for a plan. */
+    filter->survey.has_arrows |= filter->survey.is_partial;
     if (!base->options.keep_order)
         TK_TRY(judge_all(filter, base->input));
     else if (tk_filter_can_look_ahead(filter))

@@ -271,3 +271,11 @@ bool tk_selection_narrows(const tk_selection *selection)
 {
     return tk_selection_has_more_than(selection, TK_PROPERTY_COUNT);
 }
+
+bool tk_selection_goes_by_labels(const tk_selection *selection)
+{
+    return tk_selection_narrows(selection) && !tk_selection_has_limits(selection) &&
+           !tk_selection_has(selection, TRACEKIT_PROPERTY_THREAD) &&
+           !tk_selection_has(selection, TRACEKIT_PROPERTY_PROCESS) &&
+           !tk_selection_has(selection, TRACEKIT_PROPERTY_ARG);
+}

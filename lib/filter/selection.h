@@ -82,6 +82,9 @@ bool tk_selection_has_limits(const tk_selection *selection);
 /* Whether it has limits, or patterns of another property than that. */
 bool tk_selection_has_more_than(const tk_selection *selection, int spared);
 
+/* Whether it narrows by category, name or phase, and by nothing else. */
+bool tk_selection_goes_by_labels(const tk_selection *selection);
+
 /* Whether it may remove an event at all. */
 bool tk_selection_narrows(const tk_selection *selection);
 

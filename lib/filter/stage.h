@@ -1,7 +1,10 @@
 /*
  * The filter stage, as its parts share it.
  *
- *     input -> survey -> sort -> filter         or, with keep-order:  input -> filter
+ *     input -> survey -> sort -> filter
+ *
+ * With keep-order it reads the input directly. So it does to select by labels from a file that is
+ * known to be sorted, after a survey of as much of it as need be.
  *
  * Where it can, the filter decides on sight, in one pass. Else it first makes a plan: it runs the
  * judge over all events, which leaves a mark for each, and then reads them again to apply those.
@@ -23,6 +26,7 @@ typedef struct tk_filter {
     tk_intervals during; /* the spans that narrow those */
     tk_window window;    /* one of the two */
     tk_marks marks;
+    bool connected; /* the stages before it have been chosen */
     bool started;
     bool passes_all;
     bool planned;
@@ -33,6 +37,9 @@ typedef struct tk_filter {
     uint64_t kept;
     uint64_t total;
 } tk_filter;
+
+/* Before the first pull: puts a survey and a sort before the filter, unless it can do without. */
+tracekit_status tk_filter_connect(tk_filter *filter);
 
 /* Whether every event but metadata is known to stay. A sort has been filled. */
 bool tk_filter_removes_nothing(const tk_filter *filter);

@@ -80,13 +80,12 @@ TK_ALWAYS_INLINE void survey_event(tk_survey *survey, tk_event *event, tk_role r
         survey_half(survey, track, event);
     else if (role == TK_ROLE_COMPLETE)
         survey->last_time = TK_MAX(survey->last_time, tk_event_end(event));
-    else if (role >= TK_ROLE_ASYNC_BEGIN && role <= TK_ROLE_ASYNC_END)
+    else if (tk_is_async_role(role))
         survey_async(survey, track, event, role);
     if (role == TK_ROLE_END)
         return;
 
-    track->thread.has_events = true;
-    track->process->has_events = true;
+    tk_track_note_event(track);
     if (!survey->has_arrows)
         survey->has_arrows = role == TK_ROLE_FLOW || tk_carries_arrow(event);
     tk_matcher *matcher = survey->tracks->matcher;
@@ -117,6 +116,18 @@ tracekit_status tk_survey_batch(tk_survey *survey, tk_batch *batch)
     return tk_check_followed(survey->owner, tk_threads_count(&survey->tracks->threads));
 }
 
+void tk_survey_times(tk_survey *survey, const tk_batch *batch)
+{
+    int64_t last = survey->last_time;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        if (tk_event_is_timed(event))
+            last = TK_MAX(last, event->phase == TRACEKIT_PHASE_COMPLETE ? tk_event_end(event)
+                                                                        : event->time);
+    }
+    survey->last_time = last;
+}
+
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_survey *survey = ((survey_stage *)source)->survey;
@@ -125,13 +136,12 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     return tk_fail_like(&source->error, &survey->owner->error);
 }
 
-tk_source *tk_survey_stage(tk_source *input)
+tk_source *tk_survey_stage(tk_source *input, tk_survey *survey)
 {
     static const tk_source_class class = {.pull = pull};
-    return tk_stage_new(&class, sizeof(survey_stage), input);
-}
-
-void tk_survey_attach(tk_source *stage, tk_survey *survey)
-{
-    ((survey_stage *)stage)->survey = survey;
+    survey_stage *stage = tk_stage_new(&class, sizeof *stage, input);
+    if (!stage)
+        return NULL;
+    stage->survey = survey;
+    return &stage->base;
 }

@@ -12,6 +12,7 @@ typedef struct tk_survey {
     int64_t last_time;
     int64_t latest_async;
     tk_interval bounds; /* which hold the window, whatever the first time turns out to be */
+    bool is_partial;    /* it has seen only the start of a sorted input */
     bool has_limits;
     bool has_arrows;
     bool has_async;
@@ -25,8 +26,10 @@ void tk_survey_init(tk_survey *survey, tk_source *owner, tk_tracks *tracks);
 /* Also lightens the events that cannot stay, so that sorting them costs less. */
 tracekit_status tk_survey_batch(tk_survey *survey, tk_batch *batch);
 
-/* A stage that shows each batch of `input` to the survey that tk_survey_attach gives it. */
-tk_source *tk_survey_stage(tk_source *input);
-void tk_survey_attach(tk_source *stage, tk_survey *survey);
+/* Keeps only `last_time` up to date. */
+void tk_survey_times(tk_survey *survey, const tk_batch *batch);
+
+/* A stage that shows each batch of `input` to the survey, which is borrowed. */
+tk_source *tk_survey_stage(tk_source *input, tk_survey *survey);
 
 #endif

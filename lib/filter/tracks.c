@@ -82,7 +82,7 @@ tk_filter_track *tk_tracks_meet(tk_tracks *tracks, tk_filter_track *track, const
 
 static void learn_name(tk_tracks *tracks, tk_owner *owner, int property, const tk_arg *name)
 {
-    if (!owner || !name || name->type != TRACEKIT_TYPE_STRING ||
+    if (!name || name->type != TRACEKIT_TYPE_STRING ||
         !tk_selection_has(tracks->matcher->selection, property))
         return;
     owner->hits |= tk_match(tracks->matcher, property, name->text);
@@ -95,22 +95,25 @@ static void learn_name(tk_tracks *tracks, tk_owner *owner, int property, const t
 static void learn_labels(tk_tracks *tracks, tk_owner *process, tk_str labels)
 {
     tk_str label;
-    for (size_t cursor = 0; process && labels.size && tk_next_in_list(labels, &cursor, &label);)
+    for (size_t cursor = 0; labels.size && tk_next_in_list(labels, &cursor, &label);)
         process->hits |= tk_match(tracks->matcher, TRACEKIT_PROPERTY_PROCESS, label);
 }
 
 void tk_tracks_learn(tk_tracks *tracks, const tk_event *metadata)
 {
-    const tk_arg *name = TK_ARG(metadata, "name");
-    if (TK_STR_IS(metadata->name, "thread_name")) {
-        tk_filter_track *track = tk_track_of(tracks, metadata);
-        learn_name(tracks, track ? &track->thread : NULL, TRACEKIT_PROPERTY_THREAD, name);
-    } else if (TK_STR_IS(metadata->name, "process_name")) {
-        learn_name(tracks, process_of(tracks, metadata), TRACEKIT_PROPERTY_PROCESS, name);
-    } else if (TK_STR_IS(metadata->name, "process_labels")) {
-        learn_labels(tracks, process_of(tracks, metadata),
-                     tk_arg_string_or_empty(TK_ARG(metadata, "labels")));
-    }
+    tk_filter_track *track = tk_describes_thread(metadata) ? tk_track_of(tracks, metadata) : NULL;
+    tk_owner *owner = track ? &track->thread : NULL;
+    if (tk_describes_process(metadata))
+        owner = process_of(tracks, metadata);
+    if (!owner)
+        return;
+    owner->is_described = true;
+    if (TK_STR_IS(metadata->name, "thread_name"))
+        learn_name(tracks, owner, TRACEKIT_PROPERTY_THREAD, TK_ARG(metadata, "name"));
+    else if (TK_STR_IS(metadata->name, "process_name"))
+        learn_name(tracks, owner, TRACEKIT_PROPERTY_PROCESS, TK_ARG(metadata, "name"));
+    else if (TK_STR_IS(metadata->name, "process_labels"))
+        learn_labels(tracks, owner, tk_arg_string_or_empty(TK_ARG(metadata, "labels")));
 }
 
 void tk_tracks_restart(tk_tracks *tracks)
@@ -118,6 +121,7 @@ void tk_tracks_restart(tk_tracks *tracks)
     for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
         tk_filter_track *track = tk_threads_at(&tracks->threads, index);
         track->anchors = (tk_anchors){0};
+        track->kept_begins = 0;
         track->latest_half = INT64_MIN;
     }
 }
@@ -129,6 +133,21 @@ void tk_tracks_keep_seen(tk_tracks *tracks)
         if (tk_accepts(track->seen & tk_verdict_on_track(tracks->matcher, track)))
             tk_track_keep(track);
     }
+}
+
+static bool keeps_all_described(const tk_threads *owners)
+{
+    for (size_t index = 0; index < tk_threads_count(owners); index++) {
+        const tk_owner *owner = tk_threads_at(owners, index);
+        if (owner->is_described && !owner->kept)
+            return false;
+    }
+    return true;
+}
+
+bool tk_tracks_keep_all_described(const tk_tracks *tracks)
+{
+    return keeps_all_described(&tracks->threads) && keeps_all_described(&tracks->processes);
 }
 
 bool tk_tracks_accept_all(const tk_tracks *tracks)

@@ -8,19 +8,21 @@
 
 /* What threads and processes have alike. */
 typedef struct tk_owner {
-    tk_hits hits;    /* of its ids and of every name that it is given */
-    tk_str name;     /* the first, where there are patterns that it could be suggested for */
-    bool is_known;   /* its ids have been matched */
-    bool has_events; /* as a survey found */
-    bool kept;       /* some of them remain */
+    tk_hits hits;      /* of its ids and of every name that it is given */
+    tk_str name;       /* the first, where there are patterns that it could be suggested for */
+    bool is_known;     /* its ids have been matched */
+    bool is_described; /* by metadata */
+    bool has_events;   /* as a survey or a plan found */
+    bool kept;         /* some of them remain */
 } tk_owner;
 
 typedef struct tk_filter_track {
-    tk_owner thread;
+    tk_owner thread; /* first, so that a track is an owner too */
     tk_owner *process;
     tk_verdict seen;   /* the groups that accept some event of it, whatever its thread is called */
     tk_verdict shared; /* and those that accept all of them */
     uint64_t unended;  /* its begins less its ends, as the survey goes */
+    uint64_t kept_begins; /* open, kept, and outside all that `anchors` has */
     tk_anchors anchors;
     int64_t latest_half; /* the time of its latest begin or end */
 } tk_filter_track;
@@ -58,6 +60,12 @@ static inline void tk_track_keep(tk_filter_track *track)
     track->process->kept = true;
 }
 
+static inline void tk_track_note_event(tk_filter_track *track)
+{
+    track->thread.has_events = true;
+    track->process->has_events = true;
+}
+
 /* Notes a begin or end. False if it is earlier than the one before it. */
 static inline bool tk_track_advance(tk_filter_track *track, int64_t time)
 {
@@ -66,7 +74,7 @@ static inline bool tk_track_advance(tk_filter_track *track, int64_t time)
     return in_order;
 }
 
-/* Takes in the name that a metadata event may give. */
+/* Takes in a metadata event, and the name that it may give. */
 void tk_tracks_learn(tk_tracks *tracks, const tk_event *metadata);
 
 /* Forgets the spans that were open, for a new pass. */
@@ -74,6 +82,9 @@ void tk_tracks_restart(tk_tracks *tracks);
 
 /* Works out what is `kept` from what a survey has `seen`, where patterns alone decide. */
 void tk_tracks_keep_seen(tk_tracks *tracks);
+
+/* Whether every thread and process that has metadata is `kept`. */
+bool tk_tracks_keep_all_described(const tk_tracks *tracks);
 
 /* Whether the survey has found that the patterns accept every event. */
 bool tk_tracks_accept_all(const tk_tracks *tracks);

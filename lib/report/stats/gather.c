@@ -167,7 +167,7 @@ static bool gather(tk_stats *stats, tk_source *source, const char *file,
 }
 
 /*
- * A file that is in order, as all that tracekit writes is, needs no sort, and one that is not
+ * A file that is in order but has no seal needs no sort, and one that is not
  * mostly shows it at once. Trying needs a way back: an unread file, and no figures of other traces
  * to lose. Keys other than name and category may depend on events that come later.
  */
@@ -175,7 +175,7 @@ static bool may_skip_sort(const tk_stats *stats, tk_source *source)
 {
     return stats->inputs.count == 0 &&
            !(stats->keys.kinds & ~(1U << TK_KEY_NAME | 1U << TK_KEY_CATEGORY)) &&
-           tk_is_unread_file(source) && !source->sorted;
+           tk_is_unread_file(source);
 }
 
 static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool tries_unsorted,
@@ -205,7 +205,7 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
 
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
 {
-    bool tries_unsorted = may_skip_sort(stats, source);
+    bool tries_unsorted = !tk_prove_sorted(source) && may_skip_sort(stats, source);
     tk_slim_findings findings = {0};
     source = tk_slim(source, &stats->keys, &findings);
     tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &findings);

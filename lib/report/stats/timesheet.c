@@ -61,7 +61,8 @@ TK_ALWAYS_INLINE void finish(tk_timesheet *timesheet, tk_stats_track *track, tk_
     tk_span_number index = tk_span_pool_unlink(&timesheet->spans, link);
     track->depth--;
     tk_stats_span *span = tk_timesheet_span(timesheet, index);
-    count_length(timesheet, span, tk_subtract_clamped(end, span->start));
+    /* Damage to a sealed file can put an end before its start. */
+    count_length(timesheet, span, end > span->start ? tk_subtract_clamped(end, span->start) : 0);
 
     tk_span_number outermost_index = span->outermost;
     tk_stats_span *outermost = tk_timesheet_span(timesheet, outermost_index);

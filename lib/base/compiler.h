@@ -12,22 +12,6 @@
 #define TK_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 
 #define TK_CACHE_LINE ((size_t)64)
-
-/* These ask early for memory that another core may hold. The address need not be valid. */
-static inline void tk_expect_read(const void *base, size_t distance)
-{
-    __builtin_prefetch((const void *)((uintptr_t)base + distance));
-}
-
-static inline void tk_expect_write(const void *base, size_t distance)
-{
-#ifdef __x86_64__ /* where compilers leave it out unless told the processor, though all take it */
-    __asm__("prefetchw (%0)" : : "r"((uintptr_t)base + distance));
-#else
-    __builtin_prefetch((const void *)((uintptr_t)base + distance), 1);
-#endif
-}
-
 #define TK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define TK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TK_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -8,10 +8,12 @@
 #ifndef TK_JSON_RANGE_EVENTS_H
 #define TK_JSON_RANGE_EVENTS_H
 
+#include "model/ahead.h"
 #include "json/range_values.h"
 
 enum {
-    SLAB_ITEMS = 64
+    SLAB_ITEMS_FOR_ONE = 16,
+    SLAB_ITEMS_FOR_MANY = 400
 };
 
 /* Lists are built where they stay: at the free end of a slab in the arena. */
@@ -35,6 +37,7 @@ typedef struct parser {
     recent_id tid;
     slab args;
     slab fields;
+    size_t slab_items;
     bool too_many_args;
     bool unusual; /* the event needs tk_json_settle_event */
 } parser;
@@ -42,7 +45,7 @@ typedef struct parser {
 static bool move_to_new_slab(parser *parse, slab *list)
 {
     size_t count = list->first ? (size_t)(list->next - list->first) : 0;
-    size_t capacity = TK_MIN(count * 4 + SLAB_ITEMS, (size_t)TK_MOST_ARGS);
+    size_t capacity = TK_MIN(count * 4 + parse->slab_items, (size_t)TK_MOST_ARGS);
     parse->too_many_args = count == capacity;
     tk_arg *items =
         parse->too_many_args ? NULL : tk_arena_take(parse->scan.arena, capacity * sizeof *items);
@@ -248,6 +251,7 @@ TK_ALWAYS_INLINE const char *scan_member(parser *parse, const char *at, tk_event
 TK_ALWAYS_INLINE void close_list(slab *list, tk_arg **items, uint32_t *count)
 {
     if (list->next != list->first) {
+        tk_expect_more_lists(list->first);
         *items = list->first;
         *count = (uint32_t)(list->next - list->first);
         list->first = list->next;
@@ -338,6 +342,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
                     .tid.text = 1}; /* which nothing matches under a mask of 0 */
     scanner *scan = &parse.scan;
     bool many = range->lead == TK_LEAD_SEPARATOR;
+    parse.slab_items = many ? SLAB_ITEMS_FOR_MANY : SLAB_ITEMS_FOR_ONE;
     const char *done = range->text;
     scanner at_done = *scan;
     range->commas = many && *skip_space(&at_done, done) == ',';
@@ -354,6 +359,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
             return false;
         tk_event *event = &batch->events.items[batch->events.count];
         tk_place place = place_of(range, scan, start);
+        tk_expect_more_events(event);
         tk_event_start(event, place);
         const char *end = scan_event(&parse, start, event);
         if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_a_look(event)))

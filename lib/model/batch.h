@@ -43,36 +43,6 @@ static inline bool tk_batch_is_full(const tk_batch *batch)
     return batch->events.count >= TK_BATCH_EVENTS || batch->arena.size >= TK_BATCH_BYTES;
 }
 
-/*
- * A batch has often last been in another core's cache, and fetching a line from there takes as long
- * as making several events. So a loop that fills one, or is the first to read it, calls these.
- */
-enum {
-    TK_EVENTS_AHEAD = 12
-};
-
-TK_ALWAYS_INLINE void tk_expect_more_events(const tk_event *event, const void *list_memory)
-{
-    tk_expect_write(event, TK_EVENTS_AHEAD * sizeof *event);
-    tk_expect_write(event, TK_EVENTS_AHEAD * sizeof *event + TK_CACHE_LINE);
-    for (size_t line = 0; line < 4; line++)
-        tk_expect_write(list_memory, 1536 + line * TK_CACHE_LINE);
-}
-
-TK_ALWAYS_INLINE void tk_expect_later_events(const tk_event *event, const tk_event *end)
-{
-    tk_expect_read(event, 2 * TK_EVENTS_AHEAD * sizeof *event);
-    tk_expect_read(event, 2 * TK_EVENTS_AHEAD * sizeof *event + TK_CACHE_LINE);
-    if (end - event <= TK_EVENTS_AHEAD)
-        return;
-    const tk_event *later = event + TK_EVENTS_AHEAD;
-    if (later->field_count | later->arg_count) {
-        const tk_arg *list = later->arg_count ? later->args : later->fields;
-        for (size_t line = 0; line < 4; line++)
-            tk_expect_read(list, line * TK_CACHE_LINE);
-    }
-}
-
 /* Those that return a bool return false if there is no memory. */
 
 /* Adds a copy that points into this batch alone. */

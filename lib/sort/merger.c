@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "model/ahead.h"
+
 struct tk_run_cursor {
     tk_sort_key key; /* of the event whose head has been read */
     tk_unpacker block;
@@ -131,6 +133,9 @@ static tracekit_status take_from_top(tk_merger *merger, tk_batch *batch, tk_erro
         if (!tk_unpack_rest(&cursor->block, &merger->runs->packer, event, &batch->arena))
             return tk_fail_memory(error);
         batch->events.count++;
+        tk_expect_more_events(event);
+        if (event->arg_count | event->field_count)
+            tk_expect_more_lists(batch->arena.next);
         event->time = tk_add_clamped(event->time, cursor->shift);
         status = advance(merger, cursor, error);
     } while (status == TRACEKIT_OK && tk_key_precedes(&cursor->key, &rival) &&

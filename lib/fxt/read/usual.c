@@ -6,6 +6,7 @@
  */
 #include "fxt/read/reading.h"
 #include "fxt/read/shapes.h"
+#include "model/ahead.h"
 
 /* Each take_ function returns the end of what it took, or NULL if that is not usual. */
 
@@ -249,7 +250,9 @@ void tk_fxt_take_usual(tk_fxt_reading *reading)
     for (const char *end; event < last && batch->arena.size < TK_BATCH_BYTES &&
                           (end = take_event(reading, at, limit, event));
          event++) {
-        tk_expect_more_events(event, batch->arena.next);
+        tk_expect_more_events(event);
+        if (event->arg_count | event->field_count)
+            tk_expect_more_lists(batch->arena.next);
         tk_event_set_place(event, (tk_place){.offset = offset});
         at = end;
         offset = reading->offset + (uint64_t)(at - start);

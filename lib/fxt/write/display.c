@@ -6,7 +6,7 @@
 #include "fxt/kinds.h"
 #include "fxt/write/native.h"
 #include "fxt/write/shapes.h"
-#include "model/batch.h"
+#include "model/ahead.h"
 #include "model/phase.h"
 
 #define NO_RECORD TK_FXT_EVENT_TYPES

@@ -1,0 +1,61 @@
+/*
+ * Asking early for the memory of a batch, which has often last been in another core's cache.
+ *
+ * Where cores share no cache, fetching a line takes as long as making several events, and a loop
+ * that fills a batch runs at a fifth of its speed without this. The addresses need not be valid.
+ */
+#ifndef TK_MODEL_AHEAD_H
+#define TK_MODEL_AHEAD_H
+
+#include "model/event.h"
+
+enum {
+    TK_EVENTS_AHEAD = 12,
+    TK_LIST_BYTES_AHEAD = 1536,
+    TK_LIST_LINES = 4
+};
+
+TK_ALWAYS_INLINE void tk_expect_read(const void *base, size_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + distance));
+}
+
+TK_ALWAYS_INLINE void tk_expect_write(const void *base, size_t distance)
+{
+#ifdef __x86_64__ /* where compilers leave it out unless told the processor, though all take it */
+    __asm__("prefetchw %a0" : : "p"((uintptr_t)base + distance));
+#else
+    __builtin_prefetch((const void *)((uintptr_t)base + distance), 1);
+#endif
+}
+
+/* For a loop that fills a batch, at each event. */
+TK_ALWAYS_INLINE void tk_expect_more_events(const tk_event *event)
+{
+    for (size_t line = 0; line < sizeof *event; line += TK_CACHE_LINE)
+        tk_expect_write(event, TK_EVENTS_AHEAD * sizeof *event + line);
+}
+
+/* Likewise, where lists follow one another in memory. */
+TK_ALWAYS_INLINE void tk_expect_more_lists(const void *latest)
+{
+    for (size_t line = 0; line < TK_LIST_LINES; line++)
+        tk_expect_write(latest, TK_LIST_BYTES_AHEAD + line * TK_CACHE_LINE);
+}
+
+/* For the first loop that reads a batch, at each event. */
+TK_ALWAYS_INLINE void tk_expect_later_events(const tk_event *event, const tk_event *end)
+{
+    for (size_t line = 0; line < sizeof *event; line += TK_CACHE_LINE)
+        tk_expect_read(event, 2 * sizeof *event * TK_EVENTS_AHEAD + line);
+    if (end - event <= TK_EVENTS_AHEAD)
+        return;
+    const tk_event *later = event + TK_EVENTS_AHEAD;
+    if (later->field_count | later->arg_count) {
+        const tk_arg *list = later->arg_count ? later->args : later->fields;
+        for (size_t line = 0; line < TK_LIST_LINES; line++)
+            tk_expect_read(list, line * TK_CACHE_LINE);
+    }
+}
+
+#endif

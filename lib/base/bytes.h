@@ -59,6 +59,9 @@ TK_ALWAYS_INLINE char *tk_put_bytes(char *at, const char *data, size_t size)
     } else if (size <= 16) {
         memcpy(at, data, 8);
         memcpy(at + size - 8, data + size - 8, 8);
+    } else if (size <= 32) {
+        memcpy(at, data, 16);
+        memcpy(at + size - 16, data + size - 16, 16);
     } else {
         memcpy(at, data, size);
     }
@@ -76,7 +79,26 @@ TK_ALWAYS_INLINE bool tk_same_bytes(const char *a, const char *b, size_t size)
         return tk_load32(a) == tk_load32(b) && tk_load32(a + size - 4) == tk_load32(b + size - 4);
     if (size <= 16)
         return tk_load64(a) == tk_load64(b) && tk_load64(a + size - 8) == tk_load64(b + size - 8);
+    if (size <= 32)
+        return memcmp(a, b, 16) == 0 && memcmp(a + size - 16, b + size - 16, 16) == 0;
     return memcmp(a, b, size) == 0;
+}
+
+/* The first and last eight bytes, or what there is of them: with the size, all of up to 16. */
+TK_ALWAYS_INLINE void tk_load_ends(const char *data, size_t size, uint64_t *first, uint64_t *last)
+{
+    const unsigned char *bytes = (const unsigned char *)data;
+    if (size >= 8) {
+        *first = tk_load64(data);
+        *last = tk_load64(data + size - 8);
+    } else if (size >= 4) {
+        *first = tk_load32(data);
+        *last = tk_load32(data + size - 4);
+    } else {
+        *first =
+            size ? (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1] : 0;
+        *last = 0;
+    }
 }
 
 static inline char *tk_put_varint(char *at, uint64_t value)

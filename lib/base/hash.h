@@ -16,22 +16,15 @@ static inline uint64_t tk_hash_pair(uint64_t a, uint64_t b)
 TK_ALWAYS_INLINE uint64_t tk_hash_bytes(const char *data, size_t size, uint64_t seed)
 {
     uint64_t state = seed + size * 0xa0761d6478bd642fU;
-    uint64_t first = 0;
-    uint64_t last = 0;
+    uint64_t first;
+    uint64_t last;
     if (size > 16) {
         for (size_t at = 0; at + 16 < size; at += 16)
             state = tk_hash_pair(tk_load64(data + at), tk_load64(data + at + 8) ^ state);
         first = tk_load64(data + size - 16);
         last = tk_load64(data + size - 8);
-    } else if (size >= 8) {
-        first = tk_load64(data);
-        last = tk_load64(data + size - 8);
-    } else if (size >= 4) {
-        first = tk_load32(data);
-        last = tk_load32(data + size - 4);
-    } else if (size > 0) {
-        const unsigned char *bytes = (const unsigned char *)data;
-        first = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
+    } else {
+        tk_load_ends(data, size, &first, &last);
     }
     return tk_hash_pair(first, last ^ state);
 }

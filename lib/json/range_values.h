@@ -43,7 +43,15 @@ TK_ALWAYS_INLINE const char *skip_space(scanner *scan, const char *at)
 
 TK_ALWAYS_INLINE const char *skip_colon(scanner *scan, const char *at)
 {
-    if (TK_UNLIKELY(*at != ':') && *(at = skip_space(scan, at)) != ':')
+    if (TK_LIKELY(*at == ':') && TK_LIKELY((unsigned char)at[1] > ' '))
+        return at + 1;
+    /* These are the two ways of those who indent. */
+    scan->loose_spots++;
+    if (tk_same_bytes(at, ": ", 2) && (unsigned char)at[2] > ' ')
+        return at + 2;
+    if (tk_same_bytes(at, " : ", 3) && (unsigned char)at[3] > ' ')
+        return at + 3;
+    if (*(at = skip_space(scan, at)) != ':')
         return NULL;
     return skip_space(scan, at + 1);
 }

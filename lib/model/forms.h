@@ -5,10 +5,19 @@
 #include "base/array.h"
 #include "model/event.h"
 
+typedef struct tk_form_print {
+    uint64_t head;
+    uint64_t counts;
+    uint64_t name_start;
+    uint64_t name_end;
+} tk_form_print;
+
 /* An event's phase, flags, name, category, and the keys and types of its arguments and fields. */
 typedef struct tk_form {
+    tk_form_print print;
     struct tk_form *next;
     uint32_t number;
+    bool has_texts; /* among its values */
     void *own;      /* zeroed at first, for the table's owner */
     tk_event event; /* its fields follow its arguments in one list */
 } tk_form;
@@ -29,19 +38,23 @@ typedef struct tk_forms {
     tk_arena arena;
 } tk_forms;
 
-/* Adds the event's form to its bucket, unless there is no room or no memory: then NULL. */
-tk_form *tk_forms_add(tk_forms *forms, const tk_event *event, size_t bucket);
-
-/* The start, middle and end of the name are enough to spread forms, and cost little. */
-TK_ALWAYS_INLINE size_t tk_form_bucket(const tk_event *event)
+/* What is quick to load and nearly tells forms apart. A name of up to 16 bytes is all in it. */
+TK_ALWAYS_INLINE tk_form_print tk_form_print_of(const tk_event *event)
 {
-    tk_str name = event->name;
-    uint64_t seed = (uint64_t)event->arg_count << 40 ^ (uint64_t)event->field_count << 24 ^
-                    (uint64_t)event->category.size << 8 ^ (unsigned char)event->phase;
-    if (name.size < 8)
-        return tk_hash_bytes(name.data, name.size, seed) % TK_FORM_BUCKETS;
-    uint64_t ends = tk_load64(name.data) + 3 * tk_load64(name.data + name.size - 8);
-    return tk_hash_pair(ends + name.size, tk_load64(name.data + name.size / 2 - 4) + seed) %
+    tk_form_print print = {.head = (uint64_t)event->name.size << 32 |
+                                   (uint64_t)(event->flags & ~TK_MEASURED) << 8 |
+                                   (unsigned char)event->phase,
+                           .counts = (uint64_t)event->field_count << 32 | event->arg_count};
+    tk_load_ends(event->name.data, event->name.size, &print.name_start, &print.name_end);
+    return print;
+}
+
+TK_ALWAYS_INLINE size_t tk_form_bucket(const tk_event *event, tk_form_print print)
+{
+    uint64_t middle =
+        event->name.size > 16 ? tk_load64(event->name.data + event->name.size / 2) : 0;
+    return tk_hash_pair(print.name_start + print.head,
+                        (print.name_end ^ middle * 5) + print.counts * 3 + event->category.size) %
            TK_FORM_BUCKETS;
 }
 
@@ -54,22 +67,31 @@ TK_ALWAYS_INLINE bool tk_same_keys(const tk_arg *a, const tk_arg *b, uint32_t co
     return true;
 }
 
-/* The event's form, or NULL if it has none and gets none. */
+TK_ALWAYS_INLINE bool tk_has_form(const tk_event *event, tk_form_print print, const tk_form *form)
+{
+    const tk_event *known = &form->event;
+    return TK_LIKELY(form->print.head == print.head && form->print.counts == print.counts &&
+                     form->print.name_start == print.name_start &&
+                     form->print.name_end == print.name_end) &&
+           (event->name.size <= 16 ||
+            tk_same_bytes(known->name.data, event->name.data, event->name.size)) &&
+           tk_str_equal(known->category, event->category) &&
+           (print.counts == 0 || (tk_same_keys(known->args, event->args, event->arg_count) &&
+                                  tk_same_keys(known->fields, event->fields, event->field_count)));
+}
+
+/* Searches the whole bucket, and adds the form if it is not there. */
+tk_form *tk_forms_get(tk_forms *forms, const tk_event *event, size_t bucket);
+
+/* The event's form; NULL if it is new and there is no room, or no memory. */
 TK_ALWAYS_INLINE tk_form *tk_form_of(tk_forms *forms, const tk_event *event)
 {
-    size_t bucket = tk_form_bucket(event);
-    for (tk_form *form = forms->buckets ? forms->buckets[bucket] : NULL; form; form = form->next) {
-        const tk_event *known = &form->event;
-        if (TK_LIKELY(
-                known->phase == event->phase && known->flags == (event->flags & ~TK_MEASURED) &&
-                known->arg_count == event->arg_count && known->field_count == event->field_count &&
-                tk_str_equal(known->name, event->name) &&
-                tk_str_equal(known->category, event->category) &&
-                tk_same_keys(known->args, event->args, event->arg_count) &&
-                tk_same_keys(known->fields, event->fields, event->field_count)))
-            return form;
-    }
-    return tk_forms_add(forms, event, bucket);
+    tk_form_print print = tk_form_print_of(event);
+    size_t bucket = tk_form_bucket(event, print);
+    tk_form *first = TK_LIKELY(forms->buckets) ? forms->buckets[bucket] : NULL;
+    return TK_LIKELY(first && tk_has_form(event, print, first))
+               ? first
+               : tk_forms_get(forms, event, bucket);
 }
 
 /* Leaves the table empty and ready for use. */

@@ -135,6 +135,15 @@ TK_ALWAYS_INLINE size_t list_room(const tk_arg *list, uint32_t count)
     return room;
 }
 
+TK_ALWAYS_INLINE size_t room_for(const tk_event *event, const tk_form *form)
+{
+    size_t room = (size_t)FIXED_ROOM + event->pid.size + event->tid.size;
+    if (TK_LIKELY(form && !form->has_texts))
+        return room + (size_t)NUMBER_ROOM * (event->arg_count + event->field_count);
+    return room + event->name.size + event->category.size +
+           list_room(event->args, event->arg_count) + list_room(event->fields, event->field_count);
+}
+
 /* Text ids always count as new, since the text that the state would point to does not last. */
 static inline bool repeats(tk_id id, tk_id before)
 {
@@ -154,14 +163,11 @@ static inline uint64_t take_step(const char **at, uint64_t before)
 bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
 {
     tk_packing_state *state = &packer->state;
-    size_t room = (size_t)FIXED_ROOM + event->name.size + event->category.size + event->pid.size +
-                  event->tid.size + list_room(event->args, event->arg_count) +
-                  list_room(event->fields, event->field_count);
-    char *at = tk_buffer_room(block, room);
+    const tk_form *form = tk_form_of(&packer->forms, event);
+    char *at = tk_buffer_room(block, room_for(event, form));
     if (TK_UNLIKELY(!at))
         return false;
 
-    const tk_form *form = tk_form_of(&packer->forms, event);
     bool new_ids = !repeats(event->pid, state->pid) || !repeats(event->tid, state->tid);
     uint64_t code = form ? (uint64_t)(form->number + 1) << TK_PACKED_EXTRA_BITS : 0;
     at = put_number(at, code | (new_ids ? TK_PACKED_IDS : 0) |

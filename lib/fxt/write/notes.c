@@ -20,7 +20,8 @@ static void add_blob(tk_notes *notes, uint64_t head, const char *body, size_t si
     if (TK_UNLIKELY(!start))
         return;
     char *payload = tk_put_inline(start + 8, notes->name);
-    tk_end_blob(notes, start, payload, tk_put_bytes(tk_put_varint(payload, head), body, size));
+    char *end = tk_put_bytes(tk_put_varint(payload, head), body, size);
+    tk_buffer_commit(&notes->blobs, tk_end_blob(notes, start, payload, end));
 }
 
 static void add_note(tk_notes *notes, uint64_t head, const tk_buffer *body)
@@ -109,16 +110,10 @@ void tk_note_hidden(tk_notes *notes)
         add_blob(notes, TK_NOTE_HIDE, "", 0);
 }
 
-static void write_blobs(tk_notes *notes)
-{
-    tk_buffer_add(notes->records->out, notes->blobs.data, notes->blobs.size);
-    notes->blobs.size = 0;
-}
-
 void tk_write_alone(tk_notes *notes)
 {
     note_other(notes, TK_NOTE_ALONE);
-    write_blobs(notes);
+    tk_write_note(notes->records, &notes->blobs);
 }
 
 void tk_write_member(tk_notes *notes, const tk_event *piece, bool is_first)
@@ -132,7 +127,7 @@ void tk_write_member(tk_notes *notes, const tk_event *piece, bool is_first)
     unsigned operation = is_first ? TK_NOTE_MEMBER : TK_NOTE_MEMBER_REST;
     add_note(notes, operation | (piece->flags & TK_MEMBER_CONTINUES ? TK_NOTE_CONTINUES : 0),
              &notes->content);
-    write_blobs(notes);
+    tk_write_note(notes->records, &notes->blobs);
 }
 
 bool tk_notes_failed(const tk_notes *notes)

@@ -44,14 +44,15 @@ TK_ALWAYS_INLINE char *tk_put_note_value(char *at, const tk_arg *value)
                                                : tk_put_varint(at, tk_zigzag(value->integer));
 }
 
-/* Completes a blob that has been written at the end of `blobs`, all but its header. */
-TK_ALWAYS_INLINE void tk_end_blob(tk_notes *notes, char *start, const char *payload, char *end)
+/* Completes a blob that lacks only its header and its padding, and returns its end. */
+TK_ALWAYS_INLINE char *tk_end_blob(const tk_notes *notes, char *start, const char *payload,
+                                   char *end)
 {
     tk_put64(end, 0);
     size_t words = tk_fxt_words((size_t)(end - start));
     tk_put64(start,
              tk_fxt_blob_header(words, notes->name.ref, (size_t)(end - payload), TK_FXT_RAW_BLOB));
-    notes->blobs.size += words * 8;
+    return start + words * 8;
 }
 
 /* Empties the tables, those of strings and threads too. */

@@ -3,7 +3,7 @@
 typedef struct precedent {
     const tk_shape *shape; /* NULL until it is set */
     uint32_t shape_index;
-    bool has_text_args;
+
     uint64_t header; /* but for the size and the thread */
     uint16_t key_refs[];
 } precedent;
@@ -64,9 +64,9 @@ TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *sha
     return at;
 }
 
-/* Leaves the note, if it needs one, in `notes->blobs`. */
-TK_ALWAYS_INLINE bool make_note(tk_notes *notes, const precedent *before, const tk_event *event,
-                                const tk_event_record *record)
+/* Writes the note, if the record needs one. */
+TK_ALWAYS_INLINE bool write_note(tk_notes *notes, const precedent *before, const tk_event *event,
+                                 const tk_event_record *record)
 {
     enum {
         LONGEST_NOTE = 2048
@@ -75,39 +75,49 @@ TK_ALWAYS_INLINE bool make_note(tk_notes *notes, const precedent *before, const 
     bool needs_none = notes->current[record->type] == before->shape_index;
     if (notes->omitted || (needs_none && !event->field_count))
         return true;
-    char *start = tk_buffer_room(&notes->blobs, LONGEST_NOTE);
+    tk_buffer *out = notes->records->out;
+    char *start = tk_buffer_room(out, LONGEST_NOTE);
     if (TK_UNLIKELY(!start))
         return false;
-    char *at = tk_put_varint(start + 8, TK_NOTE_DESCRIBE | (uint64_t)before->shape_index
-                                                               << TK_NOTE_INDEX_SHIFT);
-    at = put_values(at, start + LONGEST_NOTE, shape, event, record->last_word);
-    if (!at || needs_none)
-        return at;
+    uint64_t head = TK_NOTE_DESCRIBE | (uint64_t)before->shape_index << TK_NOTE_INDEX_SHIFT;
+    char *end = put_values(tk_put_varint(start + 8, head), start + LONGEST_NOTE, shape, event,
+                           record->last_word);
+    if (!end || needs_none)
+        return end;
     if (!shape->takes_values)
         notes->current[record->type] = before->shape_index;
-    tk_end_blob(notes, start, start + 8, at);
+    tk_buffer_commit(out, tk_end_blob(notes, start, start + 8, end));
     return true;
 }
 
-TK_ALWAYS_INLINE bool has_short_values(const tk_event *event)
-{
-    for (uint32_t index = 0; index < event->arg_count; index++) {
-        const tk_arg *arg = &event->args[index];
-        if (tk_type_has_text(arg->type) && arg->text.size > TK_FXT_MAX_STRING)
-            return false;
-    }
-    return true;
-}
-
-TK_ALWAYS_INLINE bool fits(const tk_notes *notes, const precedent *before, const tk_event *event,
+TK_ALWAYS_INLINE bool fits(const tk_notes *notes, const tk_shape *shape, const tk_event *event,
                            const tk_event_record *record)
 {
-    const tk_shape *shape = before->shape;
-    if (!shape || (before->has_text_args && !has_short_values(event)))
-        return false;
     return notes->omitted || (shape->gives_length == tk_note_gives_length(notes, event) &&
                               id_fits(shape->usual.pid, &event->pid, record->thread->pid) &&
                               id_fits(shape->usual.tid, &event->tid, record->thread->tid));
+}
+
+TK_ALWAYS_INLINE bool follow(tk_notes *notes, const precedent *before, const tk_event *event,
+                             const tk_event_record *record)
+{
+    tk_records *records = notes->records;
+    if (TK_UNLIKELY(!before->shape || !fits(notes, before->shape, event, record)))
+        return false;
+    tk_ready_arg args[TK_FXT_MAX_ARGS];
+    size_t words = 0;
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        const tk_arg *arg = &event->args[index];
+        if (tk_type_has_text(arg->type) && TK_UNLIKELY(arg->text.size > TK_FXT_MAX_STRING))
+            return false;
+        tk_string_ref key = {.ref = before->key_refs[index]};
+        words += tk_ready_value(records, arg, key, &args[index]);
+    }
+    tk_ready_thread(records, record->thread);
+    if (TK_UNLIKELY(!write_note(notes, before, event, record)))
+        return false;
+    tk_put_event_record(records, record, &(tk_ready_event){before->header, words, .args = args});
+    return true;
 }
 
 /* Whether the record shows the time, duration and name as they are. A counter changes its values.
@@ -132,24 +142,11 @@ bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_ev
         tk_forms_free(&precedents->forms);
     }
     const tk_form *form = tk_form_of(&precedents->forms, event);
-    const precedent *before = form ? form->own : NULL;
-    if (TK_UNLIKELY(!form || !fits(notes, before, event, record) ||
-                    !make_note(notes, before, event, record))) {
-        precedents->missed = form;
-        records->out->failed |= precedents->forms.arena.failed;
-        return false;
-    }
-
-    tk_ready_arg args[TK_FXT_MAX_ARGS];
-    size_t words = 0;
-    for (uint32_t index = 0; index < event->arg_count; index++) {
-        tk_string_ref key = {.ref = before->key_refs[index]};
-        words += tk_ready_value(records, &event->args[index], key, &args[index]);
-    }
-    tk_ready_thread(records, record->thread);
-    tk_put_event_record(records, record, &(tk_ready_event){before->header, words, .args = args},
-                        &notes->blobs);
-    return true;
+    if (TK_LIKELY(form && follow(notes, form->own, event, record)))
+        return true;
+    precedents->missed = form;
+    records->out->failed |= precedents->forms.arena.failed;
+    return false;
 }
 
 static bool has_args_as_they_are(const tk_event *event)
@@ -184,7 +181,6 @@ void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event
     for (uint32_t index = 0; index < form->arg_count; index++) {
         tk_str key = form->args[index].key;
         next->key_refs[index] = tk_ready_string(records, key).ref;
-        next->has_text_args |= tk_type_has_text(form->args[index].type);
     }
 }
 

@@ -92,6 +92,12 @@ void tk_define_thread(tk_records *records, tk_shown_thread *thread)
     tk_buffer_commit(records->out, tk_put64(tk_put64(at, thread->pid), thread->tid));
 }
 
+void tk_write_note(tk_records *records, tk_buffer *note)
+{
+    tk_buffer_add(records->out, note->data, note->size);
+    note->size = 0;
+}
+
 void tk_write_event_record(tk_records *records, const tk_event_record *event, tk_buffer *note)
 {
     tk_ready_arg args[TK_FXT_MAX_ARGS];
@@ -103,7 +109,8 @@ void tk_write_event_record(tk_records *records, const tk_event_record *event, tk
                                        ready.name.ref);
     ready.words = tk_inline_words(ready.category) + tk_inline_words(ready.name) +
                   tk_ready_args(records, event->args, event->arg_count, args);
-    tk_put_event_record(records, event, &ready, note);
+    tk_write_note(records, note);
+    tk_put_event_record(records, event, &ready);
 }
 
 void tk_write_name_record(tk_records *records, const tk_shown_thread *thread, bool of_process,
@@ -115,7 +122,8 @@ void tk_write_name_record(tk_records *records, const tk_shown_thread *thread, bo
     tk_string_ref name = {args[0].text.data, tk_ready_text(records, args[0].text)};
     size_t words = 2 + tk_inline_words(name) + tk_ready_args(records, &process, first, ready);
     words += tk_ready_args(records, args + 1, count - 1, ready + first);
-    char *at = tk_start_record(records, words, note);
+    tk_write_note(records, note);
+    char *at = tk_buffer_room(records->out, words * 8);
     if (!at)
         return;
     unsigned type = of_process ? TK_FXT_PROCESS_OBJECT : TK_FXT_THREAD_OBJECT;

@@ -171,27 +171,13 @@ TK_ALWAYS_INLINE char *tk_put_args(char *at, const tk_ready_arg *ready, uint64_t
     return at;
 }
 
-/*
- * Where a record of so many words goes; or NULL. `note` holds blob records that must stand right
- * before it, and is left empty.
- */
-TK_ALWAYS_INLINE char *tk_start_record(tk_records *records, size_t words, tk_buffer *note)
-{
-    size_t size = note->size;
-    char *at = tk_buffer_room(records->out, size + words * 8);
-    if (size == 0 || TK_UNLIKELY(!at))
-        return at;
-    note->size = 0;
-    return tk_put_bytes(at, note->data, size);
-}
-
 TK_ALWAYS_INLINE void tk_put_event_record(tk_records *records, const tk_event_record *event,
-                                          const tk_ready_event *ready, tk_buffer *note)
+                                          const tk_ready_event *ready)
 {
     tk_shown_thread thread = *event->thread;
     bool has_last_word = tk_fxt_has_last_word(event->type);
     size_t words = (thread.index ? 2U : 4U) + ready->words + has_last_word;
-    char *at = tk_start_record(records, words, note);
+    char *at = tk_buffer_room(records->out, words * 8);
     if (TK_UNLIKELY(!at))
         return;
     at = tk_put64(at, ready->header | tk_fxt_event_header(words, 0, 0, thread.index, 0, 0));
@@ -203,7 +189,10 @@ TK_ALWAYS_INLINE void tk_put_event_record(tk_records *records, const tk_event_re
     tk_buffer_commit(records->out, has_last_word ? tk_put64(at, event->last_word) : at);
 }
 
-/* Readies the record and puts it. */
+/* `note` holds blob records, and is left empty. */
+void tk_write_note(tk_records *records, tk_buffer *note);
+
+/* The note comes right before the record. */
 void tk_write_event_record(tk_records *records, const tk_event_record *event, tk_buffer *note);
 
 /* Names the thread, or its process. The first argument is the name; the others go with it. */

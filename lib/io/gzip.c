@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "io/codec.h"
+#include "io/crc32.h"
 
 enum {
     GZIP_WINDOW_BITS = MAX_WBITS + 16, /* the 16 asks zlib for gzip's wrapper */
@@ -30,24 +31,48 @@ static int run(int (*step)(z_stream *, int), z_stream *stream, tk_str *input, tk
     return result;
 }
 
+/* The trailer is checked here and not by zlib, for the sake of a faster checksum. */
+typedef struct inflater {
+    z_stream stream;
+    uint32_t crc;
+    uint64_t last_bytes; /* the last eight that were taken */
+} inflater;
+
 static void *new_decompressor(void)
 {
-    z_stream *stream = calloc(1, sizeof *stream);
-    if (stream && inflateInit2(stream, GZIP_WINDOW_BITS) == Z_OK)
-        return stream;
-    free(stream);
-    return NULL;
+    inflater *gzip = calloc(1, sizeof *gzip);
+    if (!gzip || inflateInit2(&gzip->stream, GZIP_WINDOW_BITS) != Z_OK) {
+        free(gzip);
+        return NULL;
+    }
+    inflateValidate(&gzip->stream, 0);
+    return gzip;
+}
+
+static tk_codec_step end_member(inflater *gzip)
+{
+    uint64_t trailer = (uint64_t)gzip->stream.total_out << 32 | gzip->crc;
+    inflateReset(&gzip->stream);
+    gzip->crc = 0;
+    return gzip->last_bytes == trailer ? TK_CODEC_DONE : TK_CODEC_DAMAGED;
 }
 
 static tk_codec_step decompress(void *state, tk_str *input, tk_room *room)
 {
-    switch (run(inflate, state, input, room, Z_NO_FLUSH)) {
+    inflater *gzip = state;
+    size_t offered = input->size;
+    size_t used = room->used;
+    int result = run(inflate, &gzip->stream, input, room, Z_NO_FLUSH);
+    gzip->crc = tk_crc32(gzip->crc, room->data + used, room->used - used);
+    for (size_t back = TK_MIN(offered - input->size, sizeof gzip->last_bytes); back > 0; back--)
+        gzip->last_bytes = gzip->last_bytes >> 8 | (uint64_t)(unsigned char)*(input->data - back)
+                                                       << 56;
+    switch (result) {
     case Z_OK:
     case Z_BUF_ERROR:
         return TK_CODEC_MORE;
     case Z_STREAM_END:
-        inflateReset(state);
-        return TK_CODEC_DONE;
+        return end_member(gzip);
     case Z_MEM_ERROR:
         return TK_CODEC_NO_MEMORY;
     default:
@@ -57,7 +82,7 @@ static tk_codec_step decompress(void *state, tk_str *input, tk_room *room)
 
 static void free_decompressor(void *state)
 {
-    inflateEnd(state);
+    inflateEnd(&((inflater *)state)->stream);
     free(state);
 }
 

@@ -2,7 +2,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "io/crc32.h"
 #include "io/input.h"
 #include "support/bytes.h"
 #include "support/unit.h"
@@ -127,6 +129,18 @@ UNIT_TEST(a_wrong_checksum_loses_no_byte)
         stored.data[stored.size - 1] ^= 1;
         assert_gives(tk_buffer_str(&stored), tk_buffer_str(&text), TK_ENDED_DAMAGED);
         tk_buffer_free(&stored);
+    }
+    tk_buffer_free(&text);
+}
+
+UNIT_TEST(the_checksum_is_that_of_zlib)
+{
+    tk_buffer text = unit_sample_text(1000, 1);
+    for (size_t size = 0; size <= 600; size++) {
+        const char *start = text.data + size % 17;
+        uint32_t before = (uint32_t)(size * size * 7919);
+        assert_int_equal(tk_crc32(before, start, size),
+                         crc32_z(before, (const Bytef *)start, size));
     }
     tk_buffer_free(&text);
 }
@@ -267,6 +281,7 @@ int main(void)
         cmocka_unit_test(what_was_compressed_twice_is_unwrapped),
         cmocka_unit_test(a_cut_anywhere_gives_a_growing_start),
         cmocka_unit_test(a_wrong_checksum_loses_no_byte),
+        cmocka_unit_test(the_checksum_is_that_of_zlib),
         cmocka_unit_test(long_zstd_windows_are_read_up_to_the_limit),
         cmocka_unit_test(utf16_becomes_utf8),
         cmocka_unit_test(only_marks_and_utf16_count_as_marked),

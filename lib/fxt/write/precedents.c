@@ -1,10 +1,18 @@
 #include "fxt/write/precedents.h"
 
-typedef struct precedent {
-    const tk_shape *shape; /* NULL until it is set */
-    uint32_t shape_index;
+enum {
+    MOST_SHAPES = 4
+};
 
-    uint64_t header; /* but for the size and the thread */
+typedef struct known_shape {
+    const tk_shape *parsed;
+    uint32_t index;
+} known_shape;
+
+/* A form has several shapes where its threads spell their ids in several ways. */
+typedef struct precedent {
+    uint64_t header;                 /* but for the size and the thread */
+    known_shape shapes[MOST_SHAPES]; /* the latest first; the rest are zeros */
     uint16_t key_refs[];
 } precedent;
 
@@ -65,27 +73,27 @@ TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *sha
 }
 
 /* Writes the note, if the record needs one. */
-TK_ALWAYS_INLINE bool write_note(tk_notes *notes, const precedent *before, const tk_event *event,
+TK_ALWAYS_INLINE bool write_note(tk_notes *notes, const known_shape *known, const tk_event *event,
                                  const tk_event_record *record)
 {
     enum {
         LONGEST_NOTE = 2048
     };
-    const tk_shape *shape = before->shape;
-    bool needs_none = notes->current[record->type] == before->shape_index;
+    const tk_shape *shape = known->parsed;
+    bool needs_none = notes->current[record->type] == known->index;
     if (notes->omitted || (needs_none && !event->field_count))
         return true;
     tk_buffer *out = notes->records->out;
     char *start = tk_buffer_room(out, LONGEST_NOTE);
     if (TK_UNLIKELY(!start))
         return false;
-    uint64_t head = TK_NOTE_DESCRIBE | (uint64_t)before->shape_index << TK_NOTE_INDEX_SHIFT;
+    uint64_t head = TK_NOTE_DESCRIBE | (uint64_t)known->index << TK_NOTE_INDEX_SHIFT;
     char *end = put_values(tk_put_varint(start + 8, head), start + LONGEST_NOTE, shape, event,
                            record->last_word);
     if (!end || needs_none)
         return end;
     if (!shape->takes_values)
-        notes->current[record->type] = before->shape_index;
+        notes->current[record->type] = known->index;
     tk_buffer_commit(out, tk_end_blob(notes, start, start + 8, end));
     return true;
 }
@@ -102,8 +110,11 @@ TK_ALWAYS_INLINE bool follow(tk_notes *notes, const precedent *before, const tk_
                              const tk_event_record *record)
 {
     tk_records *records = notes->records;
-    if (TK_UNLIKELY(!before->shape || !fits(notes, before->shape, event, record)))
-        return false;
+    const known_shape *known = before->shapes;
+    while (TK_UNLIKELY(!known->parsed || !fits(notes, known->parsed, event, record))) {
+        if (++known == before->shapes + MOST_SHAPES)
+            return false;
+    }
     tk_ready_arg args[TK_FXT_MAX_ARGS];
     size_t words = 0;
     for (uint32_t index = 0; index < event->arg_count; index++) {
@@ -114,7 +125,7 @@ TK_ALWAYS_INLINE bool follow(tk_notes *notes, const precedent *before, const tk_
         words += tk_ready_value(records, arg, key, &args[index]);
     }
     tk_ready_thread(records, record->thread);
-    if (TK_UNLIKELY(!write_note(notes, before, event, record)))
+    if (TK_UNLIKELY(!write_note(notes, known, event, record)))
         return false;
     tk_put_event_record(records, record, &(tk_ready_event){before->header, words, .args = args});
     return true;
@@ -158,6 +169,15 @@ static bool has_args_as_they_are(const tk_event *event)
     return event->arg_count <= TK_FXT_MAX_ARGS;
 }
 
+static void put_first(known_shape *shapes, known_shape latest)
+{
+    size_t passed = 0;
+    while (passed < MOST_SHAPES - 1 && shapes[passed].parsed != latest.parsed)
+        passed++;
+    memmove(shapes + 1, shapes, passed * sizeof *shapes);
+    shapes[0] = latest;
+}
+
 void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event_record *record,
                       uint32_t shape_index)
 {
@@ -170,9 +190,8 @@ void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event
         return;
     tk_records *records = notes->records;
     precedent *next = precedents->missed->own;
-    bool has_refs = next->shape;
-    next->shape = shape;
-    next->shape_index = shape_index;
+    bool has_refs = next->shapes[0].parsed;
+    put_first(next->shapes, (known_shape){shape, shape_index});
     if (has_refs)
         return;
     next->header = tk_fxt_event_header(0, record->type, form->arg_count, 0,

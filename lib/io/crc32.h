@@ -1,0 +1,11 @@
+/* gzip's checksum. zlib's own takes over a quarter of the time that inflating does. */
+#ifndef TK_IO_CRC32_H
+#define TK_IO_CRC32_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* `crc` is that of the bytes before, and 0 at first. */
+uint32_t tk_crc32(uint32_t crc, const char *data, size_t size);
+
+#endif

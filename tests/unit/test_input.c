@@ -123,10 +123,17 @@ UNIT_TEST(a_cut_anywhere_gives_a_growing_start)
 UNIT_TEST(a_wrong_checksum_loses_no_byte)
 {
     tk_buffer text = unit_sample_text(140000, 3);
-    for (size_t codec = 0; codec < TK_COUNT(codecs); codec++) {
+    /* gzip ends with the checksum and then the size, and zstd with the checksum. */
+    static const struct {
+        tracekit_compression compression;
+        size_t from_end;
+    } damages[] = {{TRACEKIT_COMPRESSION_GZIP, 1},
+                   {TRACEKIT_COMPRESSION_GZIP, 8},
+                   {TRACEKIT_COMPRESSION_ZSTD, 1}};
+    for (size_t index = 0; index < TK_COUNT(damages); index++) {
         tk_buffer stored = {0};
-        unit_add_compressed(&stored, tk_buffer_str(&text), codecs[codec]);
-        stored.data[stored.size - 1] ^= 1;
+        unit_add_compressed(&stored, tk_buffer_str(&text), damages[index].compression);
+        stored.data[stored.size - damages[index].from_end] ^= 1;
         assert_gives(tk_buffer_str(&stored), tk_buffer_str(&text), TK_ENDED_DAMAGED);
         tk_buffer_free(&stored);
     }

@@ -5,7 +5,7 @@
 #include "base/signals.h"
 
 enum {
-    QUEUE_BATCHES = 16,
+    QUEUE_BATCHES = 8,
     QUEUE_BYTES = 8 << 20,
     BATCHES_BEFORE_THREAD = 2
 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/signals.h"
+#include "base/helper_thread.h"
 
 struct tk_background {
     pthread_t thread;

@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/helper_thread.h"
 #include "base/json_text.h"
-#include "base/signals.h"
 
 enum {
-    CHUNK_SIZE = 96 * 1024,
+    CHUNK_SIZE = 128 * 1024,
     LONGEST_CARRY = CHUNK_SIZE / 2,
     MOST_WORKERS = 3, /* beyond this, the one thread that takes the events is the limit */
-    MOST_SLOTS = 8 * MOST_WORKERS,
+    SLOTS_A_WORKER = 5,
+    MOST_SLOTS = SLOTS_A_WORKER * MOST_WORKERS,
     CHUNKS_BEFORE_THREADS = 2,
 };
 
@@ -161,7 +162,7 @@ static void *work(void *argument)
 
 static void start_workers(tk_json_chunks *chunks)
 {
-    chunks->slot_count = 8 * chunks->wanted_workers;
+    chunks->slot_count = SLOTS_A_WORKER * chunks->wanted_workers;
     while (chunks->worker_count < chunks->wanted_workers &&
            tk_start_deaf_thread(&chunks->workers[chunks->worker_count], work, chunks))
         chunks->worker_count++;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/signals.h"
+#include "base/helper_thread.h"
 
 enum {
     QUEUE_BATCHES = 8,

@@ -1,6 +1,6 @@
 #include "record/relay.h"
 
-#include "base/signals.h"
+#include "base/helper_thread.h"
 #include "record/core/kernel.h"
 #include "record/core/records.h"
 #include "record/core/session.h"

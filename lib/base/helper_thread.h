@@ -1,6 +1,6 @@
 /* Threads of the library's own, which leave the program's signals to the program's threads. */
-#ifndef TK_BASE_SIGNALS_H
-#define TK_BASE_SIGNALS_H
+#ifndef TK_BASE_HELPER_THREAD_H
+#define TK_BASE_HELPER_THREAD_H
 
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "base/signals.h"
+#include "base/helper_thread.h"
 
 #include <signal.h>
 

@@ -43,7 +43,8 @@ TRACEKIT_API tracekit_source *tracekit_read_with(tracekit_read_callback read, vo
 /*
  * Gives top-level members, then metadata and other events without a time, then the rest by time.
  * At one time, ends of earlier spans come first, then spans from the outermost, then all else in
- * input order. A source that is already sorted is returned as it is.
+ * input order. A source that is already sorted is returned as it is, and an FXT file that
+ * tracekit wrote sorted passes through unstored.
  */
 TRACEKIT_API tracekit_source *tracekit_sort(tracekit_source *input);
 

@@ -21,6 +21,14 @@ class Released(CommandTest):
         expected = parse_json(gzip.decompress((RELEASED / "1-long.json.gz").read_bytes()))
         self.assertEqual(self.read("1-long.fxt.gz"), expected)
 
+    def test_the_seal_and_lengths_of_version_1(self):
+        sealed = RELEASED / "1-sealed.fxt"
+        expected = parse_json((RELEASED / "1-sealed.json").read_text(encoding="utf-8"), exact=True)
+        self.assertEqual(self.read(sealed), expected)
+        # Only with its length does the begin that outlasts a span move to a lane.
+        self.tracekit("convert", sealed, "--plain", "shown.fxt")
+        self.assertIn(b"(lane 1)", self.tracekit("print", "shown.fxt").stdout)
+
     def test_a_recording_of_version_1(self):
         events = self.read("1-recorded.fxt")["traceEvents"]
         # A task has a span where it is dispatched, and one where it runs.

@@ -1,6 +1,7 @@
 #include "base/map.h"
 #include "base/word_map.h"
 #include "model/lanes.h"
+#include "model/span_pool.h"
 #include "model/threads.h"
 #include "support/unit.h"
 
@@ -78,6 +79,23 @@ UNIT_TEST(a_span_takes_the_first_lane_where_it_nests)
     tk_lanes_free(&lanes);
 }
 
+UNIT_TEST(an_end_finds_its_begin_among_the_top_1024)
+{
+    tk_span_pool pool = TK_SPAN_POOL_OF(tk_stacked);
+    tk_span_number stack = 0;
+    for (uint32_t name = 1; name <= 1025; name++) {
+        tk_stacked *span = tk_span_pool_push(&pool, &stack);
+        *span = (tk_stacked){span->below, name, 7};
+    }
+    assert_ptr_equal(tk_span_pool_search(&pool, &stack, 0, 0), &stack);
+    assert_null(tk_span_pool_search(&pool, &stack, 2, 8));
+    assert_null(tk_span_pool_search(&pool, &stack, 1, 7));
+    const tk_stacked *found = tk_span_pool_pop(&pool, tk_span_pool_search(&pool, &stack, 2, 7));
+    assert_int_equal(found->name_hash, 2);
+    assert_non_null(tk_span_pool_search(&pool, &stack, 1, 7));
+    tk_span_pool_free(&pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +103,7 @@ int main(void)
         cmocka_unit_test(a_word_map_agrees_with_an_array),
         cmocka_unit_test(spellings_of_an_id_are_one_thread),
         cmocka_unit_test(a_span_takes_the_first_lane_where_it_nests),
+        cmocka_unit_test(an_end_finds_its_begin_among_the_top_1024),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

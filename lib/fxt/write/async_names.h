@@ -1,22 +1,15 @@
-/* The names of open async spans. In FXT an end must repeat its begin's, which JSON may leave out.
- */
+/* The names of open async spans. FXT wants an end to repeat its begin's, which JSON may omit. */
 #ifndef TK_FXT_WRITE_ASYNC_NAMES_H
 #define TK_FXT_WRITE_ASYNC_NAMES_H
 
-#include "base/array.h"
 #include "base/map.h"
 #include "base/word_map.h"
-
-typedef struct tk_open_async {
-    uint32_t name;  /* in `names` */
-    uint32_t below; /* the span around it, or the next free one; plus 1 */
-} tk_open_async;
+#include "model/span_pool.h"
 
 /* All zeros at first. It forgets everything when it is full: such spans are rarely ever ended. */
 typedef struct tk_async_names {
-    tk_word_map innermost;
-    TK_ARRAY(tk_open_async) spans;
-    uint32_t first_free;
+    tk_word_map stacks;
+    tk_span_pool spans;
     tk_map names;
 } tk_async_names;
 

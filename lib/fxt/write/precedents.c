@@ -116,18 +116,18 @@ TK_ALWAYS_INLINE bool follow(tk_notes *notes, const precedent *before, const tk_
             return false;
     }
     tk_ready_arg args[TK_FXT_MAX_ARGS];
-    size_t words = 0;
-    for (uint32_t index = 0; index < event->arg_count; index++) {
+    tk_ready_event ready = {before->header, .args = args, .arg_count = event->arg_count};
+    for (uint32_t index = 0; index < ready.arg_count; index++) {
         const tk_arg *arg = &event->args[index];
         if (tk_type_has_text(arg->type) && TK_UNLIKELY(arg->text.size > TK_FXT_MAX_STRING))
             return false;
         tk_string_ref key = {.ref = before->key_refs[index]};
-        words += tk_ready_value(records, arg, key, &args[index]);
+        ready.words += tk_ready_value(records, arg, key, &args[index]);
     }
     tk_ready_thread(records, record->thread);
     if (TK_UNLIKELY(!write_note(notes, known, event, record)))
         return false;
-    tk_put_event_record(records, record, &(tk_ready_event){before->header, words, .args = args});
+    tk_put_event_record(records, record, &ready);
     return true;
 }
 

@@ -101,7 +101,7 @@ void tk_write_note(tk_records *records, tk_buffer *note)
 void tk_write_event_record(tk_records *records, const tk_event_record *event, tk_buffer *note)
 {
     tk_ready_arg args[TK_FXT_MAX_ARGS];
-    tk_ready_event ready = {.args = args};
+    tk_ready_event ready = {.args = args, .arg_count = event->arg_count};
     tk_ready_thread(records, event->thread);
     ready.category = tk_ready_string(records, event->category);
     ready.name = tk_ready_string(records, event->name);

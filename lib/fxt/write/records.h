@@ -64,6 +64,7 @@ typedef struct tk_ready_event {
     tk_string_ref category;
     tk_string_ref name;
     const tk_ready_arg *args;
+    uint32_t arg_count;
 } tk_ready_event;
 
 /* Starts a provider of tracekit's own, with empty tables. */
@@ -160,7 +161,7 @@ static inline void tk_ready_thread(tk_records *records, tk_shown_thread *thread)
         tk_define_thread(records, thread);
 }
 
-TK_ALWAYS_INLINE char *tk_put_args(char *at, const tk_ready_arg *ready, uint64_t count)
+TK_ALWAYS_INLINE char *tk_put_args(char *at, const tk_ready_arg *ready, uint32_t count)
 {
     for (; count--; ready++) {
         at = tk_put_inline(tk_put64(at, ready->header), ready->key);
@@ -185,7 +186,7 @@ TK_ALWAYS_INLINE void tk_put_event_record(tk_records *records, const tk_event_re
     if (TK_UNLIKELY(!thread.index))
         at = tk_put64(tk_put64(at, thread.pid), thread.tid);
     at = tk_put_inline(tk_put_inline(at, ready->category), ready->name);
-    at = tk_put_args(at, ready->args, tk_fxt_bits(ready->header, 20, 4));
+    at = tk_put_args(at, ready->args, ready->arg_count);
     tk_buffer_commit(records->out, has_last_word ? tk_put64(at, event->last_word) : at);
 }
 

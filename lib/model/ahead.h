@@ -23,7 +23,7 @@ TK_ALWAYS_INLINE void tk_expect_read(const void *base, size_t distance)
 TK_ALWAYS_INLINE void tk_expect_write(const void *base, size_t distance)
 {
 #ifdef __x86_64__ /* where compilers leave it out unless told the processor, though all take it */
-    __asm__("prefetchw %a0" : : "p"((uintptr_t)base + distance));
+    __asm__("prefetchw %0" : : "m"(*(const char *)((uintptr_t)base + distance)));
 #else
     __builtin_prefetch((const void *)((uintptr_t)base + distance), 1);
 #endif

@@ -43,12 +43,12 @@ TK_ALWAYS_INLINE void tk_expect_more_lists(const void *latest)
         tk_expect_write(latest, TK_LIST_BYTES_AHEAD + line * TK_CACHE_LINE);
 }
 
-/* For the first loop that reads a batch, at each event. */
-TK_ALWAYS_INLINE void tk_expect_later_events(const tk_event *event, const tk_event *end)
+/* For the first loop that reads a batch, at each event. `left` counts that one too. */
+TK_ALWAYS_INLINE void tk_expect_later_events(const tk_event *event, size_t left)
 {
     for (size_t line = 0; line < sizeof *event; line += TK_CACHE_LINE)
         tk_expect_read(event, 2 * sizeof *event * TK_EVENTS_AHEAD + line);
-    if (end - event <= TK_EVENTS_AHEAD)
+    if (left <= TK_EVENTS_AHEAD)
         return;
     const tk_event *later = event + TK_EVENTS_AHEAD;
     if (later->field_count | later->arg_count) {

@@ -96,7 +96,7 @@ tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count,
     bool in_order = true;
     for (size_t index = 0; index < count; index++) {
         const tk_event *event = &events[index];
-        tk_expect_later_events(event, events + count);
+        tk_expect_later_events(event, count - index);
         keys[index] = tk_key_of(event->phase, event->flags, event->time, event->duration, index);
         in_order &= index == 0 || tk_key_precedes(&keys[index - 1], &keys[index]);
     }

@@ -15,7 +15,7 @@
 #include "check/event_rules.h"
 #include "check/timeline.h"
 #include "model/notice.h"
-#include "model/second_try.h"
+#include "model/source.h"
 #include "sort/sort.h"
 
 enum {

@@ -21,7 +21,7 @@ static inline bool tk_is_thread_instant(const tk_event *event)
     if (!tk_is_instant(event->phase))
         return false;
     const tk_arg *scope = TK_FIELD(event, "s");
-    return (!scope || tk_arg_is_string(scope, TK_STR("t"))) && !TK_FIELD(event, "fxt");
+    return (!scope || tk_arg_is_string(scope, TK_STR("t"))) && !TK_FIELD(event, TK_KIND_FIELD);
 }
 
 /* Whether "bind_id" on this phase is drawn, by viewers of JSON or else by tracekit's FXT. */

@@ -25,8 +25,8 @@ void tk_window_clip(tk_window window, tk_event *event)
             duration = tk_subtract_clamped(end_within(window, tk_event_end(event)), time);
         break;
     case TK_ROLE_BEGIN:
-        event->flags &= (uint16_t)~TK_MEASURED;
-        event->duration = duration = 0;
+        tk_event_forget_length(event);
+        duration = 0;
         time = start_within(window, time);
         break;
     case TK_ROLE_ASYNC_BEGIN:

@@ -1,6 +1,6 @@
 /* Choosing the stages before the filter: see stage.h. */
 #include "filter/stage.h"
-#include "model/second_try.h"
+#include "model/source.h"
 
 /*
  * Metadata comes first, and stays only if some event of its thread or process does. Once that is
@@ -39,7 +39,7 @@ tracekit_status tk_filter_connect(tk_filter *filter)
     if (base->options.keep_order)
         return TRACEKIT_OK;
     if (tk_selection_goes_by_labels(&filter->selection) && tk_is_unread_file(base->input) &&
-        tk_prove_sorted(base->input))
+        tk_trust_seal(base->input))
         return survey_sorted_file(filter);
     if (tk_selection_narrows(&filter->selection))
         base->input = tk_survey_stage(base->input, &filter->survey);

@@ -1,5 +1,5 @@
 /* Saying why a selection matched nothing, and what would have. */
-#include "base/comma_list.h"
+#include "base/text_parts.h"
 #include "base/time_text.h"
 #include "filter/nearest.h"
 #include "filter/stage.h"

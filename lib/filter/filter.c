@@ -30,7 +30,7 @@ static bool needs_its_args(const tk_event *event)
 {
     char phase = event->phase;
     return tk_role_of(event) >= TK_ROLE_METADATA || phase == TRACEKIT_PHASE_COUNTER ||
-           phase == 'c' || phase == 'T' || phase == 'p' || TK_FIELD(event, "fxt");
+           phase == 'c' || phase == 'T' || phase == 'p' || TK_FIELD(event, TK_KIND_FIELD);
 }
 
 static void drop_args(tk_matcher *matcher, tk_event *event)

@@ -1,6 +1,6 @@
 #include "filter/matcher.h"
 
-#include "base/comma_list.h"
+#include "base/text_parts.h"
 #include "model/arg_text.h"
 
 #define MOST_REMEMBERED TK_MIB(4)

@@ -1,6 +1,6 @@
 #include "filter/tracks.h"
 
-#include "base/comma_list.h"
+#include "base/text_parts.h"
 #include "model/metadata.h"
 
 void tk_tracks_init(tk_tracks *tracks, tk_matcher *matcher)

@@ -37,7 +37,6 @@ enum {
     TK_FXT_PROVIDER_INFO = 1,
     TK_FXT_PROVIDER_SECTION = 2,
     TK_FXT_PROVIDER_EVENT = 3,
-    TK_FXT_TRACE_INFO = 4,
 };
 
 typedef enum tk_fxt_event_type {

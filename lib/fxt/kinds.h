@@ -12,7 +12,6 @@
 
 #include "model/event.h"
 
-#define TK_KIND_FIELD "fxt"
 #define TK_KIND_CATEGORY "fxt"
 
 typedef enum tk_part_form {

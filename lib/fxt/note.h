@@ -20,6 +20,7 @@ typedef enum tk_note_operation {
     TK_NOTE_MEMBER = 4,
     TK_NOTE_MEMBER_REST = 5,
     TK_NOTE_SEAL = 6,
+    TK_NOTE_EXTENSION = 7, /* for later versions to add what earlier ones may skip */
 } tk_note_operation;
 
 enum {

@@ -31,7 +31,10 @@ static int run(int (*step)(z_stream *, int), z_stream *stream, tk_str *input, tk
     return result;
 }
 
-/* The trailer is checked here and not by zlib, for the sake of a faster checksum. */
+/*
+ * The trailer is checked here and not by zlib, for the sake of a faster checksum. That leaves the
+ * header's own, optional checksum unchecked, which covers no data.
+ */
 typedef struct inflater {
     z_stream stream;
     uint32_t crc;

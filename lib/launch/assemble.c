@@ -5,7 +5,7 @@
 
 #include "base/number_format.h"
 #include "base/number_parse.h"
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "launch/program.h"
 #include "model/notice.h"
 #include "model/wall_clock.h"

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "launch/journal.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "launch/settings.h"
 #include "symbols/mapping.h"
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "record/core/kernel.h"
 #include "symbols/elf_file.h"
 

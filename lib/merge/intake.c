@@ -18,7 +18,7 @@ static bool has_process(const tk_event *event)
         return true;
     if (event->phase == TRACEKIT_PHASE_METADATA)
         return tk_describes_process(event) || tk_describes_thread(event);
-    return !TK_FIELD(event, "fxt");
+    return !TK_FIELD(event, TK_KIND_FIELD);
 }
 
 static void renumber(tk_event *event, const tk_merged_process *process)
@@ -33,7 +33,7 @@ static void renumber(tk_event *event, const tk_merged_process *process)
 /* The one record of FXT that names a second process. False if there is no memory. */
 static bool follow_incoming_pid(tk_merging *self, tk_event *event)
 {
-    if (!tk_arg_is_string(TK_FIELD(event, "fxt"), TK_STR("legacy_context_switch")))
+    if (!tk_arg_is_string(TK_FIELD(event, TK_KIND_FIELD), TK_STR("legacy_context_switch")))
         return true;
     tk_arg *pid = TK_ARG(event, "incoming_pid");
     if (!pid || pid->type != TRACEKIT_TYPE_INT)

@@ -2,26 +2,15 @@
 
 #include "base/json_text.h"
 #include "base/number_format.h"
+#include "model/value_text.h"
 
+/* As in JSON, but with no quotes. */
 static char *put_scalar(char *at, const tk_arg *arg)
 {
-    switch (arg->type) {
-    case TRACEKIT_TYPE_BOOL:
-        return arg->integer ? TK_PUT_LITERAL(at, "true") : TK_PUT_LITERAL(at, "false");
-    case TRACEKIT_TYPE_INT:
-        return tk_put_int(at, arg->integer);
-    case TRACEKIT_TYPE_TIME:
-        return tk_put_microseconds(at, arg->integer);
-    case TRACEKIT_TYPE_UINT:
-    case TRACEKIT_TYPE_KOID:
-        return tk_put_uint(at, arg->word);
-    case TRACEKIT_TYPE_POINTER:
+    if (arg->type == TRACEKIT_TYPE_POINTER)
         return tk_put_hex(TK_PUT_LITERAL(at, "0x"), arg->word);
-    case TRACEKIT_TYPE_DOUBLE:
-        return tk_put_double(at, arg->real);
-    default:
-        return TK_PUT_LITERAL(at, "null");
-    }
+    return arg->type == TRACEKIT_TYPE_DOUBLE ? tk_put_double(at, arg->real)
+                                             : tk_put_value(at, arg, &(size_t){0});
 }
 
 tk_str tk_arg_text(const tk_arg *arg, tk_buffer *scratch)
@@ -29,7 +18,7 @@ tk_str tk_arg_text(const tk_arg *arg, tk_buffer *scratch)
     if (tk_type_has_text(arg->type))
         return arg->text;
     scratch->size = 0;
-    char *at = tk_buffer_room(scratch, TK_NUMBER_MAX + 2);
+    char *at = tk_buffer_room(scratch, tk_value_room(arg));
     if (at)
         tk_buffer_commit(scratch, put_scalar(at, arg));
     return tk_buffer_str(scratch);

@@ -51,13 +51,16 @@ enum {
     TK_QUOTED_DURATION = 1 << 6,
     TK_MEMBER_CONTINUES = 1 << 7, /* the next event is a further piece of this member */
     /*
-     * The sort has put the length of this begin's span in `duration`, TK_NEVER_ENDS if it has no
-     * end. A stage that moves or drops the end must correct it.
+     * A sort, or a sealed file, has put the length of this begin's span in `duration`:
+     * TK_NEVER_ENDS if it has no end. A stage that moves or drops the end must correct it.
      */
     TK_MEASURED = 1 << 8,
 };
 
 #define TK_NEVER_ENDS INT64_MAX
+
+/* The field that marks an event as one of the records that only FXT has, and names its kind. */
+#define TK_KIND_FIELD "fxt"
 
 /*
  * What is absent is zero. A usual key with a value that does not fit, such as "name":5 or
@@ -186,6 +189,14 @@ static inline int64_t tk_event_end(const tk_event *event)
     if (event->duration == TK_NEVER_ENDS)
         return INT64_MAX;
     return tk_add_clamped(event->time, TK_MAX(event->duration, 0));
+}
+
+static inline void tk_event_forget_length(tk_event *event)
+{
+    if (event->flags & TK_MEASURED) {
+        event->flags &= (uint16_t)~TK_MEASURED;
+        event->duration = 0;
+    }
 }
 
 static inline void tk_event_set_place(tk_event *event, tk_place place)

@@ -1,5 +1,6 @@
 #include "model/links.h"
 
+#include "base/json_parts.h"
 #include "base/json_text.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
@@ -74,12 +75,8 @@ TK_ALWAYS_INLINE bool find_id(const tk_event *event, tk_arg *id, uint64_t *scope
         else if (!TK_STR_IS(key, "global"))
             continue;
         uint64_t number;
-        if (tk_parse_uint(value, &number))
-            *id = tk_arg_of_uint(key, number);
-        else if (value.data[0] == '"')
-            *id = tk_arg_of_string(key, tk_str_of(value.data + 1, value.size - 2));
-        else
-            *id = tk_arg_of_string(key, value);
+        *id = tk_parse_uint(value, &number) ? tk_arg_of_uint(key, number)
+                                            : tk_arg_of_string(key, tk_unquoted(value));
         return true;
     }
     return false;

@@ -18,7 +18,7 @@ static inline bool tk_describes_process(const tk_event *metadata)
 /* Other metadata is of the whole trace, but comes from a process if the trace gave it a pid. */
 static inline bool tk_comes_from_process(const tk_event *metadata)
 {
-    return metadata->pid.kind != TK_ID_ABSENT && !TK_FIELD(metadata, "fxt");
+    return metadata->pid.kind != TK_ID_ABSENT && !TK_FIELD(metadata, TK_KIND_FIELD);
 }
 
 /* The name that a "process_name" or "thread_name" event gives, or nothing. */

@@ -20,9 +20,9 @@ typedef struct tk_source_class {
     void (*release)(tk_source *source);
     /* NULL for the format of `input`. */
     tracekit_format (*format)(tk_source *source);
-    /* Sets `sorted` if it can tell so before the first pull, and then can be rewound. May be NULL.
+    /* For tk_trust_seal; only readers have it.
      */
-    void (*prove_sorted)(tk_source *source);
+    void (*trust_seal)(tk_source *source);
 } tk_source_class;
 
 /* What a reader has learned of its input. */
@@ -64,12 +64,23 @@ void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input);
  */
 tracekit_status tk_pull(tk_source *source, tk_batch *batch);
 
-/* Whether the source can stand in for a sort, as the reader of a sealed FXT file can. */
-static inline bool tk_prove_sorted(tk_source *source)
+/* Whether the source is a reader of a file or of memory that has given nothing yet. It opens it. */
+static inline bool tk_is_unread_file(tk_source *source)
 {
-    if (!source || !source->class->prove_sorted)
+    return source && !source->input && source->class->rewind && !source->ended &&
+           source->cursor.events.count == 0 &&
+           tracekit_source_format(source) != TRACEKIT_FORMAT_AUTO && !source->live;
+}
+
+/*
+ * Makes an unread reader of a sealed FXT file `sorted`, so that it stands in for a sort; false for
+ * any other source. It opens the file and checks it whole, and an error in that is the source's.
+ */
+static inline bool tk_trust_seal(tk_source *source)
+{
+    if (!source || !source->class->trust_seal)
         return false;
-    source->class->prove_sorted(source);
+    source->class->trust_seal(source);
     return source->sorted;
 }
 

@@ -1,6 +1,6 @@
 #include "model/wall_clock.h"
 
-#include "base/json_text.h"
+#include "base/json_parts.h"
 #include "base/number_parse.h"
 
 typedef struct clock_member {
@@ -30,24 +30,10 @@ bool tk_is_clock_member(tk_str key)
     return rank_of(key) > 0;
 }
 
-static tk_str nested_base(tk_str object)
-{
-    tk_str key;
-    tk_str value;
-    for (size_t cursor = 0; tk_json_next_member(object, &cursor, &key, &value);) {
-        if (TK_STR_IS(key, TK_BASE_MEMBER))
-            return value;
-    }
-    return TK_STR("");
-}
-
 static bool parse_base(const clock_member *member, tk_str text, int64_t *base)
 {
-    if (member->nested)
-        text = nested_base(text);
-    if (text.size >= 2 && text.data[0] == '"')
-        text = tk_str_of(text.data + 1, text.size - 2);
-    return tk_parse_scaled(text, member->scale, base, NULL);
+    return (!member->nested || tk_json_find(text, TK_BASE_MEMBER, &text)) &&
+           tk_parse_scaled(tk_unquoted(text), member->scale, base, NULL);
 }
 
 void tk_wall_clock_read(tk_wall_clock *clock, const tk_event *piece)

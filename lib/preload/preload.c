@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/number_parse.h"
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "model/recorded.h"
 #include "record/core/embed.h"
 #include "record/core/loss_mark.h"

@@ -105,7 +105,7 @@ static bool fix_legacy_phase(tk_event *event, const workshop *shop)
 
 static bool fix_lost_events(tk_event *event, const workshop *shop)
 {
-    tk_event_remove_field(event, TK_STR("fxt"));
+    tk_event_remove_field(event, TK_STR(TK_KIND_FIELD));
     tk_set_name(event, TK_STR("events lost"));
     if (shop->fixer->has_time) {
         event->phase = 'i';

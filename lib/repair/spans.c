@@ -58,10 +58,8 @@ static bool add_begin(tk_span_fixer *spans, span_thread *thread, tk_event *begin
     if (!open.end)
         return false;
     thread->open.items[thread->open.count++] = open;
-    if (!open.is_joined) {
-        begin->flags &= (uint16_t)~TK_MEASURED;
-        begin->duration = 0;
-    }
+    if (!open.is_joined)
+        tk_event_forget_length(begin);
     return TK_PUSH(out->events, *begin);
 }
 

@@ -59,7 +59,7 @@ static tracekit_status join(tk_runs *runs, size_t first, size_t end, tk_error *e
     }
     tk_batch_free(&batch);
     tk_merger_free(&merger);
-    return status == TRACEKIT_EOF ? tk_runs_seal(runs, error) : status;
+    return status == TRACEKIT_EOF ? tk_runs_end(runs, error) : status;
 }
 
 /* Only neighbours are joined, which keeps equal events in input order. */

@@ -39,7 +39,7 @@ static tracekit_status end_block(tk_runs *runs, tk_error *error)
     return TRACEKIT_OK;
 }
 
-tracekit_status tk_runs_seal(tk_runs *runs, tk_error *error)
+tracekit_status tk_runs_end(tk_runs *runs, tk_error *error)
 {
     runs->can_extend = false;
     return end_block(runs, error);

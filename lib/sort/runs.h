@@ -55,7 +55,7 @@ bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const
 tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count, tk_error *error);
 
 /* Ends the last run, which must be done before it is read. */
-tracekit_status tk_runs_seal(tk_runs *runs, tk_error *error);
+tracekit_status tk_runs_end(tk_runs *runs, tk_error *error);
 
 void tk_runs_free(tk_runs *runs);
 

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "model/prefetch.h"
+#include "model/producer.h"
 #include "sort/lengths.h"
 #include "sort/merger.h"
 #include "sort/ties.h"
@@ -39,7 +39,7 @@ typedef struct sort_stage {
     tk_merger merger;
     tk_lengths *lengths;
     tk_ties ties;
-    tk_prefetch prefetch;
+    tk_producer producer;
     uint64_t given;
 } sort_stage;
 
@@ -87,7 +87,7 @@ tracekit_status tk_sort_next_section(tk_source *source)
     sort_stage *sort = (sort_stage *)source;
     TK_TRY(source->error.status);
     TK_TRY(store_gathered(sort));
-    TK_TRY(tk_runs_seal(&sort->runs, &source->error));
+    TK_TRY(tk_runs_end(&sort->runs, &source->error));
     if (!TK_PUSH(sort->shifts, sort->open_shift))
         return tk_fail_memory(&source->error);
     sort->open_shift = 0;
@@ -106,7 +106,7 @@ void tk_sort_shift_section(tk_source *source, size_t section, int64_t shift)
 
 static tracekit_status start_giving(sort_stage *sort)
 {
-    tk_prefetch_stop(&sort->prefetch);
+    tk_producer_stop(&sort->producer);
     sort->given = 0;
     if (sort->lengths)
         tk_lengths_rewind(sort->lengths);
@@ -152,13 +152,13 @@ static tracekit_status produce(void *context, tk_batch *batch, tk_error *error)
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     sort_stage *sort = (sort_stage *)source;
-    if (!sort->is_filled && !(sort->extras & TK_SORT_MEASURE) && tk_prove_sorted(source->input))
+    if (!sort->is_filled && !(sort->extras & TK_SORT_MEASURE) && tk_trust_seal(source->input))
         sort->is_filled = sort->passes_through = true;
     if (sort->passes_through)
         return tk_pull_input(source, batch);
     if (!sort->is_filled)
         TK_TRY(fill(sort, batch));
-    TK_TRY(tk_prefetch_next(&sort->prefetch, batch, &source->error));
+    TK_TRY(tk_producer_next(&sort->producer, batch, &source->error));
     sort->given += batch->events.count;
     return tk_report_progress(&source->options, TRACEKIT_WORK_SORTING, sort->given, sort->added,
                               &source->error);
@@ -175,7 +175,7 @@ static tracekit_status rewind_sort(tk_source *source)
 static void release(tk_source *source)
 {
     sort_stage *sort = (sort_stage *)source;
-    tk_prefetch_stop(&sort->prefetch);
+    tk_producer_stop(&sort->producer);
     tk_ties_free(&sort->ties);
     tk_lengths_free(sort->lengths);
     tk_merger_free(&sort->merger);
@@ -193,7 +193,7 @@ static tk_source *prepare(sort_stage *sort, unsigned extras)
     sort->source.sorted = true;
     sort->source.live = false;
     sort->extras = extras;
-    sort->prefetch = (tk_prefetch){
+    sort->producer = (tk_producer){
         .produce = produce, .context = sort, .threaded = sort->source.options.jobs > 1};
     return &sort->source;
 }

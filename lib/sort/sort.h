@@ -16,7 +16,7 @@ enum {
 };
 
 /*
- * tracekit_sort with extras; the result can be rewound, at little cost. A sort that has given no
+ * tracekit_sort with extras; the result can be rewound, also on a pipe. A sort that has given no
  * event yet takes on the extras and is returned. Any other source gets a sort after it.
  */
 tk_source *tk_sort_with(tk_source *input, unsigned extras);

@@ -148,10 +148,7 @@ tracekit_draft *tracekit_writer_add(tracekit_writer *writer, const tracekit_even
     if (!tk_writer_make_room(writer))
         return NULL;
     tk_event copy = *event;
-    if (copy.flags & TK_MEASURED) {
-        copy.flags &= (uint16_t)~TK_MEASURED;
-        copy.duration = 0;
-    }
+    tk_event_forget_length(&copy);
     if (!tk_event_detach(&copy, &writer->pending.arena))
         return NULL;
     tracekit_draft *draft = start_draft(writer, &copy);

@@ -4,8 +4,8 @@
 
 bool tk_writer_takes_preface(const tracekit_writer *writer)
 {
-    return writer->options.format == TRACEKIT_FORMAT_FXT && !writer->options.keep_order &&
-           !writer->comes_sorted && !writer->is_closed;
+    return writer->options.format == TRACEKIT_FORMAT_FXT && tk_writer_sorts(writer) &&
+           !writer->is_closed;
 }
 
 void tk_writer_add_preface(tracekit_writer *writer, tk_buffer *records)

@@ -4,8 +4,7 @@
 #include "fxt/decoder.h"
 #include "fxt/seal.h"
 #include "model/notice.h"
-#include "model/order.h"
-#include "model/prefetch.h"
+#include "model/producer.h"
 #include "model/source.h"
 #include "stream/sniff.h"
 #include "json/decoder.h"
@@ -16,8 +15,8 @@ typedef struct reader {
     tk_input *input;
     tk_decoder *decoder;
     tracekit_format format;
-    tk_prefetch prefetch;
-    tk_order_watch order; /* of a file that is taken for sorted */
+    tk_producer producer;
+    bool has_sought_seal;
     bool has_begun;
     bool is_done;
     uint64_t faults_met;  /* in this pass */
@@ -29,10 +28,7 @@ static tracekit_status decode(void *context, tk_batch *batch, tk_error *error)
 {
     reader *read = context;
     read->decoder->gives_lengths = read->source.sorted;
-    tracekit_status status = read->decoder->decode(read->decoder, batch, error);
-    if (read->source.sorted)
-        tk_watch_order(&read->order, batch->events.items, batch->events.count);
-    return status;
+    return read->decoder->decode(read->decoder, batch, error);
 }
 
 static tracekit_status open_decoder(reader *read)
@@ -50,7 +46,7 @@ static tracekit_status open_decoder(reader *read)
                                          tk_json_best_tokenizer(), &read->decoder, &source->error));
     read->format = read->decoder->format;
     /* The JSON decoder has threads of its own. */
-    read->prefetch = (tk_prefetch){.produce = decode,
+    read->producer = (tk_producer){.produce = decode,
                                    .context = read,
                                    .threaded = is_fxt && !source->live && source->options.jobs > 1};
     return TRACEKIT_OK;
@@ -58,7 +54,7 @@ static tracekit_status open_decoder(reader *read)
 
 static void close_decoder(reader *read)
 {
-    tk_prefetch_stop(&read->prefetch);
+    tk_producer_stop(&read->producer);
     if (read->decoder)
         read->decoder->free(read->decoder);
     read->decoder = NULL;
@@ -103,21 +99,6 @@ static void report_sightings(tk_source *source, tk_batch *batch)
     batch->sightings.count = 0;
 }
 
-/* It is no rule of validate, which trusts no seal and to which order is no fault. */
-static void report_broken_seal(reader *read)
-{
-    static const char message[] =
-        "the file was changed after it was sorted, so the result is out of order and may be wrong; "
-        "give it through a pipe to have it sorted again";
-    tk_source *source = &read->source;
-    if (source->options.strict)
-        tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, read->order.place, "%s",
-                   message);
-    else
-        tell_once(read, &(tk_notice){TRACEKIT_NOTICE_WARNING, TK_FAULT_COUNT, "fxt-broken-seal",
-                                     message, source->name, read->order.place, 1});
-}
-
 static void report_ending(reader *read)
 {
     tk_source *source = &read->source;
@@ -132,8 +113,6 @@ static void report_ending(reader *read)
         report(source, TK_FAULT_COMPRESSION_DAMAGED, end, 1);
     else if (ending == TK_ENDED_TRAILING_BYTES)
         report(source, TK_FAULT_TRAILING_BYTES, end, 1);
-    if (read->order.is_broken)
-        report_broken_seal(read);
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)
@@ -149,7 +128,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 
     tk_error error;
     error.status = TRACEKIT_OK;
-    tracekit_status status = tk_prefetch_next(&read->prefetch, batch, &error);
+    tracekit_status status = tk_producer_next(&read->producer, batch, &error);
     if (status == TRACEKIT_ERROR_MEMORY)
         return tk_fail_like(&source->error, &error);
     report_sightings(source, batch);
@@ -182,7 +161,6 @@ static tracekit_status rewind_reader(tk_source *source)
     read->has_begun = false;
     read->is_done = false;
     read->faults_met = 0;
-    read->order = (tk_order_watch){0};
     source->read = (tk_read_facts){0};
     return tk_input_rewind(read->input, &source->error);
 }
@@ -203,16 +181,17 @@ static tracekit_format find_format(tk_source *source)
     return read->format;
 }
 
-static void prove_sorted(tk_source *source)
+static void trust_seal(tk_source *source)
 {
     reader *read = (reader *)source;
-    if (!read->has_begun && !source->options.as_displayed &&
-        tracekit_source_format(source) == TRACEKIT_FORMAT_FXT)
-        tk_fxt_is_sealed(read->input, &source->sorted, &source->error);
+    if (read->has_begun || read->has_sought_seal || source->options.as_displayed)
+        return;
+    read->has_sought_seal = true;
+    if (tracekit_source_format(source) == TRACEKIT_FORMAT_FXT)
+        tk_fxt_is_sealed(read->input, &source->options, &source->sorted, &source->error);
 }
 
-static const tk_source_class reader_class = {pull, rewind_reader, release, find_format,
-                                             prove_sorted};
+static const tk_source_class reader_class = {pull, rewind_reader, release, find_format, trust_seal};
 
 static reader *new_reader(tk_origin origin, const char *name, const tk_options *options)
 {

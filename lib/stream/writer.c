@@ -27,17 +27,12 @@ static tracekit_status encode(tracekit_writer *writer, const tk_batch *batch)
     return writer->bytes.size >= BYTES_PER_WRITE ? write_bytes(writer) : TRACEKIT_OK;
 }
 
-static bool needs_sort(const tracekit_writer *writer)
-{
-    return !writer->options.keep_order && !writer->comes_sorted;
-}
-
 static tracekit_status take(tracekit_writer *writer, const tk_batch *batch)
 {
     if (batch->events.count == 0)
         return TRACEKIT_OK;
     writer->has_events = true;
-    if (!needs_sort(writer))
+    if (!tk_writer_sorts(writer))
         return encode(writer, batch);
     if (!writer->sort && !(writer->sort = tk_sort_new(&writer->options, 0)))
         return tk_fail_memory(&writer->error);
@@ -84,7 +79,7 @@ const tk_error *tk_writer_error(const tracekit_writer *writer)
 tracekit_status tracekit_writer_flush(tracekit_writer *writer)
 {
     TK_TRY(take_pending(writer));
-    if (needs_sort(writer))
+    if (tk_writer_sorts(writer))
         return TRACEKIT_OK;
     TK_TRY(encode(writer, &writer->pending)); /* a file with no event yet still gets its start */
     TK_TRY(write_bytes(writer));

@@ -31,6 +31,11 @@ struct tracekit_writer {
     char name[];
 };
 
+static inline bool tk_writer_sorts(const tracekit_writer *writer)
+{
+    return !writer->options.keep_order && !writer->comes_sorted;
+}
+
 /* Whether the writer can take an event; if so, `pending` has room for it. */
 bool tk_writer_make_room(tracekit_writer *writer);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "symbols/elf_file.h"
 
 typedef struct symbol {

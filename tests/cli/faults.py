@@ -61,7 +61,7 @@ def provider(name=b"test", length=None):
     return record(0, 1 << 16 | 1 << 20 | (length or len(name)) << 52, padded(name))
 
 
-def blob(name, payload=b"\x07"):
+def blob(name, payload=b"\x05"):  # as a note, the rest of a member that never began
     header = (0x8000 | len(name)) << 16 | len(payload) << 32 | 1 << 48
     return record(5, header, padded(name) + padded(payload))
 

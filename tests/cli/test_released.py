@@ -1,6 +1,7 @@
 """FXT that a released version wrote must read back whole for good. Never write these files anew."""
 
 import gzip
+import zlib
 
 from harness import TESTDATA, CommandTest, parse_json
 
@@ -25,6 +26,9 @@ class Released(CommandTest):
         sealed = RELEASED / "1-sealed.fxt"
         expected = parse_json((RELEASED / "1-sealed.json").read_text(encoding="utf-8"), exact=True)
         self.assertEqual(self.read(sealed), expected)
+        self.assertEqual(
+            sealed.read_bytes()[-7:-3], zlib.crc32(sealed.read_bytes()[:-40]).to_bytes(4, "little")
+        )
         # Only with its length does the begin that outlasts a span move to a lane.
         self.tracekit("convert", sealed, "--plain", "shown.fxt")
         self.assertIn(b"(lane 1)", self.tracekit("print", "shown.fxt").stdout)

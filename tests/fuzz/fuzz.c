@@ -95,11 +95,15 @@ static void add_all(digest *sum, tracekit_source *source)
     tk_buffer member = {0};
     const tracekit_event *event;
     uint64_t chain = 0;
+    tk_event before = {.time = INT64_MIN};
     while (tracekit_source_next(source, &event) == TRACEKIT_OK) {
         if (event->phase == TRACEKIT_PHASE_MEMBER) {
             add_member(sum, event, &member);
             continue;
         }
+        sum->is_unsorted |=
+            tk_event_is_timed(&before) && (!tk_event_is_timed(event) || event->time < before.time);
+        before = *event;
         uint64_t hash = hash_event(event, sum);
         chain = tk_hash_pair(hash, chain);
         sum->any_order += hash;

@@ -41,6 +41,7 @@ typedef struct digest {
     uint64_t in_order; /* a hash of the events in their order, and of the members in any */
     uint64_t any_order;
     complaint worst;
+    bool is_unsorted;
     bool changes_in_json; /* a value is one that JSON cannot spell */
 } digest;
 

@@ -6,6 +6,9 @@
 #include <tracekit/validate.h>
 
 #include "fuzz.h"
+#include "fxt/seal.h"
+
+static bool has_forged_seal;
 
 static tracekit_source *source_of(bytes trace)
 {
@@ -27,8 +30,10 @@ static bytes result_of(tracekit_source *source, const char *operation)
     bytes json;
     require_fair_end(write_bytes(source, options, &json), operation);
     tracekit_options_free(options);
+    /* A result that is out of order would get a seal that is false. */
     if (json.data)
-        read_own_output(json);
+        REQUIRE(!read_own_output(json).is_unsorted || has_forged_seal, "results are sorted",
+                operation);
     return json;
 }
 
@@ -86,7 +91,7 @@ static void merge(bytes trace, size_t variant)
     free_bytes(merged);
 }
 
-static void filter(bytes trace, size_t variant)
+static bytes filtered(bytes trace, size_t variant)
 {
     tracekit_selection *selection = tracekit_selection_new();
     if (variant & 1)
@@ -103,10 +108,16 @@ static void filter(bytes trace, size_t variant)
         tracekit_selection_during(selection, "*e*");
     tracekit_selection_set_clip(selection, variant & 16 && variant & 6);
     bytes kept = result_of(tracekit_filter(source_of(trace), selection), "filter");
+    tracekit_selection_free(selection);
+    return kept;
+}
+
+static void filter(bytes trace, size_t variant)
+{
+    bytes kept = filtered(trace, variant);
     if (kept.data && validates(trace, false, NULL))
         validates(kept, false, "what validates still does after a filter");
     free_bytes(kept);
-    tracekit_selection_free(selection);
 }
 
 static void split(bytes trace, size_t variant)
@@ -156,9 +167,31 @@ static void report(bytes trace, size_t variant)
     tracekit_layout_free(layout);
 }
 
+/* A forged seal may spoil the results of those who trust it, but nothing worse. */
+static void forge_seal(bytes trace, size_t variant)
+{
+    if (!tk_str_starts_with(tk_str_of(trace.data, trace.size), TK_STR("\x10\x00\x04")))
+        return;
+    tk_sealed_bytes sealed = {0};
+    tk_sealed_bytes_add(&sealed, trace.data, trace.size);
+    tk_buffer file = {0};
+    tk_buffer_add(&file, trace.data, trace.size);
+    tk_fxt_add_seal(&file, sealed);
+    bytes forged = {file.data, file.size};
+    if (digest_of(forged, 0, 1).status == TRACEKIT_OK) {
+        has_forged_seal = true;
+        free_bytes(filtered(forged, variant));
+        split(forged, variant);
+        report(forged, variant);
+        has_forged_seal = false;
+    }
+    tk_buffer_free(&file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static void (*const operations[])(bytes, size_t) = {merge, filter, split, repair, report};
+    static void (*const operations[])(bytes, size_t) = {merge,  filter, split,
+                                                        repair, report, forge_seal};
     bytes trace = {data, size};
     digest original = digest_of(trace, 0, 1);
     if (original.status != TRACEKIT_OK)

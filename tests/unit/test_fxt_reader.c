@@ -207,6 +207,7 @@ UNIT_TEST(notes_that_cannot_be_used_leave_the_standard_records)
     CHECK("0.001us 7:8 B n\n", "fxt-broken-note@96 ", START, NOTE(".v1", 1), 0x71,
           EVENT(2, 2, 0, 1, 1), 1);
     CHECK("", "", START, NOTE(".v1", 1), 3, EVENT(2, 2, 0, 1, 1), 1);
+    CHECK("0.001us 7:8 B n\n", "", START, NOTE(".v1", 2), 0x2a07, EVENT(2, 2, 0, 1, 1), 1);
 }
 
 UNIT_TEST(a_record_that_claims_too_much_is_refused)

@@ -1,6 +1,5 @@
 /* A sealed FXT file stands in for a sort, and no other does. */
-#include <tracekit/writer.h>
-
+#include "fxt/seal.h"
 #include "sort/sort.h"
 #include "support/traces.h"
 
@@ -18,7 +17,7 @@ static tk_source *reader_of(const tk_buffer *bytes, const tk_options *options)
 static bool proves_sorted(const tk_buffer *bytes)
 {
     tk_source *reader = reader_of(bytes, NULL);
-    bool is_sorted = tk_prove_sorted(reader);
+    bool is_sorted = tk_trust_seal(reader);
     tracekit_source_free(reader);
     return is_sorted;
 }
@@ -99,34 +98,26 @@ UNIT_TEST(only_a_whole_sorted_file_is_sealed)
     tk_buffer_free(&kept);
 }
 
-UNIT_TEST(a_time_changed_in_place_is_reported_and_not_sealed_again)
+UNIT_TEST(a_file_that_was_changed_in_place_is_sorted_again)
 {
-    enum {
-        SEAL_SIZE = 40
-    };
     tk_buffer fxt = sorted_fxt(UNMIXED);
-    tk_put64(fxt.data + fxt.size - SEAL_SIZE - 8, 500);
+    tk_put64(fxt.data + fxt.size - TK_SEAL_SIZE - 8, 500);
     unit_trace trace = unit_collect(tracekit_sort(reader_of(&fxt, NULL)));
-    assert_lines(&trace, "1.000us -:- B\n0.500us -:- E\n");
-    assert_memory_equal(trace.notices.data, "fxt-broken-seal@", sizeof "fxt-broken-seal");
-
-    tk_buffer copy = {0};
-    void *data = NULL;
-    tracekit_writer *writer = tracekit_write_memory(&data, &copy.size, "copy.fxt", NULL);
-    tk_source *source = tracekit_sort(reader_of(&fxt, NULL));
-    assert_ok(tracekit_writer_close_with(writer, source));
-    copy.data = data;
-    assert_false(proves_sorted(&copy));
-
-    tk_options strict = unit_options();
-    strict.strict = true;
-    unit_trace refused = unit_collect(tracekit_sort(reader_of(&fxt, &strict)));
-    assert_int_equal(refused.status, TRACEKIT_ERROR_DAMAGED);
-    unit_trace_free(&refused);
-    tk_buffer_free(&copy);
-    tracekit_source_free(source);
-    tracekit_writer_free(writer);
+    assert_lines(&trace, "0.500us -:- E\n1.000us -:- B\n");
+    assert_string_equal(trace.notices.data, "");
     unit_trace_free(&trace);
+    tk_buffer_free(&fxt);
+}
+
+UNIT_TEST(every_byte_counts)
+{
+    tk_buffer fxt = sorted_fxt(MIXED);
+    for (size_t at = 0; at < fxt.size; at++) {
+        fxt.data[at] ^= 4;
+        assert_false(proves_sorted(&fxt));
+        fxt.data[at] ^= 4;
+    }
+    assert_true(proves_sorted(&fxt));
     tk_buffer_free(&fxt);
 }
 
@@ -136,7 +127,8 @@ int main(void)
         cmocka_unit_test(it_gives_just_what_the_sort_gave),
         cmocka_unit_test(begins_have_lengths_where_a_sort_would_give_them),
         cmocka_unit_test(only_a_whole_sorted_file_is_sealed),
-        cmocka_unit_test(a_time_changed_in_place_is_reported_and_not_sealed_again),
+        cmocka_unit_test(a_file_that_was_changed_in_place_is_sorted_again),
+        cmocka_unit_test(every_byte_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

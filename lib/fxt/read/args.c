@@ -1,5 +1,5 @@
 /* The arguments of a record. */
-#include "fxt/read/reading.h"
+#include "fxt/read/tables.h"
 
 /* ocaml-trace puts "true" into the lowest bit of the name's length, where it sometimes shows. */
 static bool has_misplaced_bool(const tk_fxt_record *arg, unsigned name_ref)
@@ -20,7 +20,7 @@ static void mend_size(tk_fxt_record *record, tk_fxt_record *arg)
         return;
     arg->end += (words - 1) * 8;
     record->end += (words - 1) * 8;
-    tk_fxt_note_fault(arg, TK_FAULT_FXT_WRONG_SIZE);
+    tk_fxt_mark_fault(arg, TK_FAULT_FXT_WRONG_SIZE);
 }
 
 static void read_value(tk_fxt_reading *reading, tk_fxt_record *arg, tk_arg *value)
@@ -56,7 +56,7 @@ static void read_value(tk_fxt_reading *reading, tk_fxt_record *arg, tk_arg *valu
         break;
     default:
         if (type != TK_FXT_ARG_BLOB)
-            tk_fxt_note_fault(arg, TK_FAULT_FXT_UNKNOWN_ARGUMENT);
+            tk_fxt_mark_fault(arg, TK_FAULT_FXT_UNKNOWN_ARGUMENT);
         value->type = TRACEKIT_TYPE_BLOB;
         /* Of an unknown type all is kept, since its header may hold the value. */
         value->text = tk_arena_copy(&reading->batch->arena,
@@ -85,7 +85,7 @@ void tk_fxt_read_args(tk_fxt_reading *reading, tk_fxt_record *record, tk_arg *ar
         if (TK_UNLIKELY(type == TK_FXT_ARG_BOOL) && has_misplaced_bool(&arg, name_ref)) {
             name_ref--;
             arg.header |= UINT64_C(1) << 32;
-            tk_fxt_note_fault(&arg, TK_FAULT_FXT_MISPLACED_BOOL);
+            tk_fxt_mark_fault(&arg, TK_FAULT_FXT_MISPLACED_BOOL);
         }
         value->key = tk_fxt_string(reading, &arg, name_ref);
         if (type == TK_FXT_ARG_STRING)

@@ -5,7 +5,8 @@
 
 #include "base/number_format.h"
 #include "base/utf8.h"
-#include "fxt/read/reading.h"
+#include "fxt/read/tables.h"
+#include "model/wall_clock.h"
 
 enum {
     READ_SIZE = 128 * 1024
@@ -20,7 +21,7 @@ static void sight(tk_fxt_reading *reading, tk_fault fault, uint64_t offset)
 static void end_open_notes(tk_fxt_reading *reading, tk_fxt_record *record)
 {
     if (tk_fxt_drop_open_notes(reading))
-        tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
 }
 
 static void start_file(tk_fxt_reading *reading, tk_fxt_record *record)
@@ -31,7 +32,7 @@ static void start_file(tk_fxt_reading *reading, tk_fxt_record *record)
     for (size_t index = 0; index < TK_COUNT(reading->flows); index++)
         tk_word_map_free(&reading->flows[index]);
     if (reading->is_swapped)
-        tk_fxt_note_fault(record, TK_FAULT_FXT_BIG_ENDIAN);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_BIG_ENDIAN);
 }
 
 /* Jane Street's tools add a tick count, and the Unix time in nanoseconds at that tick. */
@@ -44,8 +45,7 @@ static void read_clock_base(tk_fxt_reading *reading, tk_fxt_record *record)
     char text[TK_NUMBER_MAX];
     size_t size = (size_t)(tk_put_int(text, tk_subtract_clamped(unix_time, time)) - text);
     end_open_notes(reading, record);
-    if (tk_batch_add_member(reading->batch, TK_STR("baseTimeNanoseconds"), tk_str_of(text, size),
-                            false))
+    if (tk_batch_add_member(reading->batch, TK_STR(TK_BASE_MEMBER), tk_str_of(text, size), false))
         TK_LAST(reading->batch->events).offset = reading->group_offset;
     else
         tk_fail_memory(reading->error);
@@ -56,7 +56,7 @@ static void read_initialization(tk_fxt_reading *reading, tk_fxt_record *record)
     uint64_t rate = tk_fxt_word(record);
     tk_fxt_check_reserved(record, record->header, 0);
     if (rate == 0) {
-        tk_fxt_note_fault(record, TK_FAULT_FXT_ZERO_TICK_RATE);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_ZERO_TICK_RATE);
         return;
     }
     reading->provider->tick_rate = reading->last_tick_rate = rate;
@@ -72,7 +72,7 @@ static void read_string(tk_fxt_reading *reading, tk_fxt_record *record)
     tk_str text = tk_fxt_stream(record, tk_fxt_bits(record->header, 32, 15));
     tk_fxt_check_reserved(record, record->header, UINT64_C(0x7fff7fff0000));
     if (!tk_utf8_is_valid(text))
-        tk_fxt_note_fault(record, TK_FAULT_FXT_INVALID_UTF8);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_INVALID_UTF8);
     if (record->is_broken)
         return;
     tk_fxt_define(reading, &reading->provider->strings, index, text);
@@ -134,7 +134,7 @@ static tk_event *read_metadata(tk_fxt_reading *reading, tk_fxt_record *record)
     if (subtype == TK_FXT_PROVIDER_SECTION) {
         tk_fxt_check_reserved(record, record->header, UINT64_C(0xfffffffff0000));
         if (!tk_fxt_select_provider(reading, id, false))
-            tk_fxt_note_fault(record, TK_FAULT_FXT_UNDEFINED_PROVIDER);
+            tk_fxt_mark_fault(record, TK_FAULT_FXT_UNDEFINED_PROVIDER);
         return NULL;
     }
     if (subtype != TK_FXT_PROVIDER_INFO)
@@ -210,7 +210,7 @@ static uint64_t take_record(tk_fxt_reading *reading)
     tk_fxt_record record = {header, start, start + 8, start + size,
                             .is_swapped = reading->is_swapped};
     if (TK_UNLIKELY(size > (uint64_t)TK_FXT_MAX_WORDS * 8))
-        tk_fxt_note_fault(&record, TK_FAULT_FXT_LARGE_RECORD);
+        tk_fxt_mark_fault(&record, TK_FAULT_FXT_LARGE_RECORD);
     size_t events_before = reading->batch->events.count;
     tk_event *event = read_record(reading, &record);
     if (TK_UNLIKELY(record.is_broken || record.faults)) {

@@ -1,5 +1,6 @@
 /* Event records. */
-#include "fxt/read/reading.h"
+#include "fxt/read/tables.h"
+#include "model/link_fields.h"
 #include "model/links.h"
 #include "model/phase.h"
 
@@ -55,7 +56,7 @@ static bool read_spilled_count(tk_fxt_reading *reading, tk_fxt_record *record, t
                        &reading->batch->arena);
     event->name = tk_fxt_string(reading, &as_viewed, record->header >> 48);
     *record = attempt;
-    tk_fxt_note_fault(record, TK_FAULT_FXT_TOO_MANY_ARGUMENTS);
+    tk_fxt_mark_fault(record, TK_FAULT_FXT_TOO_MANY_ARGUMENTS);
     return true;
 }
 
@@ -79,7 +80,7 @@ static bool read_swapped_counter(tk_fxt_reading *reading, tk_fxt_record *record,
     tk_put64(bytes + ID_AT, tk_load64(bytes + HEADER_AT));
     tk_put64(bytes + HEADER_AT, raw_id);
     *last_word = read_body(reading, record, event, 0, 1);
-    tk_fxt_note_fault(record, TK_FAULT_FXT_SWAPPED_COUNTER);
+    tk_fxt_mark_fault(record, TK_FAULT_FXT_SWAPPED_COUNTER);
     return true;
 }
 
@@ -115,7 +116,7 @@ void tk_fxt_add_plain_fields(tk_fxt_reading *reading, tk_event *event, uint64_t 
                                                           : tk_id_field(last_word, arena),
                            arena);
         if (event->phase == TRACEKIT_PHASE_FLOW_END)
-            tk_event_set_field(event, tk_arg_of_string(TK_STR("bp"), TK_STR("e")), arena);
+            tk_bind_to_enclosing(event, arena);
         if (tk_is_flow(event->phase))
             tk_fxt_label_flow(reading, event, last_word);
     }

@@ -1,6 +1,6 @@
 /* Taking notes, and applying them to the records that follow. */
-#include "fxt/read/reading.h"
 #include "fxt/read/shapes.h"
+#include "fxt/read/tables.h"
 
 /* The shape that a note names or defines, or NULL. `body` is left at the values. */
 static const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head, tk_note_bytes *body)
@@ -46,7 +46,7 @@ static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
                tk_fxt_take_member(reading, &key, tk_note_rest(&body), head & TK_NOTE_CONTINUES) &&
                !was_in_member;
     }
-    if (operation == TK_NOTE_SEAL)
+    if (operation == TK_NOTE_SEAL || operation == TK_NOTE_EXTENSION)
         return !was_in_member;
     if (operation == TK_NOTE_ALONE)
         return add_event_alone(reading, head, body) && !was_in_member;
@@ -98,9 +98,9 @@ bool tk_fxt_take_note(tk_fxt_reading *reading, tk_fxt_record *record)
         reading->note_name_ref = name_ref;
     tk_str payload = tk_fxt_stream(&blob, tk_fxt_bits(blob.header, 32, 15));
     if (!is_known)
-        tk_fxt_note_fault(record, TK_FAULT_FXT_UNKNOWN_VERSION);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_UNKNOWN_VERSION);
     else if (!take_payload(reading, payload))
-        tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
     return true;
 }
 
@@ -141,7 +141,7 @@ bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event
             return true;
         }
         if (!applies)
-            tk_fxt_note_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+            tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
         *event = as_recorded;
     }
     if (type < TK_FXT_EVENT_TYPES)

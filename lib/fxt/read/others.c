@@ -2,7 +2,7 @@
 #include "base/number_format.h"
 #include "base/utf8.h"
 #include "fxt/kinds.h"
-#include "fxt/read/reading.h"
+#include "fxt/read/tables.h"
 
 typedef struct walk {
     tk_fxt_reading *reading;
@@ -41,7 +41,7 @@ static tk_str read_stream(walk *state, const tk_part *part, uint64_t size)
 {
     tk_str bytes = tk_fxt_stream(state->record, size);
     if (part->type == TRACEKIT_TYPE_STRING && !tk_utf8_is_valid(bytes))
-        tk_fxt_note_fault(state->record, TK_FAULT_FXT_INVALID_UTF8);
+        tk_fxt_mark_fault(state->record, TK_FAULT_FXT_INVALID_UTF8);
     return tk_arena_copy(&state->reading->batch->arena, bytes);
 }
 
@@ -152,7 +152,7 @@ static void mend_provider_name(tk_fxt_record *record)
     if (size == stated || size > 0xff)
         return;
     record->header ^= (uint64_t)(stated ^ size) << 52;
-    tk_fxt_note_fault(record, TK_FAULT_FXT_PROVIDER_NAME);
+    tk_fxt_mark_fault(record, TK_FAULT_FXT_PROVIDER_NAME);
 }
 
 static void keep_unknown(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event)
@@ -160,7 +160,7 @@ static void keep_unknown(tk_fxt_reading *reading, tk_fxt_record *record, tk_even
     tk_arena *arena = &reading->batch->arena;
     tk_str bytes =
         tk_arena_copy(arena, tk_str_of(record->start, (size_t)(record->end - record->start)));
-    tk_fxt_note_fault(record, TK_FAULT_FXT_UNKNOWN_RECORD);
+    tk_fxt_mark_fault(record, TK_FAULT_FXT_UNKNOWN_RECORD);
     event->phase = TRACEKIT_PHASE_METADATA;
     event->name = TK_STR("fxt_record");
     event->flags = TK_HAS_NAME;

@@ -1,10 +1,11 @@
-/* The state that the parts of the FXT decoder share, and the reading of a record's fields. */
+/* The state that the parts of the FXT decoder share, and the calls between them. */
 #ifndef TK_FXT_READ_READING_H
 #define TK_FXT_READ_READING_H
 
 #include "base/map.h"
 #include "base/word_map.h"
 #include "fxt/format.h"
+#include "fxt/read/record.h"
 #include "fxt/shape.h"
 #include "io/input.h"
 #include "mend/mender.h"
@@ -48,17 +49,6 @@ typedef struct tk_fxt_provider {
     tk_fxt_table strings;
     TK_ARRAY(tk_fxt_thread) threads;
 } tk_fxt_provider;
-
-/* Reading a field past `end` gives zeros, and marks the record as broken. */
-typedef struct tk_fxt_record {
-    uint64_t header;
-    const char *start;
-    const char *at;
-    const char *end;
-    bool is_swapped;
-    bool is_broken;
-    uint64_t faults; /* a bit for each that was met */
-} tk_fxt_record;
 
 /* What the last note says of the next record. */
 typedef enum tk_fxt_pending {
@@ -109,128 +99,15 @@ typedef struct tk_fxt_reading {
     tk_map flow_labels;
 } tk_fxt_reading;
 
-static inline void tk_fxt_note_fault(tk_fxt_record *record, tk_fault fault)
-{
-    record->faults |= UINT64_C(1) << fault;
-}
-
-/* `used` are the header's bits that mean something beyond its type and size. */
-static inline void tk_fxt_check_reserved(tk_fxt_record *record, uint64_t header, uint64_t used)
-{
-    if (TK_UNLIKELY(header & ~(used | 0xffff)))
-        tk_fxt_note_fault(record, TK_FAULT_FXT_RESERVED_BITS);
-}
-
-static inline uint64_t tk_fxt_load(const char *at, bool is_swapped)
-{
-    return TK_UNLIKELY(is_swapped) ? __builtin_bswap64(tk_load64(at)) : tk_load64(at);
-}
-
-TK_ALWAYS_INLINE uint64_t tk_fxt_word(tk_fxt_record *record)
-{
-    if (TK_UNLIKELY(record->at == record->end)) {
-        record->is_broken = true;
-        return 0;
-    }
-    record->at += 8;
-    return tk_fxt_load(record->at - 8, record->is_swapped);
-}
-
-/* The bytes stay in the input's buffer. */
-TK_ALWAYS_INLINE tk_str tk_fxt_stream(tk_fxt_record *record, uint64_t size)
-{
-    if (TK_UNLIKELY(size > (uint64_t)(record->end - record->at))) {
-        record->is_broken = true;
-        return TK_STR("");
-    }
-    tk_str bytes = tk_str_of(record->at, size);
-    record->at += tk_fxt_words(size) * 8;
-    return bytes;
-}
-
-/* tables.c */
-bool tk_fxt_select_provider(tk_fxt_reading *reading, uint64_t id, bool afresh);
-void tk_fxt_forget_providers(tk_fxt_reading *reading);
-void tk_fxt_define(tk_fxt_reading *reading, tk_fxt_table *table, size_t index, tk_str bytes);
-void tk_fxt_clear_table(tk_fxt_reading *reading, tk_fxt_table *table);
-void tk_fxt_define_thread(tk_fxt_reading *reading, size_t index, uint64_t pid, uint64_t tid);
-tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsigned ref);
-tk_fxt_thread tk_fxt_undefined_thread(tk_fxt_reading *reading, tk_fxt_record *record, unsigned ref);
-int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint64_t ticks);
-
-static inline tk_u128 tk_fxt_nanoseconds(uint64_t ticks, uint64_t rate)
-{
-    return ((tk_u128)ticks * TK_FXT_NANOSECOND_RATE + rate / 2) / rate;
-}
-
-/* The string of a ref, in the batch. */
-TK_ALWAYS_INLINE tk_str tk_fxt_string(tk_fxt_reading *reading, tk_fxt_record *record, uint64_t ref)
-{
-    if (ref == 0)
-        return TK_STR("");
-    const tk_fxt_entry *entry = tk_fxt_entry_at(&reading->provider->strings, ref);
-    if (TK_UNLIKELY(!entry || entry->batch != reading->batch_number))
-        return tk_fxt_other_string(reading, record, (unsigned)ref);
-    return (tk_str){entry->copy, entry->own.size, entry->own.hash};
-}
-
-static inline bool tk_fxt_has_thread(const tk_fxt_reading *reading, uint64_t ref)
-{
-    return ref < reading->provider->threads.count &&
-           reading->provider->threads.items[ref].is_defined;
-}
-
-/* The thread of a ref other than 0. */
-static inline tk_fxt_thread tk_fxt_indexed_thread(tk_fxt_reading *reading, tk_fxt_record *record,
-                                                  uint64_t ref)
-{
-    return TK_LIKELY(tk_fxt_has_thread(reading, ref))
-               ? reading->provider->threads.items[ref]
-               : tk_fxt_undefined_thread(reading, record, (unsigned)ref);
-}
-
-TK_ALWAYS_INLINE int64_t tk_fxt_time(tk_fxt_reading *reading, tk_fxt_record *record, uint64_t ticks)
-{
-    if (TK_LIKELY(reading->provider->tick_rate == TK_FXT_NANOSECOND_RATE && ticks <= INT64_MAX))
-        return (int64_t)ticks;
-    return tk_fxt_scale_ticks(reading, record, ticks);
-}
-
-/* The shape of that index, in the batch; or NULL. */
-TK_ALWAYS_INLINE const tk_shape *tk_fxt_shape_at(tk_fxt_reading *reading, uint64_t index)
-{
-    tk_fxt_entry *entry = tk_fxt_entry_at(&reading->shapes, index);
-    if (!entry || !entry->own.data)
-        return NULL;
-    if (TK_UNLIKELY(entry->batch != reading->batch_number)) {
-        entry->copy = tk_shape_read(entry->own, &reading->batch->arena);
-        entry->batch = reading->batch_number;
-    }
-    return entry->copy;
-}
-
 /* A begin keeps the length that its note gives only where the file stands in for a sort. */
 static inline void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_event *event)
 {
-    if (TK_UNLIKELY(event->flags & TK_MEASURED) && !reading->decoder.gives_lengths) {
-        event->flags &= (uint16_t)~TK_MEASURED;
-        event->duration = 0;
-    }
+    if (!reading->decoder.gives_lengths)
+        tk_event_forget_length(event);
 }
 
 /* usual.c: takes records while they are usual and the batch has room. */
 void tk_fxt_take_usual(tk_fxt_reading *reading);
-
-/* For a type of argument whose value is a word of its own. */
-static inline tracekit_type tk_fxt_type_of_word(uint64_t type, uint64_t word)
-{
-    static const tracekit_type types[] = {[TK_FXT_ARG_INT64] = TRACEKIT_TYPE_INT,
-                                          [TK_FXT_ARG_UINT64] = TRACEKIT_TYPE_UINT,
-                                          [TK_FXT_ARG_DOUBLE] = TRACEKIT_TYPE_DOUBLE,
-                                          [TK_FXT_ARG_POINTER] = TRACEKIT_TYPE_POINTER,
-                                          [TK_FXT_ARG_KOID] = TRACEKIT_TYPE_KOID};
-    return type == TK_FXT_ARG_UINT64 && word <= INT64_MAX ? TRACEKIT_TYPE_INT : types[type];
-}
 
 /* args.c: reads `count` arguments to `args`, and may move the record's end on. */
 void tk_fxt_read_args(tk_fxt_reading *reading, tk_fxt_record *record, tk_arg *args, uint32_t count);

@@ -1,9 +1,9 @@
-/* Providers, and what each defines: strings, threads and a tick rate. */
+#include "fxt/read/tables.h"
+
 #include <stdlib.h>
 
 #include "base/number_format.h"
 #include "base/utf8.h"
-#include "fxt/read/reading.h"
 
 #define MOST_TABLE_BYTES TK_MIB(256)
 #define PAGE_BYTES (TK_FXT_PAGE_ENTRIES * sizeof(tk_fxt_entry))
@@ -123,7 +123,7 @@ tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsig
     if (ref & TK_FXT_INLINE_STRING) {
         tk_str text = tk_fxt_stream(record, ref - TK_FXT_INLINE_STRING);
         if (!tk_utf8_is_valid(text))
-            tk_fxt_note_fault(record, TK_FAULT_FXT_INVALID_UTF8);
+            tk_fxt_mark_fault(record, TK_FAULT_FXT_INVALID_UTF8);
         return tk_arena_copy(arena, text);
     }
     tk_fxt_entry *entry = tk_fxt_entry_at(&reading->provider->strings, ref);
@@ -131,7 +131,7 @@ tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsig
         char text[2 * TK_NUMBER_MAX];
         char *end = tk_put_uint(TK_PUT_LITERAL(text, "<undefined string "), ref);
         *end++ = '>';
-        tk_fxt_note_fault(record, TK_FAULT_FXT_UNDEFINED_STRING);
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_UNDEFINED_STRING);
         return tk_arena_copy(arena, tk_str_of(text, (size_t)(end - text)));
     }
 
@@ -143,7 +143,7 @@ tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsig
 
 tk_fxt_thread tk_fxt_undefined_thread(tk_fxt_reading *reading, tk_fxt_record *record, unsigned ref)
 {
-    tk_fxt_note_fault(record, TK_FAULT_FXT_UNDEFINED_THREAD);
+    tk_fxt_mark_fault(record, TK_FAULT_FXT_UNDEFINED_THREAD);
     tk_fxt_thread earlier = reading->last_threads[ref];
     return earlier.is_defined ? earlier : (tk_fxt_thread){.tid = ref};
 }
@@ -154,12 +154,12 @@ int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint6
     if (provider->tick_rate == 0) {
         provider->tick_rate = reading->last_tick_rate;
         if (provider->tick_rate != TK_FXT_NANOSECOND_RATE)
-            tk_fxt_note_fault(record, TK_FAULT_FXT_EARLY_TICK_RATE);
+            tk_fxt_mark_fault(record, TK_FAULT_FXT_EARLY_TICK_RATE);
     }
     uint64_t rate = provider->tick_rate;
     tk_u128 time = tk_fxt_nanoseconds(ticks, rate);
     if (TK_LIKELY(time <= INT64_MAX))
         return (int64_t)time;
-    tk_fxt_note_fault(record, TK_FAULT_FXT_TIME_OVERFLOW);
+    tk_fxt_mark_fault(record, TK_FAULT_FXT_TIME_OVERFLOW);
     return rate == TK_FXT_NANOSECOND_RATE ? (int64_t)ticks : INT64_MAX;
 }

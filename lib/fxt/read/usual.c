@@ -4,8 +4,8 @@
  * faults. It also leaves the last record at hand, so reading byte by byte tests one against the
  * other.
  */
-#include "fxt/read/reading.h"
 #include "fxt/read/shapes.h"
+#include "fxt/read/tables.h"
 #include "model/ahead.h"
 
 /* Each take_ function returns the end of what it took, or NULL if that is not usual. */
@@ -23,6 +23,7 @@ static const char *take_other_string(tk_fxt_reading *reading, const char *at, co
     return record.is_broken || record.faults ? NULL : record.at;
 }
 
+/* Like tk_fxt_string, but with the place in a register. */
 TK_ALWAYS_INLINE const char *take_string(tk_fxt_reading *reading, const char *at, const char *end,
                                          uint64_t ref, tk_str *text)
 {

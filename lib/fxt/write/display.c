@@ -83,7 +83,7 @@ static bool write_name(tk_display *display, const tk_event *event, const tk_arg 
     tk_shown_thread thread = {0};
     const tk_fxt_track *track =
         of_process ? NULL : tk_fxt_track_named(&display->tracks, event, name->text);
-    if (of_process ? !tk_process_named(&display->tracks, event, &thread.pid) : !track)
+    if (of_process ? !tk_fxt_process_named(&display->tracks, event, &thread.pid) : !track)
         return false;
     if (track)
         thread = track->shown;

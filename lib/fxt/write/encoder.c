@@ -6,15 +6,13 @@
 #include "fxt/seal.h"
 #include "fxt/write/display.h"
 #include "model/notice.h"
-#include "model/order.h"
 
 typedef struct fxt_encoder {
     tk_encoder encoder;
     tk_options options;
     tk_display display;
     bool seals;
-    tk_order_watch order;
-    uint64_t size;
+    tk_sealed_bytes written;
 } fxt_encoder;
 
 static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_t count,
@@ -33,8 +31,7 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
     if (!tk_display_events(display, events, count))
         return tk_fail_memory(error);
     if (fxt->seals)
-        tk_watch_order(&fxt->order, events, count);
-    fxt->size += out->size - size_before;
+        tk_sealed_bytes_add(&fxt->written, out->data + size_before, out->size - size_before);
     return TRACEKIT_OK;
 }
 
@@ -51,8 +48,8 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
                   fxt->display.without_time, fxt->display.without_time == 1 ? " has" : "s have",
                   fxt->display.without_time == 1 ? "it" : "them");
     TK_TRY(encode(encoder, NULL, 0, out, error));
-    if (fxt->seals && !fxt->order.is_broken)
-        tk_fxt_add_seal(out, fxt->size);
+    if (fxt->seals)
+        tk_fxt_add_seal(out, fxt->written);
     return out->failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 

@@ -69,7 +69,7 @@ uint32_t tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain);
 /* The shape of an index other than 0, which lasts as long as the tables; or NULL. */
 const tk_shape *tk_noted_shape(tk_notes *notes, uint32_t index);
 
-/* Likewise for any other record. */
+/* Makes the note for any other record from `shape` and `values`. */
 void tk_note_object(tk_notes *notes);
 
 /* Makes the note that marks the next record as being for display only. */

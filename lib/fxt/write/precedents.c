@@ -72,7 +72,7 @@ TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *sha
     return at;
 }
 
-/* Writes the note, if the record needs one. */
+/* Writes the note. Where the record needs none, its fields are checked all the same. */
 TK_ALWAYS_INLINE bool write_note(tk_notes *notes, const known_shape *known, const tk_event *event,
                                  const tk_event_record *record)
 {

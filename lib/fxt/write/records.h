@@ -57,7 +57,7 @@ typedef struct tk_event_record {
     uint32_t arg_count;
 } tk_event_record;
 
-/* Its strings, likewise. */
+/* What an event record has once its strings and arguments are ready. */
 typedef struct tk_ready_event {
     uint64_t header; /* but for the size and the thread */
     size_t words;    /* of the inline strings and the arguments */

@@ -122,7 +122,7 @@ void tk_shape_fields(tk_notes *notes, const tk_event *event, const tk_link *link
         if (spelling != TK_SPELLINGS)
             items.shape = tk_put64(
                 put_keyed_item(items.shape, TK_ITEM_ID_FIELD, TK_STR("id"), spelling), link->scope);
-        else if (field->type != TRACEKIT_TYPE_TIME && is_fixed(field))
+        else if (is_fixed(field))
             put_typed_item(&items, TK_ITEM_FIXED_FIELD, field, &items.shape);
         else
             put_typed_item(&items, TK_ITEM_FIELD, field, &items.values);

@@ -90,7 +90,7 @@ static bool find_process(tk_fxt_tracks *tracks, const tk_event *event, bool is_n
     return !is_new || is_named || name_after_id(tracks, &(tk_shown_thread){.pid = *pid}, NULL, id);
 }
 
-bool tk_process_named(tk_fxt_tracks *tracks, const tk_event *event, uint32_t *shown_pid)
+bool tk_fxt_process_named(tk_fxt_tracks *tracks, const tk_event *event, uint32_t *shown_pid)
 {
     return find_process(tracks, event, true, shown_pid);
 }

@@ -67,7 +67,7 @@ TK_ALWAYS_INLINE tk_fxt_track *tk_fxt_track_of(tk_fxt_tracks *tracks, const tk_e
 
 /* For an event that gives the name, which is then not made up. */
 tk_fxt_track *tk_fxt_track_named(tk_fxt_tracks *tracks, const tk_event *event, tk_str name);
-bool tk_process_named(tk_fxt_tracks *tracks, const tk_event *event, uint32_t *shown_pid);
+bool tk_fxt_process_named(tk_fxt_tracks *tracks, const tk_event *event, uint32_t *shown_pid);
 
 /* For a lane other than 0. */
 tk_shown_thread *tk_fxt_track_lane(tk_fxt_tracks *tracks, tk_fxt_track *track, unsigned lane);

@@ -1,7 +1,7 @@
 #include "record/core/names.h"
 
 #include "base/glob.h"
-#include "base/words.h"
+#include "base/text_parts.h"
 #include "fxt/format.h"
 #include "record/core/session.h"
 

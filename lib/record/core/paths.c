@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/words.h"
+#include "base/text_parts.h"
 
 typedef struct builder {
     char *text;

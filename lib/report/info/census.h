@@ -77,7 +77,7 @@ typedef struct tk_census {
     int64_t previous_time;
     uint64_t steps_back; /* events that are earlier than the one before them */
     tk_wall_clock clock;
-    tk_producer producer;
+    tk_produce_batch producer;
 
     tk_arena arena; /* of sites' names */
     tk_span_pool begins;

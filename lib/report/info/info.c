@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/comma_list.h"
 #include "base/number_parse.h"
+#include "base/text_parts.h"
 
 static bool add_share(tk_share_list *list, tk_tally tally, tk_str name, const tk_site *site)
 {

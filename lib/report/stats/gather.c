@@ -1,7 +1,7 @@
 /* The pass that turns one trace's events into figures. */
 #include "report/stats/gather.h"
 
-#include "model/second_try.h"
+#include "model/source.h"
 #include "report/stats/slim.h"
 
 static tk_group *planned_group(tk_gathering *gathering)
@@ -205,7 +205,7 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
 
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
 {
-    bool tries_unsorted = !tk_prove_sorted(source) && may_skip_sort(stats, source);
+    bool tries_unsorted = !tk_trust_seal(source) && may_skip_sort(stats, source);
     tk_slim_findings findings = {0};
     source = tk_slim(source, &stats->keys, &findings);
     tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &findings);

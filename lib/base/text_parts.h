@@ -1,6 +1,6 @@
 /* Taking lists and paths apart. */
-#ifndef TK_BASE_WORDS_H
-#define TK_BASE_WORDS_H
+#ifndef TK_BASE_TEXT_PARTS_H
+#define TK_BASE_TEXT_PARTS_H
 
 #include "base/str.h"
 
@@ -11,6 +11,17 @@ static inline tk_str tk_take_until(tk_str *text, char separator)
     tk_str word = end ? tk_str_of(text->data, (size_t)(end - text->data)) : *text;
     *text = end ? tk_str_of(end + 1, text->size - word.size - 1) : TK_STR("");
     return word;
+}
+
+/* Gives each member of a list with commas in turn; "" and "a," end with an empty one. */
+static inline bool tk_next_in_list(tk_str list, size_t *cursor, tk_str *member)
+{
+    if (*cursor > list.size)
+        return false;
+    tk_str rest = list.size ? tk_str_of(list.data + *cursor, list.size - *cursor) : TK_STR("");
+    *member = tk_take_until(&rest, ',');
+    *cursor += member->size + 1;
+    return true;
 }
 
 /* What follows the last slash. */

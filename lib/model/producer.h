@@ -1,26 +1,26 @@
 /* Making batches on another thread, ahead of the one who takes them. */
-#ifndef TK_MODEL_PREFETCH_H
-#define TK_MODEL_PREFETCH_H
+#ifndef TK_MODEL_PRODUCER_H
+#define TK_MODEL_PRODUCER_H
 
 #include "base/error.h"
 #include "model/batch.h"
 
 /* Fills an empty batch. Any status but TRACEKIT_OK is the last, and still comes with its batch. */
-typedef tracekit_status (*tk_producer)(void *context, tk_batch *batch, tk_error *error);
+typedef tracekit_status (*tk_produce_batch)(void *context, tk_batch *batch, tk_error *error);
 
 /* Set the first three members and zero the rest. */
-typedef struct tk_prefetch {
-    tk_producer produce;
+typedef struct tk_producer {
+    tk_produce_batch produce;
     void *context;
     bool threaded;
     unsigned taken;
-    struct tk_prefetch_queue *queue;
-} tk_prefetch;
+    struct tk_producer_queue *queue;
+} tk_producer;
 
 /* The producer's next result. The thread starts only once the work has proved to be long. */
-tracekit_status tk_prefetch_next(tk_prefetch *prefetch, tk_batch *batch, tk_error *error);
+tracekit_status tk_producer_next(tk_producer *producer, tk_batch *batch, tk_error *error);
 
 /* Waits for the thread, and discards what it has made. Taking may then start again. */
-void tk_prefetch_stop(tk_prefetch *prefetch);
+void tk_producer_stop(tk_producer *producer);
 
 #endif

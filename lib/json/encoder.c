@@ -113,7 +113,7 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
 {
     json_encoder *json = (json_encoder *)encoder;
     for (const tk_event *event = events; count; event++, count--) {
- tk_expect_later_events(event, count);
+        tk_expect_later_events(event, count);
         if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
             add_member(json, event, out);
         } else if (TK_UNLIKELY(json->in_member)) {

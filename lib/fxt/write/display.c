@@ -352,6 +352,8 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
 
 bool tk_display_events(tk_display *display, const tk_event *events, size_t count)
 {
+    if (display->records.has_tables)
+        tk_precedents_forget_events(&display->precedents);
     for (size_t index = 0; index < count; index++) {
         tk_expect_later_events(&events[index], count - index);
         if (TK_UNLIKELY(!write_event(display, &events[index])))

@@ -141,6 +141,42 @@ TK_ALWAYS_INLINE bool shows_event(const tk_event_record *record, const tk_event 
            record->type != TK_FXT_COUNTER;
 }
 
+TK_ALWAYS_INLINE bool is_same_place(tk_str a, tk_str b)
+{
+    return a.data == b.data && a.size == b.size;
+}
+
+TK_ALWAYS_INLINE bool share_keys(const tk_arg *a, const tk_arg *b, uint32_t count)
+{
+    for (; count--; a++, b++) {
+        if (!is_same_place(a->key, b->key) || a->type != b->type)
+            return false;
+    }
+    return true;
+}
+
+TK_ALWAYS_INLINE bool share_form(const tk_event *a, const tk_event *b)
+{
+    return is_same_place(a->name, b->name) && is_same_place(a->category, b->category) &&
+           a->phase == b->phase && a->flags == b->flags && a->arg_count == b->arg_count &&
+           a->field_count == b->field_count && share_keys(a->args, b->args, a->arg_count) &&
+           share_keys(a->fields, b->fields, a->field_count);
+}
+
+/* Events from a sort or from FXT share their strings, so addresses mostly tell their form. */
+TK_ALWAYS_INLINE const tk_form *form_of(tk_precedents *precedents, const tk_event *event)
+{
+    size_t slot = ((uintptr_t)event->name.data / 8 + (size_t)event->phase) % TK_RECENT_EVENTS;
+    struct tk_recent_event *recent = &precedents->recent[slot];
+    bool is_from_table = event->name.hash;
+    if (is_from_table && recent->event && share_form(recent->event, event))
+        return recent->form;
+    const tk_form *form = tk_form_of(&precedents->forms, event);
+    if (is_from_table)
+        *recent = (struct tk_recent_event){event, form};
+    return form;
+}
+
 bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
                          const tk_event_record *record)
 {
@@ -150,9 +186,10 @@ bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_ev
         return false;
     if (TK_UNLIKELY(precedents->generation != records->generation)) {
         precedents->generation = records->generation;
+        tk_precedents_forget_events(precedents);
         tk_forms_free(&precedents->forms);
     }
-    const tk_form *form = tk_form_of(&precedents->forms, event);
+    const tk_form *form = form_of(precedents, event);
     if (TK_LIKELY(form && follow(notes, form->own, event, record)))
         return true;
     precedents->missed = form;

@@ -10,13 +10,27 @@
 #include "fxt/write/notes.h"
 #include "model/forms.h"
 
+enum {
+    TK_RECENT_EVENTS = 256
+};
+
 typedef struct tk_precedents {
     tk_forms forms;
     uint32_t generation;   /* of the tables that they refer to */
     const tk_form *missed; /* the form of the event at hand, if it has one */
+    struct tk_recent_event {
+        const tk_event *event;
+        const tk_form *form;
+    } recent[TK_RECENT_EVENTS];
 } tk_precedents;
 
 void tk_precedents_start(tk_precedents *precedents);
+
+/* Before each run of events, all of which must last until the next. */
+static inline void tk_precedents_forget_events(tk_precedents *precedents)
+{
+    memset(precedents->recent, 0, sizeof precedents->recent);
+}
 
 /* Writes the record, with the event's arguments, and its note; or returns false. */
 bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,

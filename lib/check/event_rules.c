@@ -90,16 +90,17 @@ static tk_rule_set bound_flow_faults(const tk_event *event, const tk_arg *id)
 static tk_rule_set field_faults(const tk_event *event)
 {
     tk_rule_set faults = 0;
+    const tk_arg *bind_id = NULL; /* of a key that repeats, the last counts */
     for (uint32_t index = 0; index < event->field_count; index++) {
         const tk_arg *field = &event->fields[index];
         if (field->type == TRACEKIT_TYPE_TIME)
             continue;
         if (TK_STR_IS(field->key, "bind_id"))
-            faults |= bound_flow_faults(event, field);
+            bind_id = field;
         faults |= TK_RULE_IF(ARGS_NOT_OBJECT, TK_STR_IS(field->key, "args"));
         faults |= TK_RULE_IF(FIELD_TYPE, tk_field_wants(field));
     }
-    return faults;
+    return bind_id ? faults | bound_flow_faults(event, bind_id) : faults;
 }
 
 static tk_rule_set name_faults(const tk_event *event)

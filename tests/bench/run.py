@@ -77,6 +77,7 @@ def main() -> int:
     for name in given.sections:
         with tempfile.TemporaryDirectory(prefix="tracekit-bench-", dir=given.temp_dir) as scratch:
             bench.scratch = Path(scratch).resolve()
+            bench.yardsticks.clear()  # the machine's speed drifts within minutes
             try:
                 sections[name].run(bench)
             except Failed as failure:

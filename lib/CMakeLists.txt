@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/lib/preload/")
+list(FILTER sources EXCLUDE REGEX "/lib/record/preload/")
 
 # Compiled once for both libraries.
 add_library(tracekit_objects OBJECT ${sources})
@@ -16,7 +16,7 @@ target_compile_definitions(tracekit_objects PRIVATE
 
 # The tokenizer is also compiled for AVX2, and chosen at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(json/range_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+  set_source_files_properties(formats/json/range_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
 endif()
 
 add_library(tracekit SHARED $<TARGET_OBJECTS:tracekit_objects>)
@@ -40,4 +40,4 @@ set_target_properties(tracekit_static PROPERTIES EXPORT_NAME static)
 add_library(tracekit::tracekit ALIAS tracekit)
 add_library(tracekit::static ALIAS tracekit_static)
 
-add_subdirectory(preload)
+add_subdirectory(record/preload)

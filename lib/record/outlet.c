@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
+#include "formats/writer.h"
 #include "io/descriptor.h"
 #include "model/source.h"
 #include "record/core/system.h"
-#include "stream/writer.h"
 
 enum {
     /* Small enough that a slow reader of a pipe is seen to make progress. */

@@ -1,6 +1,6 @@
 /* Events that need more than a plain record go through the model and the lossless FXT encoder. */
 #include "base/json_text.h"
-#include "fxt/encoder.h"
+#include "formats/fxt/encoder.h"
 #include "model/links.h"
 #include "model/phase.h"
 #include "model/value_text.h"

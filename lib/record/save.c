@@ -4,9 +4,9 @@
 
 #include <tracekit/writer.h>
 
+#include "formats/writer.h"
 #include "model/options.h"
 #include "record/core/session.h"
-#include "stream/writer.h"
 
 typedef struct snapshot {
     uint64_t *words;

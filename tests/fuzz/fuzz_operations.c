@@ -5,8 +5,8 @@
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
+#include "formats/fxt/seal.h"
 #include "fuzz.h"
-#include "fxt/seal.h"
 
 static bool has_forged_seal;
 

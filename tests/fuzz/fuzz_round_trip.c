@@ -1,8 +1,8 @@
 /* Whatever can be read, in either format, comes back the same from the other and from its own. */
 #include <string.h>
 
+#include "formats/fxt/note.h"
 #include "fuzz.h"
-#include "fxt/note.h"
 
 /* A changed note can say what no JSON could, such as that any field is a time. */
 static bool has_notes(bytes trace)

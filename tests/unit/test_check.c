@@ -6,7 +6,7 @@
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
-#include "check/budget.h"
+#include "ops/validate/budget.h"
 
 static const char stray_and_lone[] =
     "[{\"ph\":\"X\",\"name\":\"room\",\"pid\":1,\"tid\":2,\"ts\":0,\"dur\":9},\n"

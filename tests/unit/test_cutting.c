@@ -4,7 +4,7 @@
 #include <tracekit/filter.h>
 #include <tracekit/split.h>
 
-#include "filter/horizon.h"
+#include "ops/filter/horizon.h"
 
 #define SHRINK TESTDATA "/cases/shrink.json"
 #define WINDOW TESTDATA "/cases/window.json"

@@ -1,6 +1,6 @@
 /* The standard records that a viewer finds in tracekit's FXT. */
-#include "fxt/encoder.h"
-#include "fxt/format.h"
+#include "formats/fxt/encoder.h"
+#include "formats/fxt/format.h"
 #include "model/links.h"
 #include "support/traces.h"
 

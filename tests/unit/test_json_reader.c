@@ -2,8 +2,8 @@
 
 #include <jansson.h>
 
+#include "formats/json/range.h"
 #include "support/traces.h"
-#include "json/range.h"
 
 #define EVENT(rest) "{\"ph\":\"i\",\"ts\":1," rest "}"
 #define LINE(rest) "1.000us -:- i" rest "\n"

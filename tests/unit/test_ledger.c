@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cut/ledger.h"
+#include "ops/cut/ledger.h"
 
 /* Three times what the slots hold. */
 #define RECORDS ((size_t)3 * TK_LEDGER_SLOTS * TK_LEDGER_PAGE / sizeof(uint64_t))

@@ -5,8 +5,8 @@
 #include <tracekit/diff.h>
 #include <tracekit/info.h>
 
+#include "analysis/info/density.h"
 #include "report/figures.h"
-#include "report/info/density.h"
 #include "report/width.h"
 #include "support/unit.h"
 

@@ -1,5 +1,5 @@
 /* A sealed FXT file stands in for a sort, and no other does. */
-#include "fxt/seal.h"
+#include "formats/fxt/seal.h"
 #include "sort/sort.h"
 #include "support/traces.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/glob.h"
 #include "base/text_parts.h"
-#include "fxt/format.h"
+#include "formats/fxt/format.h"
 #include "record/core/session.h"
 
 enum {

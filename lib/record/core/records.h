@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #include "base/str.h"
-#include "fxt/format.h"
+#include "formats/fxt/format.h"
 #include "record/core/system.h"
 
 enum {

@@ -1,0 +1,97 @@
+/* Counts a trace's events and bytes in one pass, in any order and in bounded memory. */
+#ifndef TK_ANALYSIS_INFO_CENSUS_H
+#define TK_ANALYSIS_INFO_CENSUS_H
+
+#include "analysis/info/density.h"
+#include "analysis/info/producer.h"
+#include "model/source.h"
+#include "model/span_pool.h"
+#include "model/threads.h"
+#include "model/wall_clock.h"
+#include "report/site.h"
+
+typedef enum tk_event_kind {
+    TK_KIND_COMPLETE,
+    TK_KIND_BEGIN_OR_END,
+    TK_KIND_ASYNC,
+    TK_KIND_INSTANT,
+    TK_KIND_COUNTER,
+    TK_KIND_FLOW,
+    TK_KIND_METADATA,
+    TK_KIND_OTHER,
+    TK_KIND_COUNT
+} tk_event_kind;
+
+enum {
+    /* Spans shorter than 1 us, than 10 us, and so on up to 1 s; then all longer ones. */
+    TK_LENGTH_CLASSES = 8,
+    TK_SHORTEST_CLASS = 1000
+};
+
+/* Tallies by a text. Once the table is full, further texts share `rest`. */
+typedef struct tk_word_tallies {
+    tk_map map;
+    tk_tally rest;
+} tk_word_tallies;
+
+typedef struct tk_site_tally {
+    tk_tally tally;
+    tk_site site;
+    struct tk_site_tally *process;
+    tk_span_number open; /* a thread's begins */
+    uint64_t forgotten;  /* further ones inside those, for which there was no room */
+} tk_site_tally;
+
+/* Likewise by thread or process. */
+typedef struct tk_site_tallies {
+    tk_threads table;
+    tk_site_tally rest;
+} tk_site_tallies;
+
+typedef struct tk_counted_begin {
+    tk_stacked stacked;
+    int64_t time;
+    uint64_t bytes;
+    tk_tally *name;
+    tk_tally *category;
+} tk_counted_begin;
+
+/*
+ * Metadata is in `all` and `kinds` only. An end counts under its begin's name and category, and
+ * both under the span's length, where they pair up in the order of the input.
+ */
+typedef struct tk_census {
+    tk_tally all;
+    tk_tally kinds[TK_KIND_COUNT];
+    tk_tally lengths[TK_LENGTH_CLASSES];
+    uint64_t arg_bytes; /* an estimate */
+    tk_word_tallies names;
+    tk_word_tallies categories; /* by the whole list */
+    tk_word_tallies members;
+    tk_site_tallies threads;
+    tk_site_tallies processes;
+    tk_density density;
+
+    int64_t start; /* after `end` without a timed event */
+    int64_t end;
+    int64_t previous_time;
+    uint64_t steps_back; /* events that are earlier than the one before them */
+    tk_wall_clock clock;
+    tk_produce_batch producer;
+
+    tk_arena arena; /* of sites' names */
+    tk_span_pool begins;
+    bool is_fxt;
+    bool member_continues;
+    bool failed;
+} tk_census;
+
+/* Reads the source to its end. The census must be freed, whatever the result. */
+tracekit_status tk_census_take(tk_census *census, tk_source *source, tk_error *error);
+
+/* The text's tally, or NULL if there is no memory. */
+tk_tally *tk_word_tally(tk_word_tallies *tallies, tk_str text);
+
+void tk_census_free(tk_census *census);
+
+#endif

@@ -1,0 +1,25 @@
+/* Telling the program that wrote a trace from the words that only it uses. */
+#ifndef TK_ANALYSIS_INFO_PRODUCER_H
+#define TK_ANALYSIS_INFO_PRODUCER_H
+
+#include "model/event.h"
+
+typedef enum tk_clue_kind {
+    TK_CLUE_MEMBER,      /* the key of a top-level member */
+    TK_CLUE_MEMBER_TEXT, /* text near the start of a member */
+    TK_CLUE_METADATA,    /* the name of a metadata event */
+    TK_CLUE_PROVIDER,    /* the name of an FXT provider */
+    TK_CLUE_THREAD,      /* the name of a thread or process */
+    TK_CLUE_CATEGORY,
+    TK_CLUE_NAME
+} tk_clue_kind;
+
+/* All zeros has seen no clue. */
+typedef struct tk_produce_batch {
+    const char *name; /* static, or NULL */
+    size_t rank;
+} tk_produce_batch;
+
+void tk_producer_consider(tk_produce_batch *producer, tk_clue_kind kind, tk_str text);
+
+#endif

@@ -1,0 +1,65 @@
+/* Building a profile. */
+#ifndef TK_ANALYSIS_PROFILE_PROFILE_H
+#define TK_ANALYSIS_PROFILE_PROFILE_H
+
+#include <tracekit/profile.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/map.h"
+
+enum {
+    TK_PROFILE_PARTS = TRACEKIT_PROFILE_HITS + 1,
+    TK_PROFILE_MAX_DEPTH = 1000, /* deeper frames count for the one at this depth */
+    TK_PROFILE_MAX_MIB = 256     /* for each table */
+};
+
+typedef struct tracekit_profile_row {
+    tk_str name;
+    struct tracekit_profile_row *parent;
+    struct tracekit_profile_row *folded_to; /* where the name recurs, the frame that had it first */
+    double self;
+    double total;
+    uint32_t number;   /* in the order of arrival, from 1, so a parent's is lower */
+    uint32_t level;    /* 0 for the root */
+    uint32_t rows;     /* that it and those under it take */
+    uint32_t next_row; /* after all of those, once the profile is finished */
+} tk_frame;
+
+/* Activities and hits are trees one level deep. */
+typedef struct tk_frame_tree {
+    tk_frame root;
+    tk_map frames; /* by parent and name */
+    tk_frame **rows;
+} tk_frame_tree;
+
+typedef struct tracekit_profile {
+    tk_frame_tree parts[TK_PROFILE_PARTS];
+    tk_buffer key;
+    tk_error error;
+} tk_profile;
+
+/* A call that fails leaves its error in the profile, so check once at the end. */
+
+tk_profile *tk_profile_new(void);
+
+static inline tk_frame *tk_profile_root(tk_profile *profile)
+{
+    return &profile->parts[TRACEKIT_PROFILE_FRAMES].root;
+}
+
+/* The frame of that name under `parent`, or above it if the name recurs. Never NULL. */
+tk_frame *tk_profile_enter(tk_profile *profile, tk_frame *parent, tk_str name);
+
+/* A sample within these spans. The activity and the function may be empty. */
+void tk_profile_add_sample(tk_profile *profile, tk_frame *spans, tk_str activity, tk_str function,
+                           double weight);
+void tk_profile_add_hits(tk_profile *profile, tk_str name, double count);
+
+/* A value of a table that grows with the input, zeroed if it is new; or NULL. */
+void *tk_profile_lookup(tk_profile *profile, tk_map *table, tk_str key);
+
+/* Sums and orders the rows. */
+void tk_profile_finish(tk_profile *profile);
+
+#endif

@@ -1,0 +1,186 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/profile/profile.h"
+#include "report/figures.h"
+#include "report/indent.h"
+#include "report/json.h"
+#include "report/table.h"
+
+enum {
+    TOTAL,
+    SELF,
+    WEIGHT,
+    BAR,
+    NAME
+};
+
+/* The rows of one part that the layout has room for. */
+typedef struct listing {
+    tracekit_profile_part part;
+    tk_frame **rows;
+    size_t count;
+    double whole;
+} listing;
+
+static uint64_t rounded(double weight)
+{
+    return weight < 1e19 ? (uint64_t)(weight + 0.5) : UINT64_MAX;
+}
+
+/* A frame never comes before its parent. */
+static int compare_weights(const void *left, const void *right)
+{
+    const tk_frame *a = *(tk_frame *const *)left;
+    const tk_frame *b = *(tk_frame *const *)right;
+    if (a->total != b->total)
+        return a->total > b->total ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const tk_frame *a = *(tk_frame *const *)left;
+    const tk_frame *b = *(tk_frame *const *)right;
+    return a->next_row - a->rows < b->next_row - b->rows ? -1 : a != b;
+}
+
+static listing list_part(tk_profile *profile, tracekit_profile_part part, const tk_layout *layout)
+{
+    const tk_frame_tree *tree = &profile->parts[part];
+    size_t all = tree->root.rows;
+    listing list = {part, malloc((all + 1) * sizeof(tk_frame *)), 0,
+                    tracekit_profile_weight(profile)};
+    if (!list.rows) {
+        tk_fail_memory(&profile->error);
+        return list;
+    }
+    memcpy(list.rows, tree->rows, all * sizeof(tk_frame *));
+    list.count = tk_rows_shown(layout, all);
+    if (list.count < all) {
+        qsort(list.rows, all, sizeof(tk_frame *), compare_weights);
+        qsort(list.rows, list.count, sizeof(tk_frame *), compare_places);
+    }
+    return list;
+}
+
+static void fill_cell(const void *context, size_t row, int id, tk_cell *cell)
+{
+    const listing *list = context;
+    const tk_frame *frame = list->rows[row];
+    if (id == TOTAL) {
+        tk_add_percent(&cell->text, frame->total / list->whole);
+    } else if (id == SELF && frame->self > 0) {
+        tk_add_percent(&cell->text, frame->self / list->whole);
+    } else if (id == WEIGHT) {
+        tk_add_count(&cell->text, rounded(frame->total));
+    } else if (id == BAR) {
+        cell->share = frame->total / list->whole;
+    } else if (id == NAME) {
+        tk_add_indent(&cell->text, frame->level - 1);
+        tk_add_name(&cell->text, frame->name);
+    }
+}
+
+static void write_table(tk_page *page, const listing *list)
+{
+    static const char *const titles[] = {"frame", "activity", "counter"};
+    tk_table table = {.row_count = list->count, .fill = fill_cell, .context = list};
+    bool is_hits = list->part == TRACEKIT_PROFILE_HITS;
+    if (!is_hits)
+        tk_table_add(&table, "total", TK_COLUMN_FIGURE, TOTAL, 0);
+    if (list->part == TRACEKIT_PROFILE_FRAMES)
+        tk_table_add(&table, "self", TK_COLUMN_FIGURE, SELF, 1);
+    tk_table_add(&table, is_hits ? "hits" : "samples", TK_COLUMN_FIGURE, WEIGHT, 0);
+    if (!is_hits)
+        tk_table_add(&table, "", TK_COLUMN_BAR, BAR, 2);
+    tk_table_add(&table, titles[list->part], TK_COLUMN_NAME, NAME, 0);
+    tk_table_write(&table, page);
+}
+
+static void write_tables(tk_page *page, tk_profile *profile)
+{
+    for (tracekit_profile_part part = 0; part <= TRACEKIT_PROFILE_HITS; part++) {
+        listing list = list_part(profile, part, &page->layout);
+        if (list.count) {
+            if (part > 0 && tracekit_profile_weight(profile) > 0)
+                tk_page_end_line(page);
+            write_table(page, &list);
+            tk_write_rows_left(page, list.count, tracekit_profile_row_count(profile, part));
+        }
+        free(list.rows);
+    }
+}
+
+static void write_folded(tk_page *page, const tk_frame_tree *tree)
+{
+    tk_buffer stack = {0};
+    size_t ends[TK_PROFILE_MAX_DEPTH + 1] = {0};
+    for (size_t i = 0; i < tree->root.rows && !stack.failed; i++) {
+        const tk_frame *frame = tree->rows[i];
+        stack.size = ends[frame->level - 1];
+        if (frame->level > 1)
+            tk_buffer_add_byte(&stack, ';');
+        tk_add_folded_name(&stack, frame->name);
+        ends[frame->level] = stack.size;
+        if (frame->self > 0) {
+            tk_buffer_add_str(&page->text, tk_buffer_str(&stack));
+            tk_buffer_printf(&page->text, " %" PRIu64, TK_MAX(rounded(frame->self), 1));
+            tk_page_end_line(page);
+        }
+    }
+    if (stack.failed)
+        tk_fail_memory(page->error);
+    tk_buffer_free(&stack);
+}
+
+static void add_json_weight(tk_buffer *json, const char *key, double weight)
+{
+    if ((double)rounded(weight) == weight)
+        tk_json_count(json, key, rounded(weight));
+    else
+        tk_json_real(json, key, weight);
+}
+
+static void add_json_row(const void *context, size_t row, tk_buffer *json)
+{
+    const listing *list = context;
+    const tk_frame *frame = list->rows[row];
+    tk_json_text(json, "name", frame->name);
+    add_json_weight(json, "total", frame->total);
+    if (list->part == TRACEKIT_PROFILE_FRAMES) {
+        add_json_weight(json, "self", frame->self);
+        tk_json_count(json, "depth", frame->level - 1);
+    }
+}
+
+static void write_json(tk_page *page, tk_profile *profile)
+{
+    static const char *const keys[] = {"frames", "activities", "hits"};
+    tk_buffer_add_byte(&page->text, '{');
+    add_json_weight(&page->text, "weight", tracekit_profile_weight(profile));
+    for (tracekit_profile_part part = 0; part <= TRACEKIT_PROFILE_HITS; part++) {
+        listing list = list_part(profile, part, &page->layout);
+        tk_write_json_rows(page, keys[part], list.count, add_json_row, &list);
+        free(list.rows);
+    }
+    tk_buffer_add_byte(&page->text, '}');
+    tk_page_end_line(page);
+}
+
+tracekit_status tracekit_profile_write(tracekit_profile *profile, const tracekit_layout *layout,
+                                       tracekit_write_callback write, void *context)
+{
+    TK_TRY(tracekit_profile_status(profile));
+    tk_page page = tk_page_open(layout, write, context, &profile->error);
+    tracekit_layout_format format = page.layout.format;
+    if (format == TRACEKIT_LAYOUT_TEXT || format == TRACEKIT_LAYOUT_MARKDOWN)
+        write_tables(&page, profile);
+    else if (format == TRACEKIT_LAYOUT_FOLDED)
+        write_folded(&page, &profile->parts[TRACEKIT_PROFILE_FRAMES]);
+    else if (format == TRACEKIT_LAYOUT_JSON)
+        write_json(&page, profile);
+    else
+        tk_page_refuse_format(&page, "a profile");
+    return tk_page_close(&page);
+}

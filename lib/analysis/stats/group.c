@@ -1,0 +1,108 @@
+#include "analysis/stats/group.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "report/figures.h"
+#include "report/json.h"
+
+tk_str tk_key_part(tk_str key, size_t count, size_t index)
+{
+    const char *at = key.data;
+    for (size_t part = 0; part + 1 < count; part++) {
+        size_t size = tk_take_varint(&at);
+        if (part == index)
+            return tk_str_of(at, size);
+        at += size;
+    }
+    return tk_str_of(at, key.size - (size_t)(at - key.data));
+}
+
+int tk_compare_keys(tk_str a, tk_str b, size_t count)
+{
+    int order = 0;
+    for (size_t part = 0; part < count && order == 0; part++)
+        order = tk_str_compare(tk_key_part(a, count, part), tk_key_part(b, count, part));
+    return order;
+}
+
+const char *tracekit_metric_name(tracekit_metric metric)
+{
+    static const char *const names[TK_METRIC_COUNT] = {"total", "self", "count", "mean",
+                                                       "p50",   "p99",  "max",   "min"};
+    return (unsigned)metric < TK_METRIC_COUNT ? names[metric] : NULL;
+}
+
+tracekit_string tracekit_group_key(const tracekit_group *group, size_t index)
+{
+    tk_str value = group && index < group->key_count ? tk_group_value(group, index) : TK_STR("");
+    return (tracekit_string){value.data, value.size};
+}
+
+int64_t tracekit_group_percentile(const tracekit_group *group, double percent)
+{
+    if (!group || isnan(percent))
+        return 0;
+    double rank = ceil(percent * (double)group->lengths.count / 100);
+    if (rank <= 1)
+        return group->min;
+    if (rank >= (double)group->lengths.count)
+        return group->max;
+    int64_t value = (int64_t)tk_histogram_value(&group->lengths, (uint64_t)rank);
+    return TK_MIN(TK_MAX(value, group->min), group->max);
+}
+
+int64_t tracekit_group_metric(const tracekit_group *group, tracekit_metric metric)
+{
+    if (!group)
+        return 0;
+    uint64_t count = group->lengths.count;
+    switch (metric) {
+    case TRACEKIT_METRIC_TOTAL:
+        return group->total;
+    case TRACEKIT_METRIC_SELF:
+        return group->self;
+    case TRACEKIT_METRIC_COUNT:
+        return (int64_t)count;
+    case TRACEKIT_METRIC_MEAN:
+        return (int64_t)(((uint64_t)group->sum + count / 2) / count);
+    case TRACEKIT_METRIC_P50:
+        return tracekit_group_percentile(group, 50);
+    case TRACEKIT_METRIC_P99:
+        return tracekit_group_percentile(group, 99);
+    case TRACEKIT_METRIC_MAX:
+        return group->max;
+    case TRACEKIT_METRIC_MIN:
+        return group->min;
+    }
+    return 0;
+}
+
+void tk_add_metric(tk_buffer *text, tracekit_metric metric, int64_t value)
+{
+    if (metric == TRACEKIT_METRIC_COUNT)
+        tk_add_count(text, (uint64_t)value);
+    else
+        tk_add_length(text, value);
+}
+
+void tk_json_group_figures(tk_buffer *json, const tk_group *group)
+{
+    for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
+        char key[16];
+        (void)snprintf(key, sizeof key, "%s%s", tracekit_metric_name(metric),
+                       tk_metric_suffix(metric));
+        tk_json_int(json, key, tracekit_group_metric(group, metric));
+    }
+    tk_json_count(json, "unfinished", group->unfinished);
+
+    const tk_site *site = group->max_site;
+    tk_json_key(json, "longest");
+    tk_buffer_add_byte(json, '{');
+    tk_json_time(json, "start", group->max_start);
+    tk_json_id(json, "pid", site->process->id);
+    tk_json_id(json, "tid", site->id);
+    tk_json_text(json, "thread", site->name);
+    tk_json_word(json, "file", site->file);
+    tk_buffer_add_byte(json, '}');
+}

@@ -1,0 +1,60 @@
+/* The figures of one group of spans. */
+#ifndef TK_ANALYSIS_STATS_GROUP_H
+#define TK_ANALYSIS_STATS_GROUP_H
+
+#include <tracekit/stats.h>
+
+#include "analysis/stats/histogram.h"
+#include "report/site.h"
+
+enum {
+    TK_METRIC_COUNT = TRACEKIT_METRIC_MIN + 1
+};
+
+/* Sums stop at INT64_MAX, which is 292 years. */
+typedef struct tracekit_group {
+    tk_str key; /* its values: see tk_add_key_part */
+    uint32_t key_count;
+    uint32_t index; /* in the order of arrival */
+    int64_t total;
+    int64_t self;
+    int64_t sum;
+    int64_t min;
+    int64_t max;
+    int64_t max_start; /* of the first span of that length */
+    const tk_site *max_site;
+    uint64_t unfinished;
+    tk_histogram lengths;
+} tk_group;
+
+/* Joins values into a key. The last has no length before it, so a single value is its own key. */
+static inline void tk_add_key_part(tk_buffer *key, tk_str value, bool last)
+{
+    if (!last)
+        tk_buffer_add_varint(key, value.size);
+    tk_buffer_add_str(key, value);
+}
+
+tk_str tk_key_part(tk_str key, size_t count, size_t index);
+
+static inline tk_str tk_group_value(const tk_group *group, size_t index)
+{
+    return tk_key_part(group->key, group->key_count, index);
+}
+
+/* Orders keys of `count` values by their first value, then their second, and so on. */
+int tk_compare_keys(tk_str a, tk_str b, size_t count);
+
+/* What follows the metric's name in JSON and CSV. */
+static inline const char *tk_metric_suffix(tracekit_metric metric)
+{
+    return metric == TRACEKIT_METRIC_COUNT ? "" : "_ns";
+}
+
+/* A count, or a length in three digits. */
+void tk_add_metric(tk_buffer *text, tracekit_metric metric, int64_t value);
+
+/* Every figure, as members of a JSON object. */
+void tk_json_group_figures(tk_buffer *json, const tk_group *group);
+
+#endif

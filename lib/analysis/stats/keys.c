@@ -1,0 +1,103 @@
+#include "analysis/stats/keys.h"
+
+#include "base/utf8.h"
+#include "model/arg_text.h"
+
+static const char *const spellings[] = {
+    [TK_KEY_NAME] = "name",
+    [TK_KEY_CATEGORY] = "category",
+    [TK_KEY_THREAD] = "thread",
+    [TK_KEY_PROCESS] = "process",
+    [TK_KEY_THREAD_NAME] = "thread-name",
+    [TK_KEY_PROCESS_NAME] = "process-name",
+};
+
+static const char arg_prefix[] = "arg:";
+
+static bool parse_kind(const char *spelling, tk_key_kind *kind)
+{
+    for (*kind = 0; *kind < TK_KEY_ARG; ++*kind) {
+        if (strcmp(spelling, spellings[*kind]) == 0)
+            return true;
+    }
+    return strncmp(spelling, arg_prefix, strlen(arg_prefix)) == 0 && spelling[strlen(arg_prefix)];
+}
+
+tracekit_status tk_keys_add(tk_keys *keys, const char *spelling, tk_arena *arena, tk_error *error)
+{
+    tk_key key = {0};
+    if (!spelling || !parse_kind(spelling, &key.kind))
+        return tk_fail(error, TRACEKIT_ERROR_USAGE,
+                       "cannot group by '%s'; use name, category, thread, process, thread-name, "
+                       "process-name or arg:KEY",
+                       spelling ? spelling : "");
+    for (size_t at = 0; at < keys->count; at++) {
+        if (strcmp(keys->items[at].spelling, spelling) == 0)
+            return tk_fail(error, TRACEKIT_ERROR_USAGE, "cannot group by '%s' twice", spelling);
+    }
+    if (keys->count == TK_MAX_KEYS)
+        return tk_fail(error, TRACEKIT_ERROR_USAGE, "cannot group by more than %d keys",
+                       TK_MAX_KEYS);
+
+    tk_buffer title = {0};
+    tk_add_printable(&title, tk_str_from(spelling));
+    if (tk_buffer_terminate(&title))
+        key.title = tk_arena_copy_text(arena, title.data);
+    key.spelling = tk_arena_copy_text(arena, spelling);
+    bool failed = title.failed || arena->failed;
+    tk_buffer_free(&title);
+    if (failed)
+        return tk_fail_memory(error);
+
+    if (key.kind == TK_KEY_ARG)
+        key.path = tk_str_from(key.spelling + strlen(arg_prefix));
+    keys->items[keys->count++] = key;
+    keys->kinds |= 1U << key.kind;
+    return TRACEKIT_OK;
+}
+
+bool tk_keys_equal(const tk_keys *a, const tk_keys *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t at = 0; equal && at < a->count; at++)
+        equal = strcmp(a->items[at].spelling, b->items[at].spelling) == 0;
+    return equal;
+}
+
+bool tk_keys_want(const tk_keys *keys, const tk_arg *arg)
+{
+    for (size_t at = 0; at < keys->count; at++) {
+        tk_str path = keys->items[at].path;
+        if (path.size && tk_str_starts_with(path, arg->key) &&
+            (path.size == arg->key.size || path.data[arg->key.size] == '.'))
+            return true;
+    }
+    return false;
+}
+
+tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_site *thread,
+                    tk_buffer *scratch)
+{
+    scratch->size = 0;
+    switch (key->kind) {
+    case TK_KEY_NAME:
+        return event->name;
+    case TK_KEY_CATEGORY:
+        return event->category;
+    case TK_KEY_THREAD:
+    case TK_KEY_PROCESS:
+        tk_add_site(scratch, key->kind == TK_KEY_THREAD ? thread : thread->process);
+        break;
+    case TK_KEY_THREAD_NAME:
+    case TK_KEY_PROCESS_NAME:
+        tk_add_site_name(scratch, key->kind == TK_KEY_THREAD_NAME ? thread : thread->process);
+        break;
+    case TK_KEY_ARG: {
+        tk_str value;
+        if (tk_arg_text_at(event, key->path, scratch, &value))
+            return value;
+        break;
+    }
+    }
+    return tk_buffer_str(scratch);
+}

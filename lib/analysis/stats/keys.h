@@ -1,0 +1,58 @@
+/* What spans are grouped by. */
+#ifndef TK_ANALYSIS_STATS_KEYS_H
+#define TK_ANALYSIS_STATS_KEYS_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "report/site.h"
+
+enum {
+    TK_MAX_KEYS = 8
+};
+
+typedef enum tk_key_kind {
+    TK_KEY_NAME,
+    TK_KEY_CATEGORY,
+    TK_KEY_THREAD,
+    TK_KEY_PROCESS,
+    TK_KEY_THREAD_NAME,
+    TK_KEY_PROCESS_NAME,
+    TK_KEY_ARG
+} tk_key_kind;
+
+typedef struct tk_key {
+    tk_key_kind kind;
+    const char *spelling; /* as the caller gave it */
+    const char *title;    /* the same, printable */
+    tk_str path;          /* of an argument */
+} tk_key;
+
+/* All zeros has no key. */
+typedef struct tk_keys {
+    tk_key items[TK_MAX_KEYS];
+    size_t count;
+    unsigned kinds; /* a bit for each that is there */
+} tk_keys;
+
+tracekit_status tk_keys_add(tk_keys *keys, const char *spelling, tk_arena *arena, tk_error *error);
+
+bool tk_keys_equal(const tk_keys *a, const tk_keys *b);
+
+static inline bool tk_keys_have(const tk_keys *keys, tk_key_kind kind)
+{
+    return keys->kinds & 1U << kind;
+}
+
+static inline bool tk_key_is_site(const tk_key *key)
+{
+    return key->kind >= TK_KEY_THREAD && key->kind <= TK_KEY_PROCESS_NAME;
+}
+
+/* Whether a key's value is this argument, or may lie inside it. */
+bool tk_keys_want(const tk_keys *keys, const tk_arg *arg);
+
+/* The event's value, which may point into `scratch`. An absent one is empty. */
+tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_site *thread,
+                    tk_buffer *scratch);
+
+#endif

@@ -1,0 +1,68 @@
+/* The stats handle: the figures of all traces so far. */
+#ifndef TK_ANALYSIS_STATS_STATS_H
+#define TK_ANALYSIS_STATS_STATS_H
+
+#include <tracekit/stats.h>
+
+#include "analysis/stats/counters.h"
+#include "analysis/stats/group.h"
+#include "analysis/stats/keys.h"
+#include "analysis/stats/stacks.h"
+#include "base/map.h"
+#include "model/source.h"
+#include "report/page.h"
+
+typedef struct tk_stats_input {
+    const char *file;
+    bool cut;
+    bool damaged;
+} tk_stats_input;
+
+typedef struct tk_ranked_group {
+    int64_t value;
+    const tk_group *group;
+} tk_ranked_group;
+
+typedef struct tracekit_stats {
+    tk_error error;
+    tk_keys keys;
+    bool keeps_stacks;
+    tracekit_metric order;
+
+    tk_arena arena; /* keys and file names */
+    TK_ARRAY(tk_stats_input) inputs;
+
+    tk_arena sites;
+    tk_map groups; /* one without spans lost them to the values on their ends, and is not shown */
+    size_t histogram_bytes;
+    tk_counters counters;
+    tk_stacks stacks;
+
+    TK_ARRAY(tk_ranked_group) ranking; /* the groups that have spans */
+    bool ranked;
+    uint64_t spans;
+    uint64_t unfinished;
+} tk_stats;
+
+/* Reads one trace into the tables, and frees the source. */
+tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source);
+
+/* Empties the tables from `sites` to `stacks`. */
+void tk_stats_forget(tk_stats *stats);
+
+/* These take stats that are ranked. */
+void tk_stats_write_table(const tk_stats *stats, tk_page *page);
+void tk_stats_write_json(const tk_stats *stats, tk_page *page);
+void tk_stats_write_csv(const tk_stats *stats, tk_page *page);
+
+/* Members of a JSON object: "key", with a member for each key; and "by", which lists the keys. */
+void tk_json_group_key(tk_buffer *json, const tk_keys *keys, const tk_group *group);
+void tk_json_keys(tk_buffer *json, const tk_keys *keys);
+
+/* The members "inputs", "spans", "unfinished" and "group_count". */
+void tk_json_stats_summary(tk_buffer *json, const tk_stats *stats);
+
+/* The input's file, or how many there are; printable, and safe in the page's format. */
+void tk_add_stats_inputs(tk_buffer *text, const tk_stats *stats, const tk_page *page);
+
+#endif

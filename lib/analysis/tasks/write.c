@@ -1,0 +1,156 @@
+#include <inttypes.h>
+
+#include "analysis/tasks/tasks.h"
+#include "base/json_text.h"
+#include "base/utf8.h"
+#include "report/figures.h"
+#include "report/indent.h"
+#include "report/json.h"
+#include "report/table.h"
+
+/* The other columns go by their figures. */
+enum {
+    NAME = -1,
+    LABELS = -2
+};
+
+static void add_labels(tk_buffer *text, const tk_task *task)
+{
+    for (size_t i = 0; i < task->labels.count; i++) {
+        tk_buffer_add_text(text, i ? ", " : "");
+        tk_add_printable(text, task->labels.items[i]);
+    }
+}
+
+static void add_figure(tk_buffer *text, const tk_task *task, tracekit_task_figure figure)
+{
+    int64_t value = 0;
+    if (!tk_task_figure(task, figure, &value)) {
+        if (figure == TRACEKIT_TASK_RUN && (task->has_run || task->was_dispatched))
+            tk_buffer_add_text(text, task->has_run ? "unfinished" : "never");
+    } else if (figure == TRACEKIT_TASK_CRITICAL) {
+        tk_buffer_add_text(text, value ? "*" : "");
+    } else if (figure == TRACEKIT_TASK_START) {
+        tk_add_length(text, tk_subtract_clamped(value, task->source->first_seen));
+    } else {
+        tk_add_length(text, value);
+    }
+}
+
+static void fill_cell(const void *rows, size_t row, int id, tk_cell *cell)
+{
+    const tk_task *task = ((tk_task *const *)rows)[row];
+    if (id == NAME) {
+        tk_add_indent(&cell->text, task->depth);
+        tk_add_name(&cell->text, task->name);
+    } else if (id == LABELS) {
+        add_labels(&cell->text, task);
+    } else {
+        add_figure(&cell->text, task, (tracekit_task_figure)id);
+    }
+}
+
+static void write_heading(tk_page *page, const tk_task *source)
+{
+    tk_buffer words = {0};
+    tk_buffer_printf(&words, "Source %" PRId64 ": ", source->id);
+    tk_add_counted(&words, source->rows - 1, "task", "tasks");
+    tk_buffer_add_text(&words, " in ");
+    tk_add_length(&words, tk_chain_latency(source));
+    tk_buffer_add_text(&words, "; the critical path spent ");
+    tk_add_length(&words, source->path_queued);
+    tk_buffer_add_text(&words, " in queues.");
+    tk_page_paragraph(page, TK_STYLE_HEADING, "", &words);
+    tk_buffer_free(&words);
+    if (page->layout.format == TRACEKIT_LAYOUT_MARKDOWN)
+        tk_page_end_line(page);
+}
+
+static void write_tables(tk_page *page, const tk_tasks *tasks)
+{
+    tk_table table = {.fill = fill_cell};
+    tk_table_add(&table, "start", TK_COLUMN_FIGURE, TRACEKIT_TASK_START, 1);
+    tk_table_add(&table, "queued", TK_COLUMN_FIGURE, TRACEKIT_TASK_QUEUED, 0);
+    tk_table_add(&table, "run", TK_COLUMN_FIGURE, TRACEKIT_TASK_RUN, 0);
+    tk_table_add(&table, "critical", TK_COLUMN_FIGURE, TRACEKIT_TASK_CRITICAL, 0);
+    tk_table_add(&table, "task", TK_COLUMN_NAME, NAME, 0);
+    tk_table_add(&table, "labels", TK_COLUMN_NAME, LABELS, 0);
+
+    size_t shown = tk_rows_shown(&page->layout, tasks->sources.count);
+    tk_task *const *rows = tasks->rows;
+    for (size_t i = 0; i < shown && !page->error->status; i++) {
+        if (i)
+            tk_page_end_line(page);
+        write_heading(page, rows[0]);
+        table.context = rows;
+        table.row_count = rows[0]->rows;
+        tk_table_write(&table, page);
+        rows += table.row_count;
+    }
+    tk_write_rows_left(page, shown, tasks->sources.count);
+}
+
+static void add_json_source(const void *sources, size_t row, tk_buffer *json)
+{
+    const tk_task *source = ((tk_task *const *)sources)[row];
+    tk_json_int(json, "id", source->id);
+    tk_json_text(json, "name", source->name);
+    tk_json_count(json, "tasks", source->rows - 1);
+    tk_json_int(json, "latency_ns", tk_chain_latency(source));
+    tk_json_int(json, "critical_queued_ns", source->path_queued);
+}
+
+static void add_json_task(const void *rows, size_t row, tk_buffer *json)
+{
+    static const struct {
+        const char *key;
+        tracekit_task_figure figure;
+    } members[] = {{"id", TRACEKIT_TASK_ID},          {"parent", TRACEKIT_TASK_PARENT},
+                   {"source", TRACEKIT_TASK_SOURCE},  {"depth", TRACEKIT_TASK_DEPTH},
+                   {"start_ns", TRACEKIT_TASK_START}, {"queued_ns", TRACEKIT_TASK_QUEUED},
+                   {"run_ns", TRACEKIT_TASK_RUN}};
+    const tk_task *task = ((tk_task *const *)rows)[row];
+    tk_json_text(json, "name", task->name);
+    for (size_t i = 0; i < TK_COUNT(members); i++) {
+        int64_t value = 0;
+        if (tk_task_figure(task, members[i].figure, &value))
+            tk_json_int(json, members[i].key, value);
+        else
+            tk_json_word(json, members[i].key, NULL);
+    }
+    tk_json_bool(json, "critical", task->is_critical);
+    tk_json_key(json, "labels");
+    tk_buffer_add_byte(json, '[');
+    for (size_t i = 0; i < task->labels.count; i++) {
+        tk_buffer_add_text(json, i ? ", " : "");
+        tk_add_json_string(json, task->labels.items[i]);
+    }
+    tk_buffer_add_byte(json, ']');
+}
+
+static void write_json(tk_page *page, const tk_tasks *tasks)
+{
+    size_t shown = tk_rows_shown(&page->layout, tasks->sources.count);
+    tk_buffer_add_byte(&page->text, '{');
+    tk_json_count(&page->text, "source_count", tasks->sources.count);
+    tk_write_json_rows(page, "sources", shown, add_json_source, tasks->sources.items);
+    tk_write_json_rows(page, "tasks", tasks->sources.items[shown - 1]->next_row, add_json_task,
+                       tasks->rows);
+    tk_buffer_add_byte(&page->text, '}');
+    tk_page_end_line(page);
+}
+
+tracekit_status tracekit_tasks_write(tracekit_tasks *tasks, const tracekit_layout *layout,
+                                     tracekit_write_callback write, void *context)
+{
+    TK_TRY(tracekit_tasks_status(tasks));
+    tk_page page = tk_page_open(layout, write, context, &tasks->error);
+    tracekit_layout_format format = page.layout.format;
+    if (format == TRACEKIT_LAYOUT_JSON)
+        write_json(&page, tasks);
+    else if (format == TRACEKIT_LAYOUT_TEXT || format == TRACEKIT_LAYOUT_MARKDOWN)
+        write_tables(&page, tasks);
+    else
+        tk_page_refuse_format(&page, "a tree of tasks");
+    return tk_page_close(&page);
+}

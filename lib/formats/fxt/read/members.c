@@ -1,0 +1,61 @@
+/* Top-level members in notes. Their text passes the mender, so that damage cannot make it invalid.
+ */
+#include "formats/fxt/read/reading.h"
+#include "formats/json/recover/member.h"
+
+/* The value is read as the item of an array, which gives it its depth in JSON and an end. */
+static void start_member(tk_fxt_reading *reading, tk_str key)
+{
+    tk_mender *mender = &reading->member;
+    tk_mender_start(mender);
+    mender->streaming = true;
+    tk_mend_token(mender, &(tk_mend_text){.data = "[", .size = 1});
+    mender->out.size = 0;
+    mender->expect = TK_EXPECT_VALUE;
+    reading->member_key.size = 0;
+    reading->member_text.size = 0;
+    tk_buffer_add_str(&reading->member_key, key);
+    reading->in_member = true;
+}
+
+static void emit(tk_fxt_reading *reading, bool complete)
+{
+    reading->in_member = !complete;
+    if (reading->options->as_displayed)
+        reading->member.out.size = 0;
+    if (reading->member_key.failed || reading->member_text.failed ||
+        !tk_emit_member(&reading->member, tk_buffer_str(&reading->member_key),
+                        (tk_place){.offset = reading->group_offset}, complete, reading->batch))
+        tk_fail_memory(reading->error);
+}
+
+void tk_fxt_close_member(tk_fxt_reading *reading)
+{
+    if (!reading->in_member)
+        return;
+    tk_mender_close_to(&reading->member, 1);
+    emit(reading, true);
+}
+
+/* `key` is NULL for a piece after the first. Returns whether the text is sound. */
+bool tk_fxt_take_member(tk_fxt_reading *reading, const tk_str *key, tk_str text, bool continues)
+{
+    tk_mender *mender = &reading->member;
+    tk_buffer *held = &reading->member_text;
+    if (key)
+        start_member(reading, *key);
+    tk_buffer_add_str(held, text);
+    if (!continues)
+        tk_buffer_add_byte(held, ']');
+    tk_mend_text rest = {held->data, held->size, 0, !continues};
+    tk_mend_result result = TK_MEND_OK;
+    while (result == TK_MEND_OK && !tk_mender_is_after_value(mender, 1))
+        result = tk_mend_token(mender, &rest);
+    tk_buffer_drop(held, rest.at);
+    if (result == TK_MEND_MORE && continues && held->size <= TK_MIB(4)) {
+        emit(reading, false);
+        return true;
+    }
+    tk_fxt_close_member(reading);
+    return result == TK_MEND_OK && !continues && held->size == 1 && !mender->faults;
+}

@@ -1,0 +1,150 @@
+/* Taking notes, and applying them to the records that follow. */
+#include "formats/fxt/read/shapes.h"
+#include "formats/fxt/read/tables.h"
+
+/* The shape that a note names or defines, or NULL. `body` is left at the values. */
+static const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head, tk_note_bytes *body)
+{
+    uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
+    if (!(head & TK_NOTE_DEFINES))
+        return tk_fxt_shape_at(reading, index);
+    tk_str bytes = tk_note_sized(body);
+    if (body->is_broken || index > TK_MAX_SHAPE_INDEX)
+        return NULL;
+    if (index == 0)
+        return tk_shape_read(bytes, &reading->batch->arena);
+    if (bytes.size > TK_FXT_MAX_STRING)
+        return NULL;
+    tk_fxt_define(reading, &reading->shapes, index, bytes);
+    return tk_fxt_shape_at(reading, index);
+}
+
+static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
+{
+    tk_event event = {.offset = reading->group_offset};
+    const tk_shape *shape = take_shape(reading, head, &body);
+    if (!shape || !tk_shape_apply(shape, body, 0, &event, &reading->batch->arena))
+        return false;
+    tk_fxt_settle_length(reading, &event);
+    if (!reading->options->as_displayed && !TK_PUSH(reading->batch->events, event))
+        tk_fail_memory(reading->error);
+    return true;
+}
+
+static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
+{
+    uint64_t operation = head & TK_NOTE_OPERATION_MASK;
+    bool was_in_member = reading->in_member;
+    if (operation == TK_NOTE_MEMBER_REST)
+        return was_in_member &&
+               tk_fxt_take_member(reading, NULL, tk_note_rest(&body), head & TK_NOTE_CONTINUES);
+    if (was_in_member)
+        tk_fxt_close_member(reading);
+    if (operation == TK_NOTE_MEMBER) {
+        tk_str key = tk_note_sized(&body);
+        return !body.is_broken &&
+               tk_fxt_take_member(reading, &key, tk_note_rest(&body), head & TK_NOTE_CONTINUES) &&
+               !was_in_member;
+    }
+    if (operation == TK_NOTE_SEAL || operation == TK_NOTE_EXTENSION)
+        return !was_in_member;
+    if (operation == TK_NOTE_ALONE)
+        return add_event_alone(reading, head, body) && !was_in_member;
+    if (operation != TK_NOTE_DESCRIBE && operation != TK_NOTE_HIDE)
+        return false;
+    reading->pending = operation == TK_NOTE_HIDE ? TK_PENDING_HIDE : TK_PENDING_SHAPE;
+    reading->pending_head = head;
+    return !was_in_member;
+}
+
+static bool take_payload(tk_fxt_reading *reading, tk_str payload)
+{
+    bool was_pending = reading->pending != TK_PENDING_NOTHING;
+    reading->pending = TK_PENDING_NOTHING;
+    tk_note_bytes bytes = tk_note_bytes_of(payload.data, payload.size);
+    uint64_t head = tk_note_varint(&bytes);
+    tk_buffer *note = &reading->note;
+    if (!reading->has_parts)
+        note->size = 0;
+    char *at = tk_buffer_room(note, payload.size);
+    if (!at) {
+        tk_fail_memory(reading->error);
+        return true;
+    }
+    tk_buffer_commit(note, tk_put_bytes(at, bytes.at, (size_t)(bytes.end - bytes.at)));
+    reading->has_parts = head == TK_NOTE_PART && !bytes.is_broken;
+    /* A piece of a member is no event, and is small. */
+    if (note->size > TK_MAX(reading->options->max_event_size, TK_MIB(1)))
+        tk_fail_event_size(reading->error, reading->name,
+                           (tk_place){.offset = reading->group_offset},
+                           reading->options->max_event_size);
+    return !bytes.is_broken &&
+           (reading->has_parts ||
+            act_on(reading, head, tk_note_bytes_of(note->data, note->size))) &&
+           !was_pending;
+}
+
+bool tk_fxt_take_note(tk_fxt_reading *reading, tk_fxt_record *record)
+{
+    if (tk_fxt_bits(record->header, 48, 8) != TK_FXT_RAW_BLOB)
+        return false;
+    tk_fxt_record blob = *record;
+    uint64_t name_ref = tk_fxt_bits(blob.header, 16, 16);
+    tk_str name = tk_fxt_string(reading, &blob, name_ref);
+    bool is_known = TK_STR_IS(name, TK_NOTE_NAME);
+    if (!is_known && !tk_str_starts_with(name, TK_STR(TK_NOTE_PREFIX)))
+        return false;
+    if (is_known && !(name_ref & TK_FXT_INLINE_STRING))
+        reading->note_name_ref = name_ref;
+    tk_str payload = tk_fxt_stream(&blob, tk_fxt_bits(blob.header, 32, 15));
+    if (!is_known)
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_UNKNOWN_VERSION);
+    else if (!take_payload(reading, payload))
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+    return true;
+}
+
+bool tk_fxt_drop_open_notes(tk_fxt_reading *reading)
+{
+    bool any = reading->pending || reading->has_parts || reading->in_member;
+    reading->pending = TK_PENDING_NOTHING;
+    reading->has_parts = false;
+    tk_fxt_close_member(reading);
+    return any;
+}
+
+bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event,
+                        unsigned type, uint64_t last_word)
+{
+    uint32_t unused = 0;
+    uint32_t *current = type < TK_FXT_EVENT_TYPES ? &reading->current_shapes[type] : &unused;
+    tk_fxt_pending pending = reading->pending;
+    reading->pending = TK_PENDING_NOTHING;
+    bool as_displayed = reading->options->as_displayed;
+    if (pending == TK_PENDING_HIDE && !as_displayed)
+        return false;
+    uint64_t head = pending ? reading->pending_head : (uint64_t)*current << TK_NOTE_INDEX_SHIFT;
+    uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
+    if (index == 0 && !(head & TK_NOTE_DEFINES)) {
+        *current = pending == TK_PENDING_HIDE ? *current : 0;
+    } else {
+        tk_note_bytes values =
+            tk_note_bytes_of(reading->note.data, pending ? reading->note.size : 0);
+        const tk_shape *shape = take_shape(reading, head, &values);
+        if (shape && index && !shape->takes_values)
+            *current = (uint32_t)index;
+        tk_event as_recorded = *event;
+        bool applies =
+            shape && tk_shape_apply(shape, values, last_word, event, &reading->batch->arena);
+        if (TK_LIKELY(applies && !as_displayed)) {
+            tk_fxt_settle_length(reading, event);
+            return true;
+        }
+        if (!applies)
+            tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+        *event = as_recorded;
+    }
+    if (type < TK_FXT_EVENT_TYPES)
+        tk_fxt_add_plain_fields(reading, event, last_word);
+    return true;
+}

@@ -1,0 +1,76 @@
+#include "formats/fxt/seal.h"
+
+#include <stdlib.h>
+
+#include "formats/fxt/note.h"
+#include "io/crc32.h"
+
+enum {
+    NAME_SIZE = sizeof TK_NOTE_NAME - 1,
+    NAME_AT = 8,
+    PAYLOAD_AT = 24,
+    PAYLOAD_SIZE = 13,
+    CRC_AT = PAYLOAD_AT + 9,
+    READ_SIZE = 128 * 1024
+};
+
+void tk_sealed_bytes_add(tk_sealed_bytes *sealed, const char *data, size_t size)
+{
+    sealed->size += size;
+    sealed->crc = tk_crc32(sealed->crc, data, size);
+}
+
+/* Writes a byte more, for the sake of storing whole words. */
+static void put_seal(char *at, tk_sealed_bytes sealed)
+{
+    memset(at, 0, TK_SEAL_SIZE);
+    tk_put64(at, tk_fxt_blob_header(TK_SEAL_SIZE / 8, TK_FXT_INLINE_STRING | NAME_SIZE,
+                                    PAYLOAD_SIZE, TK_FXT_RAW_BLOB));
+    TK_PUT_LITERAL(at + NAME_AT, TK_NOTE_NAME);
+    tk_put64(tk_put_varint(at + PAYLOAD_AT, TK_NOTE_SEAL), sealed.size);
+    tk_put64(at + CRC_AT, sealed.crc);
+}
+
+void tk_fxt_add_seal(tk_buffer *out, tk_sealed_bytes sealed)
+{
+    char seal[TK_SEAL_SIZE + 1];
+    put_seal(seal, sealed);
+    tk_buffer_add(out, seal, TK_SEAL_SIZE);
+}
+
+static tracekit_status read_through(const tk_input *input, const tk_options *options, uint64_t size,
+                                    tk_sealed_bytes *read, tk_error *error)
+{
+    char *block = aligned_alloc(TK_CACHE_LINE, READ_SIZE); /* see make_room in read/decoder.c */
+    tracekit_status status = block ? TRACEKIT_OK : tk_fail_memory(error);
+    while (block && status == TRACEKIT_OK && read->size < size) {
+        size_t step = (size_t)TK_MIN(size - read->size, (uint64_t)READ_SIZE);
+        status = tk_input_read_at(input, read->size, block, step, error);
+        if (status != TRACEKIT_OK)
+            break;
+        tk_sealed_bytes_add(read, block, step);
+        status = tk_report_progress(options, TRACEKIT_WORK_READING, 0, size + TK_SEAL_SIZE, error);
+    }
+    free(block);
+    return status;
+}
+
+tracekit_status tk_fxt_is_sealed(const tk_input *input, const tk_options *options, bool *is_sealed,
+                                 tk_error *error)
+{
+    char expected[TK_SEAL_SIZE + 1];
+    char found[TK_SEAL_SIZE];
+    *is_sealed = false;
+    if (tk_input_plain_size(input) < TK_SEAL_SIZE)
+        return TRACEKIT_OK;
+    uint64_t size = tk_input_plain_size(input) - TK_SEAL_SIZE;
+    TK_TRY(tk_input_read_at(input, size, found, TK_SEAL_SIZE, error));
+    put_seal(expected, (tk_sealed_bytes){.size = size});
+    if (memcmp(found, expected, CRC_AT) != 0)
+        return TRACEKIT_OK;
+    tk_sealed_bytes read = {0};
+    TK_TRY(read_through(input, options, size, &read, error));
+    put_seal(expected, read);
+    *is_sealed = memcmp(found, expected, TK_SEAL_SIZE) == 0;
+    return TRACEKIT_OK;
+}

@@ -1,0 +1,28 @@
+/* The display mapping: the records that show each event best, and the notes that restore it. */
+#ifndef TK_FORMATS_FXT_WRITE_DISPLAY_H
+#define TK_FORMATS_FXT_WRITE_DISPLAY_H
+
+#include "formats/fxt/write/async_names.h"
+#include "formats/fxt/write/encode_cache.h"
+#include "formats/fxt/write/tracks.h"
+
+typedef struct tk_display {
+    tk_records records;
+    tk_notes notes;
+    tk_precedents precedents;
+    tk_fxt_tracks tracks;
+    tk_async_names async_names;
+    bool sorted;
+    bool in_member;
+    uint64_t without_time; /* events that would show but for that */
+} tk_display;
+
+/* `display` is all zeros. Without tables, each event's records stand alone. */
+bool tk_display_start(tk_display *display, bool has_tables);
+
+/* Writes to `records.out`. False if there is no memory. */
+bool tk_display_events(tk_display *display, const tk_event *events, size_t count);
+
+void tk_display_free(tk_display *display);
+
+#endif

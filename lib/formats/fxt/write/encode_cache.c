@@ -1,0 +1,246 @@
+#include "formats/fxt/write/encode_cache.h"
+
+enum {
+    MOST_SHAPES = 4
+};
+
+typedef struct known_shape {
+    const tk_shape *parsed;
+    uint32_t index;
+} known_shape;
+
+/* A form has several shapes where its threads spell their ids in several ways. */
+typedef struct precedent {
+    uint64_t header;                 /* but for the size and the thread */
+    known_shape shapes[MOST_SHAPES]; /* the latest first; the rest are zeros */
+    uint16_t key_refs[];
+} precedent;
+
+/* The shape of a record that needs no note. */
+static const tk_shape plain_shape = {.is_usual = true};
+
+void tk_precedents_start(tk_precedents *precedents)
+{
+    precedents->forms = (tk_forms){
+        .most_bytes = TK_MIB(2), .own_size = sizeof(precedent), .own_item_size = sizeof(uint16_t)};
+}
+
+/* An item that is not needed would fit too, but could cost every later event a note. */
+TK_ALWAYS_INLINE bool id_fits(const tk_shape_item *item, const tk_id *id, uint32_t shown)
+{
+    bool is_shown = id->kind == TK_ID_NUMBER && id->number == shown;
+    if (TK_LIKELY(!item))
+        return is_shown;
+    if (item->detail == TK_SHAPE_ID_QUOTED_AS_SHOWN)
+        return id->kind == TK_ID_QUOTED && id->number == shown;
+    return !is_shown && tk_same_spelling(item->id, *id);
+}
+
+TK_ALWAYS_INLINE bool field_is(const tk_shape_item *item, const tk_arg *field, uint64_t last_word)
+{
+    if (item->kind == TK_ITEM_ID_FIELD)
+        return tk_spells_id(field, last_word - item->arg.word, (tk_id_spelling)item->detail);
+    return tk_type_has_text(field->type) ? tk_str_equal(field->text, item->arg.text)
+                                         : field->word == item->arg.word;
+}
+
+/* Writes the values that the shape calls for, before `end`; or returns NULL. */
+TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *shape,
+                                  const tk_event *event, uint64_t last_word)
+{
+    if (TK_UNLIKELY(shape->gives_length))
+        at = tk_put_varint(at, tk_zigzag(event->duration));
+    const tk_shape_item *item = shape->usual.fields;
+    const tk_arg *field = event->fields;
+    for (uint32_t left = event->field_count; left--; item++, field++) {
+        if (item->kind != TK_ITEM_FIELD) {
+            if (TK_UNLIKELY(!field_is(item, field, last_word)))
+                return NULL;
+        } else if (TK_UNLIKELY(end - at < TK_VARINT_MAX)) {
+            return NULL;
+        } else if (item->detail == TK_SHAPE_TYPE_MICROSECONDS) {
+            int64_t microseconds = field->integer / 1000;
+            if (TK_UNLIKELY(microseconds * 1000 != field->integer))
+                return NULL;
+            at = tk_put_varint(at, tk_zigzag(microseconds));
+        } else {
+            if (tk_type_has_text(field->type) && field->text.size > end - at - TK_VARINT_MAX)
+                return NULL;
+            at = tk_put_note_value(at, field);
+        }
+    }
+    return at;
+}
+
+/* Writes the note. Where the record needs none, its fields are checked all the same. */
+TK_ALWAYS_INLINE bool write_note(tk_notes *notes, const known_shape *known, const tk_event *event,
+                                 const tk_event_record *record)
+{
+    enum {
+        LONGEST_NOTE = 2048
+    };
+    const tk_shape *shape = known->parsed;
+    bool needs_none = notes->current[record->type] == known->index;
+    if (notes->omitted || (needs_none && !event->field_count))
+        return true;
+    tk_buffer *out = notes->records->out;
+    char *start = tk_buffer_room(out, LONGEST_NOTE);
+    if (TK_UNLIKELY(!start))
+        return false;
+    uint64_t head = TK_NOTE_DESCRIBE | (uint64_t)known->index << TK_NOTE_INDEX_SHIFT;
+    char *end = put_values(tk_put_varint(start + 8, head), start + LONGEST_NOTE, shape, event,
+                           record->last_word);
+    if (!end || needs_none)
+        return end;
+    if (!shape->takes_values)
+        notes->current[record->type] = known->index;
+    tk_buffer_commit(out, tk_end_blob(notes, start, start + 8, end));
+    return true;
+}
+
+TK_ALWAYS_INLINE bool fits(const tk_notes *notes, const tk_shape *shape, const tk_event *event,
+                           const tk_event_record *record)
+{
+    return notes->omitted || (shape->gives_length == tk_note_gives_length(notes, event) &&
+                              id_fits(shape->usual.pid, &event->pid, record->thread->pid) &&
+                              id_fits(shape->usual.tid, &event->tid, record->thread->tid));
+}
+
+TK_ALWAYS_INLINE bool follow(tk_notes *notes, const precedent *before, const tk_event *event,
+                             const tk_event_record *record)
+{
+    tk_records *records = notes->records;
+    const known_shape *known = before->shapes;
+    while (TK_UNLIKELY(!known->parsed || !fits(notes, known->parsed, event, record))) {
+        if (++known == before->shapes + MOST_SHAPES)
+            return false;
+    }
+    tk_ready_arg args[TK_FXT_MAX_ARGS];
+    tk_ready_event ready = {before->header, .args = args, .arg_count = event->arg_count};
+    for (uint32_t index = 0; index < ready.arg_count; index++) {
+        const tk_arg *arg = &event->args[index];
+        if (tk_type_has_text(arg->type) && TK_UNLIKELY(arg->text.size > TK_FXT_MAX_STRING))
+            return false;
+        tk_string_ref key = {.ref = before->key_refs[index]};
+        ready.words += tk_ready_value(records, arg, key, &args[index]);
+    }
+    tk_ready_thread(records, record->thread);
+    if (TK_UNLIKELY(!write_note(notes, known, event, record)))
+        return false;
+    tk_put_event_record(records, record, &ready);
+    return true;
+}
+
+/* Whether the record shows the time, duration and name as they are. A counter changes its values.
+ */
+TK_ALWAYS_INLINE bool shows_event(const tk_event_record *record, const tk_event *event)
+{
+    return event->time == (int64_t)record->time && record->name.size == event->name.size &&
+           (!(event->flags & TK_HAS_DURATION) ||
+            (int64_t)(record->last_word - record->time) == event->duration) &&
+           record->type != TK_FXT_COUNTER;
+}
+
+TK_ALWAYS_INLINE bool is_same_place(tk_str a, tk_str b)
+{
+    return a.data == b.data && a.size == b.size;
+}
+
+TK_ALWAYS_INLINE bool share_keys(const tk_arg *a, const tk_arg *b, uint32_t count)
+{
+    for (; count--; a++, b++) {
+        if (!is_same_place(a->key, b->key) || a->type != b->type)
+            return false;
+    }
+    return true;
+}
+
+TK_ALWAYS_INLINE bool share_form(const tk_event *a, const tk_event *b)
+{
+    return is_same_place(a->name, b->name) && is_same_place(a->category, b->category) &&
+           a->phase == b->phase && a->flags == b->flags && a->arg_count == b->arg_count &&
+           a->field_count == b->field_count && share_keys(a->args, b->args, a->arg_count) &&
+           share_keys(a->fields, b->fields, a->field_count);
+}
+
+/* Events from a sort or from FXT share their strings, so addresses mostly tell their form. */
+TK_ALWAYS_INLINE const tk_form *form_of(tk_precedents *precedents, const tk_event *event)
+{
+    size_t slot = ((uintptr_t)event->name.data / 8 + (size_t)event->phase) % TK_RECENT_EVENTS;
+    struct tk_recent_event *recent = &precedents->recent[slot];
+    bool is_from_table = event->name.hash;
+    if (is_from_table && recent->event && share_form(recent->event, event))
+        return recent->form;
+    const tk_form *form = tk_form_of(&precedents->forms, event);
+    if (is_from_table)
+        *recent = (struct tk_recent_event){event, form};
+    return form;
+}
+
+bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
+                         const tk_event_record *record)
+{
+    tk_records *records = notes->records;
+    precedents->missed = NULL;
+    if (TK_UNLIKELY(!records->has_tables || !shows_event(record, event)))
+        return false;
+    if (TK_UNLIKELY(precedents->generation != records->generation)) {
+        precedents->generation = records->generation;
+        tk_precedents_forget_events(precedents);
+        tk_forms_free(&precedents->forms);
+    }
+    const tk_form *form = form_of(precedents, event);
+    if (TK_LIKELY(form && follow(notes, form->own, event, record)))
+        return true;
+    precedents->missed = form;
+    records->out->failed |= precedents->forms.arena.failed;
+    return false;
+}
+
+static bool has_args_as_they_are(const tk_event *event)
+{
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        if (event->args[index].type >= TRACEKIT_TYPE_BLOB)
+            return false;
+    }
+    return event->arg_count <= TK_FXT_MAX_ARGS;
+}
+
+static void put_first(known_shape *shapes, known_shape latest)
+{
+    size_t passed = 0;
+    while (passed < MOST_SHAPES - 1 && shapes[passed].parsed != latest.parsed)
+        passed++;
+    memmove(shapes + 1, shapes, passed * sizeof *shapes);
+    shapes[0] = latest;
+}
+
+void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event_record *record,
+                      uint32_t shape_index)
+{
+    if (!precedents->missed)
+        return;
+    const tk_event *form = &precedents->missed->event;
+    const tk_shape *shape = shape_index ? tk_noted_shape(notes, shape_index) : &plain_shape;
+    if (!shape || !shape->is_usual || !has_args_as_they_are(form) ||
+        (shape->field_count != form->field_count && !notes->omitted))
+        return;
+    tk_records *records = notes->records;
+    precedent *next = precedents->missed->own;
+    bool has_refs = next->shapes[0].parsed;
+    put_first(next->shapes, (known_shape){shape, shape_index});
+    if (has_refs)
+        return;
+    next->header = tk_fxt_event_header(0, record->type, form->arg_count, 0,
+                                       tk_ready_string(records, record->category).ref,
+                                       tk_ready_string(records, record->name).ref);
+    for (uint32_t index = 0; index < form->arg_count; index++) {
+        tk_str key = form->args[index].key;
+        next->key_refs[index] = tk_ready_string(records, key).ref;
+    }
+}
+
+void tk_precedents_free(tk_precedents *precedents)
+{
+    tk_forms_free(&precedents->forms);
+}

@@ -1,0 +1,45 @@
+/*
+ * The short way to an event's record and note: as the last event of its form was written.
+ *
+ * That settles the refs of its name, category and keys, and its shape. What is left is to see that
+ * the shape would rebuild this event too, and to write the values.
+ */
+#ifndef TK_FORMATS_FXT_WRITE_ENCODE_CACHE_H
+#define TK_FORMATS_FXT_WRITE_ENCODE_CACHE_H
+
+#include "formats/fxt/write/notes.h"
+#include "model/forms.h"
+
+enum {
+    TK_RECENT_EVENTS = 256
+};
+
+typedef struct tk_precedents {
+    tk_forms forms;
+    uint32_t generation;   /* of the tables that they refer to */
+    const tk_form *missed; /* the form of the event at hand, if it has one */
+    struct tk_recent_event {
+        const tk_event *event;
+        const tk_form *form;
+    } recent[TK_RECENT_EVENTS];
+} tk_precedents;
+
+void tk_precedents_start(tk_precedents *precedents);
+
+/* Before each run of events, all of which must last until the next. */
+static inline void tk_precedents_forget_events(tk_precedents *precedents)
+{
+    memset(precedents->recent, 0, sizeof precedents->recent);
+}
+
+/* Writes the record, with the event's arguments, and its note; or returns false. */
+bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
+                         const tk_event_record *record);
+
+/* For the event that then was written the long way, with the shape of that index or 0 for none. */
+void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event_record *record,
+                      uint32_t shape_index);
+
+void tk_precedents_free(tk_precedents *precedents);
+
+#endif

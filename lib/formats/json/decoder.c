@@ -1,0 +1,250 @@
+/*
+ * The decoder follows the structure of the file. While events simply follow each other it passes on
+ * chunks as the fast path parsed them; at anything else it takes small steps through a window.
+ */
+#include "formats/json/decoder.h"
+
+#include <stdlib.h>
+
+#include "formats/json/reading.h"
+
+/* A program's log may stand before the trace that it prints. */
+static tk_json_step skip_leading_line(tk_json_reading *reading)
+{
+    tk_json_window *window = &reading->window;
+    const char *end = memchr(tk_window_next(window), '\n', tk_window_left(window));
+    size_t size = end ? (size_t)(end - tk_window_next(window)) : tk_window_left(window);
+    if (reading->documents || tk_window_here(window).offset + size > TK_LONGEST_PREAMBLE ||
+        (!end && window->text.final))
+        return tk_json_fail_format(reading);
+    if (!end)
+        return TK_STEP_HUNGRY;
+    tk_json_sight_here(reading, TK_FAULT_JSON_STRAY_TEXT);
+    window->text.at += size;
+    return TK_STEP_DONE;
+}
+
+static tk_json_step take_bracket(tk_json_reading *reading)
+{
+    char next = tk_window_next(&reading->window)[1];
+    if (!reading->is_trace && !reading->documents) {
+        if (tk_window_left(&reading->window) == 1 && !reading->window.text.final)
+            return TK_STEP_HUNGRY;
+        if (!tk_json_is_space(next) && !strchr("{[],/n", next))
+            return skip_leading_line(reading);
+    }
+    if (++reading->opened_in_a_row > TK_JSON_MAX_DEPTH)
+        return tk_json_fail_depth(reading, reading->window.text.at);
+    if (reading->documents++ || reading->in_lines)
+        tk_json_sight_here(reading, TK_FAULT_JSON_CONCATENATED);
+    reading->in_lines = false;
+    reading->window.text.at++;
+    tk_json_start_array(reading);
+    return TK_STEP_DONE;
+}
+
+static tk_json_step take_comma(tk_json_reading *reading)
+{
+    if (reading->state == TK_JSON_AT_TOP || reading->comma_seen || !reading->has_items)
+        tk_json_sight_here(reading, TK_FAULT_JSON_STRAY_COMMA);
+    reading->comma_seen = true;
+    reading->window.text.at++;
+    return TK_STEP_DONE;
+}
+
+static tk_json_step end_array(tk_json_reading *reading)
+{
+    if (reading->comma_seen && reading->has_items)
+        tk_json_sight_here(reading, TK_FAULT_JSON_TRAILING_COMMA);
+    reading->window.text.at++;
+    reading->is_trace = true;
+    reading->opened_in_a_row = 0;
+    if (reading->in_envelope)
+        tk_json_resume_members(reading);
+    else
+        reading->state = TK_JSON_AT_TOP;
+    return TK_STEP_DONE;
+}
+
+static tk_json_step take_other(tk_json_reading *reading)
+{
+    tk_json_window *window = &reading->window;
+    size_t shared = TK_MIN(tk_window_left(window), sizeof "null" - 1);
+    if (memcmp(tk_window_next(window), "null", shared) == 0) {
+        if (shared < sizeof "null" - 1)
+            return TK_STEP_HUNGRY;
+        tk_json_sight_here(reading, TK_FAULT_JSON_NULL_EVENT);
+        window->text.at += shared;
+        reading->has_items = true;
+        reading->comma_seen = false;
+        return TK_STEP_DONE;
+    }
+    if (!reading->is_trace)
+        return skip_leading_line(reading);
+    tk_json_start_skipping(reading, (tk_json_skip){0});
+    return TK_STEP_DONE;
+}
+
+static tk_json_step step_among_events(tk_json_reading *reading)
+{
+    if (tk_json_skip_blanks(reading) != TK_STEP_DONE)
+        return TK_STEP_HUNGRY;
+    char next = *tk_window_next(&reading->window);
+    if (next == '{')
+        return tk_json_take_object(reading);
+    if (next == '[')
+        return take_bracket(reading);
+    if (next == ',')
+        return take_comma(reading);
+    if (next == ']' && reading->state == TK_JSON_IN_ARRAY)
+        return end_array(reading);
+    return take_other(reading);
+}
+
+static tk_json_step step(tk_json_reading *reading)
+{
+    switch (reading->state) {
+    case TK_JSON_IN_MEMBERS:
+        return tk_json_step_members(reading);
+    case TK_JSON_AFTER_MEMBERS_EVENT:
+        return tk_json_step_after_members_event(reading);
+    case TK_JSON_SKIPPING:
+        return tk_json_step_skipping(reading);
+    default:
+        return step_among_events(reading);
+    }
+}
+
+static tracekit_status finish(tk_json_reading *reading)
+{
+    tk_json_window *window = &reading->window;
+    /* The format allows a bare array to stay open. */
+    bool may_end = reading->state == TK_JSON_AT_TOP ||
+                   (reading->state == TK_JSON_IN_ARRAY && !reading->in_envelope);
+    bool is_cut = !may_end || tk_window_left(window) > 0;
+    if (reading->state == TK_JSON_IN_MEMBERS)
+        tk_json_close_member(reading);
+    if (!reading->is_trace && (reading->state == TK_JSON_AT_TOP || reading->other_format))
+        tk_json_fail_format(reading);
+    window->text.at = window->text.size;
+    reading->decoder.end = tk_window_here(window);
+    if (is_cut && !reading->error->status)
+        tk_json_sight_here(reading, TK_FAULT_TRUNCATED);
+    return reading->error->status ? reading->error->status : TRACEKIT_EOF;
+}
+
+static bool is_between_events(const tk_json_reading *reading)
+{
+    bool among_events = reading->state == TK_JSON_IN_ARRAY ||
+                        (reading->state == TK_JSON_AT_TOP && reading->in_lines);
+    return among_events && reading->is_trace && reading->has_items && !reading->comma_seen &&
+           tk_window_left(&reading->window) == 0 && !reading->window.text.final;
+}
+
+static tracekit_status take_chunk(tk_json_reading *reading)
+{
+    tk_json_window *window = &reading->window;
+    tk_batch *batch = reading->batch;
+    tk_place start = tk_window_here(window);
+    tk_json_range range;
+    tracekit_status status = tk_json_chunks_next(window->chunks, batch, &range, reading->error);
+    if (status != TRACEKIT_OK) {
+        tk_batch_clear(batch);
+        window->text.final = true;
+        return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
+    }
+    if (!tk_json_accept_separators(reading, range.commas, batch)) {
+        batch->events.count = 0;
+        batch->sightings.count = 0;
+        range.parsed = 0;
+        range.place = start;
+    }
+    tk_str rest = tk_str_of(batch->input.data + range.parsed, batch->input.size - range.parsed);
+    return tk_window_reset(window, rest, range.place, reading->error);
+}
+
+static tracekit_status refill(tk_json_reading *reading)
+{
+    if (tk_window_left(&reading->window) > reading->window.most_to_hold) {
+        tk_json_fail_size(reading);
+        return reading->error->status;
+    }
+    reading->hungry = false;
+    return tk_window_refill(&reading->window, reading->error);
+}
+
+static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *error)
+{
+    tk_json_reading *reading = (tk_json_reading *)decoder;
+    reading->batch = batch;
+    reading->error = error;
+    while (!error->status && !tk_batch_is_full(batch)) {
+        /* What may yet prove to be no trace is held back. */
+        bool has_news = reading->is_trace && (batch->events.count || batch->sightings.count);
+        if (is_between_events(reading)) {
+            reading->hungry = false;
+            return has_news ? TRACEKIT_OK : take_chunk(reading);
+        }
+        if (!reading->hungry)
+            reading->hungry = step(reading) == TK_STEP_HUNGRY;
+        else if (reading->window.text.final)
+            return finish(reading);
+        else if (has_news)
+            break;
+        else
+            refill(reading);
+    }
+    return error->status;
+}
+
+static void free_decoder(tk_decoder *decoder)
+{
+    tk_json_reading *reading = (tk_json_reading *)decoder;
+    tk_window_free(&reading->window);
+    tk_buffer_free(&reading->event_mender.out);
+    tk_buffer_free(&reading->member_mender.out);
+    tk_buffer_free(&reading->member_key);
+    tk_batch_free(&reading->parsed);
+    free(reading);
+}
+
+static tracekit_status find_form(tk_json_reading *reading)
+{
+    tk_json_window *window = &reading->window;
+    tk_json_object kind = TK_OBJECT_OTHER;
+    do {
+        TK_TRY(refill(reading));
+        while (tk_window_left(window) && tk_json_is_space(*tk_window_next(window)))
+            window->text.at++;
+    } while (!window->text.final &&
+             (tk_window_left(window) == 0 ||
+              (*tk_window_next(window) == '{' && tk_json_probe(reading, &kind) == TK_STEP_HUNGRY)));
+    if (window->text.final && *tk_window_next(window) == '{')
+        tk_json_probe(reading, &kind);
+    reading->decoder.format =
+        kind == TK_OBJECT_EVENT ? TRACEKIT_FORMAT_JSON_LINES : TRACEKIT_FORMAT_JSON;
+    return reading->error->status;
+}
+
+tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
+                                     const tk_json_tokenizer *tokenizer, tk_decoder **decoder,
+                                     tk_error *error)
+{
+    tk_json_reading *reading = calloc(1, sizeof *reading);
+    if (!reading)
+        return tk_fail_memory(error);
+    reading->decoder = (tk_decoder){.decode = decode, .free = free_decoder};
+    reading->name = name;
+    reading->max_event_size = options->max_event_size;
+    reading->error = error;
+    reading->window = (tk_json_window){.chunks = tk_json_chunks_new(input, tokenizer, options),
+                                       .tokenizer = tokenizer,
+                                       .most_to_hold = TK_MAX(options->max_event_size, TK_MIB(2)),
+                                       .place = {.line = 1, .column = 1}};
+    tracekit_status status = reading->window.chunks ? find_form(reading) : tk_fail_memory(error);
+    if (status == TRACEKIT_OK)
+        *decoder = &reading->decoder;
+    else
+        free_decoder(&reading->decoder);
+    return status;
+}

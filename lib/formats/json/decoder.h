@@ -1,0 +1,19 @@
+/* Reading Chrome JSON: an array, an object or JSON Lines, mended where it must be. */
+#ifndef TK_FORMATS_JSON_DECODER_H
+#define TK_FORMATS_JSON_DECODER_H
+
+#include "formats/json/range.h"
+#include "io/input.h"
+#include "model/decoder.h"
+
+/* The most text that may stand before a trace. */
+enum {
+    TK_LONGEST_PREAMBLE = 64 * 1024
+};
+
+/* Reads enough to tell the form. The input, name and options are borrowed. */
+tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
+                                     const tk_json_tokenizer *tokenizer, tk_decoder **decoder,
+                                     tk_error *error);
+
+#endif

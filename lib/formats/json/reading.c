@@ -1,0 +1,63 @@
+/* What the parts of the JSON decoder have to say. */
+#include "formats/json/reading.h"
+
+void tk_json_sight(tk_json_reading *reading, tk_fault fault, tk_place place)
+{
+    if (!tk_batch_add_sighting(reading->batch, fault, place))
+        tk_fail_memory(reading->error);
+}
+
+void tk_json_sight_here(tk_json_reading *reading, tk_fault fault)
+{
+    tk_json_sight(reading, fault, tk_window_here(&reading->window));
+}
+
+void tk_json_sight_mended(tk_json_reading *reading, const tk_mender *mender, uint64_t faults)
+{
+    for (; faults; faults &= faults - 1) {
+        tk_fault fault = (tk_fault)__builtin_ctzll(faults);
+        tk_json_sight(reading, fault, tk_window_place(&reading->window, mender->fault_at[fault]));
+    }
+}
+
+tk_json_step tk_json_fail_memory(tk_json_reading *reading)
+{
+    tk_fail_memory(reading->error);
+    return TK_STEP_FAILED;
+}
+
+tk_json_step tk_json_fail_depth(tk_json_reading *reading, size_t at)
+{
+    tk_fail_at(reading->error, TRACEKIT_ERROR_LIMIT, reading->name,
+               tk_window_place(&reading->window, at),
+               "values are nested deeper than the limit of %d", TK_JSON_MAX_DEPTH);
+    return TK_STEP_FAILED;
+}
+
+tk_json_step tk_json_fail_size(tk_json_reading *reading)
+{
+    tk_fail_event_size(reading->error, reading->name, tk_window_here(&reading->window),
+                       reading->max_event_size);
+    return TK_STEP_FAILED;
+}
+
+tk_json_step tk_json_fail_format(tk_json_reading *reading)
+{
+    reading->batch->events.count = 0;
+    reading->batch->sightings.count = 0;
+    tk_fail_at(
+        reading->error, TRACEKIT_ERROR_NOT_A_TRACE, reading->name, TK_NOWHERE,
+        "this is %s, not a Chrome JSON trace: it has neither \"traceEvents\" nor events with "
+        "\"ph\" or \"ts\"",
+        reading->other_format ? reading->other_format : "some other JSON or text");
+    return TK_STEP_FAILED;
+}
+
+tk_json_step tk_json_skip_blanks(tk_json_reading *reading)
+{
+    tk_mender *mender = &reading->event_mender;
+    mender->faults = 0;
+    tk_mend_result result = tk_mend_blanks(mender, &reading->window.text);
+    tk_json_sight_mended(reading, mender, mender->faults);
+    return result == TK_MEND_OK ? TK_STEP_DONE : TK_STEP_HUNGRY;
+}

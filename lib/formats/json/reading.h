@@ -1,0 +1,117 @@
+/* The state that the parts of the JSON decoder share. */
+#ifndef TK_FORMATS_JSON_READING_H
+#define TK_FORMATS_JSON_READING_H
+
+#include "formats/json/window.h"
+#include "model/decoder.h"
+
+typedef enum tk_json_state {
+    TK_JSON_AT_TOP, /* outside any document, or between the events of JSON Lines */
+    TK_JSON_IN_ARRAY,
+    TK_JSON_IN_MEMBERS,
+    TK_JSON_AFTER_MEMBERS_EVENT,
+    TK_JSON_SKIPPING,
+} tk_json_state;
+
+/* What a step of the decoder comes to. */
+typedef enum tk_json_step {
+    TK_STEP_DONE,
+    TK_STEP_HUNGRY, /* it needs more text than is at hand; it can be taken again */
+    TK_STEP_FAILED,
+} tk_json_step;
+
+/* Skipping from something unreadable to the next event. */
+typedef struct tk_json_skip {
+    tk_json_state resume;
+    tk_place start;
+    bool from_event; /* or from other text */
+    bool from_cut;   /* the event ran to the end of the input */
+    bool from_member;
+    bool passed_brace;
+    char previous;
+    size_t brackets;
+} tk_json_skip;
+
+typedef struct tk_json_reading {
+    tk_decoder decoder;
+    const char *name;
+    size_t max_event_size;
+    tk_json_window window;
+    bool hungry;
+
+    /* Of the call in progress. */
+    tk_batch *batch;
+    tk_error *error;
+
+    tk_json_state state;
+    bool is_trace;
+    const char *other_format; /* what the keys suggest that it is instead */
+    uint64_t documents;
+    bool in_lines;
+    bool in_envelope;
+    bool has_items; /* the array, or the run of lines */
+    bool comma_seen;
+    unsigned opened_in_a_row;
+    tk_json_skip skip;
+
+    tk_mender event_mender;
+    tk_batch parsed; /* events that point into the window or the mender */
+
+    tk_mender member_mender;
+    tk_buffer member_key;
+    tk_place member_place;
+    bool in_member;
+    bool member_has_text;
+    bool in_members_event;
+    tk_json_state after_members_event;
+    uint64_t member_faults_seen;
+} tk_json_reading;
+
+/* reading.c */
+void tk_json_sight(tk_json_reading *reading, tk_fault fault, tk_place place);
+void tk_json_sight_here(tk_json_reading *reading, tk_fault fault);
+void tk_json_sight_mended(tk_json_reading *reading, const tk_mender *mender, uint64_t faults);
+tk_json_step tk_json_fail_memory(tk_json_reading *reading);
+tk_json_step tk_json_fail_depth(tk_json_reading *reading, size_t at);
+tk_json_step tk_json_fail_size(tk_json_reading *reading);
+tk_json_step tk_json_fail_format(tk_json_reading *reading);
+
+/* Skips blanks; TK_STEP_DONE means that a token is next. */
+tk_json_step tk_json_skip_blanks(tk_json_reading *reading);
+
+/* objects.c */
+typedef enum tk_json_object {
+    TK_OBJECT_EVENT,
+    TK_OBJECT_ENVELOPE,
+    TK_OBJECT_OTHER
+} tk_json_object;
+
+/* Tells what the object that is next is, and takes nothing. */
+tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind);
+
+/* Takes the object that is next among events or at the top. */
+tk_json_step tk_json_take_object(tk_json_reading *reading);
+
+/* Whether events separated like this can follow here. If so, notes what that mends. */
+bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_batch *events);
+
+void tk_json_start_skipping(tk_json_reading *reading, tk_json_skip skip);
+tk_json_step tk_json_step_skipping(tk_json_reading *reading);
+
+/* members.c */
+void tk_json_start_members(tk_json_reading *reading);
+void tk_json_resume_members(tk_json_reading *reading);
+tk_json_step tk_json_step_members(tk_json_reading *reading);
+tk_json_step tk_json_step_after_members_event(tk_json_reading *reading);
+
+/* Completes a member that the input leaves open. */
+tk_json_step tk_json_close_member(tk_json_reading *reading);
+
+static inline void tk_json_start_array(tk_json_reading *reading)
+{
+    reading->state = TK_JSON_IN_ARRAY;
+    reading->has_items = false;
+    reading->comma_seen = false;
+}
+
+#endif

@@ -1,0 +1,235 @@
+/* The reader: it opens an input, picks its decoder, and tells the caller what that met. */
+#include <stdlib.h>
+
+#include "formats/fxt/decoder.h"
+#include "formats/fxt/seal.h"
+#include "formats/json/decoder.h"
+#include "formats/sniff.h"
+#include "model/notice.h"
+#include "model/producer.h"
+#include "model/source.h"
+
+typedef struct reader {
+    tk_source source;
+    tk_origin origin;
+    tk_input *input;
+    tk_decoder *decoder;
+    tracekit_format format;
+    tk_producer producer;
+    bool has_sought_seal;
+    bool has_begun;
+    bool is_done;
+    uint64_t faults_met;  /* in this pass */
+    uint64_t faults_told; /* in any */
+    char name[];
+} reader;
+
+static tracekit_status decode(void *context, tk_batch *batch, tk_error *error)
+{
+    reader *read = context;
+    read->decoder->gives_lengths = read->source.sorted;
+    return read->decoder->decode(read->decoder, batch, error);
+}
+
+static tracekit_status open_decoder(reader *read)
+{
+    tk_source *source = &read->source;
+    if (!read->input)
+        TK_TRY(tk_input_open(&read->origin, source->name, &read->input, &source->error));
+    source->live = !tk_input_is_seekable(read->input);
+    source->read.compression = tk_input_compression(read->input);
+    TK_TRY(tk_sniff(read->input, source->name, &read->format, &source->error));
+    bool is_fxt = read->format == TRACEKIT_FORMAT_FXT;
+    TK_TRY(is_fxt ? tk_fxt_decoder_open(read->input, source->name, &source->options, &read->decoder,
+                                        &source->error)
+                  : tk_json_decoder_open(read->input, source->name, &source->options,
+                                         tk_json_best_tokenizer(), &read->decoder, &source->error));
+    read->format = read->decoder->format;
+    /* The JSON decoder has threads of its own. */
+    read->producer = (tk_producer){.produce = decode,
+                                   .context = read,
+                                   .threaded = is_fxt && !source->live && source->options.jobs > 1};
+    return TRACEKIT_OK;
+}
+
+static void close_decoder(reader *read)
+{
+    tk_producer_stop(&read->producer);
+    if (read->decoder)
+        read->decoder->free(read->decoder);
+    read->decoder = NULL;
+}
+
+/* A second pass meets all that the first has told. */
+static void tell_once(reader *read, const tk_notice *notice)
+{
+    if (++read->faults_met > read->faults_told) {
+        read->faults_told++;
+        tk_deliver_notice(&read->source.options, notice);
+    }
+}
+
+/* False where strictness ends the reading. */
+static bool report(tk_source *source, tk_fault fault, tk_place place, uint64_t count)
+{
+    const tk_fault_info *info = &tk_faults[fault];
+    source->read.cut |= fault == TK_FAULT_TRUNCATED;
+    source->read.damaged |= info->level == TRACEKIT_NOTICE_LOST;
+    if (source->options.strict && info->level >= TRACEKIT_NOTICE_MENDED) {
+        /* A message names the cause, and after a semicolon the mending that now does not happen. */
+        tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, place,
+                   "%.*s; strict reading does not mend this [%s]", (int)strcspn(info->message, ";"),
+                   info->message, info->name);
+        return false;
+    }
+    tell_once((reader *)source, &(tk_notice){info->level, fault, info->name, info->message,
+                                             source->name, place, count});
+    return true;
+}
+
+static void report_sightings(tk_source *source, tk_batch *batch)
+{
+    for (size_t index = 0; index < batch->sightings.count; index++) {
+        const tk_sighting *seen = &batch->sightings.items[index];
+        if (!report(source, seen->fault, seen->place, seen->count)) {
+            batch->events.count = TK_MIN(batch->events.count, seen->events_before);
+            break;
+        }
+    }
+    batch->sightings.count = 0;
+}
+
+static void report_ending(reader *read)
+{
+    tk_source *source = &read->source;
+    tk_place end = read->decoder->end;
+    uint64_t total;
+    tk_input_progress(read->input, &source->read.stored_size, &total);
+    source->read.size = end.offset;
+    tk_ending ending = tk_input_ending(read->input);
+    if (ending == TK_ENDED_CUT && !source->read.cut)
+        report(source, TK_FAULT_TRUNCATED, end, 1);
+    else if (ending == TK_ENDED_DAMAGED)
+        report(source, TK_FAULT_COMPRESSION_DAMAGED, end, 1);
+    else if (ending == TK_ENDED_TRAILING_BYTES)
+        report(source, TK_FAULT_TRAILING_BYTES, end, 1);
+}
+
+static tracekit_status pull(tk_source *source, tk_batch *batch)
+{
+    reader *read = (reader *)source;
+    if (read->is_done)
+        return TRACEKIT_EOF;
+    if (!read->decoder)
+        TK_TRY(open_decoder(read));
+    if (!read->has_begun && read->format != TRACEKIT_FORMAT_FXT && tk_input_was_marked(read->input))
+        report(source, TK_FAULT_JSON_BYTE_ORDER_MARK, (tk_place){.line = 1, .column = 1}, 1);
+    read->has_begun = true;
+
+    tk_error error;
+    error.status = TRACEKIT_OK;
+    tracekit_status status = tk_producer_next(&read->producer, batch, &error);
+    if (status == TRACEKIT_ERROR_MEMORY)
+        return tk_fail_like(&source->error, &error);
+    report_sightings(source, batch);
+    tk_fail_like(&source->error, &error);
+    if (status == TRACEKIT_EOF && !source->error.status) {
+        report_ending(read);
+        close_decoder(read);
+        read->is_done = true;
+    }
+    uint64_t done;
+    uint64_t total;
+    tk_input_progress(read->input, &done, &total);
+    if (!source->error.status)
+        TK_TRY(tk_report_progress(&source->options, TRACEKIT_WORK_READING, done, total,
+                                  &source->error));
+    /* The events before an error are still given; the next pull gives the error. */
+    return batch->events.count ? TRACEKIT_OK : source->error.status;
+}
+
+static tracekit_status rewind_reader(tk_source *source)
+{
+    reader *read = (reader *)source;
+    if (!read->has_begun)
+        return TRACEKIT_OK;
+    if (!tk_input_is_seekable(read->input))
+        return tk_fail(&source->error, TRACEKIT_ERROR_USAGE,
+                       "%s: a pipe cannot be read twice; sort it, or save it to a file first",
+                       source->name);
+    close_decoder(read);
+    read->has_begun = false;
+    read->is_done = false;
+    read->faults_met = 0;
+    source->read = (tk_read_facts){0};
+    return tk_input_rewind(read->input, &source->error);
+}
+
+static void release(tk_source *source)
+{
+    reader *read = (reader *)source;
+    close_decoder(read);
+    if (read->input)
+        tk_input_close(read->input);
+}
+
+static tracekit_format find_format(tk_source *source)
+{
+    reader *read = (reader *)source;
+    if (!read->decoder && !read->is_done && open_decoder(read) != TRACEKIT_OK)
+        return TRACEKIT_FORMAT_AUTO;
+    return read->format;
+}
+
+static void trust_seal(tk_source *source)
+{
+    reader *read = (reader *)source;
+    if (read->has_begun || read->has_sought_seal || source->options.as_displayed)
+        return;
+    read->has_sought_seal = true;
+    if (tracekit_source_format(source) == TRACEKIT_FORMAT_FXT)
+        tk_fxt_is_sealed(read->input, &source->options, &source->sorted, &source->error);
+}
+
+static const tk_source_class reader_class = {pull, rewind_reader, release, find_format, trust_seal};
+
+static reader *new_reader(tk_origin origin, const char *name, const tk_options *options)
+{
+    if (!name)
+        name = "input";
+    size_t name_size = strlen(name) + 1;
+    reader *read = tk_source_new(&reader_class, sizeof *read + name_size, options);
+    if (!read)
+        return NULL;
+    read->origin = origin;
+    read->source.name = memcpy(read->name, name, name_size);
+    read->source.live = !origin.data; /* until the input is open */
+    return read;
+}
+
+tracekit_source *tracekit_read_path(const char *path, const tracekit_options *options)
+{
+    reader *read = new_reader((tk_origin){0}, path ? path : "", options);
+    if (read)
+        read->origin.path = read->name;
+    return (tk_source *)read;
+}
+
+tracekit_source *tracekit_read_fd(int fd, const char *name, const tracekit_options *options)
+{
+    return (tk_source *)new_reader((tk_origin){.fd = fd}, name, options);
+}
+
+tracekit_source *tracekit_read_memory(const void *data, size_t size, const char *name,
+                                      const tracekit_options *options)
+{
+    tk_origin origin = {.data = data ? data : "", .size = data ? size : 0};
+    return (tk_source *)new_reader(origin, name, options);
+}
+
+tracekit_source *tracekit_read_with(tracekit_read_callback read, void *context, const char *name,
+                                    const tracekit_options *options)
+{
+    return (tk_source *)new_reader((tk_origin){.read = read, .context = context, .fd = -1}, name,
+                                   options);
+}

@@ -1,0 +1,227 @@
+/* The writer: it takes events through the sort and an encoder to an output. */
+#include <stdlib.h>
+
+#include "formats/encoder.h"
+#include "formats/writer_state.h"
+#include "sort/sort.h"
+
+enum {
+    BYTES_PER_WRITE = 256 * 1024
+};
+
+static tracekit_status write_bytes(tracekit_writer *writer)
+{
+    return tk_output_write(writer->output, &writer->bytes, &writer->error);
+}
+
+static tracekit_status encode(tracekit_writer *writer, const tk_batch *batch)
+{
+    if (!writer->encoder) {
+        bool sorted = writer->comes_sorted || !writer->options.keep_order;
+        writer->encoder = tk_encoder_new(writer->options.format, sorted, &writer->options);
+        if (!writer->encoder)
+            return tk_fail_memory(&writer->error);
+    }
+    TK_TRY(writer->encoder->encode(writer->encoder, batch->events.items, batch->events.count,
+                                   &writer->bytes, &writer->error));
+    return writer->bytes.size >= BYTES_PER_WRITE ? write_bytes(writer) : TRACEKIT_OK;
+}
+
+static tracekit_status take(tracekit_writer *writer, const tk_batch *batch)
+{
+    if (batch->events.count == 0)
+        return TRACEKIT_OK;
+    writer->has_events = true;
+    if (!tk_writer_sorts(writer))
+        return encode(writer, batch);
+    if (!writer->sort && !(writer->sort = tk_sort_new(&writer->options, 0)))
+        return tk_fail_memory(&writer->error);
+    tk_sort_add(writer->sort, batch);
+    return tk_fail_like(&writer->error, &writer->sort->error);
+}
+
+static tracekit_status check_open(tracekit_writer *writer)
+{
+    TK_TRY(tracekit_writer_status(writer));
+    if (writer->is_closed)
+        return tk_fail(&writer->error, TRACEKIT_ERROR_USAGE, "%s: the writer is already closed",
+                       writer->name);
+    return writer->pending.arena.failed ? tk_fail_memory(&writer->error) : TRACEKIT_OK;
+}
+
+static tracekit_status take_pending(tracekit_writer *writer)
+{
+    TK_TRY(check_open(writer));
+    tracekit_status status = take(writer, &writer->pending);
+    tk_batch_clear(&writer->pending);
+    return status;
+}
+
+bool tk_writer_make_room(tracekit_writer *writer)
+{
+    if (check_open(writer) != TRACEKIT_OK ||
+        (tk_batch_is_full(&writer->pending) && take_pending(writer) != TRACEKIT_OK))
+        return false;
+    return TK_RESERVE(writer->pending.events, 1) || tk_fail_memory(&writer->error) == TRACEKIT_OK;
+}
+
+tracekit_status tk_writer_write(tracekit_writer *writer, const tk_batch *batch)
+{
+    TK_TRY(take_pending(writer));
+    return take(writer, batch);
+}
+
+const tk_error *tk_writer_error(const tracekit_writer *writer)
+{
+    return &writer->error;
+}
+
+tracekit_status tracekit_writer_flush(tracekit_writer *writer)
+{
+    TK_TRY(take_pending(writer));
+    if (tk_writer_sorts(writer))
+        return TRACEKIT_OK;
+    TK_TRY(encode(writer, &writer->pending)); /* a file with no event yet still gets its start */
+    TK_TRY(write_bytes(writer));
+    return tk_output_flush(writer->output, &writer->error);
+}
+
+/* A stage learns only from its reader, once that is open, whether a pull can wait. */
+static bool is_live(const tk_source *source)
+{
+    return source->live && (!source->input || is_live(source->input));
+}
+
+static tracekit_status drain(tracekit_writer *writer, tk_source *source)
+{
+    tk_batch batch = {0};
+    tracekit_status status;
+    while ((status = tk_pull(source, &batch)) == TRACEKIT_OK &&
+           (status = take(writer, &batch)) == TRACEKIT_OK) {
+        if (is_live(source) && (status = tracekit_writer_flush(writer)) != TRACEKIT_OK)
+            break;
+    }
+    tk_batch_free(&batch);
+    if (status == TRACEKIT_EOF)
+        return TRACEKIT_OK;
+    /* What is written in place, such as a pipe, goes up to the fault. */
+    if (!writer->error.status && writer->encoder)
+        tracekit_writer_flush(writer);
+    return tk_fail_like(&writer->error, &source->error);
+}
+
+tracekit_status tracekit_writer_close(tracekit_writer *writer)
+{
+    TK_TRY(take_pending(writer));
+    if (writer->sort) {
+        writer->comes_sorted = true;
+        TK_TRY(drain(writer, writer->sort));
+        tracekit_source_free(writer->sort);
+        writer->sort = NULL;
+    }
+    TK_TRY(encode(writer, &writer->pending));
+    writer->is_closed = true;
+    TK_TRY(writer->encoder->finish(writer->encoder, &writer->bytes, &writer->error));
+    TK_TRY(write_bytes(writer));
+    return tk_output_close(writer->output, &writer->error);
+}
+
+tracekit_status tracekit_writer_close_with(tracekit_writer *writer, tracekit_source *source)
+{
+    TK_TRY(take_pending(writer));
+    if (!source)
+        return tk_fail_memory(&writer->error);
+    writer->comes_sorted |= source->sorted && !writer->has_events;
+    TK_TRY(drain(writer, source));
+    return tracekit_writer_close(writer);
+}
+
+static tracekit_status open_output(tracekit_writer *writer, const tk_destination *destination)
+{
+    tk_options *options = &writer->options;
+    if (options->format == TRACEKIT_FORMAT_AUTO)
+        options->format = tracekit_format_of_name(writer->name);
+    if (options->format < TRACEKIT_FORMAT_JSON || options->format > TRACEKIT_FORMAT_FXT)
+        return tk_fail(&writer->error, TRACEKIT_ERROR_USAGE,
+                       "%s: no format is set, and the name does not end in .json, .jsonl or .fxt",
+                       writer->name);
+    if (options->compression == TRACEKIT_COMPRESSION_AUTO)
+        options->compression = tracekit_compression_of_name(writer->name);
+    tk_output_settings settings = {
+        .compression = options->compression ? options->compression : TRACEKIT_COMPRESSION_NONE,
+        .level = options->level,
+        .atomic = options->atomicity == TK_ATOMIC ||
+                  (options->atomicity == TK_ATOMIC_IF_SORTED && !options->keep_order),
+        .background = options->jobs > 1};
+    return tk_output_open(destination, writer->name, settings, &writer->output, &writer->error);
+}
+
+static tracekit_writer *new_writer(tk_destination destination, const char *name,
+                                   const tk_options *options)
+{
+    if (!name)
+        name = "output";
+    size_t name_size = strlen(name) + 1;
+    tracekit_writer *writer = calloc(1, sizeof *writer + name_size);
+    if (!writer)
+        return NULL;
+    memcpy(writer->name, name, name_size);
+    writer->options = *tk_options_or_default(options);
+    writer->draft.writer = writer;
+    writer->pid = 1;
+    writer->tid = 1;
+    open_output(writer, &destination);
+    return writer;
+}
+
+tracekit_writer *tracekit_write_path(const char *path, const tracekit_options *options)
+{
+    return new_writer((tk_destination){.path = path ? path : ""}, path, options);
+}
+
+tracekit_writer *tracekit_write_fd(int fd, const char *name, const tracekit_options *options)
+{
+    return new_writer((tk_destination){.fd = fd}, name, options);
+}
+
+tracekit_writer *tracekit_write_with(tracekit_write_callback write, void *context, const char *name,
+                                     const tracekit_options *options)
+{
+    return new_writer((tk_destination){.write = write, .context = context, .fd = -1}, name,
+                      options);
+}
+
+tracekit_writer *tracekit_write_memory(void **data, size_t *size, const char *name,
+                                       const tracekit_options *options)
+{
+    return new_writer((tk_destination){.data = data, .size = size, .fd = -1}, name, options);
+}
+
+tracekit_status tracekit_writer_status(const tracekit_writer *writer)
+{
+    return writer ? writer->error.status : TRACEKIT_ERROR_MEMORY;
+}
+
+const char *tracekit_writer_message(const tracekit_writer *writer)
+{
+    return writer ? writer->error.message : tracekit_status_text(TRACEKIT_ERROR_MEMORY);
+}
+
+void tracekit_writer_remove_partial(const tracekit_writer *writer)
+{
+    if (writer && writer->output)
+        tk_output_remove_partial(writer->output);
+}
+
+void tracekit_writer_free(tracekit_writer *writer)
+{
+    if (!writer)
+        return;
+    tk_output_free(writer->output);
+    if (writer->encoder)
+        writer->encoder->free(writer->encoder);
+    tracekit_source_free(writer->sort);
+    tk_buffer_free(&writer->bytes);
+    tk_batch_free(&writer->pending);
+    free(writer);
+}

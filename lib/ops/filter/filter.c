@@ -1,0 +1,256 @@
+/* The filter's pass that gives events: see stage.h. */
+#include <stdlib.h>
+
+#include "model/metadata.h"
+#include "ops/cut/limit.h"
+#include "ops/filter/horizon.h"
+#include "ops/filter/stage.h"
+
+static bool clips(const tk_selection *selection)
+{
+    return selection->limits.clip && tk_selection_has_window(selection);
+}
+
+static bool keeps_metadata(tk_filter *filter, const tk_event *metadata)
+{
+    tk_matcher *matcher = &filter->matcher;
+    tk_hits hits = tk_hits_of(matcher, TRACEKIT_PROPERTY_PHASE, TK_STR("M"));
+    bool is_asked_for = hits & ~TK_EXCLUDED;
+    if (!tk_describes_thread(metadata) && !tk_describes_process(metadata))
+        hits |= tk_match(matcher, TRACEKIT_PROPERTY_NAME, metadata->name) |
+                tk_match(matcher, TRACEKIT_PROPERTY_CATEGORY, metadata->category);
+    if ((hits & TK_EXCLUDED) || !tk_tracks_remains(&filter->tracks, metadata, is_asked_for))
+        return false;
+    filter->asked_for_metadata |= is_asked_for;
+    return true;
+}
+
+/* Some arguments are the very content of their event. */
+static bool needs_its_args(const tk_event *event)
+{
+    char phase = event->phase;
+    return tk_role_of(event) >= TK_ROLE_METADATA || phase == TRACEKIT_PHASE_COUNTER ||
+           phase == 'c' || phase == 'T' || phase == 'p' || TK_FIELD(event, TK_KIND_FIELD);
+}
+
+static void drop_args(tk_matcher *matcher, tk_event *event)
+{
+    if (event->arg_count == 0 || needs_its_args(event))
+        return;
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        if (!tk_hits_of(matcher, TK_SUBJECT_DROPPED_ARG, event->args[index].key))
+            event->args[kept++] = event->args[index];
+    }
+    event->arg_count = kept;
+    if (kept == 0)
+        event->flags &= (uint16_t)~TK_HAS_ARGS;
+}
+
+static void thin_head(tk_filter *filter, tk_batch *batch)
+{
+    bool narrows = tk_selection_narrows(&filter->selection);
+    size_t kept = 0;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        bool goes = event->phase == TRACEKIT_PHASE_MEMBER
+                        ? tk_hits_of(&filter->matcher, TK_SUBJECT_DROPPED_MEMBER, event->name)
+                        : event->phase == TRACEKIT_PHASE_METADATA && narrows &&
+                              !keeps_metadata(filter, event);
+        if (!goes)
+            batch->events.items[kept++] = *event;
+    }
+    batch->events.count = kept;
+}
+
+static void trim(tk_filter *filter, tk_batch *batch)
+{
+    bool is_clipped = clips(&filter->selection);
+    bool drops_args = tk_selection_has(&filter->selection, TK_SUBJECT_DROPPED_ARG);
+    for (size_t index = 0; is_clipped && index < batch->events.count; index++)
+        tk_window_clip(filter->window, &batch->events.items[index]);
+    for (size_t index = 0; drops_args && index < batch->events.count; index++)
+        drop_args(&filter->matcher, &batch->events.items[index]);
+}
+
+static void apply_marks(tk_filter *filter, tk_batch *batch)
+{
+    size_t kept = 0;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        tk_event *event = &batch->events.items[index];
+        uint64_t ordinal = filter->ordinal++;
+        if (ordinal < filter->decided)
+            continue;
+        filter->total += event->phase != TRACEKIT_PHASE_MEMBER;
+        if (tk_role_of(event) < TK_ROLE_METADATA) {
+            unsigned mark = *tk_mark_of(&filter->marks, ordinal);
+            if (!(mark & TK_MARK_KEPT) ||
+                (mark != TK_MARK_KEPT &&
+                 !tk_cut_arrows(event, &filter->marks, ordinal, &batch->arena)))
+                continue;
+        }
+        batch->events.items[kept++] = *event;
+    }
+    batch->events.count = kept;
+}
+
+/* Members and metadata. A sort gives them first, so most of its batches need not be searched for
+ * them. */
+static bool may_hold_head(const tk_filter *filter, const tk_batch *batch)
+{
+    return batch->events.count &&
+           (!filter->base.input->sorted || !tk_event_is_timed(&batch->events.items[0]));
+}
+
+/* Members are no events. */
+static uint64_t count_events(const tk_filter *filter, const tk_batch *batch)
+{
+    uint64_t count = batch->events.count;
+    for (size_t index = may_hold_head(filter, batch) ? batch->events.count : 0; index-- > 0;)
+        count -= batch->events.items[index].phase == TRACEKIT_PHASE_MEMBER;
+    return count;
+}
+
+/* The first batch has come, so a sort has shown all events to the survey. */
+static const char *start(tk_filter *filter)
+{
+    filter->started = true;
+    filter->passes_all = tk_filter_removes_nothing(filter);
+    const char *unknown = filter->passes_all ? NULL : tk_filter_unknown(filter);
+    if (!unknown) {
+        tk_filter_set_bounds(filter);
+        tk_tracks_keep_seen(&filter->tracks);
+        tk_judge_free(&filter->judge);
+        tk_judge_init(&filter->judge, &filter->survey, filter->window, NULL);
+    }
+    return unknown;
+}
+
+/* Returns what stood in the way, or NULL. */
+static const char *judge_on_sight(tk_filter *filter, tk_batch *batch)
+{
+    const char *unknown = filter->started ? NULL : start(filter);
+    if (unknown || filter->passes_all)
+        return unknown;
+    tk_judge_on_sight(&filter->judge, batch);
+    /* In a pipe, pairing in input order is the best that can be done. */
+    if (filter->judge.met_disorder && filter->base.options.keep_order &&
+        tk_filter_can_look_ahead(filter))
+        return "the begin of an end";
+    return filter->judge.unknown;
+}
+
+static tracekit_status decide_on_sight(tk_filter *filter, tk_batch *batch)
+{
+    size_t count = batch->events.count;
+    uint64_t events = count_events(filter, batch);
+    const char *unknown = judge_on_sight(filter, batch);
+    TK_TRY(filter->base.error.status);
+    if (unknown) {
+        batch->events.count = 0;
+        filter->decided = filter->ordinal;
+        return tk_filter_plan(filter, unknown);
+    }
+    filter->ordinal += count;
+    filter->total += events;
+    return TRACEKIT_OK;
+}
+
+static tracekit_status pull(tk_source *source, tk_batch *batch)
+{
+    tk_filter *filter = (tk_filter *)source;
+    if (!filter->connected)
+        TK_TRY(tk_filter_connect(filter));
+    tracekit_status status = tk_pull_input(source, batch);
+    if (status == TRACEKIT_EOF && !filter->concluded) {
+        filter->concluded = true;
+        TK_TRY(tk_filter_explain(filter));
+    }
+    TK_TRY(status);
+    if (filter->survey.is_partial)
+        tk_survey_times(&filter->survey, batch);
+    if (filter->planned)
+        apply_marks(filter, batch);
+    else
+        TK_TRY(decide_on_sight(filter, batch));
+    if (may_hold_head(filter, batch))
+        thin_head(filter, batch);
+    trim(filter, batch);
+    filter->kept += count_events(filter, batch);
+    return tk_check_followed(source, tk_threads_count(&filter->tracks.threads));
+}
+
+static tracekit_status rewind_filter(tk_source *source)
+{
+    tk_filter *filter = (tk_filter *)source;
+    filter->started = false;
+    filter->ordinal = filter->decided = filter->kept = filter->total = 0;
+    return filter->connected || source->options.keep_order ? tk_rewind_input(source) : TRACEKIT_OK;
+}
+
+static void release(tk_source *source)
+{
+    tk_filter *filter = (tk_filter *)source;
+    tk_judge_free(&filter->judge);
+    tk_marks_free(&filter->marks);
+    free(filter->during.list.items);
+    tk_tracks_free(&filter->tracks);
+    tk_matcher_free(&filter->matcher);
+    tk_selection_release(&filter->selection);
+}
+
+static const tk_source_class filter_class = {
+    .pull = pull, .rewind = rewind_filter, .release = release};
+
+static void set_up(tk_filter *filter, const tk_selection *original)
+{
+    tk_source *base = &filter->base;
+    tk_selection *selection = &filter->selection;
+    tk_selection_copy(selection, original);
+    tk_fail_like(&base->error, &selection->error);
+    tk_matcher_init(&filter->matcher, selection, &base->error);
+    tk_tracks_init(&filter->tracks, &filter->matcher);
+    tk_survey_init(&filter->survey, base, &filter->tracks);
+    tk_marks_init(&filter->marks, base);
+    base->sorted = (base->input->sorted || !base->options.keep_order) && !clips(selection);
+    base->live &= base->options.keep_order;
+}
+
+tracekit_source *tracekit_filter(tracekit_source *input, const tracekit_selection *selection)
+{
+    if (!selection) {
+        tracekit_source_free(input);
+        return NULL;
+    }
+    tk_filter *filter = tk_stage_new(&filter_class, sizeof *filter, input);
+    if (!filter)
+        return NULL;
+    set_up(filter, selection);
+    return &filter->base;
+}
+
+static const tk_filter *as_filter(const tk_source *source)
+{
+    return source && source->class == &filter_class ? (const tk_filter *)source : NULL;
+}
+
+uint64_t tracekit_filter_kept(const tracekit_source *filter)
+{
+    return as_filter(filter) ? as_filter(filter)->kept : 0;
+}
+
+uint64_t tracekit_filter_total(const tracekit_source *filter)
+{
+    return as_filter(filter) ? as_filter(filter)->total : 0;
+}
+
+bool tk_filter_horizon(const tk_source *source, int64_t *end)
+{
+    const tk_filter *filter = as_filter(source);
+    if (!filter || filter->survey.first_time > filter->survey.last_time)
+        return false;
+    *end = filter->survey.last_time;
+    if (clips(&filter->selection) && filter->window.count)
+        *end = TK_MIN(*end, filter->window.items[filter->window.count - 1].end);
+    return true;
+}

@@ -1,0 +1,62 @@
+/*
+ * The filter stage, as its parts share it.
+ *
+ *     input -> survey -> sort -> filter
+ *
+ * With keep-order it reads the input directly. So it does to select by labels from a file that is
+ * known to be sorted, after a survey of as much of it as need be.
+ *
+ * Where it can, the filter decides on sight, in one pass. Else it first makes a plan: it runs the
+ * judge over all events, which leaves a mark for each, and then reads them again to apply those.
+ */
+#ifndef TK_OPS_FILTER_STAGE_H
+#define TK_OPS_FILTER_STAGE_H
+
+#include "ops/filter/judge.h"
+#include "ops/filter/survey.h"
+
+typedef struct tk_filter {
+    tk_source base;
+    tk_selection selection;
+    tk_matcher matcher;
+    tk_tracks tracks;
+    tk_survey survey;
+    tk_judge judge;
+    tk_interval bounds;  /* from the start, end and duration */
+    tk_intervals during; /* the spans that narrow those */
+    tk_window window;    /* one of the two */
+    tk_marks marks;
+    bool connected; /* the stages before it have been chosen */
+    bool started;
+    bool passes_all;
+    bool planned;
+    bool concluded;
+    bool asked_for_metadata; /* and got some */
+    uint64_t ordinal;        /* of the next event of the input, members included */
+    uint64_t decided;        /* how many were decided on sight before there was a plan */
+    uint64_t kept;
+    uint64_t total;
+} tk_filter;
+
+/* Before the first pull: puts a survey and a sort before the filter, unless it can do without. */
+tracekit_status tk_filter_connect(tk_filter *filter);
+
+/* Whether every event but metadata is known to stay. A sort has been filled. */
+bool tk_filter_removes_nothing(const tk_filter *filter);
+
+/* What must be known before the first event can be decided, or NULL. A sort has been filled. */
+const char *tk_filter_unknown(const tk_filter *filter);
+
+/* Sets the window from the start, end and duration. */
+void tk_filter_set_bounds(tk_filter *filter);
+
+/* Whether the input can be read again. */
+bool tk_filter_can_look_ahead(const tk_filter *filter);
+
+/* Marks every event, and rewinds the input. `unknown` is why, for the message if it cannot. */
+tracekit_status tk_filter_plan(tk_filter *filter, const char *unknown);
+
+/* After the last event: tells of patterns that matched nothing, and fails if that is asked for. */
+tracekit_status tk_filter_explain(tk_filter *filter);
+
+#endif

@@ -1,0 +1,200 @@
+#include "ops/merge/header.h"
+
+#include <inttypes.h>
+
+#include "base/json_text.h"
+#include "base/map.h"
+#include "model/notice.h"
+#include "model/wall_clock.h"
+#include "ops/merge/stacks.h"
+
+#define INPUTS_MEMBER "mergedInputs"
+#define SYSTEM_MEMBER "systemTraceEvents"
+
+/* What the inputs say under one key. */
+typedef struct opinion {
+    const tk_member *first;
+    bool divided;
+} opinion;
+
+typedef struct header {
+    tk_member_writer writer;
+    const tk_members *members;
+    const tk_merge_inputs *inputs;
+    const tk_processes *processes;
+    tk_map opinions;
+    tk_str label; /* of the input in hand */
+} header;
+
+/* Whether the member could not stand at the top level even if no other input had it. */
+static bool is_input_bound(const tk_member *member, const tk_merge_input *input)
+{
+    tk_str key = member->key;
+    return tk_is_clock_member(key) || TK_STR_IS(key, INPUTS_MEMBER) ||
+           TK_STR_IS(key, TK_LABELS_MEMBER) || TK_STR_IS(key, "stackFrames") ||
+           TK_STR_IS(key, "samples") || (TK_STR_IS(key, SYSTEM_MEMBER) && input->shift != 0);
+}
+
+static tracekit_status collect_opinions(header *state, const tk_merge_input *input)
+{
+    for (size_t index = input->members.start; index < input->members.end; index++) {
+        const tk_member *member = &state->members->list.items[index];
+        opinion *held = tk_map_get(&state->opinions, member->key, NULL);
+        if (!held)
+            return tk_fail_memory(state->writer.error);
+        bool agrees = !held->divided && !is_input_bound(member, input);
+        if (!held->first)
+            held->first = member;
+        else if (agrees)
+            TK_TRY(tk_members_compare(state->members, held->first, member, &agrees));
+        held->divided = !agrees;
+    }
+    return TRACEKIT_OK;
+}
+
+/* A member stays at the top level if all inputs that have it agree. */
+static tracekit_status write_agreed(header *state)
+{
+    for (size_t index = 0; index < state->inputs->count; index++)
+        TK_TRY(collect_opinions(state, &state->inputs->items[index]));
+    for (size_t index = 0; index < state->members->list.count; index++) {
+        tk_member *member = &state->members->list.items[index];
+        const opinion *held = tk_map_find(&state->opinions, member->key);
+        member->placed |= !held->divided;
+        if (held->divided || held->first != member)
+            continue;
+        state->writer.key = member->key;
+        TK_TRY(tk_member_copy(&state->writer, state->members, member));
+        TK_TRY(tk_member_end(&state->writer));
+    }
+    const opinion *system = tk_map_find(&state->opinions, TK_STR(SYSTEM_MEMBER));
+    if (system && system->divided)
+        tk_notify(state->members->options, TRACEKIT_NOTICE_WARNING, "merge-system-events", NULL,
+                  "\"" SYSTEM_MEMBER "\" cannot be shifted or joined; it is kept under "
+                  "\"" INPUTS_MEMBER "\", where viewers do not show it");
+    return TRACEKIT_OK;
+}
+
+static tracekit_status write_inner_label(void *context, tk_str key, tk_str inner)
+{
+    (void)key;
+    header *state = context;
+    tk_buffer *text = &state->writer.text;
+    if (inner.data[0] != '"')
+        return TRACEKIT_OK;
+    TK_TRY(tk_member_next(&state->writer));
+    if (state->label.size > 0) {
+        tk_add_json_string(text, state->label);
+        text->size -= !text->failed; /* the string goes on */
+        tk_buffer_add_text(text, ": ");
+        inner = tk_str_of(inner.data + 1, inner.size - 1);
+    }
+    tk_buffer_add_str(text, inner);
+    return TRACEKIT_OK;
+}
+
+static tracekit_status write_labels(header *state)
+{
+    tk_member_writer *writer = &state->writer;
+    writer->key = TK_STR(TK_LABELS_MEMBER);
+    tk_member_open(writer, "[");
+    for (size_t index = 0; index < state->inputs->count; index++) {
+        const tk_merge_input *input = &state->inputs->items[index];
+        const tk_member *inner = tk_members_find(state->members, input, TK_LABELS_MEMBER);
+        state->label = input->label;
+        if (inner) {
+            TK_TRY(tk_members_visit(state->members, input, inner, write_inner_label, state));
+        } else {
+            TK_TRY(tk_member_next(writer));
+            tk_add_json_string(&writer->text, input->label);
+        }
+    }
+    tk_member_close(writer, ']');
+    return tk_member_end(writer);
+}
+
+static tracekit_status write_new_pids(header *state, const tk_merge_input *input)
+{
+    tk_member_writer *writer = &state->writer;
+    tk_member_open(writer, ",\"newPids\":{");
+    for (size_t index = input->processes.start; index < input->processes.end; index++) {
+        const tk_merged_process *process = tk_processes_at(state->processes, index);
+        if (!process->renumbered)
+            continue;
+        TK_TRY(tk_member_next(writer));
+        if (tk_id_is_text(process->original))
+            tk_add_json_string(&writer->text, tk_id_text(process->original));
+        else
+            tk_buffer_printf(&writer->text, "\"%" PRId64 "\"", process->original.number);
+        tk_buffer_printf(&writer->text, ":%" PRId64, process->pid.number);
+    }
+    tk_member_close(writer, '}');
+    return TRACEKIT_OK;
+}
+
+static tracekit_status write_own_members(header *state, const tk_merge_input *input)
+{
+    tk_member_writer *writer = &state->writer;
+    tk_member_open(writer, ",\"members\":{");
+    for (size_t index = input->members.start; index < input->members.end; index++) {
+        const tk_member *member = &state->members->list.items[index];
+        if (member->placed)
+            continue;
+        TK_TRY(tk_member_next(writer));
+        tk_add_json_string(&writer->text, member->key);
+        tk_buffer_add_byte(&writer->text, ':');
+        TK_TRY(tk_member_copy(writer, state->members, member));
+    }
+    tk_member_close(writer, '}');
+    return TRACEKIT_OK;
+}
+
+static tracekit_status write_inputs(header *state)
+{
+    tk_member_writer *writer = &state->writer;
+    writer->key = TK_STR(INPUTS_MEMBER);
+    tk_member_open(writer, "[");
+    for (size_t index = 0; index < state->inputs->count; index++) {
+        const tk_merge_input *input = &state->inputs->items[index];
+        TK_TRY(tk_member_next(writer));
+        tk_buffer_add_text(&writer->text, "{\"file\":");
+        tk_add_json_string(&writer->text, tk_str_from(input->name));
+        tk_buffer_add_text(&writer->text, ",\"label\":");
+        tk_add_json_string(&writer->text, input->label);
+        tk_buffer_printf(&writer->text, ",\"shiftNanoseconds\":%" PRId64, input->shift);
+        TK_TRY(write_new_pids(state, input));
+        TK_TRY(write_own_members(state, input));
+        tk_member_close(writer, '}');
+    }
+    tk_member_close(writer, ']');
+    return tk_member_end(writer);
+}
+
+static tracekit_status write_all(header *state, tk_merged_base base)
+{
+    if (base.known) {
+        state->writer.key = TK_STR(TK_BASE_MEMBER);
+        tk_buffer_printf(&state->writer.text, "%" PRId64, base.time);
+        TK_TRY(tk_member_end(&state->writer));
+    }
+    if (!state->processes->keep_ids)
+        TK_TRY(write_labels(state));
+    TK_TRY(write_agreed(state));
+    TK_TRY(tk_write_stacks(&state->writer, state->members, state->inputs));
+    return write_inputs(state);
+}
+
+tracekit_status tk_write_header(tk_source *sort, const tk_members *members,
+                                const tk_merge_inputs *inputs, const tk_processes *processes,
+                                tk_merged_base base)
+{
+    header state = {.writer = {.sort = sort, .error = members->error},
+                    .members = members,
+                    .inputs = inputs,
+                    .processes = processes,
+                    .opinions = TK_MAP_OF(opinion)};
+    tracekit_status status = write_all(&state, base);
+    tk_member_writer_free(&state.writer);
+    tk_map_free(&state.opinions);
+    return status;
+}

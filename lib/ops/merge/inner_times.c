@@ -1,0 +1,86 @@
+#include "ops/merge/inner_times.h"
+
+#include "base/json_parts.h"
+#include "base/number_format.h"
+#include "base/number_parse.h"
+
+#define NOTE "\0time"
+
+void tk_note_inner_time(tk_event *event, tk_arena *arena)
+{
+    tk_event_set_field(event, tk_arg_of_int(TK_STR(NOTE), event->time), arena);
+}
+
+bool tk_arg_as_time(const tk_arg *arg, int64_t *time)
+{
+    char digits[TK_NUMBER_MAX];
+    if (!arg)
+        return false;
+    if (arg->type == TRACEKIT_TYPE_INT)
+        return !__builtin_mul_overflow(arg->integer, 1000, time);
+    if (arg->type == TRACEKIT_TYPE_DOUBLE)
+        return tk_parse_scaled(
+            tk_str_of(digits, (size_t)(tk_put_double(digits, arg->real) - digits)), 3, time, NULL);
+    return tk_type_has_text(arg->type) && tk_parse_scaled(arg->text, 3, time, NULL);
+}
+
+static tk_str shifted_text(char *digits, int64_t time, int64_t shift)
+{
+    return tk_str_of(digits,
+                     (size_t)(tk_put_microseconds(digits, tk_add_clamped(time, shift)) - digits));
+}
+
+void tk_add_shifted_time(tk_buffer *buffer, tk_str time, int64_t shift)
+{
+    char digits[TK_NUMBER_MAX];
+    int64_t nanoseconds;
+    if (shift != 0 && tk_parse_scaled(tk_unquoted(time), 3, &nanoseconds, NULL))
+        time = shifted_text(digits, nanoseconds, shift);
+    tk_buffer_add_str(buffer, time);
+}
+
+static void shift_issue_time(tk_event *event, int64_t shift, tk_arena *arena)
+{
+    tk_arg *issued = TK_ARG(event, "issue_ts");
+    int64_t time;
+    if (!tk_arg_as_time(issued, &time))
+        return;
+    char digits[TK_NUMBER_MAX];
+    tk_str text = shifted_text(digits, time, shift);
+    int64_t whole;
+    /* As text, a fraction keeps digits that a double would lose. */
+    *issued = tk_parse_int(text, &whole)
+                  ? tk_arg_of_int(issued->key, whole)
+                  : tk_arg_of_text(issued->key, TRACEKIT_TYPE_JSON, tk_arena_copy(arena, text));
+}
+
+static void shift_profile_start(tk_event *event, int64_t shift, tk_arena *arena)
+{
+    tk_arg *data = TK_ARG(event, "data");
+    tk_str start;
+    if (!data || data->type != TRACEKIT_TYPE_JSON || !tk_json_find(data->text, "startTime", &start))
+        return;
+    tk_buffer text = {0};
+    tk_buffer_add_str(&text, tk_text_before(data->text, start));
+    tk_add_shifted_time(&text, start, shift);
+    tk_buffer_add_str(&text, tk_text_after(data->text, start));
+    data->text = tk_arena_copy(arena, tk_buffer_str(&text));
+    arena->failed |= text.failed;
+    tk_buffer_free(&text);
+}
+
+void tk_shift_inner_times(tk_batch *batch)
+{
+    for (size_t index = 0; index < batch->events.count; index++) {
+        tk_event *event = &batch->events.items[index];
+        const tk_arg *note = tk_may_have_inner_time(event) ? TK_FIELD(event, NOTE) : NULL;
+        if (!note)
+            continue;
+        int64_t shift = tk_subtract_clamped(event->time, note->integer);
+        tk_event_remove_field(event, TK_STR(NOTE));
+        if (shift != 0 && event->phase == 'c')
+            shift_issue_time(event, shift, &batch->arena);
+        else if (shift != 0)
+            shift_profile_start(event, shift, &batch->arena);
+    }
+}

@@ -1,0 +1,44 @@
+/* What a merge learns of each input, and keeps once the input itself is gone. */
+#ifndef TK_OPS_MERGE_INPUT_H
+#define TK_OPS_MERGE_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/str.h"
+#include "base/word_map.h"
+
+/* A part of a table that all inputs share. */
+typedef struct tk_range {
+    size_t start;
+    size_t end;
+} tk_range;
+
+typedef struct tk_merge_input {
+    const char *name;
+    tk_str label; /* empty where the processes keep their names */
+    tk_range processes;
+    tk_range members;
+    tk_word_map sampled; /* for an input with samples: its processes, by their pids and tids */
+
+    int64_t first; /* the times of its timed events; above `last` if it has none */
+    int64_t last;
+    int64_t base;
+    int64_t marker;
+    bool has_base;
+    bool has_marker;
+
+    int64_t wanted_shift; /* what the caller adds to the alignment */
+    int64_t shift;        /* both together */
+} tk_merge_input;
+
+typedef TK_ARRAY(tk_merge_input) tk_merge_inputs;
+
+static inline bool tk_input_has_times(const tk_merge_input *input)
+{
+    return input->first <= input->last;
+}
+
+#endif

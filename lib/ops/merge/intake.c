@@ -1,0 +1,196 @@
+/* Reading one input of a merge into the sort. */
+#include "model/metadata.h"
+#include "ops/merge/inner_times.h"
+#include "ops/merge/merging.h"
+#include "ops/merge/stacks.h"
+#include "sort/sort.h"
+
+tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch)
+{
+    tk_sort_add(self->source.input, batch);
+    return tk_fail_like(&self->source.error, &self->source.input->error);
+}
+
+/* FXT's records about the whole system, and metadata about the trace, belong to no process. */
+static bool has_process(const tk_event *event)
+{
+    if (TK_LIKELY(event->pid.kind != TK_ID_ABSENT))
+        return true;
+    if (event->phase == TRACEKIT_PHASE_METADATA)
+        return tk_describes_process(event) || tk_describes_thread(event);
+    return !TK_FIELD(event, TK_KIND_FIELD);
+}
+
+static void renumber(tk_event *event, const tk_merged_process *process)
+{
+    /* Without a tid it is on the thread whose tid is the old pid, and must stay there. */
+    if (TK_UNLIKELY(event->tid.kind == TK_ID_ABSENT) && event->phase != TRACEKIT_PHASE_COUNTER &&
+        (event->phase != TRACEKIT_PHASE_METADATA || tk_describes_thread(event)))
+        event->tid = process->original;
+    event->pid = process->pid;
+}
+
+/* The one record of FXT that names a second process. False if there is no memory. */
+static bool follow_incoming_pid(tk_merging *self, tk_event *event)
+{
+    if (!tk_arg_is_string(TK_FIELD(event, TK_KIND_FIELD), TK_STR("legacy_context_switch")))
+        return true;
+    tk_arg *pid = TK_ARG(event, "incoming_pid");
+    if (!pid || pid->type != TRACEKIT_TYPE_INT)
+        return true;
+    const tk_merged_process *process = tk_processes_get(&self->processes, tk_id_of(pid->integer));
+    if (process)
+        pid->integer = process->pid.number;
+    return process;
+}
+
+/* Most fields are a thread's CPU times. */
+static bool may_hold_ids(const tk_event *event)
+{
+    for (uint32_t index = 0; index < event->field_count; index++) {
+        if (event->fields[index].type != TRACEKIT_TYPE_TIME)
+            return true;
+    }
+    return false;
+}
+
+/* False if there is no memory. */
+static bool separate_ids(tk_merging *self, tk_event *event, tk_arena *arena)
+{
+    bool keep_ids = self->merger->keep_ids;
+    if (may_hold_ids(event)) {
+        if (!follow_incoming_pid(self, event))
+            return false;
+        tk_ids_separate_frames(&self->ids, event, arena);
+        if (!keep_ids)
+            tk_ids_separate_links(&self->ids, event, arena);
+    }
+    for (uint32_t index = 0; !keep_ids && index < event->arg_count; index++) {
+        if (event->args[index].type == TRACEKIT_TYPE_JSON)
+            tk_ids_follow_references(&self->ids, event, &event->args[index], arena);
+    }
+    return true;
+}
+
+static tracekit_status note_time(tk_merging *self, tk_merge_input *input, tk_event *event,
+                                 tk_arena *arena)
+{
+    const tracekit_merger *merger = self->merger;
+    input->first = TK_MIN(input->first, event->time);
+    input->last = TK_MAX(input->last, event->time);
+    if (merger->align == TRACEKIT_ALIGN_MARKER && tk_str_equal(event->name, merger->marker) &&
+        (!input->has_marker || event->time < input->marker)) {
+        input->has_marker = true;
+        input->marker = event->time;
+    }
+    if (TK_LIKELY(!tk_may_have_inner_time(event)))
+        return TRACEKIT_OK;
+    self->has_inner_times = true;
+    tk_note_inner_time(event, arena);
+    if (event->phase != 'c' || merger->align != TRACEKIT_ALIGN_SYNC)
+        return TRACEKIT_OK;
+    return tk_sync_note(&self->sync_points, event, self->inputs.count - 1, input->name,
+                        &self->source.error);
+}
+
+/* Readies an event for the sort, unless it sets `*taken`. */
+static tracekit_status admit(tk_merging *self, tk_merge_input *input, tk_event *event,
+                             tk_arena *arena, bool *taken)
+{
+    if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
+        *taken = true;
+        tk_wall_clock_read(&self->clock, event);
+        return tk_members_add(&self->members, event);
+    }
+    self->input_has_events = true;
+    if (has_process(event)) {
+        tk_merged_process *process = tk_processes_of(&self->processes, event);
+        if (TK_UNLIKELY(!process))
+            return tk_fail_memory(&self->source.error);
+        if (process->renumbered)
+            renumber(event, process);
+        if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA) &&
+            !tk_processes_take(&self->processes, process, event, taken))
+            return tk_fail_memory(&self->source.error);
+    }
+    if (!separate_ids(self, event, arena))
+        return tk_fail_memory(&self->source.error);
+    return tk_event_is_timed(event) ? note_time(self, input, event, arena) : TRACEKIT_OK;
+}
+
+static tracekit_status add_batch(tk_merging *self, tk_merge_input *input, tk_batch *batch)
+{
+    tk_event *events = batch->events.items;
+    size_t kept = 0;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        bool taken = false;
+        TK_TRY(admit(self, input, &events[index], &batch->arena, &taken));
+        if (kept != index)
+            events[kept] = events[index];
+        kept += !taken;
+    }
+    batch->events.count = kept;
+    if (batch->arena.failed)
+        return tk_fail_memory(&self->source.error);
+    return tk_merging_add(self, batch);
+}
+
+static tracekit_status begin_input(tk_merging *self, const tk_source *source)
+{
+    tk_merge_input input = {.name = tk_arena_copy_text(&self->texts, source->name),
+                            .processes.start = tk_threads_count(&self->processes.all),
+                            .members.start = self->members.list.count,
+                            .first = INT64_MAX,
+                            .last = INT64_MIN};
+    const tk_input_settings *settings =
+        tk_word_map_find(&self->merger->settings, self->inputs.count);
+    if (settings) {
+        input.label = settings->label;
+        input.wanted_shift = settings->shift;
+    }
+    if (self->texts.failed || !TK_PUSH(self->inputs, input))
+        return tk_fail_memory(&self->source.error);
+    self->processes.labelling = !self->merger->keep_ids || input.label.size > 0;
+    self->clock = (tk_wall_clock){0};
+    self->input_has_events = false;
+    return TRACEKIT_OK;
+}
+
+static tracekit_status end_input(tk_merging *self, tk_merge_input *input)
+{
+    if (self->merger->align == TRACEKIT_ALIGN_MARKER && !input->has_marker)
+        return tk_fail(&self->source.error, TRACEKIT_ERROR_MISSING,
+                       "%s: no event is named '%.*s'; choose a marker that every input has",
+                       input->name, TK_STR_ARGS(self->merger->marker));
+    input->has_base = tk_wall_clock_base(&self->clock, input->first, input->last, &input->base);
+    input->members.end = self->members.list.count;
+    TK_TRY(tk_find_sampled_processes(&self->members, input, &self->processes));
+    bool has_samples = tk_members_find(&self->members, input, "samples");
+    if (!tk_processes_end_input(&self->processes, input, has_samples))
+        return tk_fail_memory(&self->source.error);
+    tk_ids_next_input(&self->ids);
+    tk_sort_next_section(self->source.input);
+    return tk_fail_like(&self->source.error, &self->source.input->error);
+}
+
+tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate)
+{
+    tk_batch *batch = &self->batch;
+    TK_TRY(begin_input(self, candidate->source));
+    tk_merge_input *input = &TK_LAST(self->inputs);
+    tracekit_status status;
+    while ((status = tk_pull(candidate->source, batch)) == TRACEKIT_OK)
+        TK_TRY(add_batch(self, input, batch));
+    if (status == TRACEKIT_ERROR_NOT_A_TRACE && candidate->optional && !self->input_has_events) {
+        tk_members_truncate(&self->members, input->members.start);
+        self->inputs.count--;
+        return TRACEKIT_OK;
+    }
+    if (status != TRACEKIT_EOF)
+        return tk_fail_like(&self->source.error, &candidate->source->error);
+    if (self->format == TRACEKIT_FORMAT_AUTO)
+        self->format = tracekit_source_format(candidate->source);
+    self->source.read.cut |= tracekit_source_was_cut(candidate->source);
+    self->source.read.damaged |= tracekit_source_was_damaged(candidate->source);
+    return end_input(self, input);
+}

@@ -1,0 +1,41 @@
+/*
+ * A merge under way. The first pull reads the inputs, one after another, into a section each of
+ * one sort, keeping their ids apart on the way. Labels and clock bases may come last in an input,
+ * so process names and members wait until all is read, and the sort shifts the times as they leave
+ * it.
+ */
+#ifndef TK_OPS_MERGE_MERGING_H
+#define TK_OPS_MERGE_MERGING_H
+
+#include "model/wall_clock.h"
+#include "ops/merge/ids.h"
+#include "ops/merge/members.h"
+#include "ops/merge/merger.h"
+#include "ops/merge/processes.h"
+#include "ops/merge/sync.h"
+
+typedef struct tk_merging {
+    tk_source source; /* whose input is the sort */
+    tracekit_merger *merger;
+    tk_merge_inputs inputs;
+    tk_processes processes;
+    tk_members members;
+    tk_merge_ids ids;
+    tk_sync_points sync_points;
+    tk_wall_clock clock; /* of the input in hand */
+    tk_arena texts;
+    tk_batch batch;
+    size_t candidates_read;
+    tracekit_format format;
+    bool input_has_events;
+    bool has_inner_times;
+    bool loaded;
+} tk_merging;
+
+/* Adds a batch to the sort, whose error becomes the merge's. */
+tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch);
+
+/* Reads a candidate to its end. It becomes the last of the inputs, unless it is skipped. */
+tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate);
+
+#endif

@@ -1,0 +1,94 @@
+#include "ops/repair/changes.h"
+
+#include <stdio.h>
+
+#include "base/time_text.h"
+#include "model/notice.h"
+#include "model/wall_clock.h"
+
+static const char *const deeds[TK_RULE_COUNT] = {
+    [TK_FAULT_JSON_BYTE_ORDER_MARK] = "wrote UTF-8 without a byte order mark",
+    [TK_FAULT_JSON_LEADING_EMPTY] = "dropped the {} at the start of the array",
+    [TK_FAULT_JSON_SURROGATE_PAIR] = "wrote an escaped surrogate pair as UTF-8",
+    [TK_FAULT_FXT_BIG_ENDIAN] = "converted big-endian words",
+    [TK_FAULT_FXT_RESERVED_BITS] = "cleared reserved bits",
+    [TK_FAULT_FXT_LARGE_RECORD] = "rewrote a record that was too large for viewers",
+    [TK_FAULT_FXT_INVALID_UTF8] = "replaced invalid UTF-8 by U+FFFD",
+    [TK_FAULT_FXT_TOO_MANY_ARGUMENTS] = "gave an event with over 15 arguments its true name",
+    [TK_RULE_MISSING_PHASE] = "gave a phase to an event that had none",
+    [TK_RULE_MISSING_TIME] = "dropped an event that had no time",
+    [TK_RULE_MISSING_ID] = "gave id 0 to an event that had none",
+    [TK_RULE_FIELD_TYPE] = "made a mistyped value a string or an argument",
+    [TK_RULE_NEGATIVE_DURATION] = "made a negative duration 0",
+    [TK_RULE_MISSING_DURATION] = "let a complete event without a duration last to the trace's end",
+    [TK_RULE_MISSING_THREAD] = "filled in a pid or tid",
+    [TK_RULE_ARGS_NOT_OBJECT] = "made \"args\" an object",
+    [TK_RULE_INSTANT_SCOPE] = "put an instant of unknown scope on its thread",
+    [TK_RULE_UNKNOWN_PHASE] = "made an event of unknown phase an instant",
+    [TK_RULE_LEGACY_PHASE] = "rewrote a legacy async phase",
+    [TK_RULE_METADATA_VALUE] = "converted a name or sort index, or dropped an empty one",
+    [TK_RULE_COUNTER_VALUE] = "made a counter's value a number, or dropped what stood for none",
+    [TK_RULE_COUNTER_EMPTY] = "dropped a counter without values",
+    [TK_RULE_COUNTER_ID] = "made a counter's id a string",
+    [TK_RULE_NEGATIVE_TIME] = "made a negative time 0",
+    [TK_RULE_LOST_EVENTS] = "replaced a full buffer's marker by \"events lost\"; they stay lost",
+    [TK_RULE_SYSTEM_TRACE_OBJECT] = "renamed \"systemTraceEvents\" to \"systemTraceObject\"",
+    [TK_RULE_WIDE_ID] = "renumbered a pid or tid that did not fit 32 bits",
+    [TK_RULE_TID_ZERO] = "renumbered thread 0",
+    [TK_RULE_ID_SPELLING] = "spelled a pid or tid as a number throughout",
+    [TK_RULE_SPAN_UNCLOSED] = "closed an open span at the trace's end",
+    [TK_RULE_SPAN_STRAY_END] = "dropped an end that had no begin",
+    [TK_RULE_SPAN_MISNAMED_END] = "named an end after its begin",
+    [TK_RULE_SPAN_OVERLAP] = "moved an overlapping span to a lane",
+    [TK_RULE_SPAN_TOO_DEEP] = "moved a slice that lay too deep to a lane",
+    [TK_RULE_JSON_TIE_ORDER] = "wrote a begin and its end as one complete event",
+    [TK_RULE_FXT_TIE_ORDER] = "put a span after the parent or the end that has its time",
+    [TK_RULE_ASYNC_UNCLOSED] = "closed an open async span at the trace's end",
+    [TK_RULE_ASYNC_STRAY_END] = "dropped an async end that had no begin",
+    [TK_RULE_ASYNC_MISNAMED_END] = "named an async end after its begin",
+    [TK_RULE_ASYNC_OVERLAP] = "gave an overlapping async span an id of its own",
+    [TK_RULE_FLOW_UNREADABLE_ID] = "rewrote a flow's id as a number",
+    [TK_RULE_FLOW_NO_DIRECTION] = "made a \"bind_id\" without a direction an argument",
+    [TK_RULE_FLOW_NO_START] =
+        "dropped a flow event that had no start, or made an earlier one lead to it",
+    [TK_RULE_FLOW_NO_END] = "dropped a flow start that led nowhere",
+    [TK_RULE_FLOW_DUPLICATE_ID] = "gave a flow an id of its own",
+    [TK_RULE_FLOW_OUTSIDE_SLICE] = "gave a flow event a slice to attach to",
+};
+
+bool tk_can_be_ignored(tk_rule rule)
+{
+    if (rule <= TK_RULE_UNREADABLE)
+        return rule == (tk_rule)TK_FAULT_FXT_INVALID_UTF8 ||
+               rule == (tk_rule)TK_FAULT_FXT_TOO_MANY_ARGUMENTS;
+    return rule != TK_RULE_FXT_TIE_ORDER;
+}
+
+bool tk_is_cured_by_writing(tk_fault fault)
+{
+    return fault != TK_FAULT_COUNT && deeds[fault] && !tk_can_be_ignored((tk_rule)fault);
+}
+
+void tk_list_changes(const tk_changes *changes, int64_t shift, const tk_source *source)
+{
+    for (tk_rule rule = 0; rule < TK_RULE_COUNT; rule++) {
+        if (!changes->counts[rule])
+            continue;
+        char message[256];
+        tk_notice notice = {
+            TRACEKIT_NOTICE_INFO, TK_FAULT_COUNT, tracekit_rule_name(&tk_rules[rule]),
+            deeds[rule],          source->name,   changes->first[rule],
+            changes->counts[rule]};
+        if (rule == TK_RULE_NEGATIVE_TIME && shift > 0) {
+            snprintf(message, sizeof message, "shifted all times by +%s, so that none is negative",
+                     tk_duration_text(shift).text);
+            notice.message = message;
+        } else if (rule == TK_RULE_FRACTIONAL_UNIX_TIME) {
+            snprintf(message, sizeof message,
+                     "shifted all times by %s, and declared the base in \"" TK_BASE_MEMBER "\"",
+                     tk_duration_text(shift).text);
+            notice.message = message;
+        }
+        tk_deliver_notice(&source->options, &notice);
+    }
+}

@@ -1,0 +1,209 @@
+/*
+ * Grouping events by piece, in bounded memory.
+ *
+ * A copy goes into a sort as an instant whose time is its piece and then its ordinal. What that
+ * displaces travels in the event's place.
+ */
+#include "model/metadata.h"
+#include "ops/cut/limit.h"
+#include "ops/split/splitter.h"
+#include "sort/sort.h"
+
+enum {
+    ORDINAL_BITS = 44
+};
+
+/* A thread or a process, and the pieces that need its metadata. */
+typedef struct owner {
+    uint32_t number; /* from 1 */
+    uint32_t newest; /* the head of its list of pieces, plus 1 */
+    uint32_t recent; /* the piece of its latest event, plus 1 */
+} owner;
+
+typedef struct router {
+    tk_splitter *splitter;
+    tk_threads threads;
+    tk_threads processes;
+    uint32_t owners;
+    tk_word_map visits; /* for an owner and one of its pieces, the next in the list */
+    tk_batch copies;    /* which borrow from the batch that is being visited */
+    tk_arena edits;     /* what cutting arrows has added to the events of that batch */
+} router;
+
+uint32_t tk_bucket_of(const tk_event *bucketed)
+{
+    return (uint32_t)(bucketed->time >> ORDINAL_BITS);
+}
+
+void tk_unbucket(tk_event *bucketed)
+{
+    bucketed->time = (int64_t)bucketed->offset;
+    bucketed->duration = (int64_t)bucketed->column;
+    bucketed->phase = (char)(bucketed->line & 0xff);
+    bucketed->flags = (uint16_t)(bucketed->line >> 8);
+    bucketed->offset = bucketed->column = bucketed->line = 0;
+}
+
+static bool lacks_memory(router *route)
+{
+    tk_fail_memory(&route->splitter->base.error);
+    return false;
+}
+
+static bool flush(router *route)
+{
+    tk_splitter *splitter = route->splitter;
+    tk_sort_add(splitter->buckets, &route->copies);
+    tk_batch_clear(&route->copies);
+    tk_fail_like(&splitter->base.error, &splitter->buckets->error);
+    return tk_check_followed(&splitter->base, route->visits.count) == TRACEKIT_OK;
+}
+
+static bool end_batch(void *context)
+{
+    router *route = context;
+    bool flushed = route->edits.failed ? lacks_memory(route) : flush(route);
+    tk_arena_clear(&route->edits);
+    return flushed;
+}
+
+static bool add_copy(router *route, tk_event copy, uint64_t ordinal, uint32_t piece)
+{
+    copy.offset = (uint64_t)copy.time;
+    copy.column = (uint64_t)copy.duration;
+    copy.line = (uint32_t)copy.flags << 8 | (unsigned char)copy.phase;
+    copy.time = (int64_t)((uint64_t)piece << ORDINAL_BITS | ordinal);
+    copy.duration = 0;
+    copy.phase = TRACEKIT_PHASE_INSTANT;
+    copy.flags = (copy.flags & (TK_HAS_NAME | TK_HAS_CATEGORY | TK_HAS_ARGS)) | TK_HAS_TIME;
+    if (!TK_PUSH(route->copies.events, copy))
+        return lacks_memory(route);
+    return !tk_batch_is_full(&route->copies) || flush(route);
+}
+
+static uint64_t visit_key(const owner *its, uint32_t piece)
+{
+    return (uint64_t)its->number << 32 | piece;
+}
+
+static bool note_visit(router *route, owner *its, uint32_t piece)
+{
+    if (!its)
+        return lacks_memory(route);
+    if (!its->number)
+        its->number = ++route->owners;
+    bool added;
+    uint32_t *next = tk_word_map_get(&route->visits, visit_key(its, piece), &added);
+    if (!next)
+        return lacks_memory(route);
+    if (added) {
+        *next = its->newest;
+        its->newest = piece + 1;
+    }
+    its->recent = piece + 1;
+    return true;
+}
+
+static bool add_event(router *route, const tk_event *event, uint64_t ordinal, uint32_t piece)
+{
+    owner *thread = tk_thread_of(&route->threads, event);
+    if ((!thread || thread->recent != piece + 1) &&
+        !(note_visit(route, thread, piece) &&
+          note_visit(route, tk_process_of(&route->processes, event), piece)))
+        return false;
+    return add_copy(route, *event, ordinal, piece);
+}
+
+static uint32_t last_of(const tk_splitter *splitter, tk_piece_range range)
+{
+    uint32_t last = TK_MIN(range.last, (uint32_t)splitter->pieces.count - 1);
+    return tk_last_piece(splitter, last, range.end);
+}
+
+static bool route_event(void *context, tk_event *event, uint64_t ordinal)
+{
+    router *route = context;
+    tk_splitter *splitter = route->splitter;
+    if (tk_role_of(event) >= TK_ROLE_METADATA)
+        return true;
+    tk_piece_range range = *tk_range_of(splitter, ordinal);
+    uint32_t last = last_of(splitter, range);
+    if (!tk_cut_arrows(event, &splitter->marks, ordinal, &route->edits))
+        return true;
+    if (!add_event(route, event, ordinal, range.first))
+        return false;
+    /* Arrows that a slice carries are drawn where it starts, not in the pieces that repeat it. */
+    if (range.first < last && tk_carries_arrow(event)) {
+        /* The first copy shares the fields, which this is about to change. */
+        if (!flush(route))
+            return false;
+        tk_cut_bound_arrows(event, TK_MARK_CUT);
+    }
+    for (uint32_t piece = range.first + 1; piece <= last; piece++) {
+        if (!tk_count_repeat(splitter, piece) || !add_event(route, event, ordinal, piece))
+            return false;
+    }
+    return true;
+}
+
+/* The thread or process whose pieces a metadata event follows, or NULL. */
+static const owner *owner_of(router *route, const tk_event *metadata)
+{
+    tk_id pid = tk_process_id(metadata);
+    if (tk_describes_thread(metadata))
+        return tk_threads_find(&route->threads, pid, tk_thread_id(metadata));
+    if (tk_describes_process(metadata) ||
+        (!tk_splits_in_time(route->splitter) && tk_comes_from_process(metadata)))
+        return tk_threads_find(&route->processes, pid, tk_id_of(0));
+    return NULL;
+}
+
+static bool route_head(void *context, tk_event *event, uint64_t ordinal)
+{
+    router *route = context;
+    tk_splitter *splitter = route->splitter;
+    tk_role role = tk_role_of(event);
+    if (role < TK_ROLE_METADATA)
+        return !tk_event_is_timed(event);
+    const owner *its = role == TK_ROLE_METADATA ? owner_of(route, event) : NULL;
+    for (uint32_t link = its ? its->newest : 0; link;) {
+        if (!add_copy(route, *event, ordinal, link - 1))
+            return false;
+        link = *(const uint32_t *)tk_word_map_find(&route->visits, visit_key(its, link - 1));
+    }
+    /* The name of something without events has no place in a piece that is for something else. */
+    bool is_misplaced = role == TK_ROLE_METADATA && !tk_splits_in_time(splitter) && route->owners &&
+                        (tk_describes_thread(event) || tk_describes_process(event));
+    if (its || is_misplaced)
+        return true;
+    uint32_t last = last_of(splitter, *tk_range_of(splitter, ordinal));
+    for (uint32_t piece = 0; piece <= last; piece++) {
+        if (!add_copy(route, *event, ordinal, piece))
+            return false;
+    }
+    return true;
+}
+
+tracekit_status tk_split_fill_buckets(tk_splitter *splitter)
+{
+    tk_options options = splitter->base.options;
+    options.progress_handler = NULL;
+    tracekit_source_free(splitter->buckets);
+    splitter->buckets = tk_sort_new(&options, TK_SORT_PLACES);
+    if (!splitter->buckets)
+        return tk_fail_memory(&splitter->base.error);
+    router route = {.splitter = splitter,
+                    .threads = TK_THREADS_OF(owner),
+                    .processes = TK_THREADS_OF(owner),
+                    .visits = TK_WORD_MAP_OF(uint32_t)};
+    if (tk_split_visit(splitter, (tk_split_visitor){route_event, end_batch, &route}) == TRACEKIT_OK)
+        tk_split_visit(splitter, (tk_split_visitor){route_head, end_batch, &route});
+    if (route.threads.key.failed || route.processes.key.failed)
+        lacks_memory(&route);
+    tk_threads_free(&route.threads);
+    tk_threads_free(&route.processes);
+    tk_word_map_free(&route.visits);
+    tk_batch_free(&route.copies);
+    tk_arena_free(&route.edits);
+    return splitter->base.error.status;
+}

@@ -1,0 +1,91 @@
+/* A piece as a source: its share of the buckets. */
+#include "ops/cut/window.h"
+#include "ops/split/splitter.h"
+
+typedef struct piece_source {
+    tk_source base;
+    tk_splitter *splitter;
+    uint32_t index;
+} piece_source;
+
+static bool clips(const tk_splitter *splitter)
+{
+    return splitter->clip && tk_splits_in_time(splitter);
+}
+
+/* Leaves `held_at` at the first event of that piece or a later one. */
+static tracekit_status skip_to(tk_splitter *splitter, uint32_t index)
+{
+    for (tk_batch *held = &splitter->held;; splitter->held_at++) {
+        if (splitter->held_at == held->events.count) {
+            splitter->held_at = 0;
+            TK_TRY(tk_pull(&splitter->base, held));
+        }
+        if (tk_bucket_of(&held->events.items[splitter->held_at]) >= index)
+            return TRACEKIT_OK;
+    }
+}
+
+static tracekit_status take_share(tk_splitter *splitter, uint32_t index, tk_batch *batch)
+{
+    TK_TRY(skip_to(splitter, index));
+    tk_batch *held = &splitter->held;
+    if (splitter->held_at == 0 && tk_bucket_of(&TK_LAST(held->events)) == index) {
+        tk_batch_swap(batch, held);
+        return TRACEKIT_OK;
+    }
+    for (; splitter->held_at < held->events.count; splitter->held_at++) {
+        const tk_event *event = &held->events.items[splitter->held_at];
+        if (tk_bucket_of(event) != index)
+            break;
+        if (!tk_batch_add_copy(batch, event))
+            return tk_fail_memory(&splitter->base.error);
+    }
+    return batch->events.count ? TRACEKIT_OK : TRACEKIT_EOF;
+}
+
+static tracekit_status pull(tk_source *source, tk_batch *batch)
+{
+    tk_splitter *splitter = ((piece_source *)source)->splitter;
+    uint32_t index = ((piece_source *)source)->index;
+    if (index + 1 != splitter->dealt)
+        return tk_fail(&source->error, TRACEKIT_ERROR_USAGE,
+                       "%s: a piece cannot be read once the next was asked for", source->name);
+    tracekit_status status = take_share(splitter, index, batch);
+    TK_TRY(tk_fail_like(&source->error, &splitter->base.error));
+
+    const tk_piece *piece = &splitter->pieces.items[index];
+    tk_interval time = {index > 0 ? piece->start : INT64_MIN,
+                        index + 1 < splitter->pieces.count ? piece[1].start : INT64_MAX};
+    for (size_t at = 0; at < batch->events.count; at++) {
+        tk_unbucket(&batch->events.items[at]);
+        if (clips(splitter))
+            tk_window_clip((tk_window){&time, 1}, &batch->events.items[at]);
+    }
+    return status;
+}
+
+static tracekit_format format(tk_source *source)
+{
+    return tracekit_source_format(&((piece_source *)source)->splitter->base);
+}
+
+tk_source *tk_split_deal(tk_splitter *splitter)
+{
+    static const tk_source_class class = {.pull = pull, .format = format};
+    piece_source *piece = tk_source_new(&class, sizeof *piece, &splitter->base.options);
+    tk_source *source = NULL;
+    if (piece) {
+        piece->splitter = splitter;
+        piece->index = splitter->dealt++;
+        piece->base.name = splitter->base.name;
+        piece->base.sorted = !clips(splitter);
+        /* The other two sorts have the budget. */
+        piece->base.options.memory /= 4;
+        piece->base.options.progress_handler = NULL;
+        source = tracekit_sort(&piece->base);
+    }
+    if (!source)
+        tk_fail_memory(&splitter->base.error);
+    return source;
+}

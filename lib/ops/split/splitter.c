@@ -1,0 +1,189 @@
+#include "ops/split/splitter.h"
+
+#include <stdlib.h>
+
+#include "base/time_text.h"
+#include "model/notice.h"
+#include "sort/sort.h"
+
+static bool visit_batch(tk_split_visitor visitor, tk_batch *batch, uint64_t *ordinal)
+{
+    bool goes_on = true;
+    for (size_t index = 0; goes_on && index < batch->events.count; index++)
+        goes_on = visitor.event(visitor.context, &batch->events.items[index], (*ordinal)++);
+    return visitor.batch_end(visitor.context) && goes_on;
+}
+
+tracekit_status tk_split_visit(tk_splitter *splitter, tk_split_visitor visitor)
+{
+    TK_TRY(splitter->base.error.status);
+    TK_TRY(tk_rewind_input(&splitter->base));
+    tk_batch batch = {0};
+    uint64_t ordinal = 0;
+    while (tk_pull_input(&splitter->base, &batch) == TRACEKIT_OK) {
+        if (!visit_batch(visitor, &batch, &ordinal))
+            break;
+    }
+    tk_batch_free(&batch);
+    return splitter->base.error.status;
+}
+
+static tracekit_status pull(tk_source *source, tk_batch *batch)
+{
+    tk_source *buckets = ((tk_splitter *)source)->buckets;
+    tracekit_status status = tk_pull(buckets, batch);
+    tk_fail_like(&source->error, &buckets->error);
+    return status;
+}
+
+static tracekit_status rewind_buckets(tk_source *source)
+{
+    tk_splitter *splitter = (tk_splitter *)source;
+    tk_batch_clear(&splitter->held);
+    splitter->held_at = 0;
+    splitter->dealt = 0;
+    tracekit_source_rewind(splitter->buckets);
+    return tk_fail_like(&source->error, &splitter->buckets->error);
+}
+
+static void release(tk_source *source)
+{
+    tk_splitter *splitter = (tk_splitter *)source;
+    free(splitter->pieces.items);
+    free(splitter->tried.items);
+    tk_arena_free(&splitter->labels);
+    tk_ledger_free(&splitter->ranges);
+    tk_marks_free(&splitter->marks);
+    tk_batch_free(&splitter->held);
+    tracekit_source_free(splitter->buckets);
+}
+
+/* Unless the values are `valid`, `complaint` becomes its error. */
+static tk_splitter *new_splitter(tk_source *input, tk_split_mode mode, bool valid,
+                                 const char *complaint)
+{
+    static const tk_source_class class = {
+        .pull = pull, .rewind = rewind_buckets, .release = release};
+    if (input) {
+        input->options.keep_order = false;
+        input->options.memory /= 2; /* for each of the two sorts */
+    }
+    tk_splitter *splitter = tk_stage_new(&class, sizeof *splitter, tk_sort_with(input, 0));
+    if (!splitter)
+        return NULL;
+    tk_source *base = &splitter->base;
+    splitter->mode = mode;
+    tk_ledger_init(&splitter->ranges, &base->options, &base->error);
+    tk_marks_init(&splitter->marks, base);
+    if (!valid)
+        tk_fail(&base->error, TRACEKIT_ERROR_USAGE, "%s", complaint);
+    return splitter;
+}
+
+tracekit_splitter *tracekit_split_every(tracekit_source *input, int64_t duration)
+{
+    tk_splitter *splitter =
+        new_splitter(input, TK_SPLIT_EVERY, duration > 0, "a piece's duration must be above 0");
+    if (splitter)
+        splitter->every = duration;
+    return splitter;
+}
+
+tracekit_splitter *tracekit_split_to_size(tracekit_source *input, uint64_t bytes,
+                                          tracekit_format format)
+{
+    bool is_known = (unsigned)format <= TRACEKIT_FORMAT_FXT;
+    tk_splitter *splitter =
+        new_splitter(input, TK_SPLIT_TO_SIZE, bytes > 0 && is_known,
+                     is_known ? "a piece's size must be above 0" : "unknown format");
+    if (splitter) {
+        splitter->max_size = bytes;
+        splitter->format = format;
+    }
+    return splitter;
+}
+
+tracekit_splitter *tracekit_split_by(tracekit_source *input, tracekit_property property)
+{
+    bool by_thread = property == TRACEKIT_PROPERTY_THREAD;
+    return new_splitter(input, by_thread ? TK_SPLIT_BY_THREAD : TK_SPLIT_BY_PROCESS,
+                        by_thread || property == TRACEKIT_PROPERTY_PROCESS,
+                        "a trace can be split by process or by thread only");
+}
+
+void tracekit_splitter_set_clip(tracekit_splitter *splitter, bool clip)
+{
+    if (splitter && splitter->prepared)
+        tk_fail(&splitter->base.error, TRACEKIT_ERROR_USAGE,
+                "clipping must be set before the pieces are asked for");
+    else if (splitter)
+        splitter->clip = clip;
+}
+
+static void report(const tk_splitter *splitter)
+{
+    const tk_source *base = &splitter->base;
+    if (splitter->arrows_cut)
+        tk_notify(&base->options, TRACEKIT_NOTICE_INFO, "split-cut-arrows", base->name,
+                  "left out %llu flow arrow%s between pieces",
+                  (unsigned long long)splitter->arrows_cut, splitter->arrows_cut == 1 ? "" : "s");
+    if (splitter->unrepeated && splitter->pieces.count > 1)
+        tk_notify(&base->options, TRACEKIT_NOTICE_INFO, "split-large-members", base->name,
+                  "top-level members or metadata too large to repeat are in the first piece "
+                  "only: %llu",
+                  (unsigned long long)splitter->unrepeated);
+}
+
+static tracekit_status prepare(tk_splitter *splitter)
+{
+    if (splitter->mode == TK_SPLIT_TO_SIZE) {
+        TK_TRY(tk_split_within_size(splitter));
+    } else {
+        TK_TRY(tk_split_plan(splitter));
+        TK_TRY(tk_split_fill_buckets(splitter));
+    }
+    report(splitter);
+    return TRACEKIT_OK;
+}
+
+size_t tracekit_splitter_count(tracekit_splitter *splitter)
+{
+    if (tracekit_splitter_status(splitter) != TRACEKIT_OK)
+        return 0;
+    bool is_prepared = splitter->prepared;
+    splitter->prepared = true;
+    return is_prepared || prepare(splitter) == TRACEKIT_OK ? splitter->pieces.count : 0;
+}
+
+const char *tracekit_splitter_label(tracekit_splitter *splitter, size_t index)
+{
+    if (index >= tracekit_splitter_count(splitter))
+        return "";
+    const tk_piece *piece = &splitter->pieces.items[index];
+    if (piece->label)
+        return piece->label;
+    splitter->label = tk_duration_text(piece->start);
+    return splitter->label.text;
+}
+
+tracekit_source *tracekit_splitter_next(tracekit_splitter *splitter)
+{
+    size_t count = tracekit_splitter_count(splitter);
+    return count && splitter->dealt < count ? tk_split_deal(splitter) : NULL;
+}
+
+tracekit_status tracekit_splitter_status(const tracekit_splitter *splitter)
+{
+    return tracekit_source_status(splitter ? &splitter->base : NULL);
+}
+
+const char *tracekit_splitter_message(const tracekit_splitter *splitter)
+{
+    return tracekit_source_message(splitter ? &splitter->base : NULL);
+}
+
+void tracekit_splitter_free(tracekit_splitter *splitter)
+{
+    if (splitter)
+        tracekit_source_free(&splitter->base);
+}

@@ -1,0 +1,78 @@
+#include "ops/validate/findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int by_place(const void *left, const void *right)
+{
+    const tk_suspect *a = left;
+    const tk_suspect *b = right;
+    if (a->subject.place.offset != b->subject.place.offset)
+        return a->subject.place.offset < b->subject.place.offset ? -1 : 1;
+    return a->order < b->order ? -1 : a->order > b->order;
+}
+
+void tk_findings_trim(tk_findings *findings, tk_rule rule)
+{
+    tk_rule_tally *tally = &findings->tallies[rule];
+    size_t limit = findings->settings->max_findings;
+    if (tally->kept.count < limit)
+        return;
+    qsort(tally->kept.items, tally->kept.count, sizeof(tk_suspect), by_place);
+    while (tally->kept.count > limit)
+        free(tally->kept.items[--tally->kept.count].message);
+    tally->is_full = true;
+    tally->last_offset = TK_LAST(tally->kept).subject.place.offset;
+}
+
+void tk_keep_finding(tk_findings *findings, tk_rule rule, const tk_subject *subject,
+                     const char *format, ...)
+{
+    tk_rule_tally *tally = &findings->tallies[rule];
+    /* Faults are met in time order, so an earlier one in the file may yet displace these. */
+    if (tally->kept.count / 2 >= findings->settings->max_findings)
+        tk_findings_trim(findings, rule);
+    tk_suspect suspect = {*subject, NULL, findings->kept_so_far++, rule};
+    if (format) {
+        char message[1024];
+        va_list values;
+        va_start(values, format);
+        vsnprintf(message, sizeof message, format, values);
+        va_end(values);
+        suspect.message = strdup(message);
+    }
+    if ((format && !suspect.message) || !TK_PUSH(tally->kept, suspect)) {
+        free(suspect.message);
+        findings->failed = true;
+    }
+}
+
+void tk_flag(tk_findings *findings, tk_rule rule, const tk_subject *subject)
+{
+    if (tk_count_finding(findings, rule, subject->place.offset))
+        tk_keep_finding(findings, rule, subject, NULL);
+}
+
+void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
+                   const struct tk_thread_ids *thread)
+{
+    tk_subject subject;
+    tk_remember(&subject, event, thread);
+    tk_flag(findings, rule, &subject);
+}
+
+void tk_findings_forget(tk_findings *findings, tk_rule rule)
+{
+    tk_rule_tally *tally = &findings->tallies[rule];
+    for (size_t index = 0; index < tally->kept.count; index++)
+        free(tally->kept.items[index].message);
+    free(tally->kept.items);
+    *tally = (tk_rule_tally){0};
+}
+
+void tk_findings_free(tk_findings *findings)
+{
+    for (tk_rule rule = 0; rule < TK_RULE_COUNT; rule++)
+        tk_findings_forget(findings, rule);
+}

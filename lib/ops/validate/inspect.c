@@ -1,0 +1,326 @@
+/*
+ * Applies the rules to one input.
+ *
+ * Syntax, single events and ids are judged in file order. Only what the timeline needs then passes
+ * through the sort, without its arguments. An FXT file is first tried without the sort, and read
+ * again from its start if its order turns out not to serve.
+ */
+#include "ops/validate/validator.h"
+
+#include <stdlib.h>
+
+#include "base/time_text.h"
+#include "model/notice.h"
+#include "model/source.h"
+#include "ops/validate/budget.h"
+#include "ops/validate/diversion.h"
+#include "ops/validate/event_rules.h"
+#include "ops/validate/timeline.h"
+#include "sort/sort.h"
+
+enum {
+    LONGEST_QUOTE = 60
+};
+
+typedef struct sighting {
+    tk_rule rule;
+    tk_place place;
+} sighting;
+
+typedef struct inspection {
+    tk_source *input;
+    tk_source *sort;
+    tk_batch batch;
+    tk_findings findings;
+    tk_id_census ids;
+    tk_timeline timeline;
+    TK_ARRAY(sighting) sightings; /* the reader's faults, until their batch has arrived */
+    tracekit_notice_handler other_notices;
+    void *other_context;
+    uint64_t events;
+    uint64_t checked; /* events and members */
+    bool has_timed_event;
+    bool inside_member;
+} inspection;
+
+static void take_notice(void *context, const tracekit_notice *notice)
+{
+    inspection *self = context;
+    if (notice->fault == TK_FAULT_COUNT) {
+        if (self->other_notices)
+            self->other_notices(self->other_context, notice);
+        return;
+    }
+    tk_rule rule = (tk_rule)notice->fault;
+    if (tk_count_finding(&self->findings, rule, notice->place.offset) &&
+        !TK_PUSH(self->sightings, (sighting){rule, notice->place}))
+        self->findings.failed = true;
+    if (self->findings.tallies[rule].count)
+        self->findings.tallies[rule].count += notice->count - 1;
+}
+
+/* The event of the batch that a fault lies in, or NULL. An FXT fault has its record's offset. */
+static const tk_event *event_around(const tk_batch *batch, tk_place place)
+{
+    size_t low = 0;
+    for (size_t high = batch->events.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (batch->events.items[middle].offset <= place.offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const tk_event *event = low ? &batch->events.items[low - 1] : NULL;
+    if (!event || event->phase == TRACEKIT_PHASE_MEMBER ||
+        (!place.line && event->offset != place.offset))
+        return NULL;
+    return event;
+}
+
+static void keep_sightings(inspection *self)
+{
+    for (size_t index = 0; index < self->sightings.count; index++) {
+        sighting seen = self->sightings.items[index];
+        const tk_event *event =
+            tk_rules[seen.rule].inside_event ? event_around(&self->batch, seen.place) : NULL;
+        tk_subject subject = {0};
+        if (event)
+            tk_remember(&subject, event, tk_id_census_note(&self->ids, event));
+        self->findings.failed |= event && !subject.thread;
+        subject.place = seen.place;
+        tk_keep_finding(&self->findings, seen.rule, &subject, NULL);
+    }
+    self->sightings.count = 0;
+}
+
+static void keep_event_fault(inspection *self, tk_rule rule, const tk_event *event,
+                             const tk_subject *subject)
+{
+    tk_findings *findings = &self->findings;
+    if (rule == TK_RULE_FIELD_TYPE) {
+        const tk_arg *field = event->fields;
+        while (!tk_field_wants(field))
+            field++;
+        tk_keep_finding(findings, rule, subject, "\"%.*s\" must be %s", TK_STR_ARGS(field->key),
+                        tk_field_wants(field));
+    } else if (rule == TK_RULE_COUNTER_VALUE) {
+        const tk_arg *series = event->args;
+        while (tk_is_plotted(series, self->timeline.json))
+            series++;
+        tk_str key = tk_utf8_prefix(series->key, LONGEST_QUOTE);
+        tk_keep_finding(findings, rule, subject,
+                        "the series \"%.*s\" is no number, so viewers cannot plot it",
+                        TK_STR_ARGS(key));
+    } else if (rule == TK_RULE_METADATA_VALUE) {
+        tk_str key = tk_metadata_key(event);
+        tk_keep_finding(
+            findings, rule, subject, "Perfetto counts an error unless the argument \"%.*s\" is %s",
+            TK_STR_ARGS(key),
+            TK_STR_IS(key, "name") ? "a string that is not empty" : "a number without quotes");
+    } else if (rule == TK_RULE_NEGATIVE_DURATION) {
+        tk_keep_finding(findings, rule, subject, "the span ends %s before it starts",
+                        tk_duration_text(tk_subtract_clamped(0, event->duration)).text);
+    } else {
+        tk_keep_finding(findings, rule, subject, NULL);
+    }
+}
+
+static tk_rule take_first_rule(tk_rule_set *rules)
+{
+    tk_rule rule = (tk_rule)(TK_RULE_UNREADABLE + __builtin_ctzll(*rules));
+    *rules &= *rules - 1;
+    return rule;
+}
+
+static void flag_event_faults(inspection *self, tk_rule_set faults, const tk_event *event,
+                              const tk_thread_ids *thread)
+{
+    while (faults) {
+        tk_rule rule = take_first_rule(&faults);
+        if (tk_count_finding(&self->findings, rule, event->offset)) {
+            tk_subject subject;
+            tk_remember(&subject, event, thread);
+            keep_event_fault(self, rule, event, &subject);
+        }
+    }
+}
+
+static void check_member(inspection *self, const tk_event *piece)
+{
+    if (!self->inside_member && self->timeline.json && tk_starts_system_object(piece))
+        tk_flag_event(&self->findings, TK_RULE_SYSTEM_TRACE_OBJECT, piece, NULL);
+    self->inside_member = piece->flags & TK_MEMBER_CONTINUES;
+}
+
+/* Checks the batch's events from `first` on. False if there is no memory. */
+static bool check_batch(inspection *self, size_t first)
+{
+    const tk_event *end = self->batch.events.items + self->batch.events.count;
+    bool json = self->timeline.json;
+    for (const tk_event *event = self->batch.events.items + first; event < end; event++) {
+        if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
+            check_member(self, event);
+            continue;
+        }
+        const tk_thread_ids *thread = tk_id_census_note(&self->ids, event);
+        if (TK_UNLIKELY(!thread))
+            return false;
+        tk_rule_set faults = tk_is_plain_span(event) ? 0 : tk_event_faults(event, json);
+        if (TK_UNLIKELY(faults))
+            flag_event_faults(self, faults, event, thread);
+        self->events++;
+        self->has_timed_event |= tk_event_is_timed(event);
+        self->timeline.has_complete |= event->phase == 'X';
+    }
+    return true;
+}
+
+static tracekit_status sort_batch(inspection *self)
+{
+    tk_event *events = self->batch.events.items;
+    size_t kept = 0;
+    for (size_t index = 0; index < self->batch.events.count; index++) {
+        if (!tk_timeline_wants(&events[index]))
+            continue;
+        tk_timeline_strip(&events[index]);
+        if (kept++ != index)
+            events[kept - 1] = events[index];
+    }
+    self->batch.events.count = kept;
+    return tk_sort_add(self->sort, &self->batch);
+}
+
+static tracekit_status check_memory(inspection *self, bool succeeded)
+{
+    if (!succeeded || self->findings.failed)
+        return tk_fail_memory(&self->input->error);
+    return tk_check_budget(self->input,
+                           tk_id_census_bytes(&self->ids) + tk_timeline_bytes(&self->timeline));
+}
+
+/* Reads to the end, or until the timeline needs a sort. What was checked before is not again. */
+static tracekit_status check_in_file_order(inspection *self)
+{
+    for (uint64_t read = 0; !self->timeline.needs_sort;) {
+        tracekit_status status = tk_pull(self->input, &self->batch);
+        keep_sightings(self);
+        if (status != TRACEKIT_OK)
+            return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
+        size_t count = self->batch.events.count;
+        TK_TRY(check_memory(self, check_batch(self, (size_t)TK_MIN(self->checked - read, count))));
+        read += count;
+        self->checked = TK_MAX(self->checked, read);
+        TK_TRY(self->timeline.in_file_order
+                   ? check_memory(self, tk_timeline_add(&self->timeline, &self->batch))
+                   : sort_batch(self));
+    }
+    return TRACEKIT_OK;
+}
+
+static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread_ids *thread,
+                           const char *key)
+{
+    while (faults) {
+        tk_rule rule = take_first_rule(&faults);
+        if (!tk_count_finding(&self->findings, rule, thread->first.place.offset))
+            continue;
+        if (rule == TK_RULE_TID_ZERO)
+            tk_keep_finding(&self->findings, rule, &thread->first, NULL);
+        else
+            tk_keep_finding(
+                &self->findings, rule, &thread->first, "this %s is %s", key,
+                rule == TK_RULE_WIDE_ID
+                    ? "no unsigned 32-bit number, so viewers take it for another"
+                    : "spelled both as a number and as a string, which Perfetto shows apart");
+    }
+}
+
+static tracekit_status check_ids(inspection *self)
+{
+    TK_TRY(check_memory(self, tk_id_census_judge(&self->ids, self->timeline.json)));
+    for (size_t index = 0; index < tk_threads_count(&self->ids.threads); index++) {
+        const tk_thread_ids *thread = tk_threads_at(&self->ids.threads, index);
+        if (thread->process->first_thread == thread)
+            flag_id_faults(self, thread->process->faults, thread, "pid");
+        flag_id_faults(self, thread->faults, thread, "tid");
+    }
+    return TRACEKIT_OK;
+}
+
+static tracekit_status check_in_time_order(inspection *self)
+{
+    tracekit_status status;
+    while ((status = tk_pull(self->sort, &self->batch)) == TRACEKIT_OK)
+        TK_TRY(check_memory(self, tk_timeline_add(&self->timeline, &self->batch)));
+    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
+}
+
+/* Faults come here rather than to the caller's handler, and none ends the reading. */
+static void take_over_options(inspection *self)
+{
+    self->other_notices = self->input->options.notice_handler;
+    self->other_context = self->input->options.notice_context;
+    tk_divert_notices(self->input, take_notice, self);
+    self->input->options.strict = false;
+    self->input->options.as_displayed = !self->input->input;
+}
+
+static tracekit_status check_all(inspection *self)
+{
+    take_over_options(self);
+    self->timeline.json = tracekit_source_format(self->input) != TRACEKIT_FORMAT_FXT;
+    self->timeline.links_by_id = !self->timeline.json && self->input->options.as_displayed;
+    self->sort = tk_sort_new(&self->input->options, TK_SORT_PLACES);
+    if (!self->sort)
+        return tk_fail_memory(&self->input->error);
+    self->sort->name = self->input->name;
+    self->timeline.in_file_order = self->timeline.links_by_id && tk_is_unread_file(self->input);
+    TK_TRY(check_in_file_order(self));
+    if (self->timeline.needs_sort) {
+        tk_timeline_restart(&self->timeline);
+        TK_TRY(tracekit_source_rewind(self->input));
+        TK_TRY(check_in_file_order(self));
+    }
+    TK_TRY(check_ids(self));
+    if (!self->timeline.in_file_order)
+        TK_TRY(check_in_time_order(self));
+    tk_timeline_finish(&self->timeline);
+    if (!self->has_timed_event)
+        tk_flag(&self->findings, TK_RULE_NO_EVENTS, &(tk_subject){.place = TK_NOWHERE});
+    return TRACEKIT_OK;
+}
+
+static void flag_failure(inspection *self)
+{
+    if (self->sort)
+        tk_fail_like(&self->input->error, &self->sort->error);
+    const tk_error *error = &self->input->error;
+    /* Reports give the file themselves. */
+    const char *message = error->message;
+    size_t size = strlen(self->input->name);
+    if (strncmp(message, self->input->name, size) == 0 && strncmp(message + size, ": ", 2) == 0)
+        message += size + 2;
+    if (tk_count_finding(&self->findings, TK_RULE_UNREADABLE, error->offset))
+        tk_keep_finding(&self->findings, TK_RULE_UNREADABLE,
+                        &(tk_subject){.place.offset = error->offset}, "%s", message);
+}
+
+tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
+{
+    inspection self = {
+        .input = input, .findings.settings = &validator->settings, .ids = TK_ID_CENSUS};
+    tk_timeline_init(&self.timeline, &self.findings, &self.ids);
+    tracekit_status status = check_all(&self);
+    if (status != TRACEKIT_OK)
+        flag_failure(&self);
+    if (!tk_add_outcome(validator, input->name, self.events, &self.findings))
+        status = tk_fail_memory(&validator->error);
+    tk_batch_free(&self.batch);
+    tracekit_source_free(self.sort);
+    tracekit_source_free(input);
+    tk_timeline_free(&self.timeline);
+    tk_findings_free(&self.findings);
+    tk_id_census_free(&self.ids);
+    free(self.sightings.items);
+    return status;
+}

@@ -1,0 +1,181 @@
+#include "record/launch/part.h"
+
+#include "base/number_parse.h"
+#include "formats/writer.h"
+#include "model/recorded.h"
+#include "model/source.h"
+#include "record/launch/settings.h"
+#include "record/launch/shortcut.h"
+
+uint64_t tk_address_in(tk_str name)
+{
+    uint64_t address = 0;
+    return tk_str_starts_with(name, TK_STR("0x")) && tk_parse_hex(name, &address) ? address : 0;
+}
+
+static bool resolve(tk_part *part, tk_event *event, bool is_entry)
+{
+    tk_map *names = &part->names[is_entry];
+    bool is_stable = !part->program || !part->program->is_remapped;
+    uint32_t known = tk_map_index(names, event->name, tk_str_hash(event->name));
+    if (TK_LIKELY(known != TK_MAP_ABSENT)) {
+        event->name = *(tk_str *)names->entries.items[known].value;
+        return true;
+    }
+    uint64_t address = tk_address_in(event->name);
+    if (!address)
+        return true;
+    tk_str name =
+        tk_assembly_function(part->assembly, part->program, address, event->time, is_entry);
+    name.hash = tk_str_hash(name);
+    tk_str *kept = is_stable ? tk_map_get(names, event->name, NULL) : &name;
+    if (kept)
+        event->name = *kept = name;
+    return kept != NULL;
+}
+
+/*
+ * Of several programs and recorders in one process, each gives names. They are held back, so that
+ * the trace has one. Returns whether the event was such a name.
+ */
+static bool hold_name(tk_part *part, tk_part_thread *on, const tk_event *event)
+{
+    bool of_thread = tk_event_is_metadata(event, TK_STR("thread_name"));
+    if (!of_thread && !tk_event_is_metadata(event, TK_STR("process_name")))
+        return false;
+    tk_family *family = &part->assembly->family;
+    tk_id id = of_thread ? tk_thread_id(event) : tk_process_id(event);
+    on->named = id.kind == TK_ID_NUMBER ? tk_family_find(family, id.number, INT64_MAX) : NULL;
+    if (!on->named)
+        return false;
+    tk_str name = tk_arena_copy(&family->arena, tk_arg_string_or_empty(TK_ARG(event, "name")));
+    *(of_thread ? &on->name : &part->process_name) = name;
+    return true;
+}
+
+void tk_part_meet(tk_part *part, tk_part_thread *on, tk_id pid, tk_id tid, int64_t time)
+{
+    if (on->life)
+        tk_life_extend(on->life, on->last);
+    on->is_met = true;
+    on->last = time;
+    on->life =
+        tk_id_is_text(tid) ? NULL : tk_family_find(&part->assembly->family, tid.number, time);
+    if (on->life && (tk_id_is_text(pid) || on->life->pid != pid.number))
+        on->life = NULL;
+    if (!part->program && !tk_id_is_text(pid)) {
+        tk_life *main = tk_family_find(&part->assembly->family, pid.number, time);
+        part->program = main ? main->program : NULL;
+        part->is_of_program = main && time >= part->program->exec_time;
+    }
+}
+
+/* False if there is no memory. */
+static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
+{
+    tk_part_follow(part, on, tk_process_id(event), tk_thread_id(event), event->time,
+                   tk_event_end(event));
+    if (event->phase == TRACEKIT_PHASE_BEGIN)
+        on->open_spans++;
+    else if (event->phase == TRACEKIT_PHASE_END && on->open_spans)
+        on->open_spans--;
+
+    if (TK_STR_IS(event->category, TK_FUNCTION_CATEGORY))
+        return resolve(part, event, true);
+    if (TK_STR_IS(event->category, TK_LOSS_CATEGORY) && TK_STR_IS(event->name, TK_LOSS_NAME) &&
+        part->program && !part->program->loss.size)
+        part->program->loss = TK_STR("events were lost, and the trace has their count");
+    if (!TK_STR_IS(event->category, TK_SAMPLE_CATEGORY))
+        return true;
+    part->assembly->totals[TRACEKIT_TOTAL_SAMPLES]++;
+    return resolve(part, event, false);
+}
+
+static tracekit_status pass_on(tk_part *part, tk_batch *batch)
+{
+    tk_assembly *assembly = part->assembly;
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->events.count; i++) {
+        tk_event *event = &batch->events.items[i];
+        tk_part_thread *on = tk_thread_of(&part->threads, event);
+        if (TK_UNLIKELY(!on || (tk_event_is_timed(event) && !follow(part, on, event))))
+            return tk_fail_memory(assembly->error);
+        /* The one member is the clock's base, which the launch has declared for all. */
+        if (TK_UNLIKELY(!tk_event_is_timed(event)) &&
+            (event->phase == TRACEKIT_PHASE_MEMBER || hold_name(part, on, event)))
+            continue;
+        if (kept++ != i)
+            batch->events.items[kept - 1] = *event;
+    }
+    batch->events.count = kept;
+    assembly->totals[TRACEKIT_TOTAL_EVENTS] += kept;
+    if (tk_writer_write(assembly->writer, batch) != TRACEKIT_OK)
+        tk_fail_like(assembly->error, tk_writer_error(assembly->writer));
+    return assembly->error->status;
+}
+
+static void end_open_spans(tk_assembly *assembly, const tk_part_thread *on)
+{
+    int64_t end = TK_MAX(on->last, tk_life_end(on->life) - 1);
+    tracekit_writer_set_thread(assembly->writer, on->life->pid, on->life->tid);
+    for (size_t i = 0; i < on->open_spans; i++) {
+        tracekit_draft_add_bool(
+            tracekit_writer_event(assembly->writer, TRACEKIT_PHASE_END, NULL, NULL, end),
+            "unfinished", true);
+    }
+    assembly->totals[TRACEKIT_TOTAL_EVENTS] += on->open_spans;
+}
+
+/* Spans that exit, exec or a signal left open end just inside the span of their thread. */
+static void finish_threads(tk_part *part)
+{
+    size_t count = tk_threads_count(&part->threads);
+    for (size_t i = 0; i < count; i++) {
+        const tk_part_thread *on = tk_threads_at(&part->threads, i);
+        if (on->named && on->name.size && part->is_of_program)
+            (on->life ? on->life : on->named)->thread_name = on->name;
+        if (on->life)
+            tk_life_extend(on->life, on->last);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const tk_part_thread *on = tk_threads_at(&part->threads, i);
+        if (on->life)
+            end_open_spans(part->assembly, on);
+    }
+}
+
+static void read_events(tk_part *part, const char *path)
+{
+    tk_assembly *assembly = part->assembly;
+    tk_shortcut *shortcut = tk_shortcut_open(part, path);
+    tk_options options = *assembly->options;
+    options.progress_handler = NULL;
+    options.jobs = shortcut ? 1 : options.jobs;
+    tk_source *source = shortcut ? tracekit_read_with(tk_shortcut_read, shortcut, path, &options)
+                                 : tracekit_read_path(path, &options);
+    while (source && tk_pull(source, &assembly->batch) == TRACEKIT_OK &&
+           pass_on(part, &assembly->batch) == TRACEKIT_OK) {
+    }
+    /* A process that dies as it starts to record leaves an empty file, which is no trace. */
+    if (!source)
+        tk_fail_memory(assembly->error);
+    else if (source->error.status != TRACEKIT_ERROR_NOT_A_TRACE)
+        tk_fail_like(assembly->error, &source->error);
+    tracekit_source_free(source);
+    tk_shortcut_close(shortcut);
+}
+
+tracekit_status tk_assemble_part(void *context, const char *path)
+{
+    tk_part part = {.assembly = context, .threads = TK_THREADS_OF(tk_part_thread)};
+    part.names[0] = part.names[1] = TK_MAP_OF(tk_str);
+    read_events(&part, path);
+    finish_threads(&part);
+    if (part.is_of_program && part.process_name.size &&
+        !TK_STR_IS(part.process_name, TK_PRELOAD_NAME))
+        part.program->process_name = part.process_name;
+    tk_threads_free(&part.threads);
+    tk_map_free(&part.names[0]);
+    tk_map_free(&part.names[1]);
+    return part.assembly->error->status;
+}

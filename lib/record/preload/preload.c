@@ -1,0 +1,162 @@
+#include "record/preload/preload.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/libc-version.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/number_parse.h"
+#include "base/text_parts.h"
+#include "model/recorded.h"
+#include "record/core/embed.h"
+#include "record/core/loss_mark.h"
+
+tk_preload_state tk_preload;
+
+/* The linker marks the ends of the section. */
+extern tk_next first_next[] __asm__("__start_tk_nexts") __attribute__((visibility("hidden")));
+extern tk_next end_of_nexts[] __asm__("__stop_tk_nexts") __attribute__((visibility("hidden")));
+
+/* Without a version, glibc before 2.36 gives the condition variables of 2002. */
+void *tk_next_function(tk_next *next)
+{
+    int saved_errno = errno;
+    bool needs_version = strncmp(next->name, "pthread_cond_", strlen("pthread_cond_")) == 0 &&
+                         strverscmp(gnu_get_libc_version(), "2.36") < 0;
+    void *function = needs_version ? dlvsym(RTLD_NEXT, next->name, "GLIBC_2.3.2") : NULL;
+    if (!function)
+        function = dlsym(RTLD_NEXT, next->name);
+    atomic_store_explicit(&next->function, function, memory_order_relaxed);
+    errno = saved_errno;
+    return function;
+}
+
+void tk_tell(tk_fact fact, tk_str text)
+{
+    int saved_errno = errno;
+    fact.time = fact.time ? fact.time : tk_preload_now();
+    fact.pid = fact.pid ? fact.pid : getpid();
+    fact.tid = fact.tid ? fact.tid : gettid();
+    if (!tk_journal_append(tk_preload.journal, fact, text))
+        tk_loss_mark_add(tk_preload.folder);
+    errno = saved_errno;
+}
+
+static bool read_settings(tk_str list)
+{
+    for (size_t i = 0; i < TK_SETTING_COUNT; i++) {
+        if (!tk_parse_uint(tk_take_until(&list, ','), &tk_preload.settings[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_environment(void)
+{
+    static const char journal[] = "/" TK_JOURNAL_NAME;
+    const char *folder = secure_getenv(TK_FOLDER_VARIABLE);
+    const char *settings = secure_getenv(TK_SETTINGS_VARIABLE);
+    if (!folder || strlen(folder) + sizeof journal > PATH_MAX || !settings ||
+        !tk_clock_from_text(secure_getenv(TK_CLOCK_VARIABLE), &tk_preload.clock) ||
+        !read_settings(tk_str_from(settings))) {
+        memset(tk_preload.settings, 0, sizeof tk_preload.settings);
+        return false;
+    }
+    memcpy(tk_preload.folder, folder, strlen(folder) + 1);
+    memcpy(stpcpy(tk_preload.journal, folder), journal, sizeof journal);
+    return true;
+}
+
+void tk_preload_start_recorder(void)
+{
+    tk_locked locked;
+    tk_lock(&locked);
+    if (!tk_preload.has_recorder) {
+        tracekit_record_name_process(TK_PRELOAD_NAME);
+        tk_record_into_folder(tk_preload.folder, tk_preload.ring_size, &tk_preload.clock);
+        tk_preload.has_recorder = true;
+    }
+    tk_unlock(&locked);
+}
+
+/* Categories can leave functions out. All else here was asked for by an option of its own. */
+static void choose_events(void)
+{
+    const char *ring = secure_getenv(TK_RING_VARIABLE);
+    if (ring && !tk_parse_uint(tk_str_from(ring), &tk_preload.ring_size))
+        tk_preload.ring_size = 0;
+    const char *categories = secure_getenv(TK_CATEGORIES_VARIABLE);
+    if (categories || tk_preload.settings[TK_SETTING_WRAP] ||
+        tk_preload.settings[TK_SETTING_SAMPLE_RATE])
+        tk_preload_start_recorder();
+    tk_preload.records_functions = true;
+    if (categories) {
+        tracekit_record_set_categories(categories);
+        tk_preload.records_functions = tracekit_record_is_on(TK_FUNCTION_CATEGORY);
+        tracekit_record_set_categories(NULL);
+    }
+}
+
+static TK_NEVER_INLINE void tell_loaded(char *const argv[])
+{
+    char room[TK_FACT_MAX_TEXT];
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    tk_tell((tk_fact){.kind = TK_FACT_LOADED, .birth.parent_pid = getppid()},
+            tk_command_text(room, path, argv));
+}
+
+static void start(char *const argv[])
+{
+    static atomic_bool has_started;
+    if (atomic_load(&has_started) || !environ || atomic_exchange(&has_started, true))
+        return;
+    int saved_errno = errno;
+    for (tk_next *next = first_next; next < end_of_nexts; next++) {
+        if (!tk_next_function(next))
+            dlerror();
+    }
+    if (read_environment()) {
+        tk_preload.pid = getpid();
+        tell_loaded(argv);
+        choose_events();
+        tk_processes_start();
+        tk_threads_start();
+        tk_samples_start();
+        tk_preload.is_on = true;
+    }
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) static void on_load(int argc, char **argv)
+{
+    (void)argc;
+    start(argv);
+}
+
+bool tk_preload_is_on(void)
+{
+    if (!tk_preload.is_on)
+        start((char *[]){program_invocation_name, NULL});
+    return tk_preload.is_on;
+}
+
+void tk_record_follow_environment(void)
+{
+}
+
+bool tk_record_encode_rich(const tk_request *request, tk_buffer *records)
+{
+    (void)request;
+    (void)records;
+    return false;
+}
+
+/* AddressSanitizer ends a program in which any library was loaded before its own. */
+TK_EXPORT const char *sanitizer_options(void) __asm__("__asan_default_options");
+
+const char *sanitizer_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,189 @@
+#define _GNU_SOURCE
+#include "record/sampler/timers.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "record/core/clock.h"
+#include "record/core/system.h"
+
+enum {
+    MAX_TIMERS = 8192,
+    THREAD_TIMER = 0x746b01, /* values that tell our signals from those of others */
+    FINDER_TIMER = 0x746b02
+};
+
+typedef struct timer {
+    int id;
+    pid_t tid;
+} timer;
+
+static struct {
+    atomic_bool is_locked;
+    tk_sample_handler handler; /* NULL while stopped */
+    int64_t period;
+    unsigned run; /* counts the starts */
+    struct sigaction displaced;
+    size_t count;
+    size_t probed;
+    timer list[MAX_TIMERS];
+} timers;
+
+static TK_THREAD_LOCAL unsigned joined_run;
+
+/* The holder may have a lower priority, so this sleeps rather than spins. */
+static void acquire(void)
+{
+    while (atomic_exchange(&timers.is_locked, true))
+        syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = 1000}, NULL);
+}
+
+void tk_timers_lock(sigset_t *saved)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, saved);
+    acquire();
+}
+
+void tk_timers_unlock(const sigset_t *saved)
+{
+    atomic_store(&timers.is_locked, false);
+    pthread_sigmask(SIG_SETMASK, saved, NULL);
+}
+
+/* Looking at two timers for each new one keeps the dead from outnumbering the living for long. */
+static void drop_dead_timers(void)
+{
+    for (int i = 0; i < 2 && timers.count; i++) {
+        timer *probed = &timers.list[timers.probed++ % timers.count];
+        if (syscall(SYS_tgkill, getpid(), probed->tid, 0) != 0 && errno == ESRCH) {
+            syscall(SYS_timer_delete, probed->id);
+            *probed = timers.list[--timers.count];
+        }
+    }
+}
+
+static struct timespec timespec_of(int64_t nanoseconds)
+{
+    return (struct timespec){nanoseconds / TK_SECOND, nanoseconds % TK_SECOND};
+}
+
+/* The first period is cut at random, or threads shorter than one would never be sampled. */
+static bool add_timer(clockid_t clock, struct sigevent event, pid_t tid)
+{
+    int id = 0;
+    event.sigev_signo = SIGPROF;
+    errno = EAGAIN;
+    if (timers.count == MAX_TIMERS || syscall(SYS_timer_create, clock, &event, &id) != 0)
+        return false;
+    timers.list[timers.count++] = (timer){id, tid};
+    uint64_t chance = tk_hash_pair((uint64_t)tid, (uint64_t)tk_system_time(CLOCK_MONOTONIC));
+    struct itimerspec times = {timespec_of(timers.period),
+                               timespec_of(1 + (int64_t)(chance % (uint64_t)timers.period))};
+    return syscall(SYS_timer_settime, id, 0, &times, NULL) == 0;
+}
+
+static bool add_thread(void)
+{
+    drop_dead_timers();
+    joined_run = timers.run;
+    pid_t tid = gettid();
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_value.sival_int = THREAD_TIMER};
+    event._sigev_un._tid = tid;
+    return add_timer(CLOCK_THREAD_CPUTIME_ID, event, tid);
+}
+
+static uint64_t interrupted_address(const ucontext_t *context)
+{
+#if defined(__x86_64__)
+    return (uint64_t)context->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    return context->uc_mcontext.pc;
+#elif defined(__riscv)
+    return context->uc_mcontext.__gregs[REG_PC];
+#else
+    (void)context;
+    return 0;
+#endif
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    int saved_errno = errno;
+    acquire();
+    if (timers.handler && info->si_code == SI_TIMER) {
+        if (info->si_value.sival_int == THREAD_TIMER)
+            timers.handler(interrupted_address(context), 1 + (unsigned)info->si_overrun);
+        else if (joined_run != timers.run && add_thread())
+            timers.handler(interrupted_address(context), 1);
+    }
+    atomic_store(&timers.is_locked, false);
+    errno = saved_errno;
+}
+
+/* Ignoring the signal for a moment discards those still pending, which could otherwise kill. */
+static void stop_locked(void)
+{
+    while (timers.count)
+        syscall(SYS_timer_delete, timers.list[--timers.count].id);
+    timers.handler = NULL;
+    struct sigaction current;
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN}, &current);
+    sigaction(SIGPROF, current.sa_sigaction == on_signal ? &timers.displaced : &current, NULL);
+}
+
+bool tk_timers_start(unsigned hertz, tk_sample_handler handler, bool finds_threads)
+{
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigfillset(&action.sa_mask);
+    struct sigevent finder = {.sigev_notify = SIGEV_SIGNAL, .sigev_value.sival_int = FINDER_TIMER};
+    sigset_t saved;
+    tk_timers_lock(&saved);
+    timers.handler = handler;
+    timers.period = TK_SECOND / hertz;
+    timers.run++;
+    sigaction(SIGPROF, &action, &timers.displaced);
+    bool started =
+        add_thread() && (!finds_threads || add_timer(CLOCK_PROCESS_CPUTIME_ID, finder, getpid()));
+    int cause = errno;
+    if (!started)
+        stop_locked();
+    tk_timers_unlock(&saved);
+    errno = cause;
+    return started;
+}
+
+void tk_timers_join(void)
+{
+    sigset_t saved;
+    tk_timers_lock(&saved);
+    if (timers.handler && joined_run != timers.run)
+        add_thread();
+    tk_timers_unlock(&saved);
+}
+
+bool tk_timers_stop(void)
+{
+    sigset_t saved;
+    tk_timers_lock(&saved);
+    bool was_sampling = timers.handler != NULL;
+    if (was_sampling)
+        stop_locked();
+    tk_timers_unlock(&saved);
+    return was_sampling;
+}
+
+bool tk_timers_forget(void)
+{
+    atomic_store(&timers.is_locked, false);
+    timers.count = 0;
+    return tk_timers_stop();
+}

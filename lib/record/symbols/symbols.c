@@ -1,0 +1,221 @@
+#include "record/symbols/symbols.h"
+
+#include <dlfcn.h>
+#include <gelf.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/text_parts.h"
+#include "record/symbols/elf_file.h"
+
+typedef struct symbol {
+    uint64_t address;
+    uint64_t size;
+    tk_str name; /* with a NUL after it */
+    bool is_local;
+    bool is_demangled;
+} symbol;
+
+typedef struct module {
+    TK_ARRAY(GElf_Phdr) segments;
+    TK_ARRAY(symbol) symbols; /* by address, the best of several names last */
+} module;
+
+/* Leaves out a version, as in "memcpy@@GLIBC_2.14". */
+static tk_str keep_name(tk_symbols *symbols, const char *name)
+{
+    size_t size = strcspn(name, "@");
+    char *copy = tk_arena_take(&symbols->arena, size + 1);
+    if (!copy)
+        return TK_STR("");
+    memcpy(copy, name, size);
+    copy[size] = '\0';
+    return tk_str_of(copy, size);
+}
+
+static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header)
+{
+    while ((section = elf_nextscn(elf, section))) {
+        if (gelf_getshdr(section, header) && header->sh_type == type)
+            break;
+    }
+    return section;
+}
+
+/* Returns whether the file has such a table. */
+static bool read_table(tk_symbols *symbols, module *target, Elf *elf, GElf_Word type)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = next_section(elf, NULL, type, &header);
+    Elf_Data *table = section ? elf_getdata(section, NULL) : NULL;
+    GElf_Sym entry;
+    for (int i = 0; table && gelf_getsym(table, i, &entry); i++) {
+        if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF)
+            continue;
+        const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
+        if (!name)
+            continue;
+        symbol found = {entry.st_value, TK_MAX(entry.st_size, 1), keep_name(symbols, name),
+                        GELF_ST_BIND(entry.st_info) == STB_LOCAL, false};
+        if (!TK_PUSH(target->symbols, found))
+            symbols->arena.failed = true;
+    }
+    return table != NULL;
+}
+
+/* Adds where distributions install the symbols that they strip. False without a build id. */
+static bool add_debug_path(tk_buffer *path, Elf *elf)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = next_section(elf, section, SHT_NOTE, &header));) {
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Nhdr note;
+        size_t name_at = 0;
+        size_t id_at = 0;
+        if (!data || !gelf_getnote(data, 0, &note, &name_at, &id_at) ||
+            note.n_type != NT_GNU_BUILD_ID)
+            continue;
+        const unsigned char *id = (const unsigned char *)data->d_buf + id_at;
+        tk_buffer_add_text(path, "/usr/lib/debug/.build-id/");
+        for (size_t i = 0; i < note.n_descsz; i++)
+            tk_buffer_printf(path, i == 0 ? "%02x/" : "%02x", id[i]);
+        tk_buffer_add(path, ".debug", sizeof ".debug");
+        return !path->failed;
+    }
+    return false;
+}
+
+static bool read_debug_file(tk_symbols *symbols, module *target, Elf *elf)
+{
+    tk_buffer path = {0};
+    tk_elf_file file;
+    bool found = add_debug_path(&path, elf) && tk_elf_open(&file, path.data);
+    if (found) {
+        found = read_table(symbols, target, file.elf, SHT_SYMTAB);
+        tk_elf_close(&file);
+    }
+    tk_buffer_free(&path);
+    return found;
+}
+
+/* Of the names for one address, "malloc" is better than "__libc_malloc" or a local alias. */
+static int compare_symbols(const void *left, const void *right)
+{
+    const symbol *a = left;
+    const symbol *b = right;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    if (a->is_local != b->is_local)
+        return a->is_local ? -1 : 1;
+    if (a->name.size != b->name.size)
+        return a->name.size > b->name.size ? -1 : 1;
+    return tk_str_compare(b->name, a->name);
+}
+
+static void read_module(tk_symbols *symbols, module *target, Elf *elf)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && !TK_PUSH(target->segments, segment))
+            symbols->arena.failed = true;
+    }
+    if (!read_table(symbols, target, elf, SHT_SYMTAB) && !read_debug_file(symbols, target, elf))
+        read_table(symbols, target, elf, SHT_DYNSYM);
+    if (target->symbols.count)
+        qsort(target->symbols.items, target->symbols.count, sizeof(symbol), compare_symbols);
+}
+
+static module *find_module(tk_symbols *symbols, tk_str path, uint64_t version)
+{
+    tk_buffer *key = &symbols->key;
+    key->size = 0;
+    tk_buffer_add_str(key, path);
+    tk_buffer_add_byte(key, '\0');
+    tk_buffer_add(key, &version, sizeof version);
+    symbols->modules.value_size = sizeof(module);
+    bool added = false;
+    module *found = key->failed ? NULL : tk_map_get(&symbols->modules, tk_buffer_str(key), &added);
+    tk_elf_file file;
+    if (!found) {
+        symbols->arena.failed = true;
+    } else if (added && tk_elf_open(&file, key->data)) {
+        if (file.version == version)
+            read_module(symbols, found, file.elf);
+        tk_elf_close(&file);
+    }
+    return found;
+}
+
+static symbol *symbol_at(const module *in, uint64_t address)
+{
+    size_t low = 0;
+    size_t high = in->symbols.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (in->symbols.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    symbol *found = low ? &in->symbols.items[low - 1] : NULL;
+    return found && address - found->address < found->size ? found : NULL;
+}
+
+static void demangle(tk_symbols *symbols, symbol *function)
+{
+    if (function->is_demangled || !tk_str_starts_with(function->name, TK_STR("_Z")))
+        return;
+    function->is_demangled = true;
+    if (!symbols->has_tried_cxx)
+        symbols->cxx_library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+    symbols->has_tried_cxx = true;
+    void *found = symbols->cxx_library ? dlsym(symbols->cxx_library, "__cxa_demangle") : NULL;
+    char *(*cxa_demangle)(const char *, char *, size_t *, int *);
+    memcpy(&cxa_demangle, &found, sizeof found);
+    char *plain = found ? cxa_demangle(function->name.data, NULL, NULL, NULL) : NULL;
+    if (plain)
+        function->name = keep_name(symbols, plain);
+    free(plain);
+}
+
+tk_str tk_symbols_function(tk_symbols *symbols, const tk_mapping *mapping, tk_str path,
+                           uint64_t address)
+{
+    const module *in = find_module(symbols, path, mapping->version);
+    uint64_t offset = address - mapping->start + mapping->offset;
+    for (size_t i = 0; in && i < in->segments.count; i++) {
+        const GElf_Phdr *segment = &in->segments.items[i];
+        if (offset - segment->p_offset >= segment->p_filesz)
+            continue;
+        symbol *function = symbol_at(in, offset - segment->p_offset + segment->p_vaddr);
+        if (function) {
+            demangle(symbols, function);
+            return function->name;
+        }
+    }
+    return TK_STR("");
+}
+
+tk_str tk_symbols_module(tk_symbols *symbols, tk_str path)
+{
+    tk_str name = path.size ? tk_base_name(path) : TK_STR("unknown");
+    symbols->key.size = 0;
+    tk_buffer_printf(&symbols->key, name.size && name.data[0] == '[' ? "%.*s" : "[%.*s]",
+                     TK_STR_ARGS(name));
+    symbols->arena.failed |= symbols->key.failed;
+    return tk_arena_copy(&symbols->arena, tk_buffer_str(&symbols->key));
+}
+
+void tk_symbols_free(tk_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->modules.entries.count; i++) {
+        module *each = symbols->modules.entries.items[i].value;
+        free(each->segments.items);
+        free(each->symbols.items);
+    }
+    if (symbols->cxx_library)
+        dlclose(symbols->cxx_library);
+    tk_map_free(&symbols->modules);
+    tk_arena_free(&symbols->arena);
+    tk_buffer_free(&symbols->key);
+}

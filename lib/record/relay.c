@@ -4,11 +4,11 @@
 #include "record/core/kernel.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
-#include "record/parcel.h"
+#include "record/relay_chunk.h"
 
 enum {
     MOST_BACKLOG_WORDS = 2 * 1024 * 1024,
-    MOST_PARCEL_WORDS = 32 * 1024 * 1024,
+    MOST_CHUNK_WORDS = 32 * 1024 * 1024,
     BATCH_SIZE = 256 * 1024,
     /* How long a thread waits for room before it drops events. */
     LONGEST_DELAY = TK_SECOND,
@@ -18,26 +18,26 @@ enum {
 
 typedef struct relay {
     pthread_t thread;
-    tk_parcel *first;
-    tk_parcel **last_link;
-    size_t backlog;    /* words of full parcels */
+    tk_relay_chunk *first;
+    tk_relay_chunk **last_link;
+    size_t backlog;    /* words of full chunks */
     bool is_thinning;  /* threads do not wait, until half of the backlog is gone */
     uint32_t work;     /* wakes the relay */
     uint32_t progress; /* wakes those who wait for it */
     uint64_t flushes_asked;
-    uint64_t flushes_done; /* UINT64_MAX once the outlet is closed */
+    uint64_t flushes_done; /* UINT64_MAX once the output is closed */
     bool is_closing;
     uint64_t unconfirmed; /* events taken that may not have reached the output */
     uint64_t preamble[1 + TK_CLOCK_WORDS];
     size_t preamble_words;
     tk_buffer batch;
-    tk_outlet outlet;
+    tk_relay_output output;
 } relay;
 
 static relay *current;
 static uint64_t relay_count;
 
-/* The relay's thread. It holds the lock except while it waits or uses the outlet. */
+/* The relay's thread. It holds the lock except while it waits or uses the output. */
 
 static void count_as_lost(relay *self, uint64_t events)
 {
@@ -48,9 +48,9 @@ static void count_as_lost(relay *self, uint64_t events)
 static void settle(relay *self, bool succeeded)
 {
     if (!succeeded) {
-        count_as_lost(self, self->unconfirmed - TK_MIN(self->unconfirmed, self->outlet.delivered));
+        count_as_lost(self, self->unconfirmed - TK_MIN(self->unconfirmed, self->output.delivered));
         if (self == current)
-            tk_fail_like(&tk_session.error, &self->outlet.error);
+            tk_fail_like(&tk_session.error, &self->output.error);
     }
     self->unconfirmed = 0;
 }
@@ -60,9 +60,9 @@ static void pass_on_batch(relay *self, tk_locked *locked)
     if (self->batch.size == 0)
         return;
     tk_unlock(locked);
-    bool succeeded = tk_outlet_write(&self->outlet, tk_buffer_str(&self->batch));
+    bool succeeded = tk_relay_output_write(&self->output, tk_buffer_str(&self->batch));
     tk_lock(locked);
-    if (!succeeded || self->outlet.sink)
+    if (!succeeded || self->output.sink)
         settle(self, succeeded);
     self->batch.size = 0;
     /* The wall clock is declared once. */
@@ -70,49 +70,49 @@ static void pass_on_batch(relay *self, tk_locked *locked)
     self->preamble_words = 3;
 }
 
-static void add_to_batch(relay *self, tk_parcel *parcel)
+static void add_to_batch(relay *self, tk_relay_chunk *chunk)
 {
-    size_t most = (self->preamble_words + parcel->capacity) * sizeof(uint64_t);
-    uint64_t *start = self->outlet.error.status ? NULL : (void *)tk_buffer_room(&self->batch, most);
+    size_t most = (self->preamble_words + chunk->capacity) * sizeof(uint64_t);
+    uint64_t *start = self->output.error.status ? NULL : (void *)tk_buffer_room(&self->batch, most);
     if (!start) {
-        tk_fail_memory(&self->outlet.error);
-        self->unconfirmed += tk_parcel_skip(parcel);
-        self->outlet.delivered = 0;
+        tk_fail_memory(&self->output.error);
+        self->unconfirmed += tk_relay_chunk_skip(chunk);
+        self->output.delivered = 0;
         settle(self, false);
         return;
     }
     size_t preamble_words = self->batch.size ? 0 : self->preamble_words;
     memcpy(start, self->preamble, preamble_words * sizeof *start);
-    uint64_t *end = tk_parcel_take(parcel, start + preamble_words, &self->unconfirmed);
+    uint64_t *end = tk_relay_chunk_take(chunk, start + preamble_words, &self->unconfirmed);
     if (end > start + preamble_words)
         tk_buffer_commit(&self->batch, (const char *)end);
 }
 
-static void remove_parcel(relay *self, tk_parcel **link)
+static void remove_chunk(relay *self, tk_relay_chunk **link)
 {
-    tk_parcel *parcel = *link;
-    *link = parcel->next;
+    tk_relay_chunk *chunk = *link;
+    *link = chunk->next;
     if (!*link)
         self->last_link = link;
-    if (!parcel->cursor)
-        self->backlog -= TK_MIN(self->backlog, parcel->capacity);
+    if (!chunk->cursor)
+        self->backlog -= TK_MIN(self->backlog, chunk->capacity);
     self->is_thinning = self->is_thinning && self->backlog > MOST_BACKLOG_WORDS / 2;
-    tk_parcel_leave_queue(parcel);
+    tk_relay_chunk_leave_queue(chunk);
 }
 
-/* Parcels that come meanwhile wait for the next round, so that a flush ends. */
-static void empty_parcels(relay *self, tk_locked *locked)
+/* Chunks that come meanwhile wait for the next round, so that a flush ends. */
+static void empty_chunks(relay *self, tk_locked *locked)
 {
-    tk_parcel *const *end = self->last_link;
+    tk_relay_chunk *const *end = self->last_link;
     bool is_last = !self->first;
-    for (tk_parcel **link = &self->first; !is_last;) {
-        tk_parcel *parcel = *link;
-        is_last = &parcel->next == end;
-        add_to_batch(self, parcel);
-        if (parcel->cursor)
-            link = &parcel->next;
+    for (tk_relay_chunk **link = &self->first; !is_last;) {
+        tk_relay_chunk *chunk = *link;
+        is_last = &chunk->next == end;
+        add_to_batch(self, chunk);
+        if (chunk->cursor)
+            link = &chunk->next;
         else
-            remove_parcel(self, link);
+            remove_chunk(self, link);
         if (self->batch.size >= BATCH_SIZE || is_last) {
             tk_wake(&self->progress);
             pass_on_batch(self, locked);
@@ -120,12 +120,12 @@ static void empty_parcels(relay *self, tk_locked *locked)
     }
 }
 
-static void flush_outlet(relay *self, tk_locked *locked)
+static void flush_output(relay *self, tk_locked *locked)
 {
     if (self->unconfirmed == 0 && self->flushes_done == self->flushes_asked)
         return;
     tk_unlock(locked);
-    bool succeeded = tk_outlet_flush(&self->outlet);
+    bool succeeded = tk_relay_output_flush(&self->output);
     tk_lock(locked);
     settle(self, succeeded);
 }
@@ -148,12 +148,12 @@ static void relay_until_closed(relay *self, tk_locked *locked)
         int64_t left = tk_session.flush_interval - (now - flushed_at);
         if (left <= 0 || asked != self->flushes_done) {
             flushed_at = now;
-            empty_parcels(self, locked);
-            flush_outlet(self, locked);
+            empty_chunks(self, locked);
+            flush_output(self, locked);
             self->flushes_done = asked;
             tk_wake(&self->progress);
         } else if (self->backlog > 0) {
-            empty_parcels(self, locked);
+            empty_chunks(self, locked);
         } else if (now - checked_at < TK_SECOND) {
             tk_wait(&self->work, TK_MIN(left, (int64_t)TK_SECOND));
         } else {
@@ -176,12 +176,12 @@ static void *run_relay(void *context)
     tk_locked locked;
     tk_lock(&locked);
     relay_until_closed(self, &locked);
-    empty_parcels(self, &locked);
+    empty_chunks(self, &locked);
     while (self->first)
-        remove_parcel(self, &self->first);
+        remove_chunk(self, &self->first);
     tk_unlock(&locked);
     tk_buffer_free(&self->batch);
-    bool succeeded = tk_outlet_close(&self->outlet);
+    bool succeeded = tk_relay_output_close(&self->output);
     tk_lock(&locked);
     settle(self, succeeded);
     self->flushes_done = UINT64_MAX;
@@ -197,12 +197,12 @@ static void *run_relay(void *context)
 
 static void release(const tk_chunk *chunk, uint64_t *cursor)
 {
-    tk_parcel *parcel = chunk->owner;
-    if (parcel->is_queued && current && chunk->place == (uintptr_t)current) {
-        current->backlog += parcel->capacity;
+    tk_relay_chunk *owner = chunk->owner;
+    if (owner->is_queued && current && chunk->place == (uintptr_t)current) {
+        current->backlog += owner->capacity;
         tk_wake(&current->work);
     }
-    tk_parcel_leave_lane(parcel, cursor);
+    tk_relay_chunk_leave_buffer(owner, cursor);
 }
 
 static bool wait_for_room(void)
@@ -228,14 +228,14 @@ static bool take(const tk_chunk_order *order, tk_chunk *chunk)
 {
     if (!order->for_notes && !wait_for_room())
         return false;
-    tk_parcel *parcel = tk_parcel_new(order->wanted_words, order->cursor);
-    if (!parcel) {
+    tk_relay_chunk *owner = tk_relay_chunk_new(order->wanted_words, order->cursor);
+    if (!owner) {
         tk_fail_memory(&tk_session.error);
         return false;
     }
-    *current->last_link = parcel;
-    current->last_link = &parcel->next;
-    *chunk = (tk_chunk){parcel->words, parcel->words + parcel->capacity, release, parcel,
+    *current->last_link = owner;
+    current->last_link = &owner->next;
+    *chunk = (tk_chunk){owner->words, owner->words + owner->capacity, release, owner,
                         (uintptr_t)current};
     return true;
 }
@@ -246,12 +246,12 @@ static bool wait_for_flush(uint64_t number)
     relay *self = current;
     uint64_t serial = relay_count;
     tk_wake(&self->work);
-    uint64_t heartbeat = TK_LOAD(self->outlet.heartbeat);
+    uint64_t heartbeat = TK_LOAD(self->output.heartbeat);
     int64_t heard_at = tk_system_time(CLOCK_MONOTONIC);
     while (current && relay_count == serial && self->flushes_done < number) {
         int64_t now = tk_system_time(CLOCK_MONOTONIC);
-        if (heartbeat != TK_LOAD(self->outlet.heartbeat)) {
-            heartbeat = TK_LOAD(self->outlet.heartbeat);
+        if (heartbeat != TK_LOAD(self->output.heartbeat)) {
+            heartbeat = TK_LOAD(self->output.heartbeat);
             heard_at = now;
         } else if (now - heard_at >= LONGEST_SILENCE * (int64_t)TK_SECOND) {
             tk_fail(&tk_session.error, TRACEKIT_ERROR_IO,
@@ -276,10 +276,10 @@ static void close_relay(void)
         pthread_join(self->thread, NULL);
         free_relay(self);
     } else {
-        TK_STORE(self->outlet.is_abandoned, true);
+        TK_STORE(self->output.is_abandoned, true);
         count_as_lost(self, self->unconfirmed);
-        for (tk_parcel *parcel = self->first; parcel; parcel = parcel->next)
-            count_as_lost(self, tk_parcel_skip(parcel));
+        for (tk_relay_chunk *chunk = self->first; chunk; chunk = chunk->next)
+            count_as_lost(self, tk_relay_chunk_skip(chunk));
         pthread_detach(self->thread);
     }
     current = NULL;
@@ -287,15 +287,15 @@ static void close_relay(void)
 
 static void forget(void)
 {
-    if (current && !current->outlet.sink && !current->outlet.stream)
-        tk_trace_file_let_go(&current->outlet.file);
+    if (current && !current->output.sink && !current->output.stream)
+        tk_trace_file_let_go(&current->output.file);
     current = NULL;
 }
 
-const tk_sink *tk_relay_open(const tk_outlet *outlet, tk_error *error)
+const tk_sink *tk_relay_open(const tk_relay_output *output, tk_error *error)
 {
     static const tk_sink sink = {.begins = TK_BEGINS_CONTESTED,
-                                 .most_words = MOST_PARCEL_WORDS,
+                                 .most_words = MOST_CHUNK_WORDS,
                                  .take = take,
                                  .flush = flush,
                                  .close = close_relay,
@@ -305,7 +305,7 @@ const tk_sink *tk_relay_open(const tk_outlet *outlet, tk_error *error)
         tk_fail_memory(error);
         return NULL;
     }
-    self->outlet = *outlet;
+    self->output = *output;
     self->last_link = &self->first;
     self->preamble[0] = TK_FXT_MAGIC;
     self->preamble_words = (size_t)(tk_put_clock(self->preamble + 1) - self->preamble);

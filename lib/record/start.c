@@ -18,49 +18,49 @@ typedef struct wish {
 } wish;
 
 /* The part of the session's plan that only this file needs. */
-static tk_outlet outlet;
+static tk_relay_output output;
 static bool is_from_environment;
 static bool program_is_starting;
 
 static bool wants_plain_fxt(void)
 {
-    return outlet.options.format == TRACEKIT_FORMAT_FXT &&
-           outlet.options.compression == TRACEKIT_COMPRESSION_NONE;
+    return output.options.format == TRACEKIT_FORMAT_FXT &&
+           output.options.compression == TRACEKIT_COMPRESSION_NONE;
 }
 
 static const tk_sink *open_in_file(tk_error *error)
 {
     if (tk_session.plan.ring_size) {
-        if (outlet.file.is_regular)
-            return tk_ring_sink_open(&outlet.file, tk_session.plan.ring_size, error);
+        if (output.file.is_regular)
+            return tk_ring_sink_open(&output.file, tk_session.plan.ring_size, error);
         tk_fail(error, TRACEKIT_ERROR_USAGE, "a ring needs a regular file, which %s is not",
-                outlet.file.path);
+                output.file.path);
         return NULL;
     }
-    if (wants_plain_fxt() && tk_trace_file_is_local(&outlet.file)) {
-        const tk_sink *sink = tk_file_sink_open(&outlet.file, error);
+    if (wants_plain_fxt() && tk_trace_file_is_local(&output.file)) {
+        const tk_sink *sink = tk_file_sink_open(&output.file, error);
         /* That is how mmap says that this file system cannot do it. */
         if (sink || errno != ENODEV)
             return sink;
         *error = (tk_error){0};
     }
-    return tk_relay_open(&outlet, error);
+    return tk_relay_open(&output, error);
 }
 
 static const tk_sink *open_path(tk_error *error)
 {
-    if (!tk_trace_file_create(&outlet.file, error))
+    if (!tk_trace_file_create(&output.file, error))
         return NULL;
-    tk_session.plan.is_for_children = outlet.file.is_regular;
+    tk_session.plan.is_for_children = output.file.is_regular;
     const tk_sink *sink = open_in_file(error);
     if (!sink)
-        tk_trace_file_discard(&outlet.file);
+        tk_trace_file_discard(&output.file);
     return sink;
 }
 
 static const tk_sink *open_relay(tk_error *error)
 {
-    return tk_relay_open(&outlet, error);
+    return tk_relay_open(&output, error);
 }
 
 static const tk_sink *open_ring_in_memory(tk_error *error)
@@ -82,11 +82,11 @@ static void choose_format(tk_options *options, const char *path)
 
 static tracekit_status make_plan(const wish *asked, tk_error *error)
 {
-    outlet = (tk_outlet){.sink = asked->sink,
-                         .context = asked->context,
-                         .stream = asked->stream,
-                         .options = *tk_options_or_default(asked->options)};
-    choose_format(&outlet.options, asked->path);
+    output = (tk_relay_output){.sink = asked->sink,
+                               .context = asked->context,
+                               .stream = asked->stream,
+                               .options = *tk_options_or_default(asked->options)};
+    choose_format(&output.options, asked->path);
     tk_plan *plan = &tk_session.plan;
     plan->ring_size = asked->ring_size;
     plan->is_inherited = asked->follows_environment;

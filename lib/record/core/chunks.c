@@ -1,5 +1,5 @@
-/* Finding room for records in a lane's chunk, and moving on to the next chunk. */
-#include "record/core/lane.h"
+/* Finding room for records in a buffer's chunk, and moving on to the next chunk. */
+#include "record/core/thread_buffer.h"
 
 enum {
     /* Chunks double up to this size. Larger ones fall out of the cache before they are full. */
@@ -17,34 +17,34 @@ static size_t whole_pages(size_t words)
  * Moves the cursor to room within the chunk. A record stays within one page if it can, because a
  * reader of the growing file reads page by page.
  */
-static bool make_room(tk_lane *lane, size_t words)
+static bool make_room(tk_thread_buffer *buffer, size_t words)
 {
-    if (TK_LIKELY((size_t)(lane->limit - lane->cursor) >= words))
+    if (TK_LIKELY((size_t)(buffer->limit - buffer->cursor) >= words))
         return true;
-    uint64_t *page = lane->limit;
+    uint64_t *page = buffer->limit;
     size_t reach = whole_pages(words);
-    if ((size_t)(lane->chunk.end - page) < reach)
+    if ((size_t)(buffer->chunk.end - page) < reach)
         return false;
     if (reach > TK_FXT_MAX_WORDS)
         page[TK_FXT_MAX_WORDS] = tk_padding(reach - TK_FXT_MAX_WORDS);
     TK_PUBLISH(*page, tk_padding(TK_MIN(reach, (size_t)TK_FXT_MAX_WORDS)));
     TK_SIGNAL_FENCE();
-    lane->limit = page + reach;
-    TK_PUBLISH(lane->cursor, page);
+    buffer->limit = page + reach;
+    TK_PUBLISH(buffer->cursor, page);
     return true;
 }
 
-static void commit_copy(tk_lane *lane, const uint64_t *records, size_t words)
+static void commit_copy(tk_thread_buffer *buffer, const uint64_t *records, size_t words)
 {
-    memcpy(lane->cursor + 1, records + 1, (words - 1) * sizeof *records);
-    tk_lane_commit(lane, lane->cursor, records[0], words);
+    memcpy(buffer->cursor + 1, records + 1, (words - 1) * sizeof *records);
+    tk_thread_buffer_commit(buffer, buffer->cursor, records[0], words);
 }
 
-static bool add_copy(tk_lane *lane, const uint64_t *records, size_t words)
+static bool add_copy(tk_thread_buffer *buffer, const uint64_t *records, size_t words)
 {
-    if (!make_room(lane, words))
+    if (!make_room(buffer, words))
         return false;
-    commit_copy(lane, records, words);
+    commit_copy(buffer, records, words);
     return true;
 }
 
@@ -53,72 +53,74 @@ static size_t definition_words(const tk_name *name)
     return name && name->index ? 1 + tk_fxt_words(name->text.size) : 0;
 }
 
-static bool define(tk_lane *lane, const tk_name *name)
+static bool define(tk_thread_buffer *buffer, const tk_name *name)
 {
-    if (!name || !name->index || lane->defined[name->index])
+    if (!name || !name->index || buffer->defined[name->index])
         return true;
     size_t words = definition_words(name);
-    if (!make_room(lane, words))
+    if (!make_room(buffer, words))
         return false;
-    tk_put_stream(lane->cursor + 1, name->text);
-    tk_lane_commit(lane, lane->cursor, tk_fxt_string_header(words, name->index, name->text.size),
-                   words);
-    lane->defined[name->index] = lane->new_definition;
-    lane->last_defined = TK_MAX(lane->last_defined, name->index);
+    tk_put_stream(buffer->cursor + 1, name->text);
+    tk_thread_buffer_commit(buffer, buffer->cursor,
+                            tk_fxt_string_header(words, name->index, name->text.size), words);
+    buffer->defined[name->index] = buffer->new_definition;
+    buffer->last_defined = TK_MAX(buffer->last_defined, name->index);
     return true;
 }
 
-static bool introduce(tk_lane *lane)
+static bool introduce(tk_thread_buffer *buffer)
 {
-    if (!lane->is_introduced && lane->thread_ref) {
-        uint64_t record[THREAD_WORDS] = {tk_fxt_thread_header(lane->thread_ref),
-                                         (uint64_t)lane->pid, (uint64_t)lane->tid};
-        if (!add_copy(lane, record, THREAD_WORDS))
+    if (!buffer->is_introduced && buffer->thread_ref) {
+        uint64_t record[THREAD_WORDS] = {tk_fxt_thread_header(buffer->thread_ref),
+                                         (uint64_t)buffer->pid, (uint64_t)buffer->tid};
+        if (!add_copy(buffer, record, THREAD_WORDS))
             return false;
     }
-    lane->is_introduced = true;
-    if (!lane->is_titled && lane->title[0]) {
+    buffer->is_introduced = true;
+    if (!buffer->is_titled && buffer->title[0]) {
         uint64_t record[TK_TITLE_WORDS];
-        uint64_t *end = tk_put_title(record, lane->pid, lane->tid, lane->title);
-        if (!add_copy(lane, record, (size_t)(end - record)))
+        uint64_t *end = tk_put_title(record, buffer->pid, buffer->tid, buffer->title);
+        if (!add_copy(buffer, record, (size_t)(end - record)))
             return false;
     }
-    lane->is_titled = true;
+    buffer->is_titled = true;
     return true;
 }
 
 /* Without these, later ends would close the wrong spans. */
-static bool pay_owed_ends(tk_lane *lane)
+static bool pay_owed_ends(tk_thread_buffer *buffer)
 {
     uint64_t record[] = {tk_fxt_event_header(4, TK_FXT_END, 0, 0, 0, 0),
-                         (uint64_t)lane->owed_end_time, (uint64_t)lane->pid, (uint64_t)lane->tid};
-    for (; lane->owed_ends > 0; lane->owed_ends--) {
-        if (!add_copy(lane, record, TK_COUNT(record)))
+                         (uint64_t)buffer->owed_end_time, (uint64_t)buffer->pid,
+                         (uint64_t)buffer->tid};
+    for (; buffer->owed_ends > 0; buffer->owed_ends--) {
+        if (!add_copy(buffer, record, TK_COUNT(record)))
             return false;
     }
     return true;
 }
 
-TK_ALWAYS_INLINE bool reserve_in_chunk(tk_lane *lane, size_t words, const tk_name *category,
-                                       const tk_name *name)
+TK_ALWAYS_INLINE bool reserve_in_chunk(tk_thread_buffer *buffer, size_t words,
+                                       const tk_name *category, const tk_name *name)
 {
-    if (TK_UNLIKELY(!lane->is_introduced || !lane->is_titled || lane->owed_ends) &&
-        !(introduce(lane) && pay_owed_ends(lane)))
+    if (TK_UNLIKELY(!buffer->is_introduced || !buffer->is_titled || buffer->owed_ends) &&
+        !(introduce(buffer) && pay_owed_ends(buffer)))
         return false;
-    return define(lane, category) && define(lane, name) && make_room(lane, words);
+    return define(buffer, category) && define(buffer, name) && make_room(buffer, words);
 }
 
 /* Copies the span's begin to the new chunk, unless that is half full, and erases the old one. */
-static void take_along(tk_lane *lane, tk_span *span, size_t words_to_come)
+static void take_along(tk_thread_buffer *buffer, tk_open_span *span, size_t words_to_come)
 {
     uint64_t *old = span->record;
     size_t words = tk_record_words(*old);
     size_t most = words + definition_words(span->category) + definition_words(span->name);
-    size_t left = (size_t)(lane->chunk.end - lane->cursor);
-    size_t kept_free = TK_MAX(words_to_come, (size_t)(lane->chunk.end - lane->chunk.start) / 2);
-    if (left >= 2 * most + kept_free && reserve_in_chunk(lane, words, span->category, span->name)) {
-        span->record = lane->cursor;
-        commit_copy(lane, old, words);
+    size_t left = (size_t)(buffer->chunk.end - buffer->cursor);
+    size_t kept_free = TK_MAX(words_to_come, (size_t)(buffer->chunk.end - buffer->chunk.start) / 2);
+    if (left >= 2 * most + kept_free &&
+        reserve_in_chunk(buffer, words, span->category, span->name)) {
+        span->record = buffer->cursor;
+        commit_copy(buffer, old, words);
     } else {
         span->duties |= TK_SPAN_HELD_BACK;
         span->held = NULL;
@@ -127,20 +129,20 @@ static void take_along(tk_lane *lane, tk_span *span, size_t words_to_come)
     tk_record_erase(old);
 }
 
-static void move_into(tk_lane *lane, const tk_chunk *chunk, size_t words_to_come)
+static void move_into(tk_thread_buffer *buffer, const tk_chunk *chunk, size_t words_to_come)
 {
-    lane->chunk = *chunk;
-    lane->limit = chunk->start;
-    TK_PUBLISH(lane->cursor, chunk->start);
-    tk_lane_forget_strings(lane);
-    lane->is_introduced = false;
-    if (lane->begins == TK_BEGINS_FOLLOW)
-        lane->is_titled = false;
-    for (tk_span *span = lane->spans + 1; span <= lane->spans + lane->depth; span++) {
+    buffer->chunk = *chunk;
+    buffer->limit = chunk->start;
+    TK_PUBLISH(buffer->cursor, chunk->start);
+    tk_thread_buffer_forget_strings(buffer);
+    buffer->is_introduced = false;
+    if (buffer->begins == TK_BEGINS_FOLLOW)
+        buffer->is_titled = false;
+    for (tk_open_span *span = buffer->spans + 1; span <= buffer->spans + buffer->depth; span++) {
         if (span->duties & TK_SPAN_HAS_NO_RECORD)
             continue;
-        if (lane->begins == TK_BEGINS_FOLLOW)
-            take_along(lane, span, words_to_come);
+        if (buffer->begins == TK_BEGINS_FOLLOW)
+            take_along(buffer, span, words_to_come);
         else
             span->duties |= TK_SPAN_OUT_OF_REACH;
     }
@@ -151,45 +153,46 @@ static size_t size_of(const tk_chunk *chunk)
     return (size_t)(chunk->end - chunk->start) * sizeof *chunk->start;
 }
 
-static bool take_chunk(tk_lane *lane, size_t words, tk_chunk *chunk)
+static bool take_chunk(tk_thread_buffer *buffer, size_t words, tk_chunk *chunk)
 {
-    if (!tk_lane_is_current(lane))
+    if (!tk_thread_buffer_is_current(buffer))
         return false;
     if (words > tk_session.sink->most_words) {
         tk_session_lose("an event is too large for the recording");
         return false;
     }
     tk_chunk_order order = {.least_words = whole_pages(words),
-                            .wanted_words = TK_MAX(whole_pages(words), lane->next_chunk_words),
-                            .cursor = &lane->cursor,
-                            .for_notes = lane->is_for_notes};
+                            .wanted_words = TK_MAX(whole_pages(words), buffer->next_chunk_words),
+                            .cursor = &buffer->cursor,
+                            .for_notes = buffer->is_for_notes};
     if (tk_session.sink->take(&order, chunk)) {
-        lane->retry_time = 0;
-        lane->next_chunk_words = TK_MIN(2 * lane->next_chunk_words, (size_t)LARGEST_USUAL_CHUNK);
+        buffer->retry_time = 0;
+        buffer->next_chunk_words =
+            TK_MIN(2 * buffer->next_chunk_words, (size_t)LARGEST_USUAL_CHUNK);
         return true;
     }
-    if (!lane->is_for_notes)
-        lane->retry_time = tk_system_time(CLOCK_MONOTONIC) + RETRY_DELAY;
-    if (tk_lane_is_current(lane))
+    if (!buffer->is_for_notes)
+        buffer->retry_time = tk_system_time(CLOCK_MONOTONIC) + RETRY_DELAY;
+    if (tk_thread_buffer_is_current(buffer))
         tk_session_lose(NULL);
     return false;
 }
 
 /* The old chunk stays if there is no new one, so that the spans in it can still end. */
-static bool next_chunk(tk_lane *lane, size_t words)
+static bool next_chunk(tk_thread_buffer *buffer, size_t words)
 {
-    if (lane->retry_time && tk_system_time(CLOCK_MONOTONIC) < lane->retry_time) {
+    if (buffer->retry_time && tk_system_time(CLOCK_MONOTONIC) < buffer->retry_time) {
         tk_session_lose(NULL);
         return false;
     }
-    tk_chunk old = lane->chunk;
-    uint64_t *old_cursor = lane->cursor;
+    tk_chunk old = buffer->chunk;
+    uint64_t *old_cursor = buffer->cursor;
     tk_chunk chunk;
     tk_locked locked;
     tk_lock(&locked);
-    bool taken = take_chunk(lane, words, &chunk);
+    bool taken = take_chunk(buffer, words, &chunk);
     if (taken) {
-        move_into(lane, &chunk, words);
+        move_into(buffer, &chunk, words);
         if (old.release)
             old.release(&old, old_cursor);
     }
@@ -203,64 +206,66 @@ static bool next_chunk(tk_lane *lane, size_t words)
 }
 
 /* The size of a chunk that is sure to hold a record after what must come before it. */
-static size_t words_needed(const tk_lane *lane, size_t words, size_t definitions)
+static size_t words_needed(const tk_thread_buffer *buffer, size_t words, size_t definitions)
 {
-    size_t before = THREAD_WORDS + TK_TITLE_WORDS + definitions + 4 * (size_t)lane->owed_ends;
+    size_t before = THREAD_WORDS + TK_TITLE_WORDS + definitions + 4 * (size_t)buffer->owed_ends;
     if (before + words <= TK_PAGE_WORDS)
         return before + words;
     return whole_pages(2 * before) + whole_pages(words);
 }
 
-bool tk_lane_reserve(tk_lane *lane, size_t words, const tk_name *category, const tk_name *name)
+bool tk_thread_buffer_reserve(tk_thread_buffer *buffer, size_t words, const tk_name *category,
+                              const tk_name *name)
 {
-    if (TK_LIKELY(reserve_in_chunk(lane, words, category, name)))
+    if (TK_LIKELY(reserve_in_chunk(buffer, words, category, name)))
         return true;
     size_t definitions = definition_words(category) + definition_words(name);
-    if (!next_chunk(lane, words_needed(lane, words, definitions)))
+    if (!next_chunk(buffer, words_needed(buffer, words, definitions)))
         return false;
-    if (reserve_in_chunk(lane, words, category, name))
+    if (reserve_in_chunk(buffer, words, category, name))
         return true;
     tk_session_lose("an event is too large for the recording");
     return false;
 }
 
-void tk_lane_introduce(tk_lane *lane)
+void tk_thread_buffer_introduce(tk_thread_buffer *buffer)
 {
-    tk_lane_reserve(lane, 0, NULL, NULL);
+    tk_thread_buffer_reserve(buffer, 0, NULL, NULL);
 }
 
 /* No padding can cover so much, so it appears in pieces; the lock hides them from copiers. */
-static bool add_long_group(tk_lane *lane, const uint64_t *records, size_t words)
+static bool add_long_group(tk_thread_buffer *buffer, const uint64_t *records, size_t words)
 {
     size_t most = 0;
     for (size_t at = 0; at < words; at += tk_record_words(records[at]))
         most += whole_pages(tk_record_words(records[at]));
-    if ((size_t)(lane->chunk.end - lane->limit) < most && !next_chunk(lane, most))
+    if ((size_t)(buffer->chunk.end - buffer->limit) < most && !next_chunk(buffer, most))
         return false;
     tk_locked locked;
     tk_lock(&locked);
     for (size_t at = 0; at < words; at += tk_record_words(records[at]))
-        add_copy(lane, records + at, tk_record_words(records[at]));
+        add_copy(buffer, records + at, tk_record_words(records[at]));
     tk_unlock(&locked);
     return true;
 }
 
-bool tk_lane_add_records(tk_lane *lane, const uint64_t *records, size_t words)
+bool tk_thread_buffer_add_records(tk_thread_buffer *buffer, const uint64_t *records, size_t words)
 {
     if (words > TK_FXT_MAX_WORDS)
-        return tk_lane_reserve(lane, 0, NULL, NULL) && add_long_group(lane, records, words);
-    if (!tk_lane_reserve(lane, words, NULL, NULL))
+        return tk_thread_buffer_reserve(buffer, 0, NULL, NULL) &&
+               add_long_group(buffer, records, words);
+    if (!tk_thread_buffer_reserve(buffer, words, NULL, NULL))
         return false;
-    commit_copy(lane, records, words);
+    commit_copy(buffer, records, words);
     return true;
 }
 
-void tk_lane_release_chunk(tk_lane *lane)
+void tk_thread_buffer_release_chunk(tk_thread_buffer *buffer)
 {
-    tk_chunk chunk = lane->chunk;
-    uint64_t *cursor = lane->cursor;
-    lane->chunk = (tk_chunk){0};
-    lane->cursor = lane->limit = NULL;
+    tk_chunk chunk = buffer->chunk;
+    uint64_t *cursor = buffer->cursor;
+    buffer->chunk = (tk_chunk){0};
+    buffer->cursor = buffer->limit = NULL;
     if (chunk.release)
         chunk.release(&chunk, cursor);
     else if (chunk.start)

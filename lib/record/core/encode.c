@@ -1,5 +1,5 @@
 /* Requests as event records. The keys and strings of arguments are written inline. */
-#include "record/core/lane.h"
+#include "record/core/thread_buffer.h"
 
 /* More than any record holds. */
 #define TOO_MANY_WORDS ((size_t)TK_FXT_MAX_WORDS + 1)
@@ -28,9 +28,9 @@ static size_t name_words(const tk_name *name)
     return name->index ? 0 : text_words(name->text);
 }
 
-static uint64_t thread_ref(const tk_lane *lane, const tk_request *request)
+static uint64_t thread_ref(const tk_thread_buffer *buffer, const tk_request *request)
 {
-    return tk_lane_owns(lane, request) ? lane->thread_ref : 0;
+    return tk_thread_buffer_owns(buffer, request) ? buffer->thread_ref : 0;
 }
 
 static tk_fxt_arg_type arg_type_of(const tracekit_detail *detail)
@@ -69,14 +69,14 @@ static size_t argument_words(const tracekit_detail *detail, tk_fxt_event_type ev
     return type == TK_FXT_ARG_STRING ? words + text_words(tk_detail_text(detail)) : words;
 }
 
-size_t tk_lane_measure(const tk_lane *lane, const tk_request *request)
+size_t tk_thread_buffer_measure(const tk_thread_buffer *buffer, const tk_request *request)
 {
     tk_fxt_event_type type = type_of(request->phase);
     /* Viewers take no negative time, and only 32 bits of a pid or tid. */
     if (type == TK_FXT_EVENT_TYPES || request->time < 0 ||
         ((uint64_t)request->pid | (uint64_t)request->tid) > INT32_MAX)
         return 0;
-    size_t words = (thread_ref(lane, request) ? 2U : 4U) + name_words(request->category) +
+    size_t words = (thread_ref(buffer, request) ? 2U : 4U) + name_words(request->category) +
                    name_words(request->name) + has_last_word(type);
     size_t arguments = 0;
     for (size_t i = 0; i < tk_request_detail_count(request); i++) {
@@ -128,13 +128,14 @@ static uint64_t *put_name(uint64_t *at, const tk_name *name)
     return name->index ? at : tk_put_stream(at, name->text);
 }
 
-uint64_t *tk_lane_add_plain(tk_lane *lane, const tk_request *request, size_t words, bool spare)
+uint64_t *tk_thread_buffer_add_plain(tk_thread_buffer *buffer, const tk_request *request,
+                                     size_t words, bool spare)
 {
-    if (!tk_lane_reserve(lane, words + spare, request->category, request->name))
+    if (!tk_thread_buffer_reserve(buffer, words + spare, request->category, request->name))
         return NULL;
     tk_fxt_event_type type = type_of(request->phase);
-    uint64_t thread = thread_ref(lane, request);
-    uint64_t *record = lane->cursor;
+    uint64_t thread = thread_ref(buffer, request);
+    uint64_t *record = buffer->cursor;
     const uint64_t *end = record + words - has_last_word(type);
     uint64_t *at = record + 1;
     *at++ = (uint64_t)request->time;
@@ -158,15 +159,15 @@ uint64_t *tk_lane_add_plain(tk_lane *lane, const tk_request *request, size_t wor
     size_t size = (size_t)(at - record);
     uint64_t header = tk_fxt_event_header(size, type, arguments, thread,
                                           name_ref(request->category), name_ref(request->name));
-    tk_lane_commit(lane, record, spare ? tk_with_event_type(header, lane->begin_type) : header,
-                   size);
+    tk_thread_buffer_commit(buffer, record,
+                            spare ? tk_with_event_type(header, buffer->begin_type) : header, size);
     return record;
 }
 
-bool tk_lane_add(tk_lane *lane, const tk_request *request)
+bool tk_thread_buffer_add(tk_thread_buffer *buffer, const tk_request *request)
 {
-    size_t words = tk_lane_measure(lane, request);
+    size_t words = tk_thread_buffer_measure(buffer, request);
     if (TK_UNLIKELY(!words))
-        return tk_lane_add_rich(lane, request);
-    return tk_lane_add_plain(lane, request, words, false) != NULL;
+        return tk_thread_buffer_add_rich(buffer, request);
+    return tk_thread_buffer_add_plain(buffer, request, words, false) != NULL;
 }

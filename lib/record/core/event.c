@@ -57,61 +57,62 @@ static void read_detail(const tracekit_detail *detail, tk_request *request, mann
     }
 }
 
-static uint64_t open_span(tk_lane *lane, tk_request *request, const manner *how)
+static uint64_t open_span(tk_thread_buffer *buffer, tk_request *request, const manner *how)
 {
     request->phase = 'B';
-    const tk_span *span = how->is_task ? tk_task_open(lane, request, how->style, how->run)
-                                       : tk_span_open(lane, request, how->style);
-    return span ? tk_span_token(lane) : 0;
+    const tk_open_span *span = how->is_task ? tk_task_open(buffer, request, how->style, how->run)
+                                            : tk_span_open(buffer, request, how->style);
+    return span ? tk_span_token(buffer) : 0;
 }
 
-static bool add_complete(tk_lane *lane, tk_request *request, const manner *how)
+static bool add_complete(tk_thread_buffer *buffer, tk_request *request, const manner *how)
 {
     request->end = how->has_duration ? tk_add_clamped(request->time, how->duration)
-                                     : TK_MAX(tk_timer_now(&lane->timer), request->time);
+                                     : TK_MAX(tk_timer_now(&buffer->timer), request->time);
     return tk_subtract_clamped(request->end, request->time) >= how->style.minimum &&
-           tk_lane_add(lane, request);
+           tk_thread_buffer_add(buffer, request);
 }
 
-static bool add_point(tk_lane *lane, tk_request *request, const manner *how)
+static bool add_point(tk_thread_buffer *buffer, tk_request *request, const manner *how)
 {
     switch (request->phase) {
     case 'X':
-        return add_complete(lane, request, how);
+        return add_complete(buffer, request, how);
     case 'M':
-        return lane->is_nested ? tk_lane_add(lane, request) : tk_notes_add(request);
+        return buffer->is_nested ? tk_thread_buffer_add(buffer, request) : tk_notes_add(request);
     case TRACEKIT_KIND_DISPATCH:
-        return how->dispatched && tk_task_dispatch(lane, request, how->dispatched);
+        return how->dispatched && tk_task_dispatch(buffer, request, how->dispatched);
     case TRACEKIT_KIND_LABEL:
-        return tk_task_label(lane, request);
+        return tk_task_label(buffer, request);
     default:
-        return request->phase > ' ' && request->phase <= '~' && tk_lane_add(lane, request);
+        return request->phase > ' ' && request->phase <= '~' &&
+               tk_thread_buffer_add(buffer, request);
     }
 }
 
-static uint64_t record_on(tk_lane *lane, tk_request *request, bool is_on)
+static uint64_t record_on(tk_thread_buffer *buffer, tk_request *request, bool is_on)
 {
     manner how = {.style.is_scope = request->phase == TRACEKIT_KIND_SCOPE};
-    request->pid = lane->pid;
-    request->tid = lane->tid;
+    request->pid = buffer->pid;
+    request->tid = buffer->tid;
     for (size_t i = 0; i < request->details.count; i++)
         read_detail(&request->details.items[i], request, &how);
     if (!how.has_time)
-        request->time = tk_timer_now(&lane->timer);
+        request->time = tk_timer_now(&buffer->timer);
 
     /* Begins and ends for another thread pair up there, in the order of their times. */
-    bool is_own = tk_lane_owns(lane, request);
+    bool is_own = tk_thread_buffer_owns(buffer, request);
     if (request->phase == 'E' && is_own) {
-        tk_span_end_begin(lane, request);
+        tk_span_end_begin(buffer, request);
         return 1;
     }
     if (how.style.is_scope || (request->phase == 'B' && is_own)) {
         if (is_on)
-            return open_span(lane, request, &how);
-        tk_span_skip_begin(lane);
+            return open_span(buffer, request, &how);
+        tk_span_skip_begin(buffer);
         return 0;
     }
-    return is_on && lane->has_sink && add_point(lane, request, &how);
+    return is_on && buffer->has_sink && add_point(buffer, request, &how);
 }
 
 /* The site's own category, or NULL if it has none. */
@@ -149,28 +150,28 @@ static TK_NEVER_INLINE uint64_t record_any(tracekit_site *site, int kind, const 
         spare_name = tk_passing_name(name);
         request.name = &spare_name;
     }
-    tk_lane *lane = tk_lane_acquire();
-    if (!lane) {
+    tk_thread_buffer *buffer = tk_thread_buffer_acquire();
+    if (!buffer) {
         tk_session_lose(NULL);
         return 0;
     }
-    uint64_t result = record_on(lane, &request, gate & TRACEKIT_GATE_ON);
-    tk_lane_leave(lane);
+    uint64_t result = record_on(buffer, &request, gate & TRACEKIT_GATE_ON);
+    tk_thread_buffer_leave(buffer);
     return result;
 }
 
 /* The short path. It makes no call but in tail position, and so saves no registers. */
 
-/* The thread's lane, entered, if it is up to date. */
-TK_ALWAYS_INLINE tk_lane *enter_ready_lane(void)
+/* The thread's buffer, entered, if it is up to date. */
+TK_ALWAYS_INLINE tk_thread_buffer *enter_ready_buffer(void)
 {
-    tk_lane *lane = tk_own_lane;
-    if (TK_UNLIKELY(!lane || lane->busy))
+    tk_thread_buffer *buffer = tk_own_buffer;
+    if (TK_UNLIKELY(!buffer || buffer->busy))
         return NULL;
-    tk_lane_enter(lane);
-    if (TK_LIKELY(tk_lane_is_current(lane)))
-        return lane;
-    tk_lane_leave(lane);
+    tk_thread_buffer_enter(buffer);
+    if (TK_LIKELY(tk_thread_buffer_is_current(buffer)))
+        return buffer;
+    tk_thread_buffer_leave(buffer);
     return NULL;
 }
 
@@ -180,64 +181,65 @@ static TK_NEVER_INLINE uint64_t record_at(tracekit_site *site, int kind)
     return record_any(site, kind, NULL, NULL, NULL, 0);
 }
 
-TK_ALWAYS_INLINE bool has_short_path(const tk_lane *lane, const tk_name *category,
+TK_ALWAYS_INLINE bool has_short_path(const tk_thread_buffer *buffer, const tk_name *category,
                                      const tk_name *name)
 {
     return (TK_LOAD(category->gate) & TRACEKIT_GATE_ON) &&
-           lane->limit - lane->cursor >= TK_PLAIN_SPAN_WORDS && lane->depth < TK_DEEPEST_SPAN &&
-           lane->defined[category->index] == TK_DEFINED_FOR_SHORT_PATH &&
-           lane->defined[name->index] == TK_DEFINED_FOR_SHORT_PATH;
+           buffer->limit - buffer->cursor >= TK_PLAIN_SPAN_WORDS &&
+           buffer->depth < TK_DEEPEST_SPAN &&
+           buffer->defined[category->index] == TK_DEFINED_FOR_SHORT_PATH &&
+           buffer->defined[name->index] == TK_DEFINED_FOR_SHORT_PATH;
 }
 
 TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *name, int kind)
 {
     const tk_name *category = (const void *)TK_LOAD(site->gate);
-    tk_lane *lane = enter_ready_lane();
-    if (TK_UNLIKELY(!lane))
+    tk_thread_buffer *buffer = enter_ready_buffer();
+    if (TK_UNLIKELY(!buffer))
         return record_at(site, kind);
-    if (TK_UNLIKELY(!has_short_path(lane, category, name))) {
-        tk_lane_leave(lane);
+    if (TK_UNLIKELY(!has_short_path(buffer, category, name))) {
+        tk_thread_buffer_leave(buffer);
         return record_at(site, kind);
     }
-    uint64_t *record = lane->cursor;
-    uint64_t header = lane->begin_header |
+    uint64_t *record = buffer->cursor;
+    uint64_t header = buffer->begin_header |
                       tk_fxt_event_header(0, TK_FXT_INSTANT, 0, 0, category->index, name->index);
-    uint64_t token = tk_span_token(lane) + 1;
-    tk_span *span = &lane->spans[(uint32_t)token];
+    uint64_t token = tk_span_token(buffer) + 1;
+    tk_open_span *span = &buffer->spans[(uint32_t)token];
     span->category = category;
     span->name = name;
     span->record = record;
     span->inner_begins = 0;
-    span->duties = lane->begin_duties;
+    span->duties = buffer->begin_duties;
     span->is_scope = kind == TRACEKIT_KIND_SCOPE;
-    span->start = tk_clock_count(&lane->timer.clock);
+    span->start = tk_clock_count(&buffer->timer.clock);
     record[1] = (uint64_t)span->start;
     record[2] = 0;
-    tk_lane_commit(lane, record, header, TK_PLAIN_SPAN_WORDS);
-    tk_span_push(lane, (uint32_t)token);
-    tk_lane_leave(lane);
+    tk_thread_buffer_commit(buffer, record, header, TK_PLAIN_SPAN_WORDS);
+    tk_span_push(buffer, (uint32_t)token);
+    tk_thread_buffer_leave(buffer);
     return token;
 }
 
-TK_ALWAYS_INLINE void end_plain_span(tk_lane *lane, const tk_span *span)
+TK_ALWAYS_INLINE void end_plain_span(tk_thread_buffer *buffer, const tk_open_span *span)
 {
-    TK_STORE(lane->depth, lane->depth - 1);
-    tk_span_patch(span, tk_clock_count(&lane->timer.clock));
-    tk_lane_leave(lane);
+    TK_STORE(buffer->depth, buffer->depth - 1);
+    tk_span_patch(span, tk_clock_count(&buffer->timer.clock));
+    tk_thread_buffer_leave(buffer);
 }
 
 TK_ALWAYS_INLINE uint64_t end_plain_begin(tracekit_site *site)
 {
-    tk_lane *lane = enter_ready_lane();
-    if (TK_UNLIKELY(!lane))
+    tk_thread_buffer *buffer = enter_ready_buffer();
+    if (TK_UNLIKELY(!buffer))
         return record_at(site, 'E');
-    const tk_span *span = &lane->spans[lane->depth];
+    const tk_open_span *span = &buffer->spans[buffer->depth];
     if (TK_UNLIKELY(span->duties || span->is_scope || span->inner_begins ||
                     &span->category->gate != TK_LOAD(site->gate))) {
-        tk_lane_leave(lane);
+        tk_thread_buffer_leave(buffer);
         return record_at(site, 'E');
     }
-    end_plain_span(lane, span);
+    end_plain_span(buffer, span);
     return 1;
 }
 
@@ -264,27 +266,27 @@ uint64_t tracekit_record_event(tracekit_site *site, int kind, const char *catego
 
 static TK_NEVER_INLINE void close_any(uint64_t scope)
 {
-    tk_lane *lane = tk_inside ? NULL : tk_idle_lane();
-    if (!lane || (uint32_t)scope == 0 || scope >> 32 != lane->generation)
+    tk_thread_buffer *buffer = tk_inside ? NULL : tk_idle_buffer();
+    if (!buffer || (uint32_t)scope == 0 || scope >> 32 != buffer->generation)
         return;
-    tk_lane_enter(lane);
-    if (tk_lane_is_current(lane))
-        tk_spans_end_from(lane, (uint32_t)scope);
+    tk_thread_buffer_enter(buffer);
+    if (tk_thread_buffer_is_current(buffer))
+        tk_spans_end_from(buffer, (uint32_t)scope);
     else
-        tk_lane_abandon(lane);
-    tk_lane_leave(lane);
+        tk_thread_buffer_abandon(buffer);
+    tk_thread_buffer_leave(buffer);
 }
 
 void tracekit_record_close(uint64_t scope)
 {
-    tk_lane *lane = enter_ready_lane();
-    if (TK_LIKELY(lane)) {
-        const tk_span *span = &lane->spans[lane->depth];
-        if (TK_LIKELY(scope == tk_span_token(lane) && !span->duties)) {
-            end_plain_span(lane, span);
+    tk_thread_buffer *buffer = enter_ready_buffer();
+    if (TK_LIKELY(buffer)) {
+        const tk_open_span *span = &buffer->spans[buffer->depth];
+        if (TK_LIKELY(scope == tk_span_token(buffer) && !span->duties)) {
+            end_plain_span(buffer, span);
             return;
         }
-        tk_lane_leave(lane);
+        tk_thread_buffer_leave(buffer);
     }
     close_any(scope);
 }

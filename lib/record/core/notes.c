@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "record/core/lane.h"
 #include "record/core/session.h"
+#include "record/core/thread_buffer.h"
 
 enum {
     /* Above every real tid of Linux. */
@@ -19,7 +19,7 @@ typedef struct virtual_thread {
 } virtual_thread;
 
 /* It belongs to no thread, and is used under the lock. */
-static tk_lane *notes;
+static tk_thread_buffer *notes;
 
 static char process_title[TK_LONGEST_TITLE + 1];
 static virtual_thread *virtual_threads;
@@ -31,14 +31,14 @@ static bool prepare(void)
     if (tk_session.phase != TK_SESSION_OPEN)
         return false;
     if (!notes)
-        notes = tk_lane_new();
+        notes = tk_thread_buffer_new();
     if (!notes) {
         tk_session_lose(NULL);
         return false;
     }
     notes->is_for_notes = true;
     if (notes->generation != tk_session.generation)
-        tk_lane_catch_up(notes);
+        tk_thread_buffer_catch_up(notes);
     return true;
 }
 
@@ -47,14 +47,14 @@ static void add_title(int64_t tid, const char *title)
     uint64_t record[TK_TITLE_WORDS];
     uint64_t *end = tk_put_title(record, tk_session.pid, tid, title);
     if (prepare())
-        tk_lane_add_records(notes, record, (size_t)(end - record));
+        tk_thread_buffer_add_records(notes, record, (size_t)(end - record));
 }
 
 bool tk_notes_add(const tk_request *metadata)
 {
     tk_locked locked;
     tk_lock(&locked);
-    bool added = prepare() && tk_lane_add_rich(notes, metadata);
+    bool added = prepare() && tk_thread_buffer_add_rich(notes, metadata);
     tk_unlock(&locked);
     return added;
 }
@@ -100,7 +100,7 @@ static void add_what_waited(uint64_t lost)
     if (lost > 0 && prepare()) {
         uint64_t notice[TK_LOSS_WORDS];
         tk_put_loss(notice, lost);
-        tk_lane_add_records(notes, notice, TK_LOSS_WORDS);
+        tk_thread_buffer_add_records(notes, notice, TK_LOSS_WORDS);
     }
 }
 
@@ -112,7 +112,7 @@ void tk_notes_end(void)
     else if (lost > 0)
         tk_front_note_loss(tk_session.sink->front, lost);
     if (notes)
-        tk_lane_retire(notes);
+        tk_thread_buffer_retire(notes);
 }
 
 void tk_notes_forget(void)

@@ -21,7 +21,7 @@ enum {
     TK_CLOCK_WORDS = 4,
     TK_LOSS_WORDS = 11,
     /*
-     * The event type of a begin whose last word its lane and the relay compete for: the lane to
+     * The event type of a begin whose last word its buffer and the relay compete for: the buffer to
      * store the end time plus 1, the relay to store TK_BEGIN_TAKEN. It never reaches an output.
      */
     TK_CONTESTED_BEGIN = 15

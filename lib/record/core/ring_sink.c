@@ -13,12 +13,12 @@ enum {
 
 typedef struct slot {
     struct slot *newer;
-    uint64_t *const *cursor; /* of the lane that has it, if any */
+    uint64_t *const *cursor; /* of the buffer that has it, if any */
     uint64_t *filled;        /* otherwise, how far it was filled */
     bool is_pinned;
 } slot;
 
-/* It outlives its recording until the last lane has given its chunk back. */
+/* It outlives its recording until the last buffer has given its chunk back. */
 typedef struct ring {
     size_t users;
     uint64_t *words;
@@ -195,7 +195,8 @@ size_t tk_ring_size(void)
     return current ? (size_t)(start_of(current, current->count) - current->words) * 8 : 0;
 }
 
-/* Lanes carry on meanwhile, and may end a span: its header and its last word then change. */
+/* Thread buffers carry on meanwhile, and may end a span: its header and its last word then change.
+ */
 static uint64_t *copy_records(uint64_t *to, const uint64_t *at, const uint64_t *end)
 {
     while (at < end) {

@@ -118,7 +118,7 @@ void tk_session_close(void)
         tk_wait(&closed, TK_SECOND);
     if (tk_session.phase == TK_SESSION_OPEN) {
         tk_notes_end();
-        tk_lanes_retire();
+        tk_thread_buffers_retire();
         enter_phase(TK_SESSION_CLOSING);
         tk_session.sink->close();
         tk_session.sink = NULL;
@@ -139,7 +139,7 @@ void tk_session_after_fork(void)
         tk_session.sink->forget();
     tk_session.sink = NULL;
     tk_session.pid = getpid();
-    tk_lanes_forget();
+    tk_thread_buffers_forget();
     tk_notes_forget();
     tk_ids_forget();
     clear_results();
@@ -228,7 +228,7 @@ __attribute__((constructor(101))) static void note_load_time(void)
 /* The priority puts this after the program's own destructors, which may record. */
 __attribute__((destructor(101))) static void close_at_exit(void)
 {
-    if (tk_inside || (!TK_ACQUIRE(tk_session.awake) && !tk_own_lane))
+    if (tk_inside || (!TK_ACQUIRE(tk_session.awake) && !tk_own_buffer))
         return;
     tk_locked locked;
     tk_lock(&locked);
@@ -240,6 +240,6 @@ __attribute__((destructor(101))) static void close_at_exit(void)
     tk_own_spans_end();
     tk_lock(&locked);
     tk_session_close();
-    tk_lanes_unload();
+    tk_thread_buffers_unload();
     tk_unlock(&locked);
 }

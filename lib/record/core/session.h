@@ -33,7 +33,8 @@ typedef struct tk_plan {
 } tk_plan;
 
 typedef struct tk_session_state {
-    /* Changes with the sink, and is never 0. Lanes read it without the lock, to see if they lag. */
+    /* Changes with the sink, and is never 0. Thread buffers read it without the lock, to see if
+     * they lag. */
     uint32_t generation;
     bool awake; /* the environment has been read; may be read without the lock */
     bool paused;
@@ -55,7 +56,7 @@ typedef struct tk_session_state {
 
 extern tk_session_state tk_session;
 
-/* A clock as a lane carries it. */
+/* A clock as a buffer carries it. */
 typedef struct tk_timer {
     tk_clock clock;
     tracekit_record_clock custom;

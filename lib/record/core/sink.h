@@ -1,4 +1,4 @@
-/* Where lanes get their chunks from. */
+/* Where buffers get their chunks from. */
 #ifndef TK_RECORD_CORE_SINK_H
 #define TK_RECORD_CORE_SINK_H
 
@@ -17,7 +17,7 @@ enum {
 
 typedef struct tk_chunk tk_chunk;
 
-/* Whole pages, which one lane fills. Each chunk defines its own strings and thread. */
+/* Whole pages, which one buffer fills. Each chunk defines its own strings and thread. */
 struct tk_chunk {
     uint64_t *start;
     uint64_t *end;
@@ -30,17 +30,17 @@ struct tk_chunk {
     uint64_t place; /* the offset in a file, or the number in a ring */
 };
 
-/* What a lane asks for. */
+/* What a buffer asks for. */
 typedef struct tk_chunk_order {
     size_t least_words;
     size_t wanted_words;
-    uint64_t *const *cursor; /* where the lane publishes how far it has written */
+    uint64_t *const *cursor; /* where the buffer publishes how far it has written */
     bool for_notes;          /* it must not wait, and a ring should never reuse it */
 } tk_chunk_order;
 
-/* What a lane does with the begin records of its open spans. */
+/* What a buffer does with the begin records of its open spans. */
 typedef enum tk_begin_mode {
-    TK_BEGINS_STAY,     /* they are patched in place, until the lane leaves their chunk */
+    TK_BEGINS_STAY,     /* they are patched in place, until the buffer leaves their chunk */
     TK_BEGINS_FOLLOW,   /* they move along to each new chunk, since old ones are reused */
     TK_BEGINS_CONTESTED /* another thread may take them away at any time */
 } tk_begin_mode;
@@ -51,7 +51,7 @@ typedef struct tk_sink {
     size_t most_words; /* of a chunk */
     uint64_t *front;   /* the first page of the trace, where it stays in reach */
     bool (*take)(const tk_chunk_order *order, tk_chunk *chunk);
-    /* Before the close: that lane will write no more. May be NULL. */
+    /* Before the close: that buffer will write no more. May be NULL. */
     void (*trim)(const tk_chunk *chunk, const uint64_t *cursor);
     /* May be NULL. */
     void (*flush)(void);

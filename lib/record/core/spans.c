@@ -2,106 +2,113 @@
 
 #include "record/core/scratch.h"
 
-static bool is_folded(const tk_span *outer, const tk_request *begin)
+static bool is_folded(const tk_open_span *outer, const tk_request *begin)
 {
     return outer->name && tk_str_equal(outer->name->text, begin->name->text) &&
            tk_str_equal(outer->category->text, begin->category->text);
 }
 
-static void write_begin(tk_lane *lane, tk_span *span, const tk_request *begin, size_t words)
+static void write_begin(tk_thread_buffer *buffer, tk_open_span *span, const tk_request *begin,
+                        size_t words)
 {
     if (words == 0) {
-        span->duties |= tk_lane_add_rich(lane, begin) ? TK_SPAN_OUT_OF_REACH : TK_SPAN_SILENT;
+        span->duties |=
+            tk_thread_buffer_add_rich(buffer, begin) ? TK_SPAN_OUT_OF_REACH : TK_SPAN_SILENT;
         return;
     }
-    span->record = tk_lane_add_plain(lane, begin, words, true);
-    span->duties |= span->record ? lane->begin_duties : TK_SPAN_SILENT;
+    span->record = tk_thread_buffer_add_plain(buffer, begin, words, true);
+    span->duties |= span->record ? buffer->begin_duties : TK_SPAN_SILENT;
 }
 
-static void start_span(tk_lane *lane, tk_span *span, const tk_request *begin, int64_t minimum)
+static void start_span(tk_thread_buffer *buffer, tk_open_span *span, const tk_request *begin,
+                       int64_t minimum)
 {
-    size_t words = minimum > 0 ? 0 : tk_lane_measure(lane, begin);
+    size_t words = minimum > 0 ? 0 : tk_thread_buffer_measure(buffer, begin);
     /* An end record could land on the wrong thread, or in a ring outlive its begin. */
-    bool must_be_whole = !tk_lane_owns(lane, begin) || (!words && lane->begins == TK_BEGINS_FOLLOW);
+    bool must_be_whole =
+        !tk_thread_buffer_owns(buffer, begin) || (!words && buffer->begins == TK_BEGINS_FOLLOW);
     if (minimum <= 0 && !must_be_whole) {
-        write_begin(lane, span, begin, words);
+        write_begin(buffer, span, begin, words);
         return;
     }
     span->duties |= TK_SPAN_HELD_BACK;
     span->minimum = minimum;
     span->held = NULL;
-    if (tk_lane_owns(lane, begin) && !tk_request_has_content(begin))
+    if (tk_thread_buffer_owns(buffer, begin) && !tk_request_has_content(begin))
         return;
-    span->held = tk_scratch_copy_request(lane, begin, span->category, span->name);
+    span->held = tk_scratch_copy_request(buffer, begin, span->category, span->name);
     if (!span->held) {
         span->duties = (span->duties & TK_SPAN_USES_SCRATCH) | TK_SPAN_SILENT;
         tk_session_lose("the open spans of a thread hold too much text");
     }
 }
 
-tk_span *tk_span_open(tk_lane *lane, const tk_request *begin, tk_span_style style)
+tk_open_span *tk_span_open(tk_thread_buffer *buffer, const tk_request *begin, tk_span_style style)
 {
-    bool folded = style.folds && is_folded(&lane->spans[lane->depth], begin);
-    if (folded || lane->depth == TK_DEEPEST_SPAN) {
-        if (!folded && lane->has_sink)
+    bool folded = style.folds && is_folded(&buffer->spans[buffer->depth], begin);
+    if (folded || buffer->depth == TK_DEEPEST_SPAN) {
+        if (!folded && buffer->has_sink)
             tk_session_lose("spans are nested more than 4096 deep");
         if (!style.is_scope)
-            tk_span_skip_begin(lane);
+            tk_span_skip_begin(buffer);
         return NULL;
     }
-    tk_span *span = &lane->spans[lane->depth + 1];
-    span->scratch_mark = lane->scratch_used;
-    span->category = tk_scratch_keep_name(lane, begin->category);
-    span->name = tk_scratch_keep_name(lane, begin->name);
+    tk_open_span *span = &buffer->spans[buffer->depth + 1];
+    span->scratch_mark = buffer->scratch_used;
+    span->category = tk_scratch_keep_name(buffer, begin->category);
+    span->name = tk_scratch_keep_name(buffer, begin->name);
     span->start = begin->time;
     span->inner_begins = 0;
     span->is_scope = style.is_scope;
     span->duties = 0;
-    if (style.is_silent || !lane->has_sink)
+    if (style.is_silent || !buffer->has_sink)
         span->duties = TK_SPAN_SILENT;
     else
-        start_span(lane, span, begin, style.minimum);
-    if (lane->scratch_used != span->scratch_mark)
+        start_span(buffer, span, begin, style.minimum);
+    if (buffer->scratch_used != span->scratch_mark)
         span->duties |= TK_SPAN_USES_SCRATCH;
-    tk_span_push(lane, lane->depth + 1);
+    tk_span_push(buffer, buffer->depth + 1);
     return span;
 }
 
-static tk_request request_for(const tk_lane *lane, const tk_span *span, int phase, int64_t time)
+static tk_request request_for(const tk_thread_buffer *buffer, const tk_open_span *span, int phase,
+                              int64_t time)
 {
     return (tk_request){.phase = phase,
                         .category = span->category,
                         .name = span->name,
                         .time = time,
-                        .pid = lane->pid,
-                        .tid = lane->tid};
+                        .pid = buffer->pid,
+                        .tid = buffer->tid};
 }
 
-static void write_whole(tk_lane *lane, const tk_span *span, int64_t end, tk_details details)
+static void write_whole(tk_thread_buffer *buffer, const tk_open_span *span, int64_t end,
+                        tk_details details)
 {
     if (tk_subtract_clamped(end, span->start) < span->minimum)
         return;
-    tk_request whole = span->held ? *span->held : request_for(lane, span, 'X', span->start);
+    tk_request whole = span->held ? *span->held : request_for(buffer, span, 'X', span->start);
     whole.phase = 'X';
     whole.end = end;
     whole.more = details;
-    tk_lane_add(lane, &whole);
+    tk_thread_buffer_add(buffer, &whole);
 }
 
-static void write_end(tk_lane *lane, const tk_span *span, int64_t end, tk_details details)
+static void write_end(tk_thread_buffer *buffer, const tk_open_span *span, int64_t end,
+                      tk_details details)
 {
-    tk_request request = request_for(lane, span, 'E', end);
+    tk_request request = request_for(buffer, span, 'E', end);
     request.details = details;
     /* Making room first lets a ring decide whether the begin comes along. */
-    size_t words = tk_lane_measure(lane, &request);
-    bool has_room = tk_lane_reserve(lane, words, span->category, span->name);
+    size_t words = tk_thread_buffer_measure(buffer, &request);
+    bool has_room = tk_thread_buffer_reserve(buffer, words, span->category, span->name);
     if (span->duties & TK_SPAN_HELD_BACK) {
-        write_whole(lane, span, end, details);
-    } else if (!has_room || !tk_lane_add(lane, &request)) {
+        write_whole(buffer, span, end, details);
+    } else if (!has_room || !tk_thread_buffer_add(buffer, &request)) {
         if (span->duties & (TK_SPAN_OUT_OF_REACH | TK_SPAN_CONTESTED)) {
-            lane->owed_ends++;
-            lane->owed_end_time = end;
-            tk_lane_forget_strings(lane);
+            buffer->owed_ends++;
+            buffer->owed_end_time = end;
+            tk_thread_buffer_forget_strings(buffer);
         } else {
             tk_span_patch(span, end);
         }
@@ -109,7 +116,7 @@ static void write_end(tk_lane *lane, const tk_span *span, int64_t end, tk_detail
 }
 
 /* False if the begin is beyond reach, or the relay has taken it. */
-static bool end_in_place(const tk_span *span, int64_t end)
+static bool end_in_place(const tk_open_span *span, int64_t end)
 {
     if (span->duties & TK_SPAN_OUT_OF_REACH)
         return false;
@@ -123,50 +130,51 @@ static bool end_in_place(const tk_span *span, int64_t end)
                                        __ATOMIC_RELAXED);
 }
 
-static void finish(tk_lane *lane, const tk_span *span, int64_t end, tk_details details)
+static void finish(tk_thread_buffer *buffer, const tk_open_span *span, int64_t end,
+                   tk_details details)
 {
     if (span->duties & TK_SPAN_SILENT)
         return;
     if (span->duties & TK_SPAN_HELD_BACK)
-        write_whole(lane, span, end, details);
+        write_whole(buffer, span, end, details);
     else if (details.count > 0 || !end_in_place(span, end))
-        write_end(lane, span, end, details);
+        write_end(buffer, span, end, details);
 }
 
-static void end_innermost(tk_lane *lane, int64_t end, tk_details details)
+static void end_innermost(tk_thread_buffer *buffer, int64_t end, tk_details details)
 {
-    const tk_span *span = NULL;
+    const tk_open_span *span = NULL;
     do {
-        span = &lane->spans[lane->depth];
-        finish(lane, span, TK_MAX(end, span->start), details);
+        span = &buffer->spans[buffer->depth];
+        finish(buffer, span, TK_MAX(end, span->start), details);
         details = (tk_details){0};
-        TK_STORE(lane->depth, lane->depth - 1);
+        TK_STORE(buffer->depth, buffer->depth - 1);
         TK_SIGNAL_FENCE();
         if (span->duties & TK_SPAN_USES_SCRATCH)
-            lane->scratch_used = span->scratch_mark;
+            buffer->scratch_used = span->scratch_mark;
         if (span->duties & TK_SPAN_RESTORES_TASK)
             tracekit_record_set_task(span->outer_task);
     } while (span->duties & TK_SPAN_ENDS_OUTER);
 }
 
-void tk_spans_end_from(tk_lane *lane, uint32_t depth)
+void tk_spans_end_from(tk_thread_buffer *buffer, uint32_t depth)
 {
-    while (lane->depth >= depth)
-        end_innermost(lane, tk_timer_now(&lane->timer), (tk_details){0});
+    while (buffer->depth >= depth)
+        end_innermost(buffer, tk_timer_now(&buffer->timer), (tk_details){0});
 }
 
 /* An end that follows a begin which its category's gate kept out must close nothing. */
-static bool may_end(const tk_span *span, const tk_name *category)
+static bool may_end(const tk_open_span *span, const tk_name *category)
 {
     return span->category == category || span->start >= TK_LOAD(category->paired_since);
 }
 
-void tk_span_end_begin(tk_lane *lane, const tk_request *end)
+void tk_span_end_begin(tk_thread_buffer *buffer, const tk_request *end)
 {
-    tk_span *top = &lane->spans[lane->depth];
-    tk_span *span = top;
+    tk_open_span *top = &buffer->spans[buffer->depth];
+    tk_open_span *span = top;
     for (; span->inner_begins == 0; span--) {
-        if (span == lane->spans)
+        if (span == buffer->spans)
             return;
         if (span->is_scope || (span < top && (span[1].duties & TK_SPAN_ENDS_OUTER)))
             continue;
@@ -175,7 +183,7 @@ void tk_span_end_begin(tk_lane *lane, const tk_request *end)
         if (span < top)
             span[1].duties |= TK_SPAN_ENDS_OUTER;
         else
-            end_innermost(lane, end->time,
+            end_innermost(buffer, end->time,
                           tk_request_has_content(end) ? end->details : (tk_details){0});
         return;
     }
@@ -184,13 +192,13 @@ void tk_span_end_begin(tk_lane *lane, const tk_request *end)
 
 void tk_own_spans_end(void)
 {
-    tk_lane *lane = tk_own_lane;
-    if (!lane || lane->busy)
+    tk_thread_buffer *buffer = tk_own_buffer;
+    if (!buffer || buffer->busy)
         return;
-    tk_lane_enter(lane);
-    if (tk_lane_is_current(lane))
-        tk_spans_end_from(lane, 1);
-    tk_lane_leave(lane);
+    tk_thread_buffer_enter(buffer);
+    if (tk_thread_buffer_is_current(buffer))
+        tk_spans_end_from(buffer, 1);
+    tk_thread_buffer_leave(buffer);
 }
 
 static void show_name(tracekit_string *shown, const tk_name *name)
@@ -201,11 +209,11 @@ static void show_name(tracekit_string *shown, const tk_name *name)
 
 bool tracekit_record_open_span(size_t depth, tracekit_string *category, tracekit_string *name)
 {
-    const tk_lane *lane = tk_own_lane;
-    if (!lane || !tk_lane_is_current(lane) || depth >= TK_LOAD(lane->depth))
+    const tk_thread_buffer *buffer = tk_own_buffer;
+    if (!buffer || !tk_thread_buffer_is_current(buffer) || depth >= TK_LOAD(buffer->depth))
         return false;
     TK_SIGNAL_FENCE();
-    show_name(category, lane->spans[depth + 1].category);
-    show_name(name, lane->spans[depth + 1].name);
+    show_name(category, buffer->spans[depth + 1].category);
+    show_name(name, buffer->spans[depth + 1].name);
     return true;
 }

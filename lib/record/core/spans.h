@@ -1,11 +1,11 @@
-/* Opening and ending the spans of a lane that has been entered. */
+/* Opening and ending the spans of a buffer that has been entered. */
 #ifndef TK_RECORD_CORE_SPANS_H
 #define TK_RECORD_CORE_SPANS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "record/core/lane.h"
+#include "record/core/thread_buffer.h"
 
 typedef struct tk_span_style {
     bool is_scope;
@@ -15,38 +15,38 @@ typedef struct tk_span_style {
 } tk_span_style;
 
 /* Returns the span, or NULL if it has no place on the stack. */
-tk_span *tk_span_open(tk_lane *lane, const tk_request *begin, tk_span_style style);
+tk_open_span *tk_span_open(tk_thread_buffer *buffer, const tk_request *begin, tk_span_style style);
 
 /* Ends the innermost begin, if this end belongs to it. */
-void tk_span_end_begin(tk_lane *lane, const tk_request *end);
+void tk_span_end_begin(tk_thread_buffer *buffer, const tk_request *end);
 
 /* Ends the span at `depth`, and all inside it. */
-void tk_spans_end_from(tk_lane *lane, uint32_t depth);
+void tk_spans_end_from(tk_thread_buffer *buffer, uint32_t depth);
 
-/* Ends all that the calling thread has open. It enters the lane itself. */
+/* Ends all that the calling thread has open. It enters the buffer itself. */
 void tk_own_spans_end(void);
 
 /* Notes a begin that is not recorded, so that its end closes nothing. */
-static inline void tk_span_skip_begin(tk_lane *lane)
+static inline void tk_span_skip_begin(tk_thread_buffer *buffer)
 {
-    lane->spans[lane->depth].inner_begins++;
+    buffer->spans[buffer->depth].inner_begins++;
 }
 
 /* What tracekit_record_close takes for the innermost span. */
-TK_ALWAYS_INLINE uint64_t tk_span_token(const tk_lane *lane)
+TK_ALWAYS_INLINE uint64_t tk_span_token(const tk_thread_buffer *buffer)
 {
-    return (uint64_t)lane->generation << 32 | lane->depth;
+    return (uint64_t)buffer->generation << 32 | buffer->depth;
 }
 
 /* A signal handler may look at the stack, so a span is complete before it counts. */
-TK_ALWAYS_INLINE void tk_span_push(tk_lane *lane, uint32_t depth)
+TK_ALWAYS_INLINE void tk_span_push(tk_thread_buffer *buffer, uint32_t depth)
 {
     TK_SIGNAL_FENCE();
-    TK_STORE(lane->depth, depth);
+    TK_STORE(buffer->depth, depth);
 }
 
 /* Turns a begin into a complete event. Until the header changes, readers skip the last word. */
-TK_ALWAYS_INLINE void tk_span_patch(const tk_span *span, int64_t end)
+TK_ALWAYS_INLINE void tk_span_patch(const tk_open_span *span, int64_t end)
 {
     uint64_t *record = span->record;
     uint64_t header = *record;

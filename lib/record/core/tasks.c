@@ -30,7 +30,8 @@ static tk_request with_role(const tk_request *request, int phase, const char *ro
 }
 
 /* It has the time of its span's start, and follows that in the file, so it binds to the span. */
-static bool add_flow(tk_lane *lane, const tk_request *span, int phase, tracekit_task task)
+static bool add_flow(tk_thread_buffer *buffer, const tk_request *span, int phase,
+                     tracekit_task task)
 {
     static const tk_name name = {.text = TK_STR_INIT("task")};
     tracekit_detail source = TRACEKIT_UINT("source", task.source);
@@ -42,11 +43,11 @@ static bool add_flow(tk_lane *lane, const tk_request *span, int phase, tracekit_
                        .tid = span->tid,
                        .id = task.id,
                        .details = {&source, 1}};
-    return tk_lane_add(lane, &flow);
+    return tk_thread_buffer_add(buffer, &flow);
 }
 
-tk_span *tk_task_open(tk_lane *lane, const tk_request *begin, tk_span_style style,
-                      const tracekit_task *task)
+tk_open_span *tk_task_open(tk_thread_buffer *buffer, const tk_request *begin, tk_span_style style,
+                           const tracekit_task *task)
 {
     uint64_t new_id = task ? 0 : tracekit_record_new_id();
     tracekit_task opened = task ? *task : (tracekit_task){.id = new_id, .source = new_id};
@@ -54,18 +55,18 @@ tk_span *tk_task_open(tk_lane *lane, const tk_request *begin, tk_span_style styl
     tk_request request = with_role(begin, 'B', task ? "run" : "source", opened, room);
     /* Other tasks refer to this one, so it is neither folded nor dropped for being short. */
     style = (tk_span_style){.is_scope = style.is_scope, .is_silent = opened.source == 0};
-    tk_span *span = tk_span_open(lane, &request, style);
+    tk_open_span *span = tk_span_open(buffer, &request, style);
     if (!span)
         return NULL;
     if (task && !(span->duties & TK_SPAN_SILENT))
-        add_flow(lane, begin, 'f', opened);
+        add_flow(buffer, begin, 'f', opened);
     span->outer_task = current_task;
     span->duties |= TK_SPAN_RESTORES_TASK;
     current_task = opened;
     return span;
 }
 
-bool tk_task_dispatch(tk_lane *lane, const tk_request *request, tracekit_task *task)
+bool tk_task_dispatch(tk_thread_buffer *buffer, const tk_request *request, tracekit_task *task)
 {
     if (current_task.source == 0)
         return false;
@@ -74,14 +75,14 @@ bool tk_task_dispatch(tk_lane *lane, const tk_request *request, tracekit_task *t
     /* An arrow needs a span to start from. */
     tk_request span = with_role(request, 'X', "dispatch", *task, room);
     span.end = tk_add_clamped(span.time, 1);
-    return tk_lane_add(lane, &span) && add_flow(lane, &span, 's', *task);
+    return tk_thread_buffer_add(buffer, &span) && add_flow(buffer, &span, 's', *task);
 }
 
-bool tk_task_label(tk_lane *lane, const tk_request *request)
+bool tk_task_label(tk_thread_buffer *buffer, const tk_request *request)
 {
     if (current_task.source == 0)
         return false;
     tracekit_detail room[ROLE_DETAILS];
     tk_request label = with_role(request, 'i', "label", current_task, room);
-    return tk_lane_add(lane, &label);
+    return tk_thread_buffer_add(buffer, &label);
 }

@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 
 #include "record/core/embed.h"
-#include "record/core/lane.h"
 #include "record/core/session.h"
 #include "record/core/system.h"
+#include "record/core/thread_buffer.h"
 
 enum {
     /* Escapes make text six times as long, in several growing buffers. Few pages are touched. */
@@ -37,7 +37,7 @@ static size_t size_for(const tk_request *request)
     return TK_MAX(bytes * ROOM_FOR_EACH_BYTE, (size_t)USUAL_SIZE);
 }
 
-bool tk_lane_add_rich(tk_lane *lane, const tk_request *request)
+bool tk_thread_buffer_add_rich(tk_thread_buffer *buffer, const tk_request *request)
 {
     int saved_errno = errno;
     size_t size = size_for(request);
@@ -49,8 +49,9 @@ bool tk_lane_add_rich(tk_lane *lane, const tk_request *request)
     bool encoded = memory && tk_record_encode_rich(request, &records);
     if (!encoded)
         tk_session_lose("an event needed memory that could not be had");
-    bool added = encoded && tk_lane_add_records(lane, (const uint64_t *)(const void *)records.data,
-                                                records.size / sizeof(uint64_t));
+    bool added = encoded &&
+                 tk_thread_buffer_add_records(buffer, (const uint64_t *)(const void *)records.data,
+                                              records.size / sizeof(uint64_t));
     if (size == USUAL_SIZE)
         memory = atomic_exchange(&spare, memory);
     if (memory)

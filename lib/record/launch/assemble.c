@@ -11,11 +11,11 @@
 #include "record/core/loss_mark.h"
 #include "record/launch/program.h"
 
-tk_str tk_assembly_function(tk_assembly *assembly, const tk_life *program, uint64_t address,
+tk_str tk_assembly_function(tk_assembly *assembly, const tk_launch_task *program, uint64_t address,
                             int64_t time, bool is_entry)
 {
     tk_symbols *symbols = &assembly->symbols;
-    const tk_entry *mapped = program ? tk_life_mapping(program, address, time) : NULL;
+    const tk_entry *mapped = program ? tk_launch_task_mapping(program, address, time) : NULL;
     tk_str path = mapped ? mapped->text : TK_STR("");
     if (mapped) {
         const tk_mapping *mapping = &mapped->fact.mapping;
@@ -35,14 +35,14 @@ tk_str tk_assembly_function(tk_assembly *assembly, const tk_life *program, uint6
 
 /* The programs of which something has to be said, and the first as an example. */
 typedef struct trouble {
-    const tk_life *first;
+    const tk_launch_task *first;
     size_t count;
 } trouble;
 
-static void note(trouble *kind, const tk_life *life)
+static void note(trouble *kind, const tk_launch_task *task)
 {
-    if (!kind->count++ || life->start < kind->first->start)
-        kind->first = life;
+    if (!kind->count++ || task->start < kind->first->start)
+        kind->first = task;
 }
 
 static void tell(const tk_assembly *assembly, trouble kind, const char *rule, const char *what)
@@ -62,7 +62,7 @@ static void tell_unentered(tk_assembly *assembly, trouble kind)
     if (kind.count) {
         (void)snprintf(what, sizeof what,
                        "%s, so the trace has its span but not its threads, calls or samples",
-                       tk_life_obstacle(kind.first));
+                       tk_launch_task_obstacle(kind.first));
         tell(assembly, kind, "record-not-entered", what);
     }
 }
@@ -76,16 +76,16 @@ static void tell_troubles(tk_assembly *assembly)
     trouble unentered[2] = {{0}, {0}};
     trouble running = {0};
     trouble lossy = {0};
-    for (size_t i = 0; i < assembly->family.lives.count; i++) {
-        const tk_life *life = assembly->family.lives.items[i];
-        if (life != life->program)
+    for (size_t i = 0; i < assembly->tree.tasks.count; i++) {
+        const tk_launch_task *task = assembly->tree.tasks.items[i];
+        if (task != task->program)
             continue;
-        if (tk_life_obstacle(life))
-            note(&unentered[life->is_followed ? OTHER : CLEARED], life);
-        if (life->fate == TK_FATE_RUNNING)
-            note(&running, life);
-        if (life->loss.size)
-            note(&lossy, life);
+        if (tk_launch_task_obstacle(task))
+            note(&unentered[task->is_followed ? OTHER : CLEARED], task);
+        if (task->exit_state == TK_EXIT_RUNNING)
+            note(&running, task);
+        if (task->loss.size)
+            note(&lossy, task);
     }
     tell_unentered(assembly, unentered[OTHER]);
     tell_unentered(assembly, unentered[CLEARED]);
@@ -97,7 +97,7 @@ static void tell_troubles(tk_assembly *assembly)
                        TK_STR_ARGS(lossy.first->loss));
         tell(assembly, lossy, "record-events-lost", what);
     }
-    if (assembly->family.facts.torn || assembly->misses_processes)
+    if (assembly->tree.facts.torn || assembly->misses_processes)
         tk_notify(assembly->options, TRACEKIT_NOTICE_WARNING, "record-events-lost", NULL,
                   "some processes are missing or incomplete, as they could not write to %s",
                   tk_temp_dir(assembly->options));
@@ -108,27 +108,27 @@ static tracekit_status note_loss_mark(void *context, const char *path)
     tk_assembly *assembly = context;
     tk_str name = tk_base_name(tk_str_from(path));
     uint64_t pid = 0;
-    tk_life *life = tk_parse_uint(tk_take_until(&name, '.'), &pid)
-                        ? tk_family_find(&assembly->family, (int64_t)pid, INT64_MAX)
-                        : NULL;
-    if (!life)
+    tk_launch_task *task = tk_parse_uint(tk_take_until(&name, '.'), &pid)
+                               ? tk_process_tree_find(&assembly->tree, (int64_t)pid, INT64_MAX)
+                               : NULL;
+    if (!task)
         assembly->misses_processes = true;
-    else if (!life->program->loss.size)
-        life->program->loss = TK_STR("it could not write to the recording, as after a change of "
+    else if (!task->program->loss.size)
+        task->program->loss = TK_STR("it could not write to the recording, as after a change of "
                                      "user or root, or with no free descriptor");
     return TRACEKIT_OK;
 }
 
 static tracekit_status write_all(tk_assembly *assembly, const tk_folder *folder)
 {
-    TK_TRY(tk_family_read(&assembly->family, folder->journal, assembly->error));
+    TK_TRY(tk_process_tree_read(&assembly->tree, folder->journal, assembly->error));
     char base[TK_NUMBER_MAX];
-    *tk_put_int(base, assembly->family.wall_base) = '\0';
+    *tk_put_int(base, assembly->tree.wall_base) = '\0';
     tracekit_writer_member(assembly->writer, TK_BASE_MEMBER, base);
     TK_TRY(tk_folder_visit(folder, ".fxt", tk_assemble_part, assembly, assembly->error));
     TK_TRY(tk_folder_visit(folder, TK_LOSS_MARK_SUFFIX, note_loss_mark, assembly, assembly->error));
-    tk_assemble_lives(assembly);
-    if (assembly->text.failed || assembly->symbols.arena.failed || assembly->family.arena.failed)
+    tk_assemble_tasks(assembly);
+    if (assembly->text.failed || assembly->symbols.arena.failed || assembly->tree.arena.failed)
         return tk_fail_memory(assembly->error);
     tell_troubles(assembly);
     return TRACEKIT_OK;
@@ -141,7 +141,7 @@ tracekit_status tk_assemble(const tk_folder *folder, tracekit_writer *writer,
     tk_assembly assembly = {.writer = writer, .options = options, .error = error};
     assembly.totals = totals;
     tracekit_status status = write_all(&assembly, folder);
-    tk_family_free(&assembly.family);
+    tk_process_tree_free(&assembly.tree);
     tk_symbols_free(&assembly.symbols);
     tk_batch_free(&assembly.batch);
     tk_buffer_free(&assembly.text);

@@ -43,28 +43,28 @@ static bool hold_name(tk_part *part, tk_part_thread *on, const tk_event *event)
     bool of_thread = tk_event_is_metadata(event, TK_STR("thread_name"));
     if (!of_thread && !tk_event_is_metadata(event, TK_STR("process_name")))
         return false;
-    tk_family *family = &part->assembly->family;
+    tk_process_tree *tree = &part->assembly->tree;
     tk_id id = of_thread ? tk_thread_id(event) : tk_process_id(event);
-    on->named = id.kind == TK_ID_NUMBER ? tk_family_find(family, id.number, INT64_MAX) : NULL;
+    on->named = id.kind == TK_ID_NUMBER ? tk_process_tree_find(tree, id.number, INT64_MAX) : NULL;
     if (!on->named)
         return false;
-    tk_str name = tk_arena_copy(&family->arena, tk_arg_string_or_empty(TK_ARG(event, "name")));
+    tk_str name = tk_arena_copy(&tree->arena, tk_arg_string_or_empty(TK_ARG(event, "name")));
     *(of_thread ? &on->name : &part->process_name) = name;
     return true;
 }
 
 void tk_part_meet(tk_part *part, tk_part_thread *on, tk_id pid, tk_id tid, int64_t time)
 {
-    if (on->life)
-        tk_life_extend(on->life, on->last);
+    if (on->task)
+        tk_launch_task_extend(on->task, on->last);
     on->is_met = true;
     on->last = time;
-    on->life =
-        tk_id_is_text(tid) ? NULL : tk_family_find(&part->assembly->family, tid.number, time);
-    if (on->life && (tk_id_is_text(pid) || on->life->pid != pid.number))
-        on->life = NULL;
+    on->task =
+        tk_id_is_text(tid) ? NULL : tk_process_tree_find(&part->assembly->tree, tid.number, time);
+    if (on->task && (tk_id_is_text(pid) || on->task->pid != pid.number))
+        on->task = NULL;
     if (!part->program && !tk_id_is_text(pid)) {
-        tk_life *main = tk_family_find(&part->assembly->family, pid.number, time);
+        tk_launch_task *main = tk_process_tree_find(&part->assembly->tree, pid.number, time);
         part->program = main ? main->program : NULL;
         part->is_of_program = main && time >= part->program->exec_time;
     }
@@ -116,8 +116,8 @@ static tracekit_status pass_on(tk_part *part, tk_batch *batch)
 
 static void end_open_spans(tk_assembly *assembly, const tk_part_thread *on)
 {
-    int64_t end = TK_MAX(on->last, tk_life_end(on->life) - 1);
-    tracekit_writer_set_thread(assembly->writer, on->life->pid, on->life->tid);
+    int64_t end = TK_MAX(on->last, tk_launch_task_end(on->task) - 1);
+    tracekit_writer_set_thread(assembly->writer, on->task->pid, on->task->tid);
     for (size_t i = 0; i < on->open_spans; i++) {
         tracekit_draft_add_bool(
             tracekit_writer_event(assembly->writer, TRACEKIT_PHASE_END, NULL, NULL, end),
@@ -133,13 +133,13 @@ static void finish_threads(tk_part *part)
     for (size_t i = 0; i < count; i++) {
         const tk_part_thread *on = tk_threads_at(&part->threads, i);
         if (on->named && on->name.size && part->is_of_program)
-            (on->life ? on->life : on->named)->thread_name = on->name;
-        if (on->life)
-            tk_life_extend(on->life, on->last);
+            (on->task ? on->task : on->named)->thread_name = on->name;
+        if (on->task)
+            tk_launch_task_extend(on->task, on->last);
     }
     for (size_t i = 0; i < count; i++) {
         const tk_part_thread *on = tk_threads_at(&part->threads, i);
-        if (on->life)
+        if (on->task)
             end_open_spans(part->assembly, on);
     }
 }

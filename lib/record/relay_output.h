@@ -1,6 +1,6 @@
 /* The far end of the relay: a program's sink, or a writer on a file or stream. */
-#ifndef TK_RECORD_OUTLET_H
-#define TK_RECORD_OUTLET_H
+#ifndef TK_RECORD_RELAY_OUTPUT_H
+#define TK_RECORD_RELAY_OUTPUT_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,7 +14,7 @@
 #include "record/core/trace_file.h"
 
 /* The first of sink, stream and file that is set counts. */
-typedef struct tk_outlet {
+typedef struct tk_relay_output {
     tracekit_record_sink sink;
     void *context;
     FILE *stream;
@@ -28,15 +28,15 @@ typedef struct tk_outlet {
     tracekit_writer *writer;
     uint64_t delivered; /* events of the latest trace that the sink has taken */
     tk_error error;
-} tk_outlet;
+} tk_relay_output;
 
-/* Each gives false once the outlet has failed. */
+/* Each gives false once the output has failed. */
 
 /* Passes on the events of an FXT trace. */
-bool tk_outlet_write(tk_outlet *outlet, tk_str trace);
-bool tk_outlet_flush(tk_outlet *outlet);
+bool tk_relay_output_write(tk_relay_output *output, tk_str trace);
+bool tk_relay_output_flush(tk_relay_output *output);
 
-/* Completes the output and releases all that the outlet holds. */
-bool tk_outlet_close(tk_outlet *outlet);
+/* Completes the output and releases all that the output holds. */
+bool tk_relay_output_close(tk_relay_output *output);
 
 #endif

@@ -1,10 +1,10 @@
 /*
- * A lane is what one thread records with: a chunk to fill, and the stack of open spans. Nothing
- * here is shared, so the usual event needs no lock. A signal handler that interrupts its thread's
- * lane at work gets a further lane.
+ * A thread buffer is what one thread records with: a chunk to fill, and the stack of open spans.
+ * Nothing here is shared, so the usual event needs no lock. A signal handler that interrupts its
+ * thread's buffer at work gets a further buffer.
  */
-#ifndef TK_RECORD_CORE_LANE_H
-#define TK_RECORD_CORE_LANE_H
+#ifndef TK_RECORD_CORE_THREAD_BUFFER_H
+#define TK_RECORD_CORE_THREAD_BUFFER_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -39,7 +39,7 @@ enum {
     TK_DEFINED_FOR_SHORT_PATH
 };
 
-typedef struct tk_span {
+typedef struct tk_open_span {
     const tk_name *category;
     const tk_name *name;
     int64_t start;
@@ -51,9 +51,9 @@ typedef struct tk_span {
     int64_t minimum;
     size_t scratch_mark;
     tracekit_task outer_task;
-} tk_span;
+} tk_open_span;
 
-typedef struct tk_lane {
+typedef struct tk_thread_buffer {
     uint64_t *cursor; /* at the header of the padding that reaches to `limit`, if any is left */
     uint64_t *limit;  /* the end of a page */
     uint32_t generation;
@@ -79,110 +79,114 @@ typedef struct tk_lane {
     bool is_titled;     /* the trace has the thread's name */
     bool is_for_notes;
     bool is_nested;
-    struct tk_lane *next; /* the lane for handlers; of a parked lane, the next that is parked */
+    struct tk_thread_buffer
+        *next; /* the buffer for handlers; of a parked buffer, the next that is parked */
     char title[TK_LONGEST_TITLE + 1];
     size_t scratch_used;
     size_t last_defined;
     uint8_t defined[TK_FXT_MAX_STRING_INDEX + 1]; /* the strings that the chunk has */
-    tk_span spans[TK_DEEPEST_SPAN + 1];           /* the first stands for the thread itself */
+    tk_open_span spans[TK_DEEPEST_SPAN + 1];      /* the first stands for the thread itself */
     uint64_t scratch[TK_SCRATCH_SIZE / 8];        /* a stack of what open spans have copied */
-} tk_lane;
+} tk_thread_buffer;
 
-extern TK_THREAD_LOCAL tk_lane *tk_own_lane;
+extern TK_THREAD_LOCAL tk_thread_buffer *tk_own_buffer;
 
-TK_ALWAYS_INLINE void tk_lane_enter(tk_lane *lane)
+TK_ALWAYS_INLINE void tk_thread_buffer_enter(tk_thread_buffer *buffer)
 {
-    TK_STORE(lane->busy, true);
+    TK_STORE(buffer->busy, true);
     TK_SIGNAL_FENCE();
 }
 
-TK_ALWAYS_INLINE void tk_lane_leave(tk_lane *lane)
+TK_ALWAYS_INLINE void tk_thread_buffer_leave(tk_thread_buffer *buffer)
 {
     TK_SIGNAL_FENCE();
-    TK_STORE(lane->busy, false);
+    TK_STORE(buffer->busy, false);
 }
 
-TK_ALWAYS_INLINE bool tk_lane_is_current(const tk_lane *lane)
+TK_ALWAYS_INLINE bool tk_thread_buffer_is_current(const tk_thread_buffer *buffer)
 {
-    return lane->generation == TK_LOAD(tk_session.generation);
+    return buffer->generation == TK_LOAD(tk_session.generation);
 }
 
-/* Whether the event is on the lane's own thread. */
-static inline bool tk_lane_owns(const tk_lane *lane, const tk_request *request)
+/* Whether the event is on the buffer's own thread. */
+static inline bool tk_thread_buffer_owns(const tk_thread_buffer *buffer, const tk_request *request)
 {
-    return request->pid == lane->pid && request->tid == lane->tid;
+    return request->pid == buffer->pid && request->tid == buffer->tid;
 }
 
-/* The calling thread's first lane that is not at work, or NULL. */
-static inline tk_lane *tk_idle_lane(void)
+/* The calling thread's first buffer that is not at work, or NULL. */
+static inline tk_thread_buffer *tk_idle_buffer(void)
 {
-    tk_lane *lane = tk_own_lane;
-    while (lane && lane->busy)
-        lane = lane->next;
-    return lane;
+    tk_thread_buffer *buffer = tk_own_buffer;
+    while (buffer && buffer->busy)
+        buffer = buffer->next;
+    return buffer;
 }
 
-/* Until it has restated a string, a lane takes the general path, which does all that is due. */
-static inline void tk_lane_forget_strings(tk_lane *lane)
+/* Until it has restated a string, a buffer takes the general path, which does all that is due. */
+static inline void tk_thread_buffer_forget_strings(tk_thread_buffer *buffer)
 {
-    memset(lane->defined, TK_UNDEFINED, lane->last_defined + 1);
-    lane->last_defined = 0;
+    memset(buffer->defined, TK_UNDEFINED, buffer->last_defined + 1);
+    buffer->last_defined = 0;
 }
 
 /* Shows the record at the cursor, all of whose `words` but the header are in place. */
-TK_ALWAYS_INLINE void tk_lane_commit(tk_lane *lane, uint64_t *record, uint64_t header, size_t words)
+TK_ALWAYS_INLINE void tk_thread_buffer_commit(tk_thread_buffer *buffer, uint64_t *record,
+                                              uint64_t header, size_t words)
 {
     uint64_t *next = record + words;
-    if (TK_LIKELY(next < lane->limit))
-        *next = tk_padding((size_t)(lane->limit - next));
+    if (TK_LIKELY(next < buffer->limit))
+        *next = tk_padding((size_t)(buffer->limit - next));
     TK_PUBLISH(*record, header);
-    TK_PUBLISH(lane->cursor, next);
+    TK_PUBLISH(buffer->cursor, next);
 }
 
-/* lane.c: the life of a lane. */
+/* thread_buffer.c: creating and retiring a buffer. */
 
-/* A lane of the calling thread, current and entered, or NULL if there is no memory. */
-tk_lane *tk_lane_acquire(void);
+/* A buffer of the calling thread, current and entered, or NULL if there is no memory. */
+tk_thread_buffer *tk_thread_buffer_acquire(void);
 
 /* Drops the chunk and the spans of an earlier recording. */
-void tk_lane_abandon(tk_lane *lane);
+void tk_thread_buffer_abandon(tk_thread_buffer *buffer);
 
-/* These need the lock. A new lane has yet to catch up; a retired one has no chunk. */
-tk_lane *tk_lane_new(void);
-void tk_lane_catch_up(tk_lane *lane);
-void tk_lane_retire(tk_lane *lane);
+/* These need the lock. A new buffer has yet to catch up; a retired one has no chunk. */
+tk_thread_buffer *tk_thread_buffer_new(void);
+void tk_thread_buffer_catch_up(tk_thread_buffer *buffer);
+void tk_thread_buffer_retire(tk_thread_buffer *buffer);
 
 /* Before the sink closes, in a forked child, and before the library goes. All need the lock. */
-void tk_lanes_retire(void);
-void tk_lanes_forget(void);
-void tk_lanes_unload(void);
+void tk_thread_buffers_retire(void);
+void tk_thread_buffers_forget(void);
+void tk_thread_buffers_unload(void);
 
 /* chunks.c: room in a chunk. What fails here is counted as lost. */
 
 /* Moves the cursor to room for a record that may refer to these names, which may be NULL. */
-bool tk_lane_reserve(tk_lane *lane, size_t words, const tk_name *category, const tk_name *name);
+bool tk_thread_buffer_reserve(tk_thread_buffer *buffer, size_t words, const tk_name *category,
+                              const tk_name *name);
 
 /* Adds records that refer to no table, and keeps them together. */
-bool tk_lane_add_records(tk_lane *lane, const uint64_t *records, size_t words);
+bool tk_thread_buffer_add_records(tk_thread_buffer *buffer, const uint64_t *records, size_t words);
 
 /* Writes the thread's name if the trace lacks it. */
-void tk_lane_introduce(tk_lane *lane);
+void tk_thread_buffer_introduce(tk_thread_buffer *buffer);
 
 /* Needs the lock. */
-void tk_lane_release_chunk(tk_lane *lane);
+void tk_thread_buffer_release_chunk(tk_thread_buffer *buffer);
 
 /* encode.c: events. */
 
 /* The words of the one record for it, or 0 if it needs more than a plain record. */
-size_t tk_lane_measure(const tk_lane *lane, const tk_request *request);
+size_t tk_thread_buffer_measure(const tk_thread_buffer *buffer, const tk_request *request);
 
 /* Adds the record that was measured, and returns it or NULL. A begin may get a spare word. */
-uint64_t *tk_lane_add_plain(tk_lane *lane, const tk_request *request, size_t words, bool spare);
+uint64_t *tk_thread_buffer_add_plain(tk_thread_buffer *buffer, const tk_request *request,
+                                     size_t words, bool spare);
 
 /* Adds it in whichever form it needs. */
-bool tk_lane_add(tk_lane *lane, const tk_request *request);
+bool tk_thread_buffer_add(tk_thread_buffer *buffer, const tk_request *request);
 
 /* workspace.c: adds it through tk_record_encode_rich. */
-bool tk_lane_add_rich(tk_lane *lane, const tk_request *request);
+bool tk_thread_buffer_add_rich(tk_thread_buffer *buffer, const tk_request *request);
 
 #endif

@@ -71,13 +71,13 @@ static int compare_buckets(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static bool add_period(tk_period_list *timeline, int64_t start)
+static bool add_period(tk_period_list *periods, int64_t start)
 {
-    if (timeline->count == TK_MAX_PERIODS)
+    if (periods->count == TK_MAX_PERIODS)
         return false;
-    if (timeline->count)
-        timeline->periods[timeline->count - 1].end = start;
-    timeline->periods[timeline->count++] = (tk_period){.start = start};
+    if (periods->count)
+        periods->items[periods->count - 1].end = start;
+    periods->items[periods->count++] = (tk_period){.start = start};
     return true;
 }
 
@@ -91,25 +91,25 @@ typedef struct bucket_row {
 } bucket_row;
 
 /* Whether periods of `factor` buckets each are few enough. */
-static bool divide(const bucket_row *row, int64_t factor, tk_period_list *timeline)
+static bool divide(const bucket_row *row, int64_t factor, tk_period_list *periods)
 {
-    *timeline = (tk_period_list){.step = row->width * factor};
+    *periods = (tk_period_list){.step = row->width * factor};
     int64_t lowest = divide_down(row->buckets[row->first].number, factor);
     int64_t highest = divide_down(row->buckets[row->end - 1].number, factor);
     int64_t previous = 0;
     for (size_t at = 0; at < row->count; at++) {
         int64_t number = divide_down(row->buckets[at].number, factor);
-        int64_t start = multiply_clamped(number, timeline->step);
+        int64_t start = multiply_clamped(number, periods->step);
         bool is_stray = at && (number < lowest || previous > highest);
         if (at == 0 || (number != previous && !is_stray)) {
-            int64_t last_end = at ? timeline->periods[timeline->count - 1].end : start;
+            int64_t last_end = at ? periods->items[periods->count - 1].end : start;
             bool after_gap = last_end != start && previous >= lowest && number <= highest;
-            if ((after_gap && !add_period(timeline, last_end)) ||
-                !add_period(timeline, number > highest ? last_end : start))
+            if ((after_gap && !add_period(periods, last_end)) ||
+                !add_period(periods, number > highest ? last_end : start))
                 return false;
         }
-        tk_period *period = &timeline->periods[timeline->count - 1];
-        period->end = multiply_clamped(tk_add_clamped(number, 1), timeline->step);
+        tk_period *period = &periods->items[periods->count - 1];
+        period->end = multiply_clamped(tk_add_clamped(number, 1), periods->step);
         tk_tally_add(&period->tally, row->buckets[at].tally);
         previous = number;
     }
@@ -117,26 +117,26 @@ static bool divide(const bucket_row *row, int64_t factor, tk_period_list *timeli
 }
 
 /* A step is too fine where it leaves a gap between most events. */
-static bool shows_density(const tk_period_list *timeline)
+static bool shows_density(const tk_period_list *periods)
 {
     size_t gaps = 0;
-    for (size_t at = 0; at < timeline->count; at++)
-        gaps += timeline->periods[at].tally.events == 0;
-    return gaps * 4 <= timeline->count || gaps == 1;
+    for (size_t at = 0; at < periods->count; at++)
+        gaps += periods->items[at].tally.events == 0;
+    return gaps * 4 <= periods->count || gaps == 1;
 }
 
 /* The factors are 1, 2, 5, 10 and so on. A step of 5e18 leaves at most four periods. */
-static void divide_finely(const bucket_row *row, tk_period_list *timeline)
+static void divide_finely(const bucket_row *row, tk_period_list *periods)
 {
     int64_t factor = 1;
-    for (int turn = 0; !divide(row, factor, timeline) || !shows_density(timeline); turn++)
+    for (int turn = 0; !divide(row, factor, periods) || !shows_density(periods); turn++)
         factor = turn % 3 == 1 ? factor / 2 * 5 : factor * 2;
 }
 
 /* The few spans that reach into a window from long before it must not squeeze it into one row. */
-static void lay_out(bucket_row *row, tk_period_list *timeline)
+static void lay_out(bucket_row *row, tk_period_list *periods)
 {
-    divide_finely(row, timeline);
+    divide_finely(row, periods);
     uint64_t events = 0;
     for (size_t at = 0; at < row->count; at++)
         events += row->buckets[at].tally.events;
@@ -146,13 +146,13 @@ static void lay_out(bucket_row *row, tk_period_list *timeline)
         spare -= row->buckets[--row->end].tally.events;
     tk_period_list trimmed;
     divide_finely(row, &trimmed);
-    if (trimmed.step <= timeline->step / WORTH_TRIMMING)
-        *timeline = trimmed;
+    if (trimmed.step <= periods->step / WORTH_TRIMMING)
+        *periods = trimmed;
 }
 
-bool tk_density_periods(const tk_density *density, tk_period_list *timeline)
+bool tk_density_periods(const tk_density *density, tk_period_list *periods)
 {
-    *timeline = (tk_period_list){0};
+    *periods = (tk_period_list){0};
     if (density->buckets.count == 0)
         return true;
     bucket_row row = {.buckets = calloc(density->buckets.count, sizeof(bucket)),
@@ -165,7 +165,7 @@ bool tk_density_periods(const tk_density *density, tk_period_list *timeline)
         row.buckets[row.count++] = (bucket){(int64_t)key, *tally};
     qsort(row.buckets, row.count, sizeof(bucket), compare_buckets);
     row.end = row.count;
-    lay_out(&row, timeline);
+    lay_out(&row, periods);
     free(row.buckets);
     return true;
 }

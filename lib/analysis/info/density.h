@@ -48,13 +48,13 @@ typedef struct tk_period {
  * or last one that gathers a few strays.
  */
 typedef struct tk_period_list {
-    tk_period periods[TK_MAX_PERIODS];
+    tk_period items[TK_MAX_PERIODS];
     size_t count;
     int64_t step;
 } tk_period_list;
 
 /* Takes the shortest round step that fits. False if there is no memory. */
-bool tk_density_periods(const tk_density *density, tk_period_list *timeline);
+bool tk_density_periods(const tk_density *density, tk_period_list *periods);
 
 /* The bytes of the events in a window that starts and ends on multiples of the width. */
 uint64_t tk_density_bytes(const tk_density *density, int64_t start, int64_t length);

@@ -5,9 +5,10 @@
 #include "base/number_parse.h"
 #include "base/text_parts.h"
 
-static bool add_share(tk_share_list *list, tk_tally tally, tk_str name, const tk_site *site)
+static bool add_share(tk_share_list *list, tk_tally tally, tk_str name,
+                      const tk_thread_label *label)
 {
-    tk_share share = {tally, name, site, list->shares.count};
+    tk_share share = {tally, name, label, list->shares.count};
     return tally.events == 0 || TK_PUSH(list->shares, share);
 }
 
@@ -22,17 +23,17 @@ static bool list_words(tk_share_list *list, const tk_word_tallies *tallies)
     return true;
 }
 
-static bool list_sites(tk_share_list *list, tk_site_tallies *tallies)
+static bool list_threads(tk_share_list *list, tk_thread_tallies *tallies)
 {
     list->unlisted = tallies->rest.tally;
     for (size_t at = 0; at < tk_threads_count(&tallies->table); at++) {
-        tk_site_tally *entry = tk_threads_at(&tallies->table, at);
+        tk_thread_tally *entry = tk_threads_at(&tallies->table, at);
         tk_id pid;
         tk_id tid;
         tk_threads_ids(&tallies->table, at, &pid, &tid);
-        entry->site.id = entry->process ? tid : pid;
-        entry->site.process = entry->process ? &entry->process->site : NULL;
-        if (!add_share(list, entry->tally, entry->site.name, &entry->site))
+        entry->label.id = entry->process ? tid : pid;
+        entry->label.process = entry->process ? &entry->process->label : NULL;
+        if (!add_share(list, entry->tally, entry->label.name, &entry->label))
             return false;
     }
     return true;
@@ -66,19 +67,20 @@ static int compare_shares(const void *a, const void *b)
 static void look_for_clues(tk_info *info, tk_list_kind list, tk_clue_kind kind)
 {
     for (size_t at = 0; at < info->lists[list].shares.count; at++)
-        tk_producer_consider(&info->census.producer, kind, info->lists[list].shares.items[at].name);
+        tk_producer_consider(&info->summary.producer, kind,
+                             info->lists[list].shares.items[at].name);
 }
 
 static bool make_lists(tk_info *info)
 {
-    tk_census *census = &info->census;
+    tk_summary *summary = &info->summary;
     tk_share_list *lists = info->lists;
-    if (!split_categories(&info->categories, &census->categories) ||
+    if (!split_categories(&info->categories, &summary->categories) ||
         !list_words(&lists[TK_LIST_CATEGORIES], &info->categories) ||
-        !list_words(&lists[TK_LIST_NAMES], &census->names) ||
-        !list_words(&lists[TK_LIST_MEMBERS], &census->members) ||
-        !list_sites(&lists[TK_LIST_THREADS], &census->threads) ||
-        !list_sites(&lists[TK_LIST_PROCESSES], &census->processes))
+        !list_words(&lists[TK_LIST_NAMES], &summary->names) ||
+        !list_words(&lists[TK_LIST_MEMBERS], &summary->members) ||
+        !list_threads(&lists[TK_LIST_THREADS], &summary->threads) ||
+        !list_threads(&lists[TK_LIST_PROCESSES], &summary->processes))
         return false;
     for (tk_share_list *list = lists; list < lists + TK_LIST_COUNT; list++) {
         if (list->shares.count)
@@ -86,7 +88,7 @@ static bool make_lists(tk_info *info)
     }
     look_for_clues(info, TK_LIST_CATEGORIES, TK_CLUE_CATEGORY);
     look_for_clues(info, TK_LIST_NAMES, TK_CLUE_NAME);
-    return tk_density_periods(&census->density, &info->timeline);
+    return tk_density_periods(&summary->density, &info->periods);
 }
 
 static tracekit_status read_info(tk_info *info, tk_source *source)
@@ -94,15 +96,15 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
     if (!source)
         return tk_fail_memory(&info->error);
     info->categories.map = TK_MAP_OF(tk_tally);
-    TK_TRY(tk_census_take(&info->census, source, &info->error));
+    TK_TRY(tk_summary_read(&info->summary, source, &info->error));
     info->format = tracekit_source_format(source);
     info->compression = source->read.compression;
     info->size = source->read.size;
     info->stored_size = source->read.stored_size;
     info->cut = source->read.cut;
     info->damaged = source->read.damaged;
-    info->file = tk_arena_copy(&info->census.arena, tk_str_from(source->name));
-    if (info->census.arena.failed || !make_lists(info))
+    info->file = tk_arena_copy(&info->summary.arena, tk_str_from(source->name));
+    if (info->summary.arena.failed || !make_lists(info))
         return tk_fail_memory(&info->error);
     return TRACEKIT_OK;
 }
@@ -118,22 +120,22 @@ tracekit_info *tracekit_info_read(tracekit_source *source)
 
 uint64_t tracekit_info_event_count(const tracekit_info *info)
 {
-    return tracekit_info_status(info) ? 0 : info->census.all.events;
+    return tracekit_info_status(info) ? 0 : info->summary.all.events;
 }
 
 bool tracekit_info_time_range(const tracekit_info *info, int64_t *start, int64_t *end)
 {
-    bool known = !tracekit_info_status(info) && info->census.start <= info->census.end;
+    bool known = !tracekit_info_status(info) && info->summary.start <= info->summary.end;
     if (start)
-        *start = known ? info->census.start : 0;
+        *start = known ? info->summary.start : 0;
     if (end)
-        *end = known ? info->census.end : 0;
+        *end = known ? info->summary.end : 0;
     return known;
 }
 
 const char *tracekit_info_producer(const tracekit_info *info)
 {
-    return tracekit_info_status(info) ? NULL : info->census.producer.name;
+    return tracekit_info_status(info) ? NULL : info->summary.producer.name;
 }
 
 int64_t tk_length_class_limit(size_t order)
@@ -183,7 +185,7 @@ void tracekit_info_free(tracekit_info *info)
 {
     if (!info)
         return;
-    tk_census_free(&info->census);
+    tk_summary_free(&info->summary);
     tk_map_free(&info->categories.map);
     for (size_t list = 0; list < TK_LIST_COUNT; list++)
         free(info->lists[list].shares.items);

@@ -1,10 +1,10 @@
-/* The info handle: a census, and the lists that are made from it. */
+/* The info handle: a summary, and the lists that are made from it. */
 #ifndef TK_ANALYSIS_INFO_INFO_H
 #define TK_ANALYSIS_INFO_INFO_H
 
 #include <tracekit/info.h>
 
-#include "analysis/info/census.h"
+#include "analysis/info/summary.h"
 #include "report/page.h"
 
 typedef enum tk_list_kind {
@@ -19,7 +19,7 @@ typedef enum tk_list_kind {
 typedef struct tk_share {
     tk_tally tally;
     tk_str name;
-    const tk_site *site; /* of a thread or process */
+    const tk_thread_label *label; /* of a thread or process */
     size_t arrival;
 } tk_share;
 
@@ -38,10 +38,10 @@ typedef struct tracekit_info {
     bool cut;
     bool damaged;
 
-    tk_census census;
+    tk_summary summary;
     tk_word_tallies categories;
     tk_share_list lists[TK_LIST_COUNT];
-    tk_period_list timeline;
+    tk_period_list periods;
 } tk_info;
 
 /* The limit below which the spans of a length class lie, for all but the last. */

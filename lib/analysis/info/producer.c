@@ -50,7 +50,7 @@ static bool contains(tk_str text, tk_str part)
     return false;
 }
 
-void tk_producer_consider(tk_produce_batch *producer, tk_clue_kind kind, tk_str text)
+void tk_producer_consider(tk_producer_guess *producer, tk_clue_kind kind, tk_str text)
 {
     size_t surer = producer->name ? producer->rank : TK_COUNT(clues);
     for (size_t rank = 0; rank < surer; rank++) {
@@ -58,7 +58,7 @@ void tk_producer_consider(tk_produce_batch *producer, tk_clue_kind kind, tk_str 
             continue;
         tk_str clue = tk_str_from(clues[rank].text);
         if (kind == TK_CLUE_MEMBER_TEXT ? contains(text, clue) : tk_str_equal(text, clue)) {
-            *producer = (tk_produce_batch){clues[rank].producer, rank};
+            *producer = (tk_producer_guess){clues[rank].producer, rank};
             return;
         }
     }

@@ -15,11 +15,11 @@ typedef enum tk_clue_kind {
 } tk_clue_kind;
 
 /* All zeros has seen no clue. */
-typedef struct tk_produce_batch {
+typedef struct tk_producer_guess {
     const char *name; /* static, or NULL */
     size_t rank;
-} tk_produce_batch;
+} tk_producer_guess;
 
-void tk_producer_consider(tk_produce_batch *producer, tk_clue_kind kind, tk_str text);
+void tk_producer_consider(tk_producer_guess *producer, tk_clue_kind kind, tk_str text);
 
 #endif

@@ -80,7 +80,7 @@ static void cut_short_spans(cut_list *cuts)
     uint64_t removed = 0;
     size_t first = cuts->count;
     for (size_t order = 0; order + 1 < TK_LENGTH_CLASSES && cuts->count < first + 2; order++) {
-        uint64_t bytes = info->census.lengths[order].bytes;
+        uint64_t bytes = info->summary.lengths[order].bytes;
         uint64_t left_before = info->size - TK_MIN(removed, info->size);
         removed += bytes;
         tk_buffer *options = tk_fraction(bytes, left_before) >= 2 * LEAST_SHARE
@@ -103,16 +103,15 @@ static int64_t next_shorter_step(int64_t step)
 /* The start of the busiest period, for as long as makes a piece that viewers open with ease. */
 static void cut_to_busiest_period(cut_list *cuts)
 {
-    const tk_period_list *timeline = &cuts->info->timeline;
-    const tk_period *busiest = timeline->periods;
+    const tk_period_list *periods = &cuts->info->periods;
+    const tk_period *busiest = periods->items;
     uint64_t all = 0;
-    for (const tk_period *period = busiest; period < timeline->periods + timeline->count;
-         period++) {
+    for (const tk_period *period = busiest; period < periods->items + periods->count; period++) {
         all += period->tally.bytes;
         busiest = period->tally.bytes > busiest->tally.bytes ? period : busiest;
     }
-    const tk_density *density = &cuts->info->census.density;
-    int64_t duration = timeline->step;
+    const tk_density *density = &cuts->info->summary.density;
+    int64_t duration = periods->step;
     uint64_t kept = busiest->tally.bytes;
     while (kept > TK_MIB(PIECE_MIB) && duration > density->width) {
         int64_t length = next_shorter_step(duration);
@@ -152,7 +151,7 @@ static void write_cuts(const tk_info *info, tk_page *page, tk_buffer *words)
     cut_largest(&cuts, TK_LIST_CATEGORIES, "--exclude-category ");
     cut_largest(&cuts, TK_LIST_NAMES, "--exclude-name ");
     cut_largest(&cuts, TK_LIST_MEMBERS, "--drop-members=");
-    add_cut(&cuts, info->census.arg_bytes, "--drop-args");
+    add_cut(&cuts, info->summary.arg_bytes, "--drop-args");
     if (cuts.count == 0)
         return;
 

@@ -23,11 +23,11 @@ static void add_length_class(const void *context, size_t row, tk_buffer *json)
 static void add_share(const void *context, size_t row, tk_buffer *json)
 {
     const tk_share *share = (const tk_share *)context + row;
-    const tk_site *site = share->site;
-    if (site)
-        tk_json_id(json, "pid", site->process ? site->process->id : site->id);
-    if (site && site->process)
-        tk_json_id(json, "tid", site->id);
+    const tk_thread_label *label = share->label;
+    if (label)
+        tk_json_id(json, "pid", label->process ? label->process->id : label->id);
+    if (label && label->process)
+        tk_json_id(json, "tid", label->id);
     tk_json_text(json, "name", share->name);
     add_tally(json, share->tally);
 }
@@ -61,11 +61,11 @@ static void add_times(tk_buffer *json, const tk_info *info)
     tk_json_time(json, "start", start);
     tk_json_time(json, "end", end);
     tk_json_time(json, "duration", tk_subtract_clamped(end, start));
-    if (tk_wall_clock_base(&info->census.clock, start, end, &base))
+    if (tk_wall_clock_base(&info->summary.clock, start, end, &base))
         tk_json_int(json, "unix_base_ns", base);
     else
         tk_json_word(json, "unix_base_ns", NULL);
-    tk_json_bool(json, "in_order", info->census.steps_back == 0);
+    tk_json_bool(json, "in_order", info->summary.steps_back == 0);
     tk_buffer_add_byte(json, '}');
 }
 
@@ -78,13 +78,13 @@ static void add_summary(tk_buffer *json, const tk_info *info)
     tk_json_text(json, "file", info->file);
     tk_json_word(json, "format", formats[info->format]);
     tk_json_word(json, "compression", tk_info_compression_name(info));
-    tk_json_word(json, "producer", info->census.producer.name);
+    tk_json_word(json, "producer", info->summary.producer.name);
     tk_json_bool(json, "cut", info->cut);
     tk_json_bool(json, "damaged", info->damaged);
     tk_buffer_add_text(json, ",\n ");
-    add_tally(json, (tk_tally){info->census.all.events, info->size});
+    add_tally(json, (tk_tally){info->summary.all.events, info->size});
     tk_json_count(json, "stored_bytes", info->stored_size);
-    tk_json_count(json, "estimated_arg_bytes", info->census.arg_bytes);
+    tk_json_count(json, "estimated_arg_bytes", info->summary.arg_bytes);
     tk_buffer_add_text(json, ",\n ");
     add_times(json, info);
 }
@@ -96,15 +96,15 @@ void tk_info_write_json(const tk_info *info, tk_page *page)
     tk_buffer *json = &page->text;
     tk_buffer_add_byte(json, '{');
     add_summary(json, info);
-    tk_write_json_rows(page, "kinds", TK_KIND_COUNT, add_kind, info->census.kinds);
+    tk_write_json_rows(page, "kinds", TK_KIND_COUNT, add_kind, info->summary.kinds);
     for (size_t kind = 0; kind < TK_LIST_COUNT; kind++) {
         const tk_share_list *list = &info->lists[kind];
         tk_write_json_rows(page, keys[kind], tk_rows_shown(&page->layout, list->shares.count),
                            kind == TK_LIST_MEMBERS ? add_member : add_share, list->shares.items);
     }
     tk_write_json_rows(page, "span_lengths", TK_LENGTH_CLASSES, add_length_class,
-                       info->census.lengths);
-    tk_write_json_rows(page, "density", info->timeline.count, add_period, info->timeline.periods);
+                       info->summary.lengths);
+    tk_write_json_rows(page, "density", info->periods.count, add_period, info->periods.items);
 
     tk_buffer_add_text(json, ",\n \"unlisted_bytes\": {");
     for (size_t kind = 0; kind < TK_LIST_COUNT; kind++)

@@ -29,37 +29,37 @@ static void add_format(tk_buffer *words, const tk_info *info)
                      info->damaged ? ", damaged" : "");
 }
 
-static void add_events(tk_buffer *words, const tk_census *census)
+static void add_events(tk_buffer *words, const tk_summary *summary)
 {
-    tk_add_count(words, census->all.events);
+    tk_add_count(words, summary->all.events);
     const char *separator = ": ";
     for (tk_event_kind kind = 0; kind < TK_KIND_COUNT; kind++) {
-        if (census->kinds[kind].events) {
+        if (summary->kinds[kind].events) {
             tk_buffer_add_text(words, separator);
-            tk_add_count(words, census->kinds[kind].events);
+            tk_add_count(words, summary->kinds[kind].events);
             tk_buffer_printf(words, " %s", tk_event_kind_name(kind));
             separator = ", ";
         }
     }
 }
 
-static void add_time_range(tk_buffer *words, const tk_census *census)
+static void add_time_range(tk_buffer *words, const tk_summary *summary)
 {
-    tk_add_time(words, census->start);
+    tk_add_time(words, summary->start);
     tk_buffer_add_text(words, " to ");
-    tk_add_time(words, census->end);
+    tk_add_time(words, summary->end);
     tk_buffer_add_text(words, ", lasting ");
-    tk_add_length(words, tk_subtract_clamped(census->end, census->start));
-    if (census->steps_back)
+    tk_add_length(words, tk_subtract_clamped(summary->end, summary->start));
+    if (summary->steps_back)
         tk_buffer_add_text(words, "; not in time order");
 }
 
-static void add_date(tk_buffer *words, const tk_census *census)
+static void add_date(tk_buffer *words, const tk_summary *summary)
 {
     int64_t base;
-    if (!tk_wall_clock_base(&census->clock, census->start, census->end, &base))
+    if (!tk_wall_clock_base(&summary->clock, summary->start, summary->end, &base))
         return;
-    time_t seconds = (time_t)(tk_add_clamped(base, census->start) / 1000000000);
+    time_t seconds = (time_t)(tk_add_clamped(base, summary->start) / 1000000000);
     struct tm date;
     if (gmtime_r(&seconds, &date))
         tk_buffer_printf(words, "%04d-%02d-%02d %02d:%02d:%02d UTC", date.tm_year + 1900,
@@ -84,20 +84,20 @@ static void add_members(tk_buffer *words, const tk_share_list *list)
 
 static void write_summary(const tk_info *info, tk_page *page)
 {
-    const tk_census *census = &info->census;
+    const tk_summary *summary = &info->summary;
     tk_buffer words = {0};
     tk_add_printable(&words, info->file);
     tk_page_paragraph(page, TK_STYLE_HEADING, "file      ", &words);
     add_format(&words, info);
     tk_page_paragraph(page, TK_STYLE_PLAIN, "format    ", &words);
-    tk_buffer_add_text(&words, census->producer.name ? census->producer.name : "");
+    tk_buffer_add_text(&words, summary->producer.name ? summary->producer.name : "");
     tk_page_paragraph(page, TK_STYLE_PLAIN, "producer  ", &words);
-    add_events(&words, census);
+    add_events(&words, summary);
     tk_page_paragraph(page, TK_STYLE_PLAIN, "events    ", &words);
     if (tracekit_info_time_range(info, NULL, NULL)) {
-        add_time_range(&words, census);
+        add_time_range(&words, summary);
         tk_page_paragraph(page, TK_STYLE_PLAIN, "time      ", &words);
-        add_date(&words, census);
+        add_date(&words, summary);
         tk_page_paragraph(page, TK_STYLE_PLAIN, "started   ", &words);
     }
     add_members(&words, &info->lists[TK_LIST_MEMBERS]);
@@ -127,7 +127,7 @@ static void fill_tally(const tally_rows *rows, tk_tally tally, int id, tk_cell *
     if (id == EVENTS)
         tk_add_count(&cell->text, tally.events);
     else if (id == EVENT_SHARE)
-        tk_add_percent(&cell->text, tk_fraction(tally.events, rows->info->census.all.events));
+        tk_add_percent(&cell->text, tk_fraction(tally.events, rows->info->summary.all.events));
     else if (id == BYTES)
         tk_add_size(&cell->text, tally.bytes);
     else if (id == BYTE_SHARE)
@@ -140,9 +140,9 @@ static void fill_share(const void *context, size_t row, int id, tk_cell *cell)
 {
     const tally_rows *rows = context;
     const tk_share *share = &rows->shares[row];
-    if (id == PLACE && share->site)
-        tk_add_printable_site(&cell->text, share->site, tk_add_site_id);
-    else if (id == NAME && (share->name.size || !share->site))
+    if (id == PLACE && share->label)
+        tk_add_printable_label(&cell->text, share->label, tk_add_label_id);
+    else if (id == NAME && (share->name.size || !share->label))
         tk_add_name(&cell->text, share->name);
     else
         fill_tally(rows, share->tally, id, cell);
@@ -151,7 +151,7 @@ static void fill_share(const void *context, size_t row, int id, tk_cell *cell)
 static void fill_period(const void *context, size_t row, int id, tk_cell *cell)
 {
     const tally_rows *rows = context;
-    const tk_period *period = &rows->info->timeline.periods[row];
+    const tk_period *period = &rows->info->periods.items[row];
     if (id == PLACE)
         tk_add_time(&cell->text, period->start);
     else if (period->tally.events || id == EVENTS)
@@ -179,7 +179,7 @@ static void write_list(const tk_info *info, tk_page *page, tk_list_kind kind)
     const tk_share_list *list = &info->lists[kind];
     const tk_share *shares = list->shares.items;
     size_t count = list->shares.count;
-    if (count == 0 || (count == 1 && !shares[0].site && shares[0].name.size == 0))
+    if (count == 0 || (count == 1 && !shares[0].label && shares[0].name.size == 0))
         return;
 
     tk_buffer words = {0};
@@ -207,26 +207,26 @@ static void write_list(const tk_info *info, tk_page *page, tk_list_kind kind)
     tk_write_rows_left(page, table.row_count, count);
 }
 
-static void write_timeline(const tk_info *info, tk_page *page)
+static void write_periods(const tk_info *info, tk_page *page)
 {
-    const tk_period_list *timeline = &info->timeline;
-    if (timeline->count < 2)
+    const tk_period_list *periods = &info->periods;
+    if (periods->count < 2)
         return;
     tk_buffer words = {0};
     tk_buffer_add_text(&words, "Over time, in steps of ");
-    tk_add_time(&words, timeline->step);
+    tk_add_time(&words, periods->step);
     write_heading(page, &words);
     tk_buffer_free(&words);
 
     tally_rows rows = {.info = info};
-    for (size_t at = 0; at < timeline->count; at++)
-        rows.most_bytes = TK_MAX(rows.most_bytes, timeline->periods[at].tally.bytes);
+    for (size_t at = 0; at < periods->count; at++)
+        rows.most_bytes = TK_MAX(rows.most_bytes, periods->items[at].tally.bytes);
     tk_table table = {.columns = {{"from", TK_COLUMN_FIGURE, PLACE, 0},
                                   {"events", TK_COLUMN_FIGURE, EVENTS, 1},
                                   {"bytes", TK_COLUMN_FIGURE, BYTES, 0},
                                   {"", TK_COLUMN_BAR, BAR, 0}},
                       .column_count = 4,
-                      .row_count = timeline->count,
+                      .row_count = periods->count,
                       .fill = fill_period,
                       .context = &rows};
     tk_table_write(&table, page);
@@ -238,6 +238,6 @@ void tk_info_write_text(const tk_info *info, tk_page *page)
     write_summary(info, page);
     for (tk_list_kind kind = 0; kind < TK_LIST_MEMBERS; kind++)
         write_list(info, page, kind);
-    write_timeline(info, page);
+    write_periods(info, page);
     tk_info_write_advice(info, page);
 }

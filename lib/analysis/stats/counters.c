@@ -9,12 +9,12 @@
 #include "report/figures.h"
 #include "report/json.h"
 
-static void add_process(tk_buffer *key, const tk_keys *keys, const tk_site *process)
+static void add_process(tk_buffer *key, const tk_keys *keys, const tk_thread_label *process)
 {
     if (tk_keys_have(keys, TK_KEY_PROCESS) || tk_keys_have(keys, TK_KEY_THREAD))
-        tk_add_site(key, process);
+        tk_add_label(key, process);
     else if (tk_keys_have(keys, TK_KEY_PROCESS_NAME) || tk_keys_have(keys, TK_KEY_THREAD_NAME))
-        tk_add_site_name(key, process);
+        tk_add_label_name(key, process);
 }
 
 static void add_sample(tk_series *series, double value, int64_t time)
@@ -30,7 +30,7 @@ static void add_sample(tk_series *series, double value, int64_t time)
 }
 
 bool tk_counters_add(tk_counters *counters, const tk_keys *keys, const tk_event *event,
-                     const tk_site *process)
+                     const tk_thread_label *process)
 {
     const tk_arg *id = TK_FIELD(event, "id");
     tk_buffer *key = &counters->key;

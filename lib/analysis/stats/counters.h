@@ -35,7 +35,7 @@ typedef struct tk_counters {
 
 /* Takes the values of a counter event, in time order. False if there is no memory. */
 bool tk_counters_add(tk_counters *counters, const tk_keys *keys, const tk_event *event,
-                     const tk_site *process);
+                     const tk_thread_label *process);
 
 /* The series by their keys, in an array for the caller to free; NULL if there is no memory. */
 const tk_series **tk_counters_sorted(const tk_counters *counters);

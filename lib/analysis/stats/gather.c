@@ -15,7 +15,7 @@ static tk_group *planned_group(tk_gathering *gathering)
 
 /* A begin that the sort has measured is as good as a complete event. */
 TK_ALWAYS_INLINE void open_span(tk_gathering *gathering, tk_stats_track *track,
-                                const tk_event *event, const tk_site *thread)
+                                const tk_event *event, const tk_thread_label *thread)
 {
     tk_group *group = TK_UNLIKELY(gathering->begin_groups) && event->phase != 'X'
                           ? planned_group(gathering)
@@ -33,7 +33,8 @@ TK_ALWAYS_INLINE void open_span(tk_gathering *gathering, tk_stats_track *track,
         span->stacked.name_hash = tk_str_hash(event->name);
 }
 
-static void open_async(tk_gathering *gathering, const tk_event *event, const tk_site *thread)
+static void open_async(tk_gathering *gathering, const tk_event *event,
+                       const tk_thread_label *thread)
 {
     tk_stats_track *track = tk_word_map_get(&gathering->timesheet.async, tk_slim_link(event), NULL);
     if (track)
@@ -146,7 +147,7 @@ static bool gather(tk_stats *stats, tk_source *source, const char *file,
         .source = source,
         .file = file,
         .threads = TK_THREADS_OF(tk_thread_track),
-        .processes = TK_THREADS_OF(tk_site *),
+        .processes = TK_THREADS_OF(tk_thread_label *),
         .timesheet = TK_TIMESHEET_INIT,
         .checks_order = !source->sorted,
         .latest_time = INT64_MIN,

@@ -11,7 +11,7 @@
 typedef struct tk_thread_track {
     tk_stats_track track;
     char span_phase; /* B or X, whichever it had first; only in a pass that checks the order */
-    tk_site *site;   /* the stats', since a group's longest span outlasts the table */
+    tk_thread_label *site; /* the stats', since a group's longest span outlasts the table */
 } tk_thread_track;
 
 /* A failed allocation sets `timesheet.failed`. */
@@ -41,7 +41,7 @@ tracekit_status tk_gather_batches(tk_gathering *gathering, void (*take)(tk_gathe
 tk_thread_track *tk_gather_new_thread(tk_gathering *gathering, const tk_event *event,
                                       tk_thread_track *thread);
 tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event,
-                              const tk_site *thread);
+                              const tk_thread_label *thread);
 
 /* These return NULL if there is no memory. */
 TK_ALWAYS_INLINE tk_thread_track *tk_gather_thread(tk_gathering *gathering, const tk_event *event)
@@ -52,7 +52,7 @@ TK_ALWAYS_INLINE tk_thread_track *tk_gather_thread(tk_gathering *gathering, cons
 }
 
 TK_ALWAYS_INLINE tk_group *tk_gather_group(tk_gathering *gathering, const tk_event *event,
-                                           const tk_site *thread)
+                                           const tk_thread_label *thread)
 {
     const tk_stats *stats = gathering->stats;
     uint32_t index = TK_LIKELY(stats->keys.kinds == 1U << TK_KEY_NAME)

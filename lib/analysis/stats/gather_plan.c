@@ -4,7 +4,7 @@
 
 /* Here a span's `start` is its place among the begins. */
 static void plan_begin(tk_gathering *gathering, tk_stats_track *track, const tk_event *event,
-                       const tk_site *thread)
+                       const tk_thread_label *thread)
 {
     tk_group *group = tk_gather_group(gathering, event, thread);
     tk_stats_span *span =

@@ -4,21 +4,21 @@
 
 #define LEAST_TABLE_LIMIT TK_MIB(256)
 
-static tk_site *new_site(tk_gathering *gathering, tk_id id, const tk_site *process)
+static tk_thread_label *new_site(tk_gathering *gathering, tk_id id, const tk_thread_label *process)
 {
     tk_arena *arena = &gathering->stats->sites;
     if (tk_id_is_text(id))
         id.text = tk_arena_copy(arena, tk_id_text(id)).data;
-    tk_site *site = tk_arena_take(arena, sizeof *site);
+    tk_thread_label *site = tk_arena_take(arena, sizeof *site);
     if (arena->failed)
         return NULL;
-    *site = (tk_site){.id = id, .process = process, .file = gathering->file};
+    *site = (tk_thread_label){.id = id, .process = process, .file = gathering->file};
     return site;
 }
 
-static tk_site *process_of(tk_gathering *gathering, const tk_event *event)
+static tk_thread_label *process_of(tk_gathering *gathering, const tk_event *event)
 {
-    tk_site **process = tk_process_of(&gathering->processes, event);
+    tk_thread_label **process = tk_process_of(&gathering->processes, event);
     if (process && !*process)
         *process = new_site(gathering, tk_process_id(event), NULL);
     return process ? *process : NULL;
@@ -27,7 +27,7 @@ static tk_site *process_of(tk_gathering *gathering, const tk_event *event)
 tk_thread_track *tk_gather_new_thread(tk_gathering *gathering, const tk_event *event,
                                       tk_thread_track *thread)
 {
-    const tk_site *process = thread ? process_of(gathering, event) : NULL;
+    const tk_thread_label *process = thread ? process_of(gathering, event) : NULL;
     if (process)
         thread->site = new_site(gathering, tk_thread_id(event), process);
     if (process && thread->site)
@@ -41,7 +41,7 @@ void tk_gather_name(tk_gathering *gathering, const tk_event *event)
     tk_thread_track *thread = tk_gather_thread(gathering, event);
     if (!thread)
         return;
-    tk_site *site =
+    tk_thread_label *site =
         TK_STR_IS(event->name, "thread_name") ? thread->site : process_of(gathering, event);
     tk_str name = tk_given_name(event);
     if (site && name.size && !tk_str_equal(name, site->name))
@@ -64,7 +64,7 @@ static tk_group *group_with_key(tk_gathering *gathering, tk_str key)
 
 /* With `begin`, the event is its end, which gives the arguments that it has and nothing else. */
 static tk_group *group_with_values(tk_gathering *gathering, const tk_event *event,
-                                   const tk_site *thread, const tk_group *begin)
+                                   const tk_thread_label *thread, const tk_group *begin)
 {
     const tk_keys *keys = &gathering->stats->keys;
     gathering->key.size = 0;
@@ -83,7 +83,8 @@ static tk_group *group_with_values(tk_gathering *gathering, const tk_event *even
     return group_with_key(gathering, tk_buffer_str(&gathering->key));
 }
 
-tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event, const tk_site *thread)
+tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event,
+                              const tk_thread_label *thread)
 {
     return group_with_values(gathering, event, thread, NULL);
 }

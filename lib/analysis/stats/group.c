@@ -96,7 +96,7 @@ void tk_json_group_figures(tk_buffer *json, const tk_group *group)
     }
     tk_json_count(json, "unfinished", group->unfinished);
 
-    const tk_site *site = group->max_site;
+    const tk_thread_label *site = group->max_site;
     tk_json_key(json, "longest");
     tk_buffer_add_byte(json, '{');
     tk_json_time(json, "start", group->max_start);

@@ -5,7 +5,7 @@
 #include <tracekit/stats.h>
 
 #include "analysis/stats/histogram.h"
-#include "report/site.h"
+#include "report/thread_label.h"
 
 enum {
     TK_METRIC_COUNT = TRACEKIT_METRIC_MIN + 1
@@ -22,7 +22,7 @@ typedef struct tracekit_group {
     int64_t min;
     int64_t max;
     int64_t max_start; /* of the first span of that length */
-    const tk_site *max_site;
+    const tk_thread_label *max_site;
     uint64_t unfinished;
     tk_histogram lengths;
 } tk_group;

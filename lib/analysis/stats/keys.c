@@ -75,7 +75,7 @@ bool tk_keys_want(const tk_keys *keys, const tk_arg *arg)
     return false;
 }
 
-tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_site *thread,
+tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_thread_label *thread,
                     tk_buffer *scratch)
 {
     scratch->size = 0;
@@ -86,11 +86,11 @@ tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_site *thr
         return event->category;
     case TK_KEY_THREAD:
     case TK_KEY_PROCESS:
-        tk_add_site(scratch, key->kind == TK_KEY_THREAD ? thread : thread->process);
+        tk_add_label(scratch, key->kind == TK_KEY_THREAD ? thread : thread->process);
         break;
     case TK_KEY_THREAD_NAME:
     case TK_KEY_PROCESS_NAME:
-        tk_add_site_name(scratch, key->kind == TK_KEY_THREAD_NAME ? thread : thread->process);
+        tk_add_label_name(scratch, key->kind == TK_KEY_THREAD_NAME ? thread : thread->process);
         break;
     case TK_KEY_ARG: {
         tk_str value;

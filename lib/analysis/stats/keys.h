@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "report/site.h"
+#include "report/thread_label.h"
 
 enum {
     TK_MAX_KEYS = 8
@@ -52,7 +52,7 @@ static inline bool tk_key_is_site(const tk_key *key)
 bool tk_keys_want(const tk_keys *keys, const tk_arg *arg);
 
 /* The event's value, which may point into `scratch`. An absent one is empty. */
-tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_site *thread,
+tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_thread_label *thread,
                     tk_buffer *scratch);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct tk_stats_span {
     int64_t start;
     int64_t end;
     tk_group *group;
-    const tk_site *site;
+    const tk_thread_label *site;
     bool awaits_end;
 
     /*

@@ -35,7 +35,7 @@ static void fill_group(const void *context, size_t row, int id, tk_cell *cell)
     else if (id == LONGEST_START)
         tk_add_time(&cell->text, group->max_start);
     else if (id == LONGEST_THREAD)
-        tk_add_printable_site(&cell->text, group->max_site, tk_add_site);
+        tk_add_printable_label(&cell->text, group->max_site, tk_add_label);
     else if (id == LONGEST_FILE)
         tk_add_name(&cell->text, tk_str_from(group->max_site->file));
     else if (id >= FIRST_KEY)

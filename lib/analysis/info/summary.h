@@ -1,6 +1,6 @@
 /* Counts a trace's events and bytes in one pass, in any order and in bounded memory. */
-#ifndef TK_ANALYSIS_INFO_CENSUS_H
-#define TK_ANALYSIS_INFO_CENSUS_H
+#ifndef TK_ANALYSIS_INFO_SUMMARY_H
+#define TK_ANALYSIS_INFO_SUMMARY_H
 
 #include "analysis/info/density.h"
 #include "analysis/info/producer.h"
@@ -8,7 +8,7 @@
 #include "model/span_pool.h"
 #include "model/threads.h"
 #include "model/wall_clock.h"
-#include "report/site.h"
+#include "report/thread_label.h"
 
 typedef enum tk_event_kind {
     TK_KIND_COMPLETE,
@@ -34,19 +34,19 @@ typedef struct tk_word_tallies {
     tk_tally rest;
 } tk_word_tallies;
 
-typedef struct tk_site_tally {
+typedef struct tk_thread_tally {
     tk_tally tally;
-    tk_site site;
-    struct tk_site_tally *process;
+    tk_thread_label label;
+    struct tk_thread_tally *process;
     tk_span_number open; /* a thread's begins */
     uint64_t forgotten;  /* further ones inside those, for which there was no room */
-} tk_site_tally;
+} tk_thread_tally;
 
 /* Likewise by thread or process. */
-typedef struct tk_site_tallies {
+typedef struct tk_thread_tallies {
     tk_threads table;
-    tk_site_tally rest;
-} tk_site_tallies;
+    tk_thread_tally rest;
+} tk_thread_tallies;
 
 typedef struct tk_counted_begin {
     tk_stacked stacked;
@@ -60,7 +60,7 @@ typedef struct tk_counted_begin {
  * Metadata is in `all` and `kinds` only. An end counts under its begin's name and category, and
  * both under the span's length, where they pair up in the order of the input.
  */
-typedef struct tk_census {
+typedef struct tk_summary {
     tk_tally all;
     tk_tally kinds[TK_KIND_COUNT];
     tk_tally lengths[TK_LENGTH_CLASSES];
@@ -68,8 +68,8 @@ typedef struct tk_census {
     tk_word_tallies names;
     tk_word_tallies categories; /* by the whole list */
     tk_word_tallies members;
-    tk_site_tallies threads;
-    tk_site_tallies processes;
+    tk_thread_tallies threads;
+    tk_thread_tallies processes;
     tk_density density;
 
     int64_t start; /* after `end` without a timed event */
@@ -77,21 +77,21 @@ typedef struct tk_census {
     int64_t previous_time;
     uint64_t steps_back; /* events that are earlier than the one before them */
     tk_wall_clock clock;
-    tk_produce_batch producer;
+    tk_producer_guess producer;
 
-    tk_arena arena; /* of sites' names */
+    tk_arena arena; /* of thread and process names */
     tk_span_pool begins;
     bool is_fxt;
     bool member_continues;
     bool failed;
-} tk_census;
+} tk_summary;
 
-/* Reads the source to its end. The census must be freed, whatever the result. */
-tracekit_status tk_census_take(tk_census *census, tk_source *source, tk_error *error);
+/* Reads the source to its end. The summary must be freed, whatever the result. */
+tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error *error);
 
 /* The text's tally, or NULL if there is no memory. */
 tk_tally *tk_word_tally(tk_word_tallies *tallies, tk_str text);
 
-void tk_census_free(tk_census *census);
+void tk_summary_free(tk_summary *summary);
 
 #endif

@@ -1,0 +1,269 @@
+#include "analysis/info/summary.h"
+
+#include "base/utf8.h"
+#include "model/metadata.h"
+#include "model/phase.h"
+
+enum {
+    TABLE_BYTES = 4 << 20,
+    LONGEST_THREAD_NAME = 256,
+    MOST_OPEN_BEGINS = 1 << 17,
+    /* What an argument takes besides its key and its text: in JSON, and in FXT. */
+    JSON_ARG_BYTES = 6,
+    JSON_NUMBER_BYTES = 3,
+    FXT_ARG_BYTES = 8
+};
+
+static TK_NEVER_INLINE tk_tally *add_word(tk_word_tallies *tallies, tk_str text)
+{
+    if (tk_map_bytes(&tallies->map) + text.size > TABLE_BYTES)
+        return &tallies->rest;
+    return tk_map_get(&tallies->map, text, NULL);
+}
+
+tk_tally *tk_word_tally(tk_word_tallies *tallies, tk_str text)
+{
+    text.hash = tk_str_hash(text);
+    uint32_t index = tk_map_index(&tallies->map, text, text.hash);
+    return TK_LIKELY(index != TK_MAP_ABSENT) ? tallies->map.entries.items[index].value
+                                             : add_word(tallies, text);
+}
+
+static tk_thread_tally *find_thread(tk_thread_tallies *tallies, tk_id pid, tk_id tid)
+{
+    if (tallies->table.map.arena.size < TABLE_BYTES)
+        return tk_threads_get(&tallies->table, pid, tid);
+    tk_thread_tally *known = tk_threads_find(&tallies->table, pid, tid);
+    return known ? known : &tallies->rest;
+}
+
+TK_ALWAYS_INLINE tk_thread_tally *thread_of(tk_summary *summary, const tk_event *event)
+{
+    tk_id pid = tk_process_id(event);
+    tk_thread_tally *thread = TK_LIKELY(summary->threads.table.map.arena.size < TABLE_BYTES)
+                                  ? tk_thread_of(&summary->threads.table, event)
+                                  : find_thread(&summary->threads, pid, tk_thread_id(event));
+    if (TK_UNLIKELY(thread && (!thread->process || thread == &summary->threads.rest)))
+        thread->process = find_thread(&summary->processes, pid, tk_id_of(0));
+    return thread && thread->process ? thread : NULL;
+}
+
+static void take_name(tk_summary *summary, tk_thread_tally *named, const tk_event *event)
+{
+    tk_str name = tk_utf8_prefix(tk_given_name(event), LONGEST_THREAD_NAME);
+    tk_producer_consider(&summary->producer, TK_CLUE_THREAD, name);
+    if (name.size && !tk_str_equal(name, named->label.name) && summary->arena.size < TABLE_BYTES)
+        named->label.name = tk_arena_copy(&summary->arena, name);
+    summary->failed |= summary->arena.failed;
+}
+
+static void take_metadata(tk_summary *summary, const tk_event *event)
+{
+    bool names_thread = TK_STR_IS(event->name, "thread_name");
+    if (names_thread || TK_STR_IS(event->name, "process_name")) {
+        tk_thread_tally *thread = thread_of(summary, event);
+        if (thread)
+            take_name(summary, names_thread ? thread : thread->process, event);
+        summary->failed |= !thread;
+    } else if (TK_STR_IS(event->name, "fxt_provider")) {
+        tk_producer_consider(&summary->producer, TK_CLUE_PROVIDER, tk_given_name(event));
+    } else {
+        tk_producer_consider(&summary->producer, TK_CLUE_METADATA, event->name);
+    }
+}
+
+static void take_member(tk_summary *summary, const tk_event *piece)
+{
+    tk_tally *tally = tk_word_tally(&summary->members, piece->name);
+    if (tally) {
+        tally->events += !summary->member_continues;
+        tally->bytes += tk_member_text(piece).size;
+    }
+    summary->failed |= !tally;
+    if (!summary->member_continues) {
+        tk_producer_consider(&summary->producer, TK_CLUE_MEMBER, piece->name);
+        tk_producer_consider(&summary->producer, TK_CLUE_MEMBER_TEXT, tk_member_text(piece));
+    }
+    summary->member_continues = piece->flags & TK_MEMBER_CONTINUES;
+    tk_wall_clock_read(&summary->clock, piece);
+}
+
+TK_ALWAYS_INLINE tk_event_kind kind_of(char phase)
+{
+    if (phase == 'X')
+        return TK_KIND_COMPLETE;
+    if (tk_is_begin_or_end(phase))
+        return TK_KIND_BEGIN_OR_END;
+    if (tk_is_async(phase))
+        return TK_KIND_ASYNC;
+    if (tk_is_instant(phase))
+        return TK_KIND_INSTANT;
+    if (tk_is_flow(phase))
+        return TK_KIND_FLOW;
+    return phase == 'C' ? TK_KIND_COUNTER : phase == 'M' ? TK_KIND_METADATA : TK_KIND_OTHER;
+}
+
+TK_ALWAYS_INLINE tk_tally *length_class(tk_summary *summary, int64_t length)
+{
+    size_t order = 0;
+    for (int64_t limit = TK_SHORTEST_CLASS; order < TK_LENGTH_CLASSES - 1 && length >= limit;
+         limit *= 10)
+        order++;
+    return &summary->lengths[order];
+}
+
+/* FXT stores a string once and refers to it, so only its longer texts are taken to count. */
+TK_ALWAYS_INLINE uint64_t estimate_arg_bytes(const tk_summary *summary, const tk_event *event)
+{
+    uint64_t bytes = 0;
+    for (uint32_t at = 0; at < event->arg_count; at++) {
+        const tk_arg *arg = &event->args[at];
+        uint32_t text = tk_type_has_text(arg->type) ? arg->text.size : JSON_NUMBER_BYTES;
+        bytes += summary->is_fxt ? FXT_ARG_BYTES + text / FXT_ARG_BYTES * FXT_ARG_BYTES
+                                 : JSON_ARG_BYTES + (uint64_t)arg->key.size + text;
+    }
+    return bytes;
+}
+
+TK_ALWAYS_INLINE void open_begin(tk_summary *summary, tk_thread_tally *thread,
+                                 tk_counted_begin begin)
+{
+    if (TK_UNLIKELY(thread->forgotten ||
+                    (!summary->begins.unused && summary->begins.count == MOST_OPEN_BEGINS))) {
+        thread->forgotten++;
+        return;
+    }
+    begin.stacked.below = thread->open;
+    tk_counted_begin *opened = tk_span_pool_push(&summary->begins, &thread->open);
+    if (TK_LIKELY(opened))
+        *opened = begin;
+    else
+        summary->failed = true;
+}
+
+/* The begin that an end closes, valid until the next one opens, or NULL. */
+TK_ALWAYS_INLINE const tk_counted_begin *close_begin(tk_summary *summary, tk_thread_tally *thread)
+{
+    if (TK_UNLIKELY(thread->forgotten || !thread->open)) {
+        thread->forgotten -= thread->forgotten > 0;
+        return NULL;
+    }
+    return tk_span_pool_pop(&summary->begins, &thread->open);
+}
+
+TK_ALWAYS_INLINE void take_time(tk_summary *summary, const tk_event *event, tk_tally tally)
+{
+    summary->start = TK_MIN(summary->start, event->time);
+    summary->end = TK_MAX(summary->end, event->phase == 'X' ? tk_event_end(event) : event->time);
+    summary->steps_back += event->time < summary->previous_time;
+    summary->previous_time = event->time;
+    tk_tally *bucket = tk_density_at(&summary->density, event->time);
+    if (TK_LIKELY(bucket))
+        tk_tally_add(bucket, tally);
+    else
+        summary->failed = true;
+}
+
+TK_ALWAYS_INLINE void take_content(tk_summary *summary, const tk_event *event, tk_tally tally)
+{
+    tk_thread_tally *thread = thread_of(summary, event);
+    const tk_counted_begin *begin =
+        thread && event->phase == 'E' ? close_begin(summary, thread) : NULL;
+    tk_tally *name = begin ? begin->name : tk_word_tally(&summary->names, event->name);
+    tk_tally *category =
+        begin ? begin->category : tk_word_tally(&summary->categories, event->category);
+    if (TK_UNLIKELY(!thread || !name || !category)) {
+        summary->failed = true;
+        return;
+    }
+    tk_tally_add(&thread->tally, tally);
+    tk_tally_add(&thread->process->tally, tally);
+    tk_tally_add(name, tally);
+    tk_tally_add(category, tally);
+
+    if (begin)
+        tk_tally_add(length_class(summary, tk_subtract_clamped(event->time, begin->time)),
+                     (tk_tally){2, begin->bytes + tally.bytes});
+    else if (event->phase == 'B')
+        open_begin(summary, thread,
+                   (tk_counted_begin){{0}, event->time, tally.bytes, name, category});
+    else if (event->flags & TK_HAS_DURATION)
+        tk_tally_add(length_class(summary, event->duration), tally);
+    if (event->arg_count && event->phase != 'C') {
+        uint64_t arg_bytes = estimate_arg_bytes(summary, event);
+        summary->arg_bytes += TK_MIN(arg_bytes, tally.bytes);
+    }
+    if (TK_LIKELY(event->flags & TK_HAS_TIME))
+        take_time(summary, event, tally);
+}
+
+/* An event takes the bytes up to `end`, where the next starts. */
+static void take_event(tk_summary *summary, const tk_event *event, uint64_t end)
+{
+    if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
+        take_member(summary, event);
+        return;
+    }
+    tk_tally tally = {1, end > event->offset ? end - event->offset : 0};
+    tk_tally_add(&summary->kinds[kind_of(event->phase)], tally);
+    if (TK_UNLIKELY(event->phase == 'M'))
+        take_metadata(summary, event);
+    else
+        take_content(summary, event, tally);
+}
+
+/* A batch is counted once the next is there, which tells where its last event ends. */
+static void take_batches(tk_summary *summary, tk_source *source, tk_batch *batch, tk_batch *next)
+{
+    tracekit_status status = tk_pull(source, batch);
+    while (status == TRACEKIT_OK && !summary->failed) {
+        const tk_event *events = batch->events.items;
+        size_t last = batch->events.count - 1;
+        for (size_t at = 0; at < last && !summary->failed; at++)
+            take_event(summary, &events[at], events[at + 1].offset);
+        status = tk_pull(source, next);
+        take_event(summary, &events[last],
+                   status == TRACEKIT_OK ? next->events.items[0].offset : source->read.size);
+        tk_batch_swap(batch, next);
+    }
+}
+
+tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error *error)
+{
+    *summary = (tk_summary){
+        .names.map = TK_MAP_OF(tk_tally),
+        .categories.map = TK_MAP_OF(tk_tally),
+        .members.map = TK_MAP_OF(tk_tally),
+        .threads.table = TK_THREADS_OF(tk_thread_tally),
+        .processes.table = TK_THREADS_OF(tk_thread_tally),
+        .density = TK_DENSITY_INIT,
+        .begins = TK_SPAN_POOL_OF(tk_counted_begin),
+        .start = INT64_MAX,
+        .end = INT64_MIN,
+        .previous_time = INT64_MIN,
+        .is_fxt = tracekit_source_format(source) == TRACEKIT_FORMAT_FXT,
+    };
+    tk_batch batch = {0};
+    tk_batch next = {0};
+    take_batches(summary, source, &batch, &next);
+    tk_batch_free(&batch);
+    tk_batch_free(&next);
+
+    for (size_t kind = 0; kind < TK_KIND_COUNT; kind++)
+        tk_tally_add(&summary->all, summary->kinds[kind]);
+    if (summary->failed || summary->threads.table.key.failed || summary->processes.table.key.failed)
+        return tk_fail_memory(error);
+    return tk_fail_like(error, &source->error);
+}
+
+void tk_summary_free(tk_summary *summary)
+{
+    tk_map_free(&summary->names.map);
+    tk_map_free(&summary->categories.map);
+    tk_map_free(&summary->members.map);
+    tk_threads_free(&summary->threads.table);
+    tk_threads_free(&summary->processes.table);
+    tk_density_free(&summary->density);
+    tk_arena_free(&summary->arena);
+    tk_span_pool_free(&summary->begins);
+}

@@ -87,16 +87,16 @@ static bool report(tk_source *source, tk_fault fault, tk_place place, uint64_t c
     return true;
 }
 
-static void report_sightings(tk_source *source, tk_batch *batch)
+static void report_diagnostics(tk_source *source, tk_batch *batch)
 {
-    for (size_t index = 0; index < batch->sightings.count; index++) {
-        const tk_sighting *seen = &batch->sightings.items[index];
+    for (size_t index = 0; index < batch->diagnostics.count; index++) {
+        const tk_diagnostic *seen = &batch->diagnostics.items[index];
         if (!report(source, seen->fault, seen->place, seen->count)) {
             batch->events.count = TK_MIN(batch->events.count, seen->events_before);
             break;
         }
     }
-    batch->sightings.count = 0;
+    batch->diagnostics.count = 0;
 }
 
 static void report_ending(reader *read)
@@ -131,7 +131,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     tracekit_status status = tk_producer_next(&read->producer, batch, &error);
     if (status == TRACEKIT_ERROR_MEMORY)
         return tk_fail_like(&source->error, &error);
-    report_sightings(source, batch);
+    report_diagnostics(source, batch);
     tk_fail_like(&source->error, &error);
     if (status == TRACEKIT_EOF && !source->error.status) {
         report_ending(read);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    SIGHTINGS_IN_FULL = 32
+    DIAGNOSTICS_IN_FULL = 32
 };
 
 bool tk_batch_add_copy(tk_batch *batch, const tk_event *event)
@@ -23,15 +23,15 @@ bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continue
     return tk_batch_add_copy(batch, &member);
 }
 
-bool tk_batch_add_sighting(tk_batch *batch, tk_fault fault, tk_place place)
+bool tk_batch_diagnose(tk_batch *batch, tk_fault fault, tk_place place)
 {
-    for (size_t index = batch->sightings.count; index-- > SIGHTINGS_IN_FULL;) {
-        if (batch->sightings.items[index].fault == fault) {
-            batch->sightings.items[index].count++;
+    for (size_t index = batch->diagnostics.count; index-- > DIAGNOSTICS_IN_FULL;) {
+        if (batch->diagnostics.items[index].fault == fault) {
+            batch->diagnostics.items[index].count++;
             return true;
         }
     }
-    return TK_PUSH(batch->sightings, (tk_sighting){fault, place, 1, batch->events.count});
+    return TK_PUSH(batch->diagnostics, (tk_diagnostic){fault, place, 1, batch->events.count});
 }
 
 void tk_batch_swap(tk_batch *a, tk_batch *b)
@@ -44,7 +44,7 @@ void tk_batch_swap(tk_batch *a, tk_batch *b)
 void tk_batch_clear(tk_batch *batch)
 {
     batch->events.count = 0;
-    batch->sightings.count = 0;
+    batch->diagnostics.count = 0;
     batch->input.size = 0;
     tk_arena_clear(&batch->arena);
 }
@@ -52,7 +52,7 @@ void tk_batch_clear(tk_batch *batch)
 void tk_batch_free(tk_batch *batch)
 {
     free(batch->events.items);
-    free(batch->sightings.items);
+    free(batch->diagnostics.items);
     tk_arena_free(&batch->arena);
     tk_buffer_free(&batch->input);
     *batch = (tk_batch){0};

@@ -16,8 +16,8 @@ typedef struct tk_decoder tk_decoder;
 /* The first member of each format's decoder. */
 struct tk_decoder {
     /*
-     * Fills an empty batch with events and sightings, which hold whatever it returns. It waits for
-     * input only while the batch has no event.
+     * Fills an empty batch with events and diagnostics, which hold whatever it returns. It waits
+     * for input only while the batch has no event.
      */
     tracekit_status (*decode)(tk_decoder *decoder, tk_batch *batch, tk_error *error);
     void (*free)(tk_decoder *decoder);

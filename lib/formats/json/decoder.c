@@ -19,7 +19,7 @@ static tk_json_step skip_leading_line(tk_json_reading *reading)
         return tk_json_fail_format(reading);
     if (!end)
         return TK_STEP_HUNGRY;
-    tk_json_sight_here(reading, TK_FAULT_JSON_STRAY_TEXT);
+    tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_TEXT);
     window->text.at += size;
     return TK_STEP_DONE;
 }
@@ -36,7 +36,7 @@ static tk_json_step take_bracket(tk_json_reading *reading)
     if (++reading->opened_in_a_row > TK_JSON_MAX_DEPTH)
         return tk_json_fail_depth(reading, reading->window.text.at);
     if (reading->documents++ || reading->in_lines)
-        tk_json_sight_here(reading, TK_FAULT_JSON_CONCATENATED);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_CONCATENATED);
     reading->in_lines = false;
     reading->window.text.at++;
     tk_json_start_array(reading);
@@ -46,7 +46,7 @@ static tk_json_step take_bracket(tk_json_reading *reading)
 static tk_json_step take_comma(tk_json_reading *reading)
 {
     if (reading->state == TK_JSON_AT_TOP || reading->comma_seen || !reading->has_items)
-        tk_json_sight_here(reading, TK_FAULT_JSON_STRAY_COMMA);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_COMMA);
     reading->comma_seen = true;
     reading->window.text.at++;
     return TK_STEP_DONE;
@@ -55,7 +55,7 @@ static tk_json_step take_comma(tk_json_reading *reading)
 static tk_json_step end_array(tk_json_reading *reading)
 {
     if (reading->comma_seen && reading->has_items)
-        tk_json_sight_here(reading, TK_FAULT_JSON_TRAILING_COMMA);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_TRAILING_COMMA);
     reading->window.text.at++;
     reading->is_trace = true;
     reading->opened_in_a_row = 0;
@@ -73,7 +73,7 @@ static tk_json_step take_other(tk_json_reading *reading)
     if (memcmp(tk_window_next(window), "null", shared) == 0) {
         if (shared < sizeof "null" - 1)
             return TK_STEP_HUNGRY;
-        tk_json_sight_here(reading, TK_FAULT_JSON_NULL_EVENT);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_NULL_EVENT);
         window->text.at += shared;
         reading->has_items = true;
         reading->comma_seen = false;
@@ -129,7 +129,7 @@ static tracekit_status finish(tk_json_reading *reading)
     window->text.at = window->text.size;
     reading->decoder.end = tk_window_here(window);
     if (is_cut && !reading->error->status)
-        tk_json_sight_here(reading, TK_FAULT_TRUNCATED);
+        tk_json_diagnose_here(reading, TK_FAULT_TRUNCATED);
     return reading->error->status ? reading->error->status : TRACEKIT_EOF;
 }
 
@@ -155,7 +155,7 @@ static tracekit_status take_chunk(tk_json_reading *reading)
     }
     if (!tk_json_accept_separators(reading, range.commas, batch)) {
         batch->events.count = 0;
-        batch->sightings.count = 0;
+        batch->diagnostics.count = 0;
         range.parsed = 0;
         range.place = start;
     }
@@ -180,7 +180,7 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     reading->error = error;
     while (!error->status && !tk_batch_is_full(batch)) {
         /* What may yet prove to be no trace is held back. */
-        bool has_news = reading->is_trace && (batch->events.count || batch->sightings.count);
+        bool has_news = reading->is_trace && (batch->events.count || batch->diagnostics.count);
         if (is_between_events(reading)) {
             reading->hungry = false;
             return has_news ? TRACEKIT_OK : take_chunk(reading);

@@ -106,7 +106,7 @@ static tk_json_step give_up(tk_json_reading *reading)
         tk_json_start_array(reading);
     reading->in_members_event = false;
     if (events_go_on)
-        tk_json_sight_here(reading, TK_FAULT_JSON_STRAY_TEXT);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_TEXT);
     else
         tk_json_start_skipping(reading, (tk_json_skip){.from_member = true});
     return step;
@@ -124,7 +124,7 @@ tk_json_step tk_json_step_members(tk_json_reading *reading)
     tk_mend_result result = tk_mend_token(mender, &reading->window.text);
     if (mender->out.failed)
         return tk_json_fail_memory(reading);
-    tk_json_sight_mended(reading, mender, mender->faults & ~reading->member_faults_seen);
+    tk_json_diagnose_recovered(reading, mender, mender->faults & ~reading->member_faults_seen);
     reading->member_faults_seen |= mender->faults;
     if (result == TK_MEND_TOO_DEEP)
         return tk_json_fail_depth(reading, reading->window.text.at);

@@ -112,10 +112,10 @@ static tk_mend_result parse_next(tk_json_reading *reading, size_t *end)
 static void keep_parsed(tk_json_reading *reading)
 {
     tk_batch *batch = reading->batch;
-    for (size_t index = 0; index < reading->parsed.sightings.count; index++) {
-        tk_sighting sighting = reading->parsed.sightings.items[index];
-        sighting.events_before += batch->events.count;
-        if (!TK_PUSH(batch->sightings, sighting))
+    for (size_t index = 0; index < reading->parsed.diagnostics.count; index++) {
+        tk_diagnostic diagnostic = reading->parsed.diagnostics.items[index];
+        diagnostic.events_before += batch->events.count;
+        if (!TK_PUSH(batch->diagnostics, diagnostic))
             tk_fail_memory(reading->error);
     }
     for (size_t index = 0; index < reading->parsed.events.count; index++) {
@@ -133,9 +133,9 @@ bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_b
     if (commas)
         return false;
     tk_batch *batch = reading->batch;
-    tk_sighting all = {TK_FAULT_JSON_MISSING_COMMA, tk_event_place(events->events.items),
-                       events->events.count, batch == events ? 0 : batch->events.count};
-    if (!TK_PUSH(batch->sightings, all))
+    tk_diagnostic all = {TK_FAULT_JSON_MISSING_COMMA, tk_event_place(events->events.items),
+                         events->events.count, batch == events ? 0 : batch->events.count};
+    if (!TK_PUSH(batch->diagnostics, all))
         tk_fail_memory(reading->error);
     return true;
 }
@@ -143,10 +143,10 @@ bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_b
 static void note_item(tk_json_reading *reading)
 {
     if (reading->state == TK_JSON_IN_ARRAY && reading->has_items && !reading->comma_seen)
-        tk_json_sight_here(reading, TK_FAULT_JSON_MISSING_COMMA);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_MISSING_COMMA);
     if (reading->state == TK_JSON_AT_TOP && !reading->in_lines) {
         if (reading->is_trace && reading->documents)
-            tk_json_sight_here(reading, TK_FAULT_JSON_CONCATENATED);
+            tk_json_diagnose_here(reading, TK_FAULT_JSON_CONCATENATED);
         reading->in_lines = true;
     }
     reading->has_items = true;
@@ -176,10 +176,10 @@ static tk_json_step take_event(tk_json_reading *reading, size_t end)
         return tk_json_fail_format(reading);
     bool leads = reading->state == TK_JSON_IN_ARRAY && !reading->has_items && !reading->in_envelope;
     note_item(reading);
-    tk_json_sight_mended(reading, &reading->event_mender, reading->event_mender.faults);
+    tk_json_diagnose_recovered(reading, &reading->event_mender, reading->event_mender.faults);
     if (is_filler(event)) {
         if (leads)
-            tk_json_sight_here(reading, TK_FAULT_JSON_LEADING_EMPTY);
+            tk_json_diagnose_here(reading, TK_FAULT_JSON_LEADING_EMPTY);
         window->text.at = end;
         return TK_STEP_DONE;
     }
@@ -212,7 +212,7 @@ static tk_json_step take_envelope(tk_json_reading *reading, tk_json_object kind)
     if (!reading->is_trace && reading->documents && kind == TK_OBJECT_OTHER)
         return tk_json_fail_format(reading);
     if (reading->documents++ || reading->in_lines)
-        tk_json_sight_here(reading, TK_FAULT_JSON_CONCATENATED);
+        tk_json_diagnose_here(reading, TK_FAULT_JSON_CONCATENATED);
     reading->in_lines = false;
     reading->in_envelope = true;
     tk_json_start_members(reading);
@@ -270,8 +270,8 @@ static void stop_skipping(tk_json_reading *reading)
 {
     const tk_json_skip *skip = &reading->skip;
     bool lost = skip->from_event || skip->from_member || skip->passed_brace;
-    tk_json_sight(reading, lost ? TK_FAULT_JSON_BROKEN_EVENT : TK_FAULT_JSON_STRAY_TEXT,
-                  skip->start);
+    tk_json_diagnose(reading, lost ? TK_FAULT_JSON_BROKEN_EVENT : TK_FAULT_JSON_STRAY_TEXT,
+                     skip->start);
     reading->state = skip->resume;
     reading->has_items = true;
     reading->comma_seen = false;
@@ -333,7 +333,7 @@ tk_json_step tk_json_step_skipping(tk_json_reading *reading)
     if (!text->final)
         return TK_STEP_HUNGRY;
     if (skip->from_cut)
-        tk_json_sight(reading, TK_FAULT_TRUNCATED, skip->start);
+        tk_json_diagnose(reading, TK_FAULT_TRUNCATED, skip->start);
     else
         stop_skipping(reading);
     reading->state = TK_JSON_AT_TOP;

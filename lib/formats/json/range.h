@@ -28,7 +28,7 @@ typedef struct tk_json_range {
 } tk_json_range;
 
 typedef struct tk_json_tokenizer {
-    /* Adds events and sightings to the batch. False if there is no memory. */
+    /* Adds events and diagnostics to the batch. False if there is no memory. */
     bool (*parse)(tk_json_range *range, tk_batch *batch);
     /* Moves a place over `size` bytes. */
     void (*advance)(tk_place *place, const char *text, size_t size);

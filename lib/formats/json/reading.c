@@ -1,22 +1,23 @@
 /* What the parts of the JSON decoder have to say. */
 #include "formats/json/reading.h"
 
-void tk_json_sight(tk_json_reading *reading, tk_fault fault, tk_place place)
+void tk_json_diagnose(tk_json_reading *reading, tk_fault fault, tk_place place)
 {
-    if (!tk_batch_add_sighting(reading->batch, fault, place))
+    if (!tk_batch_diagnose(reading->batch, fault, place))
         tk_fail_memory(reading->error);
 }
 
-void tk_json_sight_here(tk_json_reading *reading, tk_fault fault)
+void tk_json_diagnose_here(tk_json_reading *reading, tk_fault fault)
 {
-    tk_json_sight(reading, fault, tk_window_here(&reading->window));
+    tk_json_diagnose(reading, fault, tk_window_here(&reading->window));
 }
 
-void tk_json_sight_mended(tk_json_reading *reading, const tk_mender *mender, uint64_t faults)
+void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_mender *mender, uint64_t faults)
 {
     for (; faults; faults &= faults - 1) {
         tk_fault fault = (tk_fault)__builtin_ctzll(faults);
-        tk_json_sight(reading, fault, tk_window_place(&reading->window, mender->fault_at[fault]));
+        tk_json_diagnose(reading, fault,
+                         tk_window_place(&reading->window, mender->fault_at[fault]));
     }
 }
 
@@ -44,7 +45,7 @@ tk_json_step tk_json_fail_size(tk_json_reading *reading)
 tk_json_step tk_json_fail_format(tk_json_reading *reading)
 {
     reading->batch->events.count = 0;
-    reading->batch->sightings.count = 0;
+    reading->batch->diagnostics.count = 0;
     tk_fail_at(
         reading->error, TRACEKIT_ERROR_NOT_A_TRACE, reading->name, TK_NOWHERE,
         "this is %s, not a Chrome JSON trace: it has neither \"traceEvents\" nor events with "
@@ -58,6 +59,6 @@ tk_json_step tk_json_skip_blanks(tk_json_reading *reading)
     tk_mender *mender = &reading->event_mender;
     mender->faults = 0;
     tk_mend_result result = tk_mend_blanks(mender, &reading->window.text);
-    tk_json_sight_mended(reading, mender, mender->faults);
+    tk_json_diagnose_recovered(reading, mender, mender->faults);
     return result == TK_MEND_OK ? TK_STEP_DONE : TK_STEP_HUNGRY;
 }

@@ -68,9 +68,9 @@ typedef struct tk_json_reading {
 } tk_json_reading;
 
 /* reading.c */
-void tk_json_sight(tk_json_reading *reading, tk_fault fault, tk_place place);
-void tk_json_sight_here(tk_json_reading *reading, tk_fault fault);
-void tk_json_sight_mended(tk_json_reading *reading, const tk_mender *mender, uint64_t faults);
+void tk_json_diagnose(tk_json_reading *reading, tk_fault fault, tk_place place);
+void tk_json_diagnose_here(tk_json_reading *reading, tk_fault fault);
+void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_mender *mender, uint64_t faults);
 tk_json_step tk_json_fail_memory(tk_json_reading *reading);
 tk_json_step tk_json_fail_depth(tk_json_reading *reading, size_t at);
 tk_json_step tk_json_fail_size(tk_json_reading *reading);

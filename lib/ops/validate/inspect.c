@@ -22,10 +22,10 @@ enum {
     LONGEST_QUOTE = 60
 };
 
-typedef struct sighting {
+typedef struct diagnostic {
     tk_rule rule;
     tk_place place;
-} sighting;
+} diagnostic;
 
 typedef struct inspection {
     tk_source *input;
@@ -34,7 +34,7 @@ typedef struct inspection {
     tk_findings findings;
     tk_id_census ids;
     tk_timeline timeline;
-    TK_ARRAY(sighting) sightings; /* the reader's faults, until their batch has arrived */
+    TK_ARRAY(diagnostic) diagnostics; /* the reader's faults, until their batch has arrived */
     tracekit_notice_handler other_notices;
     void *other_context;
     uint64_t events;
@@ -53,7 +53,7 @@ static void take_notice(void *context, const tracekit_notice *notice)
     }
     tk_rule rule = (tk_rule)notice->fault;
     if (tk_count_finding(&self->findings, rule, notice->place.offset) &&
-        !TK_PUSH(self->sightings, (sighting){rule, notice->place}))
+        !TK_PUSH(self->diagnostics, (diagnostic){rule, notice->place}))
         self->findings.failed = true;
     if (self->findings.tallies[rule].count)
         self->findings.tallies[rule].count += notice->count - 1;
@@ -77,10 +77,10 @@ static const tk_event *event_around(const tk_batch *batch, tk_place place)
     return event;
 }
 
-static void keep_sightings(inspection *self)
+static void keep_diagnostics(inspection *self)
 {
-    for (size_t index = 0; index < self->sightings.count; index++) {
-        sighting seen = self->sightings.items[index];
+    for (size_t index = 0; index < self->diagnostics.count; index++) {
+        diagnostic seen = self->diagnostics.items[index];
         const tk_event *event =
             tk_rules[seen.rule].inside_event ? event_around(&self->batch, seen.place) : NULL;
         tk_subject subject = {0};
@@ -90,7 +90,7 @@ static void keep_sightings(inspection *self)
         subject.place = seen.place;
         tk_keep_finding(&self->findings, seen.rule, &subject, NULL);
     }
-    self->sightings.count = 0;
+    self->diagnostics.count = 0;
 }
 
 static void keep_event_fault(inspection *self, tk_rule rule, const tk_event *event,
@@ -203,7 +203,7 @@ static tracekit_status check_in_file_order(inspection *self)
 {
     for (uint64_t read = 0; !self->timeline.needs_sort;) {
         tracekit_status status = tk_pull(self->input, &self->batch);
-        keep_sightings(self);
+        keep_diagnostics(self);
         if (status != TRACEKIT_OK)
             return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
         size_t count = self->batch.events.count;
@@ -321,6 +321,6 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     tk_timeline_free(&self.timeline);
     tk_findings_free(&self.findings);
     tk_id_census_free(&self.ids);
-    free(self.sightings.items);
+    free(self.diagnostics.items);
     return status;
 }

@@ -12,9 +12,9 @@ enum {
     READ_SIZE = 128 * 1024
 };
 
-static void sight(tk_fxt_reading *reading, tk_fault fault, uint64_t offset)
+static void diagnose(tk_fxt_reading *reading, tk_fault fault, uint64_t offset)
 {
-    if (!tk_batch_add_sighting(reading->batch, fault, (tk_place){.offset = offset}))
+    if (!tk_batch_diagnose(reading->batch, fault, (tk_place){.offset = offset}))
         tk_fail_memory(reading->error);
 }
 
@@ -174,16 +174,16 @@ static void report_faults(tk_fxt_reading *reading, const tk_fxt_record *record)
 {
     uint64_t offset = reading->offset + reading->at;
     if (record->is_broken)
-        sight(reading, TK_FAULT_FXT_BROKEN_RECORD, offset);
+        diagnose(reading, TK_FAULT_FXT_BROKEN_RECORD, offset);
     for (uint64_t faults = record->is_broken ? 0 : record->faults; faults; faults &= faults - 1)
-        sight(reading, (tk_fault)__builtin_ctzll(faults), offset);
+        diagnose(reading, (tk_fault)__builtin_ctzll(faults), offset);
 }
 
 static void skip_empty_header(tk_fxt_reading *reading, uint64_t header)
 {
     uint64_t offset = reading->offset + reading->at;
     if (header || offset != reading->end_of_zeros)
-        sight(reading, header ? TK_FAULT_FXT_BROKEN_RECORD : TK_FAULT_FXT_ZERO_SIZE, offset);
+        diagnose(reading, header ? TK_FAULT_FXT_BROKEN_RECORD : TK_FAULT_FXT_ZERO_SIZE, offset);
     reading->end_of_zeros = offset + 8;
     reading->at += 8;
 }
@@ -269,7 +269,7 @@ static tracekit_status finish(tk_fxt_reading *reading)
     reading->decoder.end = (tk_place){.offset = reading->offset + reading->bytes.size};
     bool in_group = tk_fxt_drop_open_notes(reading);
     if (in_group || reading->at < reading->bytes.size)
-        sight(reading, TK_FAULT_TRUNCATED, reading->offset + reading->at);
+        diagnose(reading, TK_FAULT_TRUNCATED, reading->offset + reading->at);
     return reading->error->status ? reading->error->status : TRACEKIT_EOF;
 }
 
@@ -290,7 +290,7 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
             continue;
         if (reading->has_ended && wanted <= reading->largest_record)
             return finish(reading);
-        if ((batch->events.count || batch->sightings.count) &&
+        if ((batch->events.count || batch->diagnostics.count) &&
             !tk_input_is_seekable(reading->input))
             break;
         read_more(reading, wanted);

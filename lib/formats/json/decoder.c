@@ -201,8 +201,8 @@ static void free_decoder(tk_decoder *decoder)
 {
     tk_json_reading *reading = (tk_json_reading *)decoder;
     tk_window_free(&reading->window);
-    tk_buffer_free(&reading->event_mender.out);
-    tk_buffer_free(&reading->member_mender.out);
+    tk_buffer_free(&reading->event_recovery.out);
+    tk_buffer_free(&reading->member_recovery.out);
     tk_buffer_free(&reading->member_key);
     tk_batch_free(&reading->parsed);
     free(reading);

@@ -1,6 +1,6 @@
 /* The object around the events, whose other members may be too large to hold. */
 #include "formats/json/reading.h"
-#include "formats/json/recover/member.h"
+#include "formats/json_syntax/member.h"
 
 static const struct {
     const char *key;
@@ -13,8 +13,8 @@ static const struct {
 
 void tk_json_start_members(tk_json_reading *reading)
 {
-    tk_mender_start(&reading->member_mender);
-    reading->member_mender.streaming = true;
+    tk_recovery_start(&reading->member_recovery);
+    reading->member_recovery.streaming = true;
     reading->in_member = false;
     reading->state = TK_JSON_IN_MEMBERS;
 }
@@ -22,14 +22,14 @@ void tk_json_start_members(tk_json_reading *reading)
 void tk_json_resume_members(tk_json_reading *reading)
 {
     tk_json_start_members(reading);
-    tk_mend_text brace = {.data = "{", .size = 1};
-    tk_mend_token(&reading->member_mender, &brace);
-    tk_mender_end_value(&reading->member_mender);
+    tk_recovery_input brace = {.data = "{", .size = 1};
+    tk_recover_token(&reading->member_recovery, &brace);
+    tk_recovery_end_value(&reading->member_recovery);
 }
 
 static void take_key(tk_json_reading *reading)
 {
-    tk_str quoted = tk_mender_key(&reading->member_mender);
+    tk_str quoted = tk_recovery_key(&reading->member_recovery);
     reading->member_key.size = 0;
     char *at = tk_buffer_room(&reading->member_key, quoted.size);
     if (!at) {
@@ -51,8 +51,8 @@ static void take_key(tk_json_reading *reading)
 static tk_json_step emit(tk_json_reading *reading, bool complete)
 {
     size_t events = reading->batch->events.count;
-    reading->member_has_text |= reading->member_mender.out.size > 0;
-    if (!tk_emit_member(&reading->member_mender, tk_buffer_str(&reading->member_key),
+    reading->member_has_text |= reading->member_recovery.out.size > 0;
+    if (!tk_emit_member(&reading->member_recovery, tk_buffer_str(&reading->member_key),
                         reading->member_place, complete, reading->batch))
         return tk_json_fail_memory(reading);
     if (reading->batch->events.count > events)
@@ -65,7 +65,7 @@ tk_json_step tk_json_close_member(tk_json_reading *reading)
 {
     if (!reading->in_member || !reading->member_has_text)
         return TK_STEP_DONE;
-    tk_mender_close_to(&reading->member_mender, 1);
+    tk_recovery_close_to(&reading->member_recovery, 1);
     return emit(reading, true);
 }
 
@@ -89,7 +89,7 @@ static tk_json_step start_value(tk_json_reading *reading)
                    tk_window_here(&reading->window), "\"traceEvents\" is not an array");
         return TK_STEP_FAILED;
     }
-    reading->member_mender.out.size = 0;
+    reading->member_recovery.out.size = 0;
     reading->in_member = true;
     reading->member_has_text = false;
     return TK_STEP_DONE;
@@ -114,28 +114,29 @@ static tk_json_step give_up(tk_json_reading *reading)
 
 tk_json_step tk_json_step_members(tk_json_reading *reading)
 {
-    tk_mender *mender = &reading->member_mender;
-    if (mender->depth == 1 && mender->expect == TK_EXPECT_VALUE && !reading->in_member)
+    tk_recovery *recovery = &reading->member_recovery;
+    if (recovery->depth == 1 && recovery->expect == TK_EXPECT_VALUE && !reading->in_member)
         return start_value(reading);
     if (!reading->in_member)
-        mender->out.size = 0;
+        recovery->out.size = 0;
 
-    mender->faults = 0;
-    tk_mend_result result = tk_mend_token(mender, &reading->window.text);
-    if (mender->out.failed)
+    recovery->faults = 0;
+    tk_recovery_result result = tk_recover_token(recovery, &reading->window.text);
+    if (recovery->out.failed)
         return tk_json_fail_memory(reading);
-    tk_json_diagnose_recovered(reading, mender, mender->faults & ~reading->member_faults_seen);
-    reading->member_faults_seen |= mender->faults;
-    if (result == TK_MEND_TOO_DEEP)
+    tk_json_diagnose_recovered(reading, recovery, recovery->faults & ~reading->member_faults_seen);
+    reading->member_faults_seen |= recovery->faults;
+    if (result == TK_RECOVERY_TOO_DEEP)
         return tk_json_fail_depth(reading, reading->window.text.at);
-    if (reading->in_member && emit(reading, tk_mender_is_after_value(mender, 1)) != TK_STEP_DONE)
+    if (reading->in_member &&
+        emit(reading, tk_recovery_is_after_value(recovery, 1)) != TK_STEP_DONE)
         return TK_STEP_FAILED;
-    if (result != TK_MEND_OK)
-        return result == TK_MEND_MORE ? TK_STEP_HUNGRY : give_up(reading);
+    if (result != TK_RECOVERY_OK)
+        return result == TK_RECOVERY_MORE ? TK_STEP_HUNGRY : give_up(reading);
 
-    if (mender->depth == 1 && mender->just_read_key)
+    if (recovery->depth == 1 && recovery->just_read_key)
         take_key(reading);
-    if (mender->depth == 0) {
+    if (recovery->depth == 0) {
         reading->state = reading->in_members_event ? TK_JSON_AFTER_MEMBERS_EVENT : TK_JSON_AT_TOP;
         reading->in_envelope &= reading->in_members_event;
         reading->in_members_event = false;

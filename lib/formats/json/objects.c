@@ -19,28 +19,28 @@ static bool is_among_events(const tk_json_reading *reading)
 
 tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
 {
-    tk_mender *mender = &reading->event_mender;
-    tk_mend_text text = reading->window.text;
-    tk_mender_start(mender);
-    mender->streaming = true;
+    tk_recovery *recovery = &reading->event_recovery;
+    tk_recovery_input text = reading->window.text;
+    tk_recovery_start(recovery);
+    recovery->streaming = true;
     bool has_keys = false;
     *kind = TK_OBJECT_OTHER;
     bool has_other_keys = false;
     while (text.at - reading->window.text.at < LONGEST_PROBE) {
-        mender->out.size = 0;
-        tk_mend_result result = tk_mend_token(mender, &text);
-        if (result == TK_MEND_MORE && !text.final &&
+        recovery->out.size = 0;
+        tk_recovery_result result = tk_recover_token(recovery, &text);
+        if (result == TK_RECOVERY_MORE && !text.final &&
             text.at - reading->window.text.at < LONGEST_PROBE)
             return TK_STEP_HUNGRY;
-        if (result != TK_MEND_OK)
+        if (result != TK_RECOVERY_OK)
             break;
-        if (mender->depth == 0) {
+        if (recovery->depth == 0) {
             *kind = has_keys ? *kind : TK_OBJECT_EVENT;
             return TK_STEP_DONE;
         }
-        if (mender->depth > 1 || !mender->just_read_key)
+        if (recovery->depth > 1 || !recovery->just_read_key)
             continue;
-        tk_str key = tk_mender_key(mender);
+        tk_str key = tk_recovery_key(recovery);
         if (TK_STR_IS(key, "\"traceEvents\"")) {
             *kind = TK_OBJECT_ENVELOPE;
             return TK_STEP_DONE;
@@ -55,7 +55,7 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
     /* Where the deciding key is out of reach, those before it have to do. */
     if (has_keys && !has_other_keys)
         *kind = TK_OBJECT_EVENT;
-    return mender->out.failed ? tk_json_fail_memory(reading) : TK_STEP_DONE;
+    return recovery->out.failed ? tk_json_fail_memory(reading) : TK_STEP_DONE;
 }
 
 static bool parse(tk_json_reading *reading, tk_json_range *range)
@@ -79,34 +79,34 @@ static tk_json_range range_here(tk_json_reading *reading, tk_json_lead lead)
 }
 
 /* Puts the event that is next in `parsed`, and its end in `*end`. It takes nothing yet. */
-static tk_mend_result parse_next(tk_json_reading *reading, size_t *end)
+static tk_recovery_result parse_next(tk_json_reading *reading, size_t *end)
 {
-    tk_mender *mender = &reading->event_mender;
-    tk_mender_start(mender);
-    tk_mend_text text = reading->window.text;
+    tk_recovery *recovery = &reading->event_recovery;
+    tk_recovery_start(recovery);
+    tk_recovery_input text = reading->window.text;
     tk_json_range range = range_here(reading, TK_LEAD_EVENT);
     if (parse(reading, &range)) {
         *end = text.at + range.parsed;
-        return TK_MEND_OK;
+        return TK_RECOVERY_OK;
     }
     if (reading->error->status)
-        return TK_MEND_BROKEN;
-    mender->in_event = true;
-    tk_mend_result result;
+        return TK_RECOVERY_BROKEN;
+    recovery->in_event = true;
+    tk_recovery_result result;
     do {
-        result = tk_mend_token(mender, &text);
-    } while (result == TK_MEND_OK && mender->depth);
+        result = tk_recover_token(recovery, &text);
+    } while (result == TK_RECOVERY_OK && recovery->depth);
     *end = text.at;
-    if (result != TK_MEND_OK)
+    if (result != TK_RECOVERY_OK)
         return result;
-    if (!tk_buffer_terminate(&mender->out) || mender->out.failed) {
+    if (!tk_buffer_terminate(&recovery->out) || recovery->out.failed) {
         tk_fail_memory(reading->error);
-        return TK_MEND_BROKEN;
+        return TK_RECOVERY_BROKEN;
     }
     range = range_here(reading, TK_LEAD_MENDED);
-    range.text = mender->out.data;
+    range.text = recovery->out.data;
     range.max_event_size = SIZE_MAX;
-    return parse(reading, &range) ? TK_MEND_OK : TK_MEND_BROKEN;
+    return parse(reading, &range) ? TK_RECOVERY_OK : TK_RECOVERY_BROKEN;
 }
 
 static void keep_parsed(tk_json_reading *reading)
@@ -176,7 +176,7 @@ static tk_json_step take_event(tk_json_reading *reading, size_t end)
         return tk_json_fail_format(reading);
     bool leads = reading->state == TK_JSON_IN_ARRAY && !reading->has_items && !reading->in_envelope;
     note_item(reading);
-    tk_json_diagnose_recovered(reading, &reading->event_mender, reading->event_mender.faults);
+    tk_json_diagnose_recovered(reading, &reading->event_recovery, reading->event_recovery.faults);
     if (is_filler(event)) {
         if (leads)
             tk_json_diagnose_here(reading, TK_FAULT_JSON_LEADING_EMPTY);
@@ -239,21 +239,21 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
         return take_envelope(reading, kind);
 
     size_t end;
-    tk_mend_result result = parse_next(reading, &end);
-    if (result == TK_MEND_OK)
+    tk_recovery_result result = parse_next(reading, &end);
+    if (result == TK_RECOVERY_OK)
         return take_event(reading, end);
-    if (result == TK_MEND_TOO_DEEP)
+    if (result == TK_RECOVERY_TOO_DEEP)
         return tk_json_fail_depth(reading, end);
-    if (result == TK_MEND_MORE && tk_window_left(window) > reading->max_event_size)
+    if (result == TK_RECOVERY_MORE && tk_window_left(window) > reading->max_event_size)
         return tk_json_fail_size(reading);
-    if (result == TK_MEND_MORE && !window->text.final)
+    if (result == TK_RECOVERY_MORE && !window->text.final)
         return TK_STEP_HUNGRY;
-    if (result == TK_MEND_BROKEN && !reading->is_trace && kind == TK_OBJECT_OTHER)
+    if (result == TK_RECOVERY_BROKEN && !reading->is_trace && kind == TK_OBJECT_OTHER)
         return tk_json_fail_format(reading);
     note_item(reading);
     reading->is_trace = true;
-    tk_json_start_skipping(reading,
-                           (tk_json_skip){.from_event = true, .from_cut = result == TK_MEND_MORE});
+    tk_json_start_skipping(
+        reading, (tk_json_skip){.from_event = true, .from_cut = result == TK_RECOVERY_MORE});
     window->text.at++;
     return TK_STEP_DONE;
 }
@@ -284,12 +284,12 @@ static tk_json_step try_to_resume(tk_json_reading *reading, bool *resumed)
     if (skip->from_cut && skip->previous != '\n')
         return TK_STEP_DONE;
     size_t end;
-    tk_mend_result result = parse_next(reading, &end);
-    if (result == TK_MEND_TOO_DEEP)
+    tk_recovery_result result = parse_next(reading, &end);
+    if (result == TK_RECOVERY_TOO_DEEP)
         return tk_json_fail_depth(reading, end);
-    if (result == TK_MEND_MORE && !reading->window.text.final)
+    if (result == TK_RECOVERY_MORE && !reading->window.text.final)
         return TK_STEP_HUNGRY;
-    if (result != TK_MEND_OK)
+    if (result != TK_RECOVERY_OK)
         return TK_STEP_DONE;
     const tk_event *event = reading->parsed.events.items;
     if (!event->phase || !((event->flags & TK_HAS_TIME) || event->pid.kind))
@@ -318,7 +318,7 @@ static bool ends_skip(tk_json_skip *skip, char byte)
 tk_json_step tk_json_step_skipping(tk_json_reading *reading)
 {
     tk_json_skip *skip = &reading->skip;
-    tk_mend_text *text = &reading->window.text;
+    tk_recovery_input *text = &reading->window.text;
     for (; text->at < text->size; skip->previous = text->data[text->at++]) {
         if (ends_skip(skip, text->data[text->at])) {
             stop_skipping(reading);

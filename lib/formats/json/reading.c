@@ -12,12 +12,13 @@ void tk_json_diagnose_here(tk_json_reading *reading, tk_fault fault)
     tk_json_diagnose(reading, fault, tk_window_here(&reading->window));
 }
 
-void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_mender *mender, uint64_t faults)
+void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_recovery *recovery,
+                                uint64_t faults)
 {
     for (; faults; faults &= faults - 1) {
         tk_fault fault = (tk_fault)__builtin_ctzll(faults);
         tk_json_diagnose(reading, fault,
-                         tk_window_place(&reading->window, mender->fault_at[fault]));
+                         tk_window_place(&reading->window, recovery->fault_at[fault]));
     }
 }
 
@@ -56,9 +57,9 @@ tk_json_step tk_json_fail_format(tk_json_reading *reading)
 
 tk_json_step tk_json_skip_blanks(tk_json_reading *reading)
 {
-    tk_mender *mender = &reading->event_mender;
-    mender->faults = 0;
-    tk_mend_result result = tk_mend_blanks(mender, &reading->window.text);
-    tk_json_diagnose_recovered(reading, mender, mender->faults);
-    return result == TK_MEND_OK ? TK_STEP_DONE : TK_STEP_HUNGRY;
+    tk_recovery *recovery = &reading->event_recovery;
+    recovery->faults = 0;
+    tk_recovery_result result = tk_recover_blanks(recovery, &reading->window.text);
+    tk_json_diagnose_recovered(reading, recovery, recovery->faults);
+    return result == TK_RECOVERY_OK ? TK_STEP_DONE : TK_STEP_HUNGRY;
 }

@@ -54,10 +54,10 @@ typedef struct tk_json_reading {
     unsigned opened_in_a_row;
     tk_json_skip skip;
 
-    tk_mender event_mender;
-    tk_batch parsed; /* events that point into the window or the mender */
+    tk_recovery event_recovery;
+    tk_batch parsed; /* events that point into the window or the recovery */
 
-    tk_mender member_mender;
+    tk_recovery member_recovery;
     tk_buffer member_key;
     tk_place member_place;
     bool in_member;
@@ -70,7 +70,8 @@ typedef struct tk_json_reading {
 /* reading.c */
 void tk_json_diagnose(tk_json_reading *reading, tk_fault fault, tk_place place);
 void tk_json_diagnose_here(tk_json_reading *reading, tk_fault fault);
-void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_mender *mender, uint64_t faults);
+void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_recovery *recovery,
+                                uint64_t faults);
 tk_json_step tk_json_fail_memory(tk_json_reading *reading);
 tk_json_step tk_json_fail_depth(tk_json_reading *reading, size_t at);
 tk_json_step tk_json_fail_size(tk_json_reading *reading);

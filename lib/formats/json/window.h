@@ -3,14 +3,14 @@
 #define TK_FORMATS_JSON_WINDOW_H
 
 #include "formats/json/chunks.h"
-#include "formats/json/recover/mender.h"
+#include "formats/json_syntax/recovery.h"
 
 typedef struct tk_json_window {
     tk_json_chunks *chunks;
     const tk_json_tokenizer *tokenizer;
     tk_buffer bytes;
-    tk_mend_text text; /* over `bytes`, which zeros follow */
-    tk_place place;    /* of the byte at `place_at`, which is not after `text.at` */
+    tk_recovery_input text; /* over `bytes`, which zeros follow */
+    tk_place place;         /* of the byte at `place_at`, which is not after `text.at` */
     size_t place_at;
     size_t most_to_hold;
     tk_batch spare;

@@ -12,7 +12,7 @@ static bool has_misplaced_bool(const tk_fxt_record *arg, unsigned name_ref)
 }
 
 /* ftfrs counts an inline value as one word, in the argument's size and in the record's. */
-static void mend_size(tk_fxt_record *record, tk_fxt_record *arg)
+static void recover_size(tk_fxt_record *record, tk_fxt_record *arg)
 {
     uint64_t ref = tk_fxt_bits(arg->header, 32, 16);
     size_t words = ref & TK_FXT_INLINE_STRING ? tk_fxt_words(ref - TK_FXT_INLINE_STRING) : 0;
@@ -89,7 +89,7 @@ void tk_fxt_read_args(tk_fxt_reading *reading, tk_fxt_record *record, tk_arg *ar
         }
         value->key = tk_fxt_string(reading, &arg, name_ref);
         if (type == TK_FXT_ARG_STRING)
-            mend_size(record, &arg);
+            recover_size(record, &arg);
         /* The decoder sees that the record has grown past the bytes at hand, and fetches them. */
         if (TK_UNLIKELY(record->end > reading->bytes.data + reading->bytes.size)) {
             record->is_broken = true;

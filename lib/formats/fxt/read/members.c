@@ -1,17 +1,18 @@
-/* Top-level members in notes. Their text passes the mender, so that damage cannot make it invalid.
+/* Top-level members in notes. Their text passes the recovery, so that damage cannot make it
+ * invalid.
  */
 #include "formats/fxt/read/reading.h"
-#include "formats/json/recover/member.h"
+#include "formats/json_syntax/member.h"
 
 /* The value is read as the item of an array, which gives it its depth in JSON and an end. */
 static void start_member(tk_fxt_reading *reading, tk_str key)
 {
-    tk_mender *mender = &reading->member;
-    tk_mender_start(mender);
-    mender->streaming = true;
-    tk_mend_token(mender, &(tk_mend_text){.data = "[", .size = 1});
-    mender->out.size = 0;
-    mender->expect = TK_EXPECT_VALUE;
+    tk_recovery *recovery = &reading->member;
+    tk_recovery_start(recovery);
+    recovery->streaming = true;
+    tk_recover_token(recovery, &(tk_recovery_input){.data = "[", .size = 1});
+    recovery->out.size = 0;
+    recovery->expect = TK_EXPECT_VALUE;
     reading->member_key.size = 0;
     reading->member_text.size = 0;
     tk_buffer_add_str(&reading->member_key, key);
@@ -33,29 +34,29 @@ void tk_fxt_close_member(tk_fxt_reading *reading)
 {
     if (!reading->in_member)
         return;
-    tk_mender_close_to(&reading->member, 1);
+    tk_recovery_close_to(&reading->member, 1);
     emit(reading, true);
 }
 
 /* `key` is NULL for a piece after the first. Returns whether the text is sound. */
 bool tk_fxt_take_member(tk_fxt_reading *reading, const tk_str *key, tk_str text, bool continues)
 {
-    tk_mender *mender = &reading->member;
+    tk_recovery *recovery = &reading->member;
     tk_buffer *held = &reading->member_text;
     if (key)
         start_member(reading, *key);
     tk_buffer_add_str(held, text);
     if (!continues)
         tk_buffer_add_byte(held, ']');
-    tk_mend_text rest = {held->data, held->size, 0, !continues};
-    tk_mend_result result = TK_MEND_OK;
-    while (result == TK_MEND_OK && !tk_mender_is_after_value(mender, 1))
-        result = tk_mend_token(mender, &rest);
+    tk_recovery_input rest = {held->data, held->size, 0, !continues};
+    tk_recovery_result result = TK_RECOVERY_OK;
+    while (result == TK_RECOVERY_OK && !tk_recovery_is_after_value(recovery, 1))
+        result = tk_recover_token(recovery, &rest);
     tk_buffer_drop(held, rest.at);
-    if (result == TK_MEND_MORE && continues && held->size <= TK_MIB(4)) {
+    if (result == TK_RECOVERY_MORE && continues && held->size <= TK_MIB(4)) {
         emit(reading, false);
         return true;
     }
     tk_fxt_close_member(reading);
-    return result == TK_MEND_OK && !continues && held->size == 1 && !mender->faults;
+    return result == TK_RECOVERY_OK && !continues && held->size == 1 && !recovery->faults;
 }

@@ -141,7 +141,7 @@ static void make_name_event(tk_event *event)
 }
 
 /* ocaml-trace gives the length of a provider's name in words. */
-static void mend_provider_name(tk_fxt_record *record)
+static void recover_provider_name(tk_fxt_record *record)
 {
     size_t stated = tk_fxt_bits(record->header, 52, 8);
     size_t size = (size_t)(record->end - record->at);
@@ -176,7 +176,7 @@ void tk_fxt_read_other(tk_fxt_reading *reading, tk_fxt_record *record, tk_event 
         return;
     }
     if (kind->value == (TK_FXT_METADATA | TK_FXT_PROVIDER_INFO << 16))
-        mend_provider_name(record);
+        recover_provider_name(record);
     read_kind(reading, record, kind, event);
     if (kind->value == TK_FXT_KERNEL_OBJECT && event->args)
         make_name_event(event);

@@ -7,7 +7,7 @@
 #include "formats/fxt/format.h"
 #include "formats/fxt/read/record.h"
 #include "formats/fxt/shape.h"
-#include "formats/json/recover/mender.h"
+#include "formats/json_syntax/recovery.h"
 #include "io/input.h"
 #include "model/decoder.h"
 
@@ -90,7 +90,7 @@ typedef struct tk_fxt_reading {
     tk_fxt_pending pending;
     uint64_t pending_head;
 
-    tk_mender member;
+    tk_recovery member;
     tk_buffer member_key;
     tk_buffer member_text;
     bool in_member;

@@ -3,7 +3,7 @@
 
 #include "base/number_format.h"
 #include "base/number_parse.h"
-#include "formats/json/recover/tokens.h"
+#include "formats/json_syntax/tokens.h"
 
 static bool is_letter(char byte)
 {
@@ -11,7 +11,7 @@ static bool is_letter(char byte)
 }
 
 /* Brackets and # are for what Microsoft's printf writes: -nan(ind), 1.#INF. */
-static size_t word_end(const tk_mend_text *text, size_t at)
+static size_t word_end(const tk_recovery_input *text, size_t at)
 {
     while (at < text->size && (is_letter(text->data[at]) || tk_is_digit(text->data[at]) ||
                                (text->data[at] && strchr("+-.#()", text->data[at]))))
@@ -82,79 +82,81 @@ static bool add_loose_number(tk_buffer *out, tk_str word)
     return true;
 }
 
-static void add_nonfinite(tk_mender *mender, const char *name)
+static void add_nonfinite(tk_recovery *recovery, const char *name)
 {
-    if (mender->in_event && mender->in_args && mender->depth == 2 && mender->closers[1] == '}')
-        tk_buffer_add_text(&mender->out, name);
+    if (recovery->in_event && recovery->in_args && recovery->depth == 2 &&
+        recovery->closers[1] == '}')
+        tk_buffer_add_text(&recovery->out, name);
     else
-        tk_add_json_string(&mender->out, tk_str_from(name));
+        tk_add_json_string(&recovery->out, tk_str_from(name));
 }
 
-static bool add_value(tk_mender *mender, tk_str word, size_t at)
+static bool add_value(tk_recovery *recovery, tk_str word, size_t at)
 {
     if (tk_json_number_length(word.data, word.size) == word.size) {
-        tk_buffer_add_str(&mender->out, word);
+        tk_buffer_add_str(&recovery->out, word);
         return true;
     }
     const char *name = nonfinite_name(word);
     if (name) {
-        tk_mender_note(mender, TK_FAULT_JSON_NONFINITE, at);
-        add_nonfinite(mender, name);
+        tk_recovery_note(recovery, TK_FAULT_JSON_NONFINITE, at);
+        add_nonfinite(recovery, name);
         return true;
     }
     name = constant_name(word);
     if (name)
-        tk_buffer_add_text(&mender->out, name);
-    else if (!add_loose_number(&mender->out, word))
+        tk_buffer_add_text(&recovery->out, name);
+    else if (!add_loose_number(&recovery->out, word))
         return false;
     if (!name || strncmp(word.data, name, strlen(name)) != 0)
-        tk_mender_note(mender, TK_FAULT_JSON_LOOSE_SYNTAX, at);
+        tk_recovery_note(recovery, TK_FAULT_JSON_LOOSE_SYNTAX, at);
     return true;
 }
 
 /* In an object no key starts with a digit, so there "10,25" can only be one number. */
-static tk_mend_result take_decimal_comma(tk_mender *mender, tk_mend_text *text, size_t comma)
+static tk_recovery_result take_decimal_comma(tk_recovery *recovery, tk_recovery_input *text,
+                                             size_t comma)
 {
     size_t end = word_end(text, comma + 1);
     if (end == text->size)
-        return TK_MEND_MORE;
-    tk_buffer *out = &mender->out;
+        return TK_RECOVERY_MORE;
+    tk_buffer *out = &recovery->out;
     size_t start = out->size;
     tk_buffer_add(out, text->data + text->at, end - text->at);
     if (!out->failed) {
         out->data[start + comma - text->at] = '.';
         if (tk_json_number_length(out->data + start, out->size - start) != out->size - start) {
             out->size = start;
-            return TK_MEND_BROKEN;
+            return TK_RECOVERY_BROKEN;
         }
     }
-    tk_mender_note(mender, TK_FAULT_JSON_DECIMAL_COMMA, comma);
+    tk_recovery_note(recovery, TK_FAULT_JSON_DECIMAL_COMMA, comma);
     text->at = end;
-    return TK_MEND_OK;
+    return TK_RECOVERY_OK;
 }
 
-tk_mend_result tk_mend_word(tk_mender *mender, tk_mend_text *text, bool is_key)
+tk_recovery_result tk_recover_word(tk_recovery *recovery, tk_recovery_input *text, bool is_key)
 {
     size_t end = word_end(text, text->at);
-    if (end == text->size && (!text->final || mender->depth))
-        return TK_MEND_MORE;
+    if (end == text->size && (!text->final || recovery->depth))
+        return TK_RECOVERY_MORE;
     tk_str word = tk_str_of(text->data + text->at, end - text->at);
     if (word.size == 0 || (is_key && !is_letter(word.data[0])))
-        return TK_MEND_BROKEN;
+        return TK_RECOVERY_BROKEN;
     if (is_key) {
-        tk_mender_note(mender, TK_FAULT_JSON_LOOSE_SYNTAX, text->at);
-        tk_add_json_string(&mender->out, word);
+        tk_recovery_note(recovery, TK_FAULT_JSON_LOOSE_SYNTAX, text->at);
+        tk_add_json_string(&recovery->out, word);
         text->at = end;
-        return TK_MEND_OK;
+        return TK_RECOVERY_OK;
     }
-    if (tk_mender_closer(mender) == '}' && text->data[end] == ',') {
+    if (tk_recovery_closer(recovery) == '}' && text->data[end] == ',') {
         if (end + 1 == text->size && !text->final)
-            return TK_MEND_MORE;
+            return TK_RECOVERY_MORE;
         if (end + 1 < text->size && tk_is_digit(text->data[end + 1]))
-            return take_decimal_comma(mender, text, end);
+            return take_decimal_comma(recovery, text, end);
     }
-    if (!add_value(mender, word, text->at))
-        return TK_MEND_BROKEN;
+    if (!add_value(recovery, word, text->at))
+        return TK_RECOVERY_BROKEN;
     text->at = end;
-    return TK_MEND_OK;
+    return TK_RECOVERY_OK;
 }

@@ -1,11 +1,11 @@
 /*
  * Rewriting JSON as producers really write it into strict, compact JSON, a token at a time.
  *
- * Valid JSON keeps its meaning. What the mender decides never depends on where the text at hand
+ * Valid JSON keeps its meaning. What the recovery decides never depends on where the text at hand
  * ends: where it would have to look further, it asks for more.
  */
-#ifndef TK_FORMATS_JSON_RECOVER_MENDER_H
-#define TK_FORMATS_JSON_RECOVER_MENDER_H
+#ifndef TK_FORMATS_JSON_SYNTAX_RECOVERY_H
+#define TK_FORMATS_JSON_SYNTAX_RECOVERY_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,12 +15,12 @@
 #include "base/json_text.h"
 #include "model/fault.h"
 
-typedef enum tk_mend_result {
-    TK_MEND_OK,
-    TK_MEND_MORE,   /* the text ends first; if it is final, the input was cut short */
-    TK_MEND_BROKEN, /* no guess is safe */
-    TK_MEND_TOO_DEEP,
-} tk_mend_result;
+typedef enum tk_recovery_result {
+    TK_RECOVERY_OK,
+    TK_RECOVERY_MORE,   /* the text ends first; if it is final, the input was cut short */
+    TK_RECOVERY_BROKEN, /* no guess is safe */
+    TK_RECOVERY_TOO_DEEP,
+} tk_recovery_result;
 
 typedef enum tk_expectation {
     TK_EXPECT_VALUE, /* the first, or one after its key */
@@ -29,14 +29,14 @@ typedef enum tk_expectation {
     TK_EXPECT_STRING_REST, /* of one that is passed on in pieces */
 } tk_expectation;
 
-typedef struct tk_mend_text {
+typedef struct tk_recovery_input {
     const char *data;
     size_t size;
     size_t at;
     bool final; /* nothing follows it */
-} tk_mend_text;
+} tk_recovery_input;
 
-typedef struct tk_mender {
+typedef struct tk_recovery {
     tk_buffer out;
     bool streaming; /* strings may be too long to hold */
     bool in_event;  /* what is not finite stays a bare word where it is an argument */
@@ -50,35 +50,35 @@ typedef struct tk_mender {
     uint64_t faults;                 /* a bit for each that was met */
     size_t fault_at[TK_FAULT_COUNT]; /* where in the text at hand it was first met */
     char closers[TK_JSON_MAX_DEPTH];
-} tk_mender;
+} tk_recovery;
 
-/* Readies a mender, which is all zeros or has been used, for a value. */
-void tk_mender_start(tk_mender *mender);
+/* Readies a recovery, which is all zeros or has been used, for a value. */
+void tk_recovery_start(tk_recovery *recovery);
 
 /* Takes the next token. Whatever it returns, `text->at` is where to go on. */
-tk_mend_result tk_mend_token(tk_mender *mender, tk_mend_text *text);
+tk_recovery_result tk_recover_token(tk_recovery *recovery, tk_recovery_input *text);
 
 /* Whether a value has just ended with `depth` containers still open. */
-static inline bool tk_mender_is_after_value(const tk_mender *mender, unsigned depth)
+static inline bool tk_recovery_is_after_value(const tk_recovery *recovery, unsigned depth)
 {
-    return mender->depth == depth && mender->expect == TK_EXPECT_ITEM && mender->has_items;
+    return recovery->depth == depth && recovery->expect == TK_EXPECT_ITEM && recovery->has_items;
 }
 
 /* With `just_read_key`: the key, in its quotes. */
-static inline tk_str tk_mender_key(const tk_mender *mender)
+static inline tk_str tk_recovery_key(const tk_recovery *recovery)
 {
-    return tk_str_of(mender->out.data + mender->key_at, mender->out.size - mender->key_at);
+    return tk_str_of(recovery->out.data + recovery->key_at, recovery->out.size - recovery->key_at);
 }
 
 /* Goes on as if a value had been read. */
-void tk_mender_end_value(tk_mender *mender);
+void tk_recovery_end_value(tk_recovery *recovery);
 
 /* Completes what is open until `depth` containers are left, with null for a missing value. */
-void tk_mender_close_to(tk_mender *mender, unsigned depth);
+void tk_recovery_close_to(tk_recovery *recovery, unsigned depth);
 
-/* Skips white space, NUL padding and comments; then TK_MEND_OK means that a token is next. */
-tk_mend_result tk_mend_blanks(tk_mender *mender, tk_mend_text *text);
+/* Skips white space, NUL padding and comments; then TK_RECOVERY_OK means that a token is next. */
+tk_recovery_result tk_recover_blanks(tk_recovery *recovery, tk_recovery_input *text);
 
-void tk_mender_note(tk_mender *mender, tk_fault fault, size_t at);
+void tk_recovery_note(tk_recovery *recovery, tk_fault fault, size_t at);
 
 #endif

@@ -1,7 +1,7 @@
 /* Finding where a string ends though its quotes or backslashes are not escaped, and copying it. */
 #include "base/scan.h"
 #include "base/utf8.h"
-#include "formats/json/recover/tokens.h"
+#include "formats/json_syntax/tokens.h"
 
 enum {
     LONGEST_HELD_STRING = 64 * 1024, /* when streaming */
@@ -13,7 +13,7 @@ enum {
 
 /* Looks ahead, and remembers whether it ran into the end of a text that is not final. */
 typedef struct lookout {
-    const tk_mend_text *text;
+    const tk_recovery_input *text;
     char quote;
     char closer;
     bool is_key;
@@ -85,7 +85,7 @@ static bool may_end_at(lookout *look, size_t quote)
 static bool is_escape(const lookout *look, size_t at)
 {
     size_t length;
-    const tk_mend_text *text = look->text;
+    const tk_recovery_input *text = look->text;
     return tk_json_escape(text->data + at, text->size - at, &length) >= 0 ||
            (at + 1 < text->size && text->data[at + 1] == look->quote);
 }
@@ -136,68 +136,68 @@ static size_t likeliest_end(lookout *look, size_t start, size_t strict)
 }
 
 /* Copies the escape at `at`, and returns its length. */
-static size_t copy_escape(tk_mender *mender, const char *data, size_t at, size_t end)
+static size_t copy_escape(tk_recovery *recovery, const char *data, size_t at, size_t end)
 {
     char character[4];
     size_t length;
     int32_t code_point = tk_json_escape(data + at, end - at, &length);
     if (code_point < 0 && at + 1 < end && data[at + 1] == '\'') {
-        tk_mender_note(mender, TK_FAULT_JSON_LOOSE_SYNTAX, at);
-        tk_buffer_add_byte(&mender->out, '\'');
+        tk_recovery_note(recovery, TK_FAULT_JSON_LOOSE_SYNTAX, at);
+        tk_buffer_add_byte(&recovery->out, '\'');
         return 2;
     }
     if (code_point < 0) {
-        tk_mender_note(mender, TK_FAULT_JSON_BAD_ESCAPE, at);
-        tk_buffer_add_text(&mender->out, "\\\\");
+        tk_recovery_note(recovery, TK_FAULT_JSON_BAD_ESCAPE, at);
+        tk_buffer_add_text(&recovery->out, "\\\\");
         return 1;
     }
     if (length == LONGEST_ESCAPE) {
-        tk_mender_note(mender, TK_FAULT_JSON_SURROGATE_PAIR, at);
-        tk_buffer_add(&mender->out, character,
+        tk_recovery_note(recovery, TK_FAULT_JSON_SURROGATE_PAIR, at);
+        tk_buffer_add(&recovery->out, character,
                       (size_t)(tk_put_utf8(character, (uint32_t)code_point) - character));
     } else if (code_point >= 0xd800 && code_point < 0xe000) {
-        tk_mender_note(mender, TK_FAULT_JSON_LONE_SURROGATE, at);
-        tk_buffer_add_text(&mender->out, TK_UTF8_REPLACEMENT);
+        tk_recovery_note(recovery, TK_FAULT_JSON_LONE_SURROGATE, at);
+        tk_buffer_add_text(&recovery->out, TK_UTF8_REPLACEMENT);
     } else {
-        tk_buffer_add(&mender->out, data + at, length);
+        tk_buffer_add(&recovery->out, data + at, length);
     }
     return length;
 }
 
 /* Copies the character at `at`, which is not plain, and returns its length. */
-static size_t copy_special(tk_mender *mender, const char *data, size_t at, size_t end)
+static size_t copy_special(tk_recovery *recovery, const char *data, size_t at, size_t end)
 {
     char quoted[8];
     size_t replaced = 0;
     size_t length = TK_MAX(tk_utf8_length(data + at, end - at), (size_t)1);
     char *quoted_end = tk_put_json_string(quoted, tk_str_of(data + at, length), &replaced);
-    tk_buffer_add(&mender->out, quoted + 1, (size_t)(quoted_end - quoted) - 2);
+    tk_buffer_add(&recovery->out, quoted + 1, (size_t)(quoted_end - quoted) - 2);
     if (replaced)
-        tk_mender_note(mender, TK_FAULT_INVALID_UTF8, at);
+        tk_recovery_note(recovery, TK_FAULT_INVALID_UTF8, at);
     else if ((unsigned char)data[at] < ' ')
-        tk_mender_note(mender, TK_FAULT_JSON_CONTROL_BYTE, at);
+        tk_recovery_note(recovery, TK_FAULT_JSON_CONTROL_BYTE, at);
     return length;
 }
 
-static size_t copy_plain(tk_mender *mender, const char *data, size_t at, size_t end)
+static size_t copy_plain(tk_recovery *recovery, const char *data, size_t at, size_t end)
 {
     size_t length = tk_count_plain(data + at, end - at);
-    tk_buffer_add(&mender->out, data + at, length);
+    tk_buffer_add(&recovery->out, data + at, length);
     return length;
 }
 
-static void copy_string(tk_mender *mender, const lookout *look, size_t start, size_t end,
+static void copy_string(tk_recovery *recovery, const lookout *look, size_t start, size_t end,
                         bool backslashes_are_literal)
 {
     const char *data = look->text->data;
-    tk_buffer_add_byte(&mender->out, '"');
-    for (size_t at = start; (at += copy_plain(mender, data, at, end)) < end;) {
+    tk_buffer_add_byte(&recovery->out, '"');
+    for (size_t at = start; (at += copy_plain(recovery, data, at, end)) < end;) {
         if (data[at] == look->quote)
-            tk_mender_note(mender, TK_FAULT_JSON_RAW_QUOTE, at);
-        at += data[at] == '\\' && !backslashes_are_literal ? copy_escape(mender, data, at, end)
-                                                           : copy_special(mender, data, at, end);
+            tk_recovery_note(recovery, TK_FAULT_JSON_RAW_QUOTE, at);
+        at += data[at] == '\\' && !backslashes_are_literal ? copy_escape(recovery, data, at, end)
+                                                           : copy_special(recovery, data, at, end);
     }
-    tk_buffer_add_byte(&mender->out, '"');
+    tk_buffer_add_byte(&recovery->out, '"');
 }
 
 /* The first backslash of the content that starts no escape within it, or SIZE_MAX. */
@@ -210,55 +210,55 @@ static size_t find_bad_escape(const lookout *look, size_t start, size_t end)
     return SIZE_MAX;
 }
 
-tk_mend_result tk_mend_string(tk_mender *mender, tk_mend_text *text, bool is_key)
+tk_recovery_result tk_recover_string(tk_recovery *recovery, tk_recovery_input *text, bool is_key)
 {
-    lookout look = {text, text->data[text->at], tk_mender_closer(mender), is_key, false};
+    lookout look = {text, text->data[text->at], tk_recovery_closer(recovery), is_key, false};
     size_t start = text->at + 1;
-    bool may_stream = mender->streaming && !is_key && look.quote == '"';
+    bool may_stream = recovery->streaming && !is_key && look.quote == '"';
     size_t limit = may_stream ? TK_MIN(text->size, start + LONGEST_HELD_STRING) : text->size;
     size_t bad_escape = SIZE_MAX;
     size_t end = strict_end(&look, start, limit, &bad_escape);
     if (may_stream && end == limit && (end - start == LONGEST_HELD_STRING || text->final)) {
-        tk_buffer_add_byte(&mender->out, '"');
-        mender->expect = TK_EXPECT_STRING_REST;
+        tk_buffer_add_byte(&recovery->out, '"');
+        recovery->expect = TK_EXPECT_STRING_REST;
         text->at = start;
-        return TK_MEND_OK;
+        return TK_RECOVERY_OK;
     }
 
     bool unclosed = end == text->size;
     if (unclosed && (!text->final || bad_escape == SIZE_MAX))
-        return TK_MEND_MORE;
+        return TK_RECOVERY_MORE;
     if (bad_escape != SIZE_MAX || !may_end_at(&look, end)) {
         end = likeliest_end(&look, start, end);
         if (end == SIZE_MAX)
-            return look.starved || unclosed ? TK_MEND_MORE : TK_MEND_BROKEN;
+            return look.starved || unclosed ? TK_RECOVERY_MORE : TK_RECOVERY_BROKEN;
         bad_escape = find_bad_escape(&look, start, end);
     }
     if (look.starved)
-        return TK_MEND_MORE;
+        return TK_RECOVERY_MORE;
 
     if (look.quote != '"')
-        tk_mender_note(mender, TK_FAULT_JSON_LOOSE_SYNTAX, text->at);
+        tk_recovery_note(recovery, TK_FAULT_JSON_LOOSE_SYNTAX, text->at);
     if (bad_escape != SIZE_MAX)
-        tk_mender_note(mender, TK_FAULT_JSON_BAD_ESCAPE, bad_escape);
-    copy_string(mender, &look, start, end, bad_escape != SIZE_MAX);
+        tk_recovery_note(recovery, TK_FAULT_JSON_BAD_ESCAPE, bad_escape);
+    copy_string(recovery, &look, start, end, bad_escape != SIZE_MAX);
     text->at = end + 1;
-    return TK_MEND_OK;
+    return TK_RECOVERY_OK;
 }
 
-tk_mend_result tk_mend_string_rest(tk_mender *mender, tk_mend_text *text)
+tk_recovery_result tk_recover_string_rest(tk_recovery *recovery, tk_recovery_input *text)
 {
     const char *data = text->data;
-    while ((text->at += copy_plain(mender, data, text->at, text->size)) < text->size) {
+    while ((text->at += copy_plain(recovery, data, text->at, text->size)) < text->size) {
         if (data[text->at] == '"') {
             text->at++;
-            tk_mender_close_to(mender, mender->depth);
-            return TK_MEND_OK;
+            tk_recovery_close_to(recovery, recovery->depth);
+            return TK_RECOVERY_OK;
         }
         if (!text->final && text->size - text->at < LONGEST_ESCAPE)
             break;
-        text->at += data[text->at] == '\\' ? copy_escape(mender, data, text->at, text->size)
-                                           : copy_special(mender, data, text->at, text->size);
+        text->at += data[text->at] == '\\' ? copy_escape(recovery, data, text->at, text->size)
+                                           : copy_special(recovery, data, text->at, text->size);
     }
-    return TK_MEND_MORE;
+    return TK_RECOVERY_MORE;
 }

@@ -6,7 +6,7 @@
 #include "formats/json/decoder.h"
 #include "formats/sniff.h"
 #include "model/notice.h"
-#include "model/producer.h"
+#include "model/prefetcher.h"
 #include "model/source.h"
 
 typedef struct reader {
@@ -15,7 +15,7 @@ typedef struct reader {
     tk_input *input;
     tk_decoder *decoder;
     tracekit_format format;
-    tk_producer producer;
+    tk_prefetcher prefetcher;
     bool has_sought_seal;
     bool has_begun;
     bool is_done;
@@ -46,15 +46,16 @@ static tracekit_status open_decoder(reader *read)
                                          tk_json_best_tokenizer(), &read->decoder, &source->error));
     read->format = read->decoder->format;
     /* The JSON decoder has threads of its own. */
-    read->producer = (tk_producer){.produce = decode,
-                                   .context = read,
-                                   .threaded = is_fxt && !source->live && source->options.jobs > 1};
+    read->prefetcher =
+        (tk_prefetcher){.produce = decode,
+                        .context = read,
+                        .threaded = is_fxt && !source->live && source->options.jobs > 1};
     return TRACEKIT_OK;
 }
 
 static void close_decoder(reader *read)
 {
-    tk_producer_stop(&read->producer);
+    tk_prefetcher_stop(&read->prefetcher);
     if (read->decoder)
         read->decoder->free(read->decoder);
     read->decoder = NULL;
@@ -128,7 +129,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 
     tk_error error;
     error.status = TRACEKIT_OK;
-    tracekit_status status = tk_producer_next(&read->producer, batch, &error);
+    tracekit_status status = tk_prefetcher_next(&read->prefetcher, batch, &error);
     if (status == TRACEKIT_ERROR_MEMORY)
         return tk_fail_like(&source->error, &error);
     report_diagnostics(source, batch);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "model/producer.h"
+#include "model/prefetcher.h"
 #include "sort/lengths.h"
 #include "sort/merger.h"
 #include "sort/ties.h"
@@ -39,7 +39,7 @@ typedef struct sort_stage {
     tk_merger merger;
     tk_lengths *lengths;
     tk_ties ties;
-    tk_producer producer;
+    tk_prefetcher prefetcher;
     uint64_t given;
 } sort_stage;
 
@@ -106,7 +106,7 @@ void tk_sort_shift_section(tk_source *source, size_t section, int64_t shift)
 
 static tracekit_status start_giving(sort_stage *sort)
 {
-    tk_producer_stop(&sort->producer);
+    tk_prefetcher_stop(&sort->prefetcher);
     sort->given = 0;
     if (sort->lengths)
         tk_lengths_rewind(sort->lengths);
@@ -158,7 +158,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return tk_pull_input(source, batch);
     if (!sort->is_filled)
         TK_TRY(fill(sort, batch));
-    TK_TRY(tk_producer_next(&sort->producer, batch, &source->error));
+    TK_TRY(tk_prefetcher_next(&sort->prefetcher, batch, &source->error));
     sort->given += batch->events.count;
     return tk_report_progress(&source->options, TRACEKIT_WORK_SORTING, sort->given, sort->added,
                               &source->error);
@@ -175,7 +175,7 @@ static tracekit_status rewind_sort(tk_source *source)
 static void release(tk_source *source)
 {
     sort_stage *sort = (sort_stage *)source;
-    tk_producer_stop(&sort->producer);
+    tk_prefetcher_stop(&sort->prefetcher);
     tk_ties_free(&sort->ties);
     tk_lengths_free(sort->lengths);
     tk_merger_free(&sort->merger);
@@ -193,7 +193,7 @@ static tk_source *prepare(sort_stage *sort, unsigned extras)
     sort->source.sorted = true;
     sort->source.live = false;
     sort->extras = extras;
-    sort->producer = (tk_producer){
+    sort->prefetcher = (tk_prefetcher){
         .produce = produce, .context = sort, .threaded = sort->source.options.jobs > 1};
     return &sort->source;
 }

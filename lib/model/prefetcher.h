@@ -1,6 +1,6 @@
 /* Making batches on another thread, ahead of the one who takes them. */
-#ifndef TK_MODEL_PRODUCER_H
-#define TK_MODEL_PRODUCER_H
+#ifndef TK_MODEL_PREFETCHER_H
+#define TK_MODEL_PREFETCHER_H
 
 #include "base/error.h"
 #include "model/batch.h"
@@ -9,18 +9,18 @@
 typedef tracekit_status (*tk_produce_batch)(void *context, tk_batch *batch, tk_error *error);
 
 /* Set the first three members and zero the rest. */
-typedef struct tk_producer {
+typedef struct tk_prefetcher {
     tk_produce_batch produce;
     void *context;
     bool threaded;
     unsigned taken;
-    struct tk_producer_queue *queue;
-} tk_producer;
+    struct tk_prefetcher_queue *queue;
+} tk_prefetcher;
 
-/* The producer's next result. The thread starts only once the work has proved to be long. */
-tracekit_status tk_producer_next(tk_producer *producer, tk_batch *batch, tk_error *error);
+/* The prefetcher's next result. The thread starts only once the work has proved to be long. */
+tracekit_status tk_prefetcher_next(tk_prefetcher *prefetcher, tk_batch *batch, tk_error *error);
 
 /* Waits for the thread, and discards what it has made. Taking may then start again. */
-void tk_producer_stop(tk_producer *producer);
+void tk_prefetcher_stop(tk_prefetcher *prefetcher);
 
 #endif

@@ -1,4 +1,4 @@
-#include "model/producer.h"
+#include "model/prefetcher.h"
 
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@ enum {
 };
 
 /* Waking a thread costs as much as making a batch, so each side sleeps until half is ready. */
-typedef struct tk_producer_queue {
+typedef struct tk_prefetcher_queue {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -22,17 +22,17 @@ typedef struct tk_producer_queue {
     bool stopping;
     tracekit_status last_status; /* other than TRACEKIT_OK once the last batch is queued */
     tk_error error;
-} tk_producer_queue;
+} tk_prefetcher_queue;
 
-static bool is_half_full(const tk_producer_queue *queue)
+static bool is_half_full(const tk_prefetcher_queue *queue)
 {
     return queue->count >= QUEUE_BATCHES / 2 || queue->bytes >= QUEUE_BYTES / 2;
 }
 
 static void *produce_all(void *argument)
 {
-    tk_producer *producer = argument;
-    tk_producer_queue *queue = producer->queue;
+    tk_prefetcher *prefetcher = argument;
+    tk_prefetcher_queue *queue = prefetcher->queue;
     pthread_mutex_lock(&queue->lock);
     while (!queue->stopping && queue->last_status == TRACEKIT_OK) {
         if (queue->count == QUEUE_BATCHES || queue->bytes >= QUEUE_BYTES) {
@@ -42,7 +42,7 @@ static void *produce_all(void *argument)
         tk_batch *batch = &queue->batches[(queue->first + queue->count) % QUEUE_BATCHES];
         pthread_mutex_unlock(&queue->lock);
         tk_batch_clear(batch);
-        tracekit_status status = producer->produce(producer->context, batch, &queue->error);
+        tracekit_status status = prefetcher->produce(prefetcher->context, batch, &queue->error);
         pthread_mutex_lock(&queue->lock);
         queue->last_status = status;
         queue->count++;
@@ -54,36 +54,36 @@ static void *produce_all(void *argument)
     return NULL;
 }
 
-static void free_queue(tk_producer *producer)
+static void free_queue(tk_prefetcher *prefetcher)
 {
-    tk_producer_queue *queue = producer->queue;
+    tk_prefetcher_queue *queue = prefetcher->queue;
     for (size_t index = 0; index < QUEUE_BATCHES; index++)
         tk_batch_free(&queue->batches[index]);
     pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->lock);
     free(queue);
-    producer->queue = NULL;
+    prefetcher->queue = NULL;
 }
 
-static void start_thread(tk_producer *producer)
+static void start_thread(tk_prefetcher *prefetcher)
 {
-    tk_producer_queue *queue = calloc(1, sizeof *queue);
+    tk_prefetcher_queue *queue = calloc(1, sizeof *queue);
     if (!queue)
         return;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
-    producer->queue = queue;
-    if (!tk_start_deaf_thread(&queue->thread, produce_all, producer))
-        free_queue(producer);
+    prefetcher->queue = queue;
+    if (!tk_start_deaf_thread(&queue->thread, produce_all, prefetcher))
+        free_queue(prefetcher);
 }
 
-tracekit_status tk_producer_next(tk_producer *producer, tk_batch *batch, tk_error *error)
+tracekit_status tk_prefetcher_next(tk_prefetcher *prefetcher, tk_batch *batch, tk_error *error)
 {
-    if (producer->threaded && producer->taken++ == BATCHES_BEFORE_THREAD && !producer->queue)
-        start_thread(producer);
-    tk_producer_queue *queue = producer->queue;
+    if (prefetcher->threaded && prefetcher->taken++ == BATCHES_BEFORE_THREAD && !prefetcher->queue)
+        start_thread(prefetcher);
+    tk_prefetcher_queue *queue = prefetcher->queue;
     if (!queue)
-        return producer->produce(producer->context, batch, error);
+        return prefetcher->produce(prefetcher->context, batch, error);
 
     pthread_mutex_lock(&queue->lock);
     while (queue->count == 0 && queue->last_status == TRACEKIT_OK)
@@ -101,10 +101,10 @@ tracekit_status tk_producer_next(tk_producer *producer, tk_batch *batch, tk_erro
     return status > TRACEKIT_EOF ? tk_fail_like(error, &queue->error) : status;
 }
 
-void tk_producer_stop(tk_producer *producer)
+void tk_prefetcher_stop(tk_prefetcher *prefetcher)
 {
-    tk_producer_queue *queue = producer->queue;
-    producer->taken = 0;
+    tk_prefetcher_queue *queue = prefetcher->queue;
+    prefetcher->taken = 0;
     if (!queue)
         return;
     pthread_mutex_lock(&queue->lock);
@@ -112,5 +112,5 @@ void tk_producer_stop(tk_producer *producer)
     pthread_cond_signal(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
     pthread_join(queue->thread, NULL);
-    free_queue(producer);
+    free_queue(prefetcher);
 }

@@ -9,7 +9,8 @@ enum {
     WINDOW_ENTRIES = 4096
 };
 
-/* One for each begin, in order. The open ones form their thread's stack, so that needs no memory.
+/* One for each begin, in order. The open ones signature their thread's stack, so that needs no
+ * memory.
  */
 typedef struct entry {
     int64_t value;  /* the start while it is open, then the length */

@@ -135,10 +135,10 @@ TK_ALWAYS_INLINE size_t list_room(const tk_arg *list, uint32_t count)
     return room;
 }
 
-TK_ALWAYS_INLINE size_t room_for(const tk_event *event, const tk_form *form)
+TK_ALWAYS_INLINE size_t room_for(const tk_event *event, const tk_signature *signature)
 {
     size_t room = (size_t)FIXED_ROOM + event->pid.size + event->tid.size;
-    if (TK_LIKELY(form && !form->has_texts))
+    if (TK_LIKELY(signature && !signature->has_texts))
         return room + (size_t)NUMBER_ROOM * (event->arg_count + event->field_count);
     return room + event->name.size + event->category.size +
            list_room(event->args, event->arg_count) + list_room(event->fields, event->field_count);
@@ -163,16 +163,16 @@ static inline uint64_t take_step(const char **at, uint64_t before)
 bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
 {
     tk_packing_state *state = &packer->state;
-    const tk_form *form = tk_form_of(&packer->forms, event);
-    char *at = tk_buffer_room(block, room_for(event, form));
+    const tk_signature *signature = tk_signature_of(&packer->signatures, event);
+    char *at = tk_buffer_room(block, room_for(event, signature));
     if (TK_UNLIKELY(!at))
         return false;
 
     bool new_ids = !repeats(event->pid, state->pid) || !repeats(event->tid, state->tid);
-    uint64_t code = form ? (uint64_t)(form->number + 1) << TK_PACKED_EXTRA_BITS : 0;
+    uint64_t code = signature ? (uint64_t)(signature->number + 1) << TK_PACKED_EXTRA_BITS : 0;
     at = put_number(at, code | (new_ids ? TK_PACKED_IDS : 0) |
                             (packer->keeps_places ? TK_PACKED_PLACE : 0));
-    if (TK_UNLIKELY(!form)) {
+    if (TK_UNLIKELY(!signature)) {
         *at = event->phase;
         at = put_number(at + 1, event->flags & ~(unsigned)TK_MEASURED);
     }
@@ -185,10 +185,10 @@ bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
         state->pid = event->pid;
         state->tid = event->tid;
     }
-    if (TK_LIKELY(form)) {
-        at = put_values(packer, at, event->args, event->arg_count, form->own);
+    if (TK_LIKELY(signature)) {
+        at = put_values(packer, at, event->args, event->arg_count, signature->own);
         at = put_values(packer, at, event->fields, event->field_count,
-                        (int8_t *)form->own + event->arg_count);
+                        (int8_t *)signature->own + event->arg_count);
     } else {
         at = put_unnumbered(packer, at, event);
     }
@@ -211,8 +211,8 @@ bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event
         state->pid = take_id(&at, packer, copy_to);
         state->tid = take_id(&at, packer, copy_to);
     }
-    if (TK_LIKELY(block->form))
-        *event = block->form->event;
+    if (TK_LIKELY(block->signature))
+        *event = block->signature->event;
     else if (!(at = take_unnumbered(block, at, packer, event, arena)))
         return false;
     event->time = state->time;
@@ -222,7 +222,8 @@ bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event
 
     size_t count = (size_t)event->arg_count + event->field_count;
     const tk_arg *keys = event->args;
-    tk_arg *list = count && block->form ? tk_arena_take(arena, count * sizeof *list) : event->args;
+    tk_arg *list =
+        count && block->signature ? tk_arena_take(arena, count * sizeof *list) : event->args;
     if (TK_UNLIKELY(!list))
         return false;
     event->args = list;
@@ -246,6 +247,6 @@ bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event
 
 void tk_packer_free(tk_packer *packer)
 {
-    tk_forms_free(&packer->forms);
+    tk_signatures_free(&packer->signatures);
     tk_map_free(&packer->values);
 }

@@ -1,16 +1,17 @@
 /*
- * Events as the sort stores them: in blocks, each event as the number of its form and what differs
- * from the event before. A typical event takes a tenth of its JSON.
+ * Events as the sort stores them: in blocks, each event as the number of its signature and what
+ * differs from the event before. A typical event takes a tenth of its JSON.
  *
- * The head gives the key: a code (the form, and whether ids follow), the time's step, and the
- * duration. The rest is the ids, the form itself if it has no number, the values, and the place.
+ * The head gives the key: a code (the signature, and whether ids follow), the time's step, and the
+ * duration. The rest is the ids, the signature itself if it has no number, the values, and the
+ * place.
  */
 #ifndef TK_SORT_PACKING_H
 #define TK_SORT_PACKING_H
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "model/forms.h"
+#include "model/signatures.h"
 
 /* Numbers are read a word at a time, so this many bytes must follow a block's last event. */
 enum {
@@ -26,7 +27,7 @@ typedef struct tk_packing_state {
 } tk_packing_state;
 
 typedef struct tk_packer {
-    tk_forms forms;
+    tk_signatures signatures;
     tk_map values; /* strings that repeat */
     size_t value_room;
     bool keeps_places;
@@ -42,7 +43,7 @@ typedef struct tk_unpacker {
     const char *end;
     bool is_transient; /* the block will be overwritten, so strings are copied out */
     tk_packing_state state;
-    const tk_form *form;
+    const tk_signature *signature;
     int64_t duration;
     unsigned flags;
     char phase;
@@ -70,10 +71,10 @@ TK_ALWAYS_INLINE void tk_unpack_head(tk_unpacker *block, const tk_packer *packer
     uint64_t code = tk_unpack_number(&at);
     block->extras = code & (TK_PACKED_IDS | TK_PACKED_PLACE);
     code >>= TK_PACKED_EXTRA_BITS;
-    block->form = code ? packer->forms.list.items[code - 1] : NULL;
-    if (TK_LIKELY(block->form)) {
-        block->phase = block->form->event.phase;
-        block->flags = block->form->event.flags;
+    block->signature = code ? packer->signatures.list.items[code - 1] : NULL;
+    if (TK_LIKELY(block->signature)) {
+        block->phase = block->signature->event.phase;
+        block->flags = block->signature->event.flags;
     } else {
         block->phase = *at++;
         block->flags = (unsigned)tk_unpack_number(&at);

@@ -13,7 +13,8 @@ enum {
 
 bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir)
 {
-    runs->packer.forms = (tk_forms){.most_bytes = dictionary_memory / 2, .own_item_size = 1};
+    runs->packer.signatures =
+        (tk_signatures){.most_bytes = dictionary_memory / 2, .own_item_size = 1};
     runs->packer.value_room = dictionary_memory / 2;
     runs->spool = tk_spool_new(memory, temp_dir);
     return runs->spool != NULL;

@@ -55,7 +55,7 @@ UNIT_TEST(the_display_mapping_loses_nothing)
 }
 
 /* Here most events follow a precedent, or nearly do. */
-UNIT_TEST(variations_on_few_forms_survive_fxt)
+UNIT_TEST(variations_on_few_signatures_survive_fxt)
 {
     tk_options sorting = unit_options();
     for (uint64_t seed = 1; seed <= 40; seed++) {
@@ -196,7 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_traces_survive_every_format),
         cmocka_unit_test(the_display_mapping_loses_nothing),
-        cmocka_unit_test(variations_on_few_forms_survive_fxt),
+        cmocka_unit_test(variations_on_few_signatures_survive_fxt),
         cmocka_unit_test(both_ways_through_fxt_agree_on_any_damage),
         cmocka_unit_test(any_split_into_reads_gives_the_same_events),
         cmocka_unit_test(a_cut_at_any_offset_gives_the_whole_events_before_it),

@@ -9,7 +9,7 @@ typedef struct known_shape {
     uint32_t index;
 } known_shape;
 
-/* A form has several shapes where its threads spell their ids in several ways. */
+/* A signature has several shapes where its threads spell their ids in several ways. */
 typedef struct precedent {
     uint64_t header;                 /* but for the size and the thread */
     known_shape shapes[MOST_SHAPES]; /* the latest first; the rest are zeros */
@@ -21,7 +21,7 @@ static const tk_shape plain_shape = {.is_usual = true};
 
 void tk_precedents_start(tk_precedents *precedents)
 {
-    precedents->forms = (tk_forms){
+    precedents->signatures = (tk_signatures){
         .most_bytes = TK_MIB(2), .own_size = sizeof(precedent), .own_item_size = sizeof(uint16_t)};
 }
 
@@ -155,7 +155,7 @@ TK_ALWAYS_INLINE bool share_keys(const tk_arg *a, const tk_arg *b, uint32_t coun
     return true;
 }
 
-TK_ALWAYS_INLINE bool share_form(const tk_event *a, const tk_event *b)
+TK_ALWAYS_INLINE bool share_signature(const tk_event *a, const tk_event *b)
 {
     return is_same_place(a->name, b->name) && is_same_place(a->category, b->category) &&
            a->phase == b->phase && a->flags == b->flags && a->arg_count == b->arg_count &&
@@ -163,18 +163,18 @@ TK_ALWAYS_INLINE bool share_form(const tk_event *a, const tk_event *b)
            share_keys(a->fields, b->fields, a->field_count);
 }
 
-/* Events from a sort or from FXT share their strings, so addresses mostly tell their form. */
-TK_ALWAYS_INLINE const tk_form *form_of(tk_precedents *precedents, const tk_event *event)
+/* Events from a sort or from FXT share their strings, so addresses mostly tell their signature. */
+TK_ALWAYS_INLINE const tk_signature *signature_of(tk_precedents *precedents, const tk_event *event)
 {
     size_t slot = ((uintptr_t)event->name.data / 8 + (size_t)event->phase) % TK_RECENT_EVENTS;
     struct tk_recent_event *recent = &precedents->recent[slot];
     bool is_from_table = event->name.hash;
-    if (is_from_table && recent->event && share_form(recent->event, event))
-        return recent->form;
-    const tk_form *form = tk_form_of(&precedents->forms, event);
+    if (is_from_table && recent->event && share_signature(recent->event, event))
+        return recent->signature;
+    const tk_signature *signature = tk_signature_of(&precedents->signatures, event);
     if (is_from_table)
-        *recent = (struct tk_recent_event){event, form};
-    return form;
+        *recent = (struct tk_recent_event){event, signature};
+    return signature;
 }
 
 bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
@@ -187,13 +187,13 @@ bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_ev
     if (TK_UNLIKELY(precedents->generation != records->generation)) {
         precedents->generation = records->generation;
         tk_precedents_forget_events(precedents);
-        tk_forms_free(&precedents->forms);
+        tk_signatures_free(&precedents->signatures);
     }
-    const tk_form *form = form_of(precedents, event);
-    if (TK_LIKELY(form && follow(notes, form->own, event, record)))
+    const tk_signature *signature = signature_of(precedents, event);
+    if (TK_LIKELY(signature && follow(notes, signature->own, event, record)))
         return true;
-    precedents->missed = form;
-    records->out->failed |= precedents->forms.arena.failed;
+    precedents->missed = signature;
+    records->out->failed |= precedents->signatures.arena.failed;
     return false;
 }
 
@@ -220,10 +220,10 @@ void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event
 {
     if (!precedents->missed)
         return;
-    const tk_event *form = &precedents->missed->event;
+    const tk_event *signature = &precedents->missed->event;
     const tk_shape *shape = shape_index ? tk_noted_shape(notes, shape_index) : &plain_shape;
-    if (!shape || !shape->is_usual || !has_args_as_they_are(form) ||
-        (shape->field_count != form->field_count && !notes->omitted))
+    if (!shape || !shape->is_usual || !has_args_as_they_are(signature) ||
+        (shape->field_count != signature->field_count && !notes->omitted))
         return;
     tk_records *records = notes->records;
     precedent *next = precedents->missed->own;
@@ -231,16 +231,16 @@ void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event
     put_first(next->shapes, (known_shape){shape, shape_index});
     if (has_refs)
         return;
-    next->header = tk_fxt_event_header(0, record->type, form->arg_count, 0,
+    next->header = tk_fxt_event_header(0, record->type, signature->arg_count, 0,
                                        tk_ready_string(records, record->category).ref,
                                        tk_ready_string(records, record->name).ref);
-    for (uint32_t index = 0; index < form->arg_count; index++) {
-        tk_str key = form->args[index].key;
+    for (uint32_t index = 0; index < signature->arg_count; index++) {
+        tk_str key = signature->args[index].key;
         next->key_refs[index] = tk_ready_string(records, key).ref;
     }
 }
 
 void tk_precedents_free(tk_precedents *precedents)
 {
-    tk_forms_free(&precedents->forms);
+    tk_signatures_free(&precedents->signatures);
 }

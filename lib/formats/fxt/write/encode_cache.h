@@ -1,5 +1,5 @@
 /*
- * The short way to an event's record and note: as the last event of its form was written.
+ * The short way to an event's record and note: as the last event of its signature was written.
  *
  * That settles the refs of its name, category and keys, and its shape. What is left is to see that
  * the shape would rebuild this event too, and to write the values.
@@ -8,19 +8,19 @@
 #define TK_FORMATS_FXT_WRITE_ENCODE_CACHE_H
 
 #include "formats/fxt/write/notes.h"
-#include "model/forms.h"
+#include "model/signatures.h"
 
 enum {
     TK_RECENT_EVENTS = 256
 };
 
 typedef struct tk_precedents {
-    tk_forms forms;
-    uint32_t generation;   /* of the tables that they refer to */
-    const tk_form *missed; /* the form of the event at hand, if it has one */
+    tk_signatures signatures;
+    uint32_t generation;        /* of the tables that they refer to */
+    const tk_signature *missed; /* the signature of the event at hand, if it has one */
     struct tk_recent_event {
         const tk_event *event;
-        const tk_form *form;
+        const tk_signature *signature;
     } recent[TK_RECENT_EVENTS];
 } tk_precedents;
 

@@ -89,16 +89,16 @@ static void sum_up(tk_shape *shape)
     size_t next = 0;
     if (shape->gives_length)
         take_if(shape, &next, TK_ITEM_DURATION);
-    shape->usual.pid = take_if(shape, &next, TK_ITEM_PID);
-    shape->usual.tid = take_if(shape, &next, TK_ITEM_TID);
+    shape->simple.pid = take_if(shape, &next, TK_ITEM_PID);
+    shape->simple.tid = take_if(shape, &next, TK_ITEM_TID);
     for (unsigned arg = 0; arg < TK_FXT_MAX_ARGS; arg++) {
         if (take_if(shape, &next, TK_ITEM_JSON_ARG))
-            shape->usual.nested_args |= (uint16_t)(1U << arg);
+            shape->simple.nested_args |= (uint16_t)(1U << arg);
         else if (!take_if(shape, &next, TK_ITEM_RECORD_ARG))
             break;
     }
-    shape->usual.fields = &shape->items[next];
-    shape->is_usual = shape->item_count - next == shape->field_count;
+    shape->simple.fields = &shape->items[next];
+    shape->is_simple = shape->item_count - next == shape->field_count;
 }
 
 const tk_shape *tk_shape_read(tk_str bytes, tk_arena *arena)

@@ -17,20 +17,20 @@ typedef struct tk_shape_item {
  * Nearly every shape leaves the record's time, name, category and arguments where they are. Reading
  * and writing both have a short way for such a usual one, which this sums up.
  */
-typedef struct tk_usual_shape {
+typedef struct tk_simple_shape {
     const tk_shape_item *pid; /* these two may be NULL */
     const tk_shape_item *tid;
     const tk_shape_item *fields;
     uint16_t nested_args; /* a bit for each argument of the record that is JSON */
-} tk_usual_shape;
+} tk_simple_shape;
 
 typedef struct tk_shape {
     char phase;
     uint16_t flags;
     bool takes_values;
     bool gives_length; /* of a begin's span */
-    bool is_usual;
-    tk_usual_shape usual;
+    bool is_simple;
+    tk_simple_shape simple;
     uint32_t field_count;
     uint32_t arg_items; /* items that give or skip an argument */
     size_t item_count;

@@ -77,7 +77,7 @@ static tk_recovery_result take_value(tk_recovery *recovery, tk_recovery_input *t
     if (first == '{' || first == '[') {
         if (recovery->depth == TK_JSON_MAX_DEPTH)
             return TK_RECOVERY_TOO_DEEP;
-        recovery->closers[mender->depth++] = first == '{' ? '}' : ']';
+        recovery->closers[recovery->depth++] = first == '{' ? '}' : ']';
         tk_buffer_add_byte(&recovery->out, first);
         tk_recovery_end_value(recovery);
         recovery->has_items = false;
@@ -105,7 +105,7 @@ static tk_recovery_result take_key(tk_recovery *recovery, tk_recovery_input *tex
 
 static void close_container(tk_recovery *recovery)
 {
-    tk_buffer_add_byte(&recovery->out, recovery->closers[--mender->depth]);
+    tk_buffer_add_byte(&recovery->out, recovery->closers[--recovery->depth]);
     tk_recovery_end_value(recovery);
 }
 
@@ -173,7 +173,7 @@ void tk_recovery_close_to(tk_recovery *recovery, unsigned depth)
                                               [TK_EXPECT_ITEM] = "",
                                               [TK_EXPECT_COLON] = ":null",
                                               [TK_EXPECT_STRING_REST] = "\""};
-    tk_buffer_add_text(&recovery->out, completions[mender->expect]);
+    tk_buffer_add_text(&recovery->out, completions[recovery->expect]);
     tk_recovery_end_value(recovery);
     while (recovery->depth > depth)
         close_container(recovery);

@@ -14,7 +14,7 @@ tk_recovery_result tk_recover_string_rest(tk_recovery *recovery, tk_recovery_inp
 /* The bracket that would close the open container, or 0 outside any. */
 static inline char tk_recovery_closer(const tk_recovery *recovery)
 {
-    return (char)(recovery->depth ? recovery->closers[mender->depth - 1] : 0);
+    return (char)(recovery->depth ? recovery->closers[recovery->depth - 1] : 0);
 }
 
 #endif

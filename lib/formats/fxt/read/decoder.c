@@ -282,7 +282,7 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     if (!reading->provider)
         tk_fxt_select_provider(reading, 0, true);
     while (!error->status) {
-        tk_fxt_take_usual(reading);
+        tk_fxt_take_fast(reading);
         if (error->status || tk_batch_is_full(batch))
             break;
         uint64_t wanted = take_record(reading);

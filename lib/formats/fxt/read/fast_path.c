@@ -127,7 +127,7 @@ TK_ALWAYS_INLINE bool read_nested_args(const tk_shape *shape, bool as_displayed,
 {
     if (shape->arg_items > event->arg_count)
         return false;
-    for (unsigned left = shape->usual.nested_args; left; left &= left - 1) {
+    for (unsigned left = shape->simple.nested_args; left; left &= left - 1) {
         tk_arg *arg = &event->args[__builtin_ctz(left)];
         if (arg->type != TRACEKIT_TYPE_STRING || !tk_is_sound_json(arg->text, false))
             return false;
@@ -149,8 +149,8 @@ TK_ALWAYS_INLINE bool apply_shape(tk_fxt_reading *reading, const tk_shape *shape
     tk_arg *fields = NULL;
     if (shape->field_count && !(fields = tk_arena_take(arena, shape->field_count * sizeof *fields)))
         return false;
-    const tk_shape_item *item = shape->usual.fields;
-    for (tk_arg *field = fields; item < shape->usual.fields + shape->field_count; item++)
+    const tk_shape_item *item = shape->simple.fields;
+    for (tk_arg *field = fields; item < shape->simple.fields + shape->field_count; item++)
         tk_apply_field_item(item, &values, last_word, field++, arena);
     if (!tk_note_is_used_up(&values) ||
         (shape->arg_items && !read_nested_args(shape, as_displayed, event)))
@@ -160,10 +160,10 @@ TK_ALWAYS_INLINE bool apply_shape(tk_fxt_reading *reading, const tk_shape *shape
     event->duration = duration;
     event->fields = fields;
     event->field_count = shape->field_count;
-    if (shape->usual.pid)
-        tk_apply_id_item(shape->usual.pid, &event->pid);
-    if (shape->usual.tid)
-        tk_apply_id_item(shape->usual.tid, &event->tid);
+    if (shape->simple.pid)
+        tk_apply_id_item(shape->simple.pid, &event->pid);
+    if (shape->simple.tid)
+        tk_apply_id_item(shape->simple.tid, &event->tid);
     tk_apply_shape_head(shape, event);
     tk_fxt_settle_length(reading, event);
     return true;
@@ -222,7 +222,7 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
         index = reading->current_shapes[type];
     const tk_shape *shape = index ? tk_fxt_shape_at(reading, index) : NULL;
     if (index &&
-        !(shape && shape->is_usual && apply_shape(reading, shape, values, last_word, event)))
+        !(shape && shape->is_simple && apply_shape(reading, shape, values, last_word, event)))
         return NULL;
     if (!shape || !shape->takes_values)
         reading->current_shapes[type] = (uint32_t)index;
@@ -234,7 +234,7 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
     return end;
 }
 
-void tk_fxt_take_usual(tk_fxt_reading *reading)
+void tk_fxt_take_fast(tk_fxt_reading *reading)
 {
     tk_batch *batch = reading->batch;
     if (reading->is_swapped || reading->pending || reading->has_parts || reading->in_member ||

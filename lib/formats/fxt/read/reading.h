@@ -107,7 +107,7 @@ static inline void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_event 
 }
 
 /* usual.c: takes records while they are usual and the batch has room. */
-void tk_fxt_take_usual(tk_fxt_reading *reading);
+void tk_fxt_take_fast(tk_fxt_reading *reading);
 
 /* args.c: reads `count` arguments to `args`, and may move the record's end on. */
 void tk_fxt_read_args(tk_fxt_reading *reading, tk_fxt_record *record, tk_arg *args, uint32_t count);

@@ -175,7 +175,7 @@ static void write_anew(tk_display *display, const tk_event *event, tk_event_reco
         tk_shape_fields(notes, event, link);
     uint32_t shape_index = tk_note_event(notes, record->type, is_plain);
     tk_write_event_record(&display->records, record, &notes->blobs);
-    tk_set_precedent(&display->precedents, notes, record, shape_index);
+    tk_encode_cache_store(&display->cache, notes, record, shape_index);
     record->args = NULL;
     record->arg_count = 0;
 }
@@ -183,7 +183,7 @@ static void write_anew(tk_display *display, const tk_event *event, tk_event_reco
 TK_ALWAYS_INLINE void write_record(tk_display *display, const tk_event *event,
                                    tk_event_record *record, const tk_link *link)
 {
-    if (!tk_follow_precedent(&display->precedents, &display->notes, event, record))
+    if (!tk_encode_from_cache(&display->cache, &display->notes, event, record))
         write_anew(display, event, record, link);
 }
 
@@ -353,7 +353,7 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
 bool tk_display_events(tk_display *display, const tk_event *events, size_t count)
 {
     if (display->records.has_tables)
-        tk_precedents_forget_events(&display->precedents);
+        tk_encode_cache_forget_events(&display->cache);
     for (size_t index = 0; index < count; index++) {
         tk_expect_later_events(&events[index], count - index);
         if (TK_UNLIKELY(!write_event(display, &events[index])))
@@ -366,7 +366,7 @@ bool tk_display_start(tk_display *display, bool has_tables)
 {
     display->notes.records = &display->records;
     display->notes.shapes = TK_MAP_OF(const tk_shape *);
-    tk_precedents_start(&display->precedents);
+    tk_encode_cache_start(&display->cache);
     tk_fxt_tracks_start(&display->tracks, &display->notes);
     display->records.has_tables = has_tables;
     if (has_tables)
@@ -377,7 +377,7 @@ bool tk_display_start(tk_display *display, bool has_tables)
 void tk_display_free(tk_display *display)
 {
     tk_async_names_free(&display->async_names);
-    tk_precedents_free(&display->precedents);
+    tk_encode_cache_free(&display->cache);
     tk_fxt_tracks_free(&display->tracks);
     tk_notes_free(&display->notes);
     tk_records_free(&display->records);

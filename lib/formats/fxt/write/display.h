@@ -9,7 +9,7 @@
 typedef struct tk_display {
     tk_records records;
     tk_notes notes;
-    tk_precedents precedents;
+    tk_encode_cache cache;
     tk_fxt_tracks tracks;
     tk_async_names async_names;
     bool sorted;

@@ -10,19 +10,20 @@ typedef struct known_shape {
 } known_shape;
 
 /* A signature has several shapes where its threads spell their ids in several ways. */
-typedef struct precedent {
+typedef struct cache_entry {
     uint64_t header;                 /* but for the size and the thread */
     known_shape shapes[MOST_SHAPES]; /* the latest first; the rest are zeros */
     uint16_t key_refs[];
-} precedent;
+} cache_entry;
 
 /* The shape of a record that needs no note. */
-static const tk_shape plain_shape = {.is_usual = true};
+static const tk_shape plain_shape = {.is_simple = true};
 
-void tk_precedents_start(tk_precedents *precedents)
+void tk_encode_cache_start(tk_encode_cache *cache)
 {
-    precedents->signatures = (tk_signatures){
-        .most_bytes = TK_MIB(2), .own_size = sizeof(precedent), .own_item_size = sizeof(uint16_t)};
+    cache->signatures = (tk_signatures){.most_bytes = TK_MIB(2),
+                                        .own_size = sizeof(cache_entry),
+                                        .own_item_size = sizeof(uint16_t)};
 }
 
 /* An item that is not needed would fit too, but could cost every later event a note. */
@@ -50,7 +51,7 @@ TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *sha
 {
     if (TK_UNLIKELY(shape->gives_length))
         at = tk_put_varint(at, tk_zigzag(event->duration));
-    const tk_shape_item *item = shape->usual.fields;
+    const tk_shape_item *item = shape->simple.fields;
     const tk_arg *field = event->fields;
     for (uint32_t left = event->field_count; left--; item++, field++) {
         if (item->kind != TK_ITEM_FIELD) {
@@ -102,12 +103,12 @@ TK_ALWAYS_INLINE bool fits(const tk_notes *notes, const tk_shape *shape, const t
                            const tk_event_record *record)
 {
     return notes->omitted || (shape->gives_length == tk_note_gives_length(notes, event) &&
-                              id_fits(shape->usual.pid, &event->pid, record->thread->pid) &&
-                              id_fits(shape->usual.tid, &event->tid, record->thread->tid));
+                              id_fits(shape->simple.pid, &event->pid, record->thread->pid) &&
+                              id_fits(shape->simple.tid, &event->tid, record->thread->tid));
 }
 
-TK_ALWAYS_INLINE bool follow(tk_notes *notes, const precedent *before, const tk_event *event,
-                             const tk_event_record *record)
+TK_ALWAYS_INLINE bool write_cached(tk_notes *notes, const cache_entry *before,
+                                   const tk_event *event, const tk_event_record *record)
 {
     tk_records *records = notes->records;
     const known_shape *known = before->shapes;
@@ -164,36 +165,36 @@ TK_ALWAYS_INLINE bool share_signature(const tk_event *a, const tk_event *b)
 }
 
 /* Events from a sort or from FXT share their strings, so addresses mostly tell their signature. */
-TK_ALWAYS_INLINE const tk_signature *signature_of(tk_precedents *precedents, const tk_event *event)
+TK_ALWAYS_INLINE const tk_signature *signature_of(tk_encode_cache *cache, const tk_event *event)
 {
     size_t slot = ((uintptr_t)event->name.data / 8 + (size_t)event->phase) % TK_RECENT_EVENTS;
-    struct tk_recent_event *recent = &precedents->recent[slot];
+    struct tk_recent_event *recent = &cache->recent[slot];
     bool is_from_table = event->name.hash;
     if (is_from_table && recent->event && share_signature(recent->event, event))
         return recent->signature;
-    const tk_signature *signature = tk_signature_of(&precedents->signatures, event);
+    const tk_signature *signature = tk_signature_of(&cache->signatures, event);
     if (is_from_table)
         *recent = (struct tk_recent_event){event, signature};
     return signature;
 }
 
-bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
-                         const tk_event_record *record)
+bool tk_encode_from_cache(tk_encode_cache *cache, tk_notes *notes, const tk_event *event,
+                          const tk_event_record *record)
 {
     tk_records *records = notes->records;
-    precedents->missed = NULL;
+    cache->missed = NULL;
     if (TK_UNLIKELY(!records->has_tables || !shows_event(record, event)))
         return false;
-    if (TK_UNLIKELY(precedents->generation != records->generation)) {
-        precedents->generation = records->generation;
-        tk_precedents_forget_events(precedents);
-        tk_signatures_free(&precedents->signatures);
+    if (TK_UNLIKELY(cache->generation != records->generation)) {
+        cache->generation = records->generation;
+        tk_encode_cache_forget_events(cache);
+        tk_signatures_free(&cache->signatures);
     }
-    const tk_signature *signature = signature_of(precedents, event);
-    if (TK_LIKELY(signature && follow(notes, signature->own, event, record)))
+    const tk_signature *signature = signature_of(cache, event);
+    if (TK_LIKELY(signature && write_cached(notes, signature->own, event, record)))
         return true;
-    precedents->missed = signature;
-    records->out->failed |= precedents->signatures.arena.failed;
+    cache->missed = signature;
+    records->out->failed |= cache->signatures.arena.failed;
     return false;
 }
 
@@ -215,18 +216,18 @@ static void put_first(known_shape *shapes, known_shape latest)
     shapes[0] = latest;
 }
 
-void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event_record *record,
-                      uint32_t shape_index)
+void tk_encode_cache_store(tk_encode_cache *cache, tk_notes *notes, const tk_event_record *record,
+                           uint32_t shape_index)
 {
-    if (!precedents->missed)
+    if (!cache->missed)
         return;
-    const tk_event *signature = &precedents->missed->event;
+    const tk_event *signature = &cache->missed->event;
     const tk_shape *shape = shape_index ? tk_noted_shape(notes, shape_index) : &plain_shape;
-    if (!shape || !shape->is_usual || !has_args_as_they_are(signature) ||
+    if (!shape || !shape->is_simple || !has_args_as_they_are(signature) ||
         (shape->field_count != signature->field_count && !notes->omitted))
         return;
     tk_records *records = notes->records;
-    precedent *next = precedents->missed->own;
+    cache_entry *next = cache->missed->own;
     bool has_refs = next->shapes[0].parsed;
     put_first(next->shapes, (known_shape){shape, shape_index});
     if (has_refs)
@@ -240,7 +241,7 @@ void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event
     }
 }
 
-void tk_precedents_free(tk_precedents *precedents)
+void tk_encode_cache_free(tk_encode_cache *cache)
 {
-    tk_signatures_free(&precedents->signatures);
+    tk_signatures_free(&cache->signatures);
 }

@@ -14,7 +14,7 @@ enum {
     TK_RECENT_EVENTS = 256
 };
 
-typedef struct tk_precedents {
+typedef struct tk_encode_cache {
     tk_signatures signatures;
     uint32_t generation;        /* of the tables that they refer to */
     const tk_signature *missed; /* the signature of the event at hand, if it has one */
@@ -22,24 +22,24 @@ typedef struct tk_precedents {
         const tk_event *event;
         const tk_signature *signature;
     } recent[TK_RECENT_EVENTS];
-} tk_precedents;
+} tk_encode_cache;
 
-void tk_precedents_start(tk_precedents *precedents);
+void tk_encode_cache_start(tk_encode_cache *cache);
 
 /* Before each run of events, all of which must last until the next. */
-static inline void tk_precedents_forget_events(tk_precedents *precedents)
+static inline void tk_encode_cache_forget_events(tk_encode_cache *cache)
 {
-    memset(precedents->recent, 0, sizeof precedents->recent);
+    memset(cache->recent, 0, sizeof cache->recent);
 }
 
 /* Writes the record, with the event's arguments, and its note; or returns false. */
-bool tk_follow_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event *event,
-                         const tk_event_record *record);
+bool tk_encode_from_cache(tk_encode_cache *cache, tk_notes *notes, const tk_event *event,
+                          const tk_event_record *record);
 
 /* For the event that then was written the long way, with the shape of that index or 0 for none. */
-void tk_set_precedent(tk_precedents *precedents, tk_notes *notes, const tk_event_record *record,
-                      uint32_t shape_index);
+void tk_encode_cache_store(tk_encode_cache *cache, tk_notes *notes, const tk_event_record *record,
+                           uint32_t shape_index);
 
-void tk_precedents_free(tk_precedents *precedents);
+void tk_encode_cache_free(tk_encode_cache *cache);
 
 #endif

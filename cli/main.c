@@ -106,6 +106,7 @@ static int dispatch(int count, char **words)
 
 int main(int count, char **words)
 {
+    cli_list_formats();
     reserve_standard_streams();
     /* A message is then one write, which those of other processes do not tear. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);

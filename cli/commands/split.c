@@ -126,7 +126,7 @@ static int run(int count, char **operands)
     cli_piece_names names = cli_parse_prefix(cli_settings.output);
     tracekit_source *input = cli_read(operands[0]);
     if (!cli_settings.format)
-        cli_settings.format = tracekit_source_format(input);
+        cli_settings.format = tracekit_format_for_writing(tracekit_source_format(input));
     tracekit_splitter *splitter = split(input);
     tracekit_splitter_set_clip(splitter, clip);
     status = write_pieces(&names, splitter, operands[0]);

@@ -3,6 +3,7 @@
 #include "frame/settings.h"
 
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "frame/messages.h"
@@ -14,20 +15,53 @@ cli_shared_settings cli_settings;
 
 static tracekit_options *options;
 
-#define COMPRESSED_TOO(format) format "|" format ".gz|" format ".zst"
-#define FORMATS                                                                                    \
-    COMPRESSED_TOO("json")                                                                         \
-    "|" COMPRESSED_TOO("json-array") "|" COMPRESSED_TOO("jsonl") "|" COMPRESSED_TOO("fxt")
+/* These come from the library's table of formats. */
+static char format_choices[512];
+static char format_help[2 * CLI_LONGEST_CHOICE_LIST];
+static char output_help[2 * CLI_LONGEST_CHOICE_LIST];
+char cli_output_suffixes[CLI_LONGEST_CHOICE_LIST];
+
+static void add_choice(char *choices, size_t room, const char *name, const char *suffix)
+{
+    size_t size = strlen(choices);
+    snprintf(choices + size, room - size, "%s%s%s", size ? "|" : "", name, suffix);
+}
+
+void cli_list_formats(void)
+{
+    char names[CLI_LONGEST_CHOICE_LIST] = "";
+    char suffixes[CLI_LONGEST_CHOICE_LIST] = "";
+    for (tracekit_format format = 1; tracekit_format_name(format); format++) {
+        if (tracekit_format_for_writing(format) != format)
+            continue;
+        const char *name = tracekit_format_name(format);
+        add_choice(names, sizeof names, name, "");
+        add_choice(format_choices, sizeof format_choices, name, "");
+        add_choice(format_choices, sizeof format_choices, name, ".gz");
+        add_choice(format_choices, sizeof format_choices, name, ".zst");
+        if (cli_find_choice(suffixes, tracekit_format_suffix(format)) < 0)
+            add_choice(suffixes, sizeof suffixes, tracekit_format_suffix(format), "");
+    }
+    char list[CLI_LONGEST_CHOICE_LIST];
+    cli_list_choices(names, list);
+    cli_list_choices(suffixes, cli_output_suffixes);
+    snprintf(format_help, sizeof format_help,
+             "write %s whatever the name; add .gz or .zst to compress", list);
+    snprintf(output_help, sizeof output_help,
+             "write to FILE, in the format of its name: %s, each also with .gz or .zst (default: "
+             "standard output, in the input's format)",
+             cli_output_suffixes);
+}
 
 static const char *take_format(const cli_option *option, const char *text)
 {
-    static const tracekit_format formats[] = {TRACEKIT_FORMAT_JSON, TRACEKIT_FORMAT_JSON_ARRAY,
-                                              TRACEKIT_FORMAT_JSON_LINES, TRACEKIT_FORMAT_FXT};
-    static const tracekit_compression compressions[] = {
-        TRACEKIT_COMPRESSION_AUTO, TRACEKIT_COMPRESSION_GZIP, TRACEKIT_COMPRESSION_ZSTD};
-    int place = cli_find_choice(option->choices, text);
-    cli_settings.format = formats[place / 3];
-    cli_settings.compression = compressions[place % 3];
+    (void)option;
+    char name[CLI_LONGEST_CHOICE];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "."), text);
+    cli_settings.format = 1;
+    while (strcmp(name, tracekit_format_name(cli_settings.format)) != 0)
+        cli_settings.format++;
+    cli_settings.compression = tracekit_compression_of_name(text);
     return NULL;
 }
 
@@ -43,15 +77,14 @@ static const cli_option output_options[] = {
     {.name = "output",
      .letter = 'o',
      .value = "FILE",
-     .help = "write to FILE, in the format of its name: .json, .jsonl or .fxt, each also with .gz "
-             "or .zst (default: standard output, in the input's format)",
+     .help = output_help,
      .take = cli_take_text,
      .target = &cli_settings.output},
     {.name = "format",
      .letter = 'f',
      .value = "FORMAT",
-     .choices = FORMATS,
-     .help = "write json, json-array, jsonl or fxt whatever the name; add .gz or .zst to compress",
+     .choices = format_choices,
+     .help = format_help,
      .help_has_choices = true,
      .take = take_format},
     {.name = "level",

@@ -31,6 +31,11 @@ typedef struct cli_shared_settings {
 
 extern cli_shared_settings cli_settings;
 
+/* Puts the library's formats into the option tables and into `cli_output_suffixes`. Call it first.
+ */
+void cli_list_formats(void);
+extern char cli_output_suffixes[]; /* ".json, .jsonl or .fxt" */
+
 /* The settings with the frame's handlers, while a command runs. It may change them. */
 tracekit_options *cli_options(void);
 

@@ -112,8 +112,8 @@ static output describe_output(const char *operand)
 
 int cli_refuse_output_name(const char *path)
 {
-    return cli_usage_error(
-        "the name %s tells no format: end it in .json, .jsonl or .fxt, or give --format", path);
+    return cli_usage_error("the name %s tells no format: end it in %s, or give --format", path,
+                           cli_output_suffixes);
 }
 
 static int choose_format(output *to, tracekit_source *source)
@@ -122,7 +122,7 @@ static int choose_format(output *to, tracekit_source *source)
         return cli_refuse_output_name(to->path);
     /* This also finds an input that is missing, before the output is touched. */
     tracekit_format of_input = tracekit_source_format(source);
-    to->format = to->format ? to->format : of_input;
+    to->format = to->format ? to->format : tracekit_format_for_writing(of_input);
     return cli_report_source(source);
 }
 
@@ -130,7 +130,7 @@ static int spare_terminal(output *to, const char *instead)
 {
     if (!to->is_terminal)
         return CLI_DONE;
-    if (to->format != TRACEKIT_FORMAT_FXT && !to->is_compressed) {
+    if (!tracekit_format_is_binary(to->format) && !to->is_compressed) {
         cli_stop_progress();
         return CLI_DONE;
     }

@@ -35,9 +35,7 @@ void cli_complete_names(cli_piece_names *names, size_t count)
 {
     int digits = snprintf(NULL, 0, "%zu", count);
     names->digits = digits > LEAST_DIGITS ? digits : LEAST_DIGITS;
-    const char *format = cli_settings.format == TRACEKIT_FORMAT_FXT          ? ".fxt"
-                         : cli_settings.format == TRACEKIT_FORMAT_JSON_LINES ? ".jsonl"
-                                                                             : ".json";
+    const char *format = tracekit_format_suffix(cli_settings.format);
     const char *compression = cli_settings.compression == TRACEKIT_COMPRESSION_GZIP   ? ".gz"
                               : cli_settings.compression == TRACEKIT_COMPRESSION_ZSTD ? ".zst"
                                                                                       : "";

@@ -85,6 +85,18 @@ TRACEKIT_API void tracekit_options_set_progress_handler(tracekit_options *option
                                                         tracekit_progress_handler handler,
                                                         void *context);
 
+/*
+ * A format's name, such as "jsonl", and the suffix of its files, such as ".jsonl". NULL for AUTO
+ * and past the last format, so counting up from 1 lists them all.
+ */
+TRACEKIT_API const char *tracekit_format_name(tracekit_format format);
+TRACEKIT_API const char *tracekit_format_suffix(tracekit_format format);
+
+TRACEKIT_API bool tracekit_format_is_binary(tracekit_format format);
+
+/* The format itself if it can be written, else the one to write instead. AUTO if it is unknown. */
+TRACEKIT_API tracekit_format tracekit_format_for_writing(tracekit_format format);
+
 /* What a file name asks for, such as FXT and gzip for "a.fxt.gz". AUTO where it does not say. */
 TRACEKIT_API tracekit_format tracekit_format_of_name(const char *name);
 TRACEKIT_API tracekit_compression tracekit_compression_of_name(const char *name);

@@ -17,6 +17,14 @@ static inline bool tk_json_is_space(char byte)
     return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
 }
 
+static inline size_t tk_json_count_blanks(tk_str text)
+{
+    size_t count = 0;
+    while (count < text.size && tk_json_is_space(text.data[count]))
+        count++;
+    return count;
+}
+
 /* The room that tk_put_json_string needs. */
 static inline size_t tk_json_string_room(tk_str text)
 {

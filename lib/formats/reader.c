@@ -1,10 +1,7 @@
 /* The reader: it opens an input, picks its decoder, and tells the caller what that met. */
 #include <stdlib.h>
 
-#include "formats/fxt/decoder.h"
-#include "formats/fxt/seal.h"
-#include "formats/json/decoder.h"
-#include "formats/sniff.h"
+#include "formats/table.h"
 #include "model/notice.h"
 #include "model/prefetcher.h"
 #include "model/source.h"
@@ -39,17 +36,13 @@ static tracekit_status open_decoder(reader *read)
     source->live = !tk_input_is_seekable(read->input);
     source->read.compression = tk_input_compression(read->input);
     TK_TRY(tk_sniff(read->input, source->name, &read->format, &source->error));
-    bool is_fxt = read->format == TRACEKIT_FORMAT_FXT;
-    TK_TRY(is_fxt ? tk_fxt_decoder_open(read->input, source->name, &source->options, &read->decoder,
-                                        &source->error)
-                  : tk_json_decoder_open(read->input, source->name, &source->options,
-                                         tk_json_best_tokenizer(), &read->decoder, &source->error));
-    read->format = read->decoder->format;
-    /* The JSON decoder has threads of its own. */
-    read->prefetcher =
-        (tk_prefetcher){.produce = decode,
-                        .context = read,
-                        .threaded = is_fxt && !source->live && source->options.jobs > 1};
+    TK_TRY(tk_format_row(read->format)
+               ->open_decoder(read->input, source->name, &source->options, &read->decoder,
+                              &source->error));
+    if (read->decoder->format)
+        read->format = read->decoder->format;
+    bool threaded = !read->decoder->has_threads && !source->live && source->options.jobs > 1;
+    read->prefetcher = (tk_prefetcher){.produce = decode, .context = read, .threaded = threaded};
     return TRACEKIT_OK;
 }
 
@@ -71,19 +64,18 @@ static void tell_once(reader *read, const tk_notice *notice)
 }
 
 /* False where strictness ends the reading. */
-static bool report(tk_source *source, tk_fault fault, tk_place place, uint64_t count)
+static bool report(tk_source *source, const tk_fault *fault, tk_place place, uint64_t count)
 {
-    const tk_fault_info *info = &tk_faults[fault];
-    source->read.cut |= fault == TK_FAULT_TRUNCATED;
-    source->read.damaged |= info->level == TRACEKIT_NOTICE_LOST;
-    if (source->options.strict && info->level >= TRACEKIT_NOTICE_MENDED) {
+    source->read.cut |= fault == TK_FAULT(TRUNCATED);
+    source->read.damaged |= fault->level == TRACEKIT_NOTICE_LOST;
+    if (source->options.strict && fault->level >= TRACEKIT_NOTICE_MENDED) {
         /* A message names the cause, and after a semicolon the mending that now does not happen. */
         tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, place,
-                   "%.*s; strict reading does not mend this [%s]", (int)strcspn(info->message, ";"),
-                   info->message, info->name);
+                   "%.*s; strict reading does not mend this [%s]", (int)strcspn(fault->cause, ";"),
+                   fault->cause, fault->name);
         return false;
     }
-    tell_once((reader *)source, &(tk_notice){info->level, fault, info->name, info->message,
+    tell_once((reader *)source, &(tk_notice){fault->level, fault, fault->name, fault->cause,
                                              source->name, place, count});
     return true;
 }
@@ -109,11 +101,11 @@ static void report_ending(reader *read)
     source->read.size = end.offset;
     tk_ending ending = tk_input_ending(read->input);
     if (ending == TK_ENDED_CUT && !source->read.cut)
-        report(source, TK_FAULT_TRUNCATED, end, 1);
+        report(source, TK_FAULT(TRUNCATED), end, 1);
     else if (ending == TK_ENDED_DAMAGED)
-        report(source, TK_FAULT_COMPRESSION_DAMAGED, end, 1);
+        report(source, TK_FAULT(COMPRESSION_DAMAGED), end, 1);
     else if (ending == TK_ENDED_TRAILING_BYTES)
-        report(source, TK_FAULT_TRAILING_BYTES, end, 1);
+        report(source, TK_FAULT(TRAILING_BYTES), end, 1);
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)
@@ -123,8 +115,6 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return TRACEKIT_EOF;
     if (!read->decoder)
         TK_TRY(open_decoder(read));
-    if (!read->has_begun && read->format != TRACEKIT_FORMAT_FXT && tk_input_was_marked(read->input))
-        report(source, TK_FAULT_JSON_BYTE_ORDER_MARK, (tk_place){.line = 1, .column = 1}, 1);
     read->has_begun = true;
 
     tk_error error;
@@ -188,8 +178,9 @@ static void trust_seal(tk_source *source)
     if (read->has_begun || read->has_sought_seal || source->options.as_displayed)
         return;
     read->has_sought_seal = true;
-    if (tracekit_source_format(source) == TRACEKIT_FORMAT_FXT)
-        tk_fxt_is_sealed(read->input, &source->options, &source->sorted, &source->error);
+    const tk_format *format = tk_format_row(tracekit_source_format(source));
+    if (format->is_sealed)
+        format->is_sealed(read->input, &source->options, &source->sorted, &source->error);
 }
 
 static const tk_source_class reader_class = {pull, rewind_reader, release, find_format, trust_seal};

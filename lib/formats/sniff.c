@@ -1,8 +1,6 @@
-#include "formats/sniff.h"
-
+/* Telling an input's format by its first bytes. */
 #include "base/json_text.h"
-#include "formats/fxt/format.h"
-#include "formats/json/decoder.h"
+#include "formats/table.h"
 
 enum {
     ENOUGH_TO_NAME = 512,
@@ -49,8 +47,9 @@ static bool is_perfetto(tk_str bytes)
     return (bytes.data[1] & 0x80) || next >= bytes.size || bytes.data[next] == '\n';
 }
 
-static const char *name_other(tk_str bytes, size_t blanks)
+static const char *name_other(tk_str bytes)
 {
+    size_t blanks = tk_json_count_blanks(bytes);
     if (is_perfetto(bytes))
         return "a Perfetto protobuf trace; turn it into JSON with Perfetto's 'traceconv json'";
     for (size_t index = 0; index < TK_COUNT(other_formats); index++) {
@@ -63,65 +62,46 @@ static const char *name_other(tk_str bytes, size_t blanks)
     return has_binary(bytes) ? "binary data without FXT's magic number" : NULL;
 }
 
-static bool has_json_line(tk_str bytes)
+/* Returns the highest bid, and sets `format` to its bidder. */
+static tk_bid take_bids(tk_str start, bool is_all, tracekit_format *format)
 {
-    for (size_t at = 1; at < TK_MIN(bytes.size, (uint32_t)TK_LONGEST_PREAMBLE); at++) {
-        if (bytes.data[at - 1] == '\n' && (bytes.data[at] == '[' || bytes.data[at] == '{'))
-            return true;
+    tk_bid best = TK_BID_NO;
+    for (tracekit_format each = 1; tracekit_format_name(each); each++) {
+        const tk_format *row = tk_format_row(each);
+        tk_bid bid = row->bid ? row->bid(start, is_all) : TK_BID_NO;
+        if (bid > best && !(bid == TK_BID_NEEDS_MORE && is_all)) {
+            best = bid;
+            *format = each;
+        }
     }
-    return false;
-}
-
-static bool starts_as_fxt(tk_str bytes, uint64_t magic)
-{
-    char wanted[8];
-    tk_put64(wanted, magic);
-    return memcmp(bytes.data, wanted, TK_MIN(bytes.size, sizeof wanted)) == 0;
-}
-
-/* Peeks one byte further at a time, so that a slow pipe is not waited on for more than is needed.
- */
-static tracekit_status count_blanks(tk_input *input, size_t *blanks, tk_str *bytes, tk_error *error)
-{
-    for (*blanks = 0;; ++*blanks) {
-        TK_TRY(tk_input_peek(input, *blanks + 1, bytes, error));
-        if (bytes->size <= *blanks || !tk_json_is_space(bytes->data[*blanks]) ||
-            *blanks == TK_KIB(64))
-            return TRACEKIT_OK;
-    }
+    /* These bytes may yet turn out to be a Perfetto packet. */
+    bool is_open = !is_all && start.size < 8 && start.data[0] == '\n';
+    return is_open ? TK_BID_NEEDS_MORE : best;
 }
 
 tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *format,
                          tk_error *error)
 {
-    size_t blanks;
     tk_str bytes;
-    TK_TRY(count_blanks(input, &blanks, &bytes, error));
-    if (bytes.size == blanks)
-        return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE, "%s",
-                          tk_input_ending(input) == TK_ENDED_WHOLE
-                              ? "the file is empty"
-                              : "the compressed data is damaged or ends before any content");
-    char first = bytes.data[blanks];
-    *format = TRACEKIT_FORMAT_JSON;
-    if (first == '{' || first == '[' || first == '/' || tk_json_is_space(first)) {
-        if (blanks != 1 || bytes.data[0] != '\n')
-            return TRACEKIT_OK;
-        TK_TRY(
-            tk_input_peek(input, tk_input_is_seekable(input) ? ENOUGH_TO_NAME : 8, &bytes, error));
-        if (!is_perfetto(tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME))))
-            return TRACEKIT_OK;
+    tk_bid bid = TK_BID_NEEDS_MORE;
+    /* At first a byte at a time, so that a slow pipe is not waited on for more than is needed. */
+    for (size_t wanted = tk_input_is_seekable(input) ? ENOUGH_TO_NAME : 1; bid == TK_BID_NEEDS_MORE;
+         wanted = bytes.size < ENOUGH_TO_NAME ? bytes.size + 1 : TK_MOST_BID_BYTES) {
+        TK_TRY(tk_input_peek(input, wanted, &bytes, error));
+        bool has_ended = bytes.size < wanted;
+        if (has_ended && tk_json_count_blanks(bytes) == bytes.size)
+            return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE, "%s",
+                              tk_input_ending(input) == TK_ENDED_WHOLE
+                                  ? "the file is empty"
+                                  : "the compressed data is damaged or ends before any content");
+        bytes.size = TK_MIN(bytes.size, (uint32_t)TK_MOST_BID_BYTES);
+        bid = take_bids(bytes, has_ended || bytes.size == TK_MOST_BID_BYTES, format);
     }
-    TK_TRY(tk_input_peek(input, sizeof(uint64_t), &bytes, error));
-    *format = TRACEKIT_FORMAT_FXT;
-    if (starts_as_fxt(bytes, TK_FXT_MAGIC) ||
-        (bytes.size > 1 && starts_as_fxt(bytes, __builtin_bswap64(TK_FXT_MAGIC))))
+    bytes.size = TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME);
+    if (bid == TK_BID_CERTAIN || (bid == TK_BID_LIKELY && !is_perfetto(bytes)))
         return TRACEKIT_OK;
-    TK_TRY(tk_input_peek(input, TK_LONGEST_PREAMBLE, &bytes, error));
-    const char *other =
-        name_other(tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME)), blanks);
-    *format = TRACEKIT_FORMAT_JSON;
-    if (!other && has_json_line(bytes))
+    const char *other = name_other(bytes);
+    if (!other && bid == TK_BID_POSSIBLE)
         return TRACEKIT_OK;
     return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE,
                       "this is not a Chrome JSON or FXT trace, but %s",

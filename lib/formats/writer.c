@@ -1,7 +1,8 @@
 /* The writer: it takes events through the sort and an encoder to an output. */
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/encoder.h"
+#include "formats/table.h"
 #include "formats/writer_state.h"
 #include "sort/sort.h"
 
@@ -18,7 +19,8 @@ static tracekit_status encode(tracekit_writer *writer, const tk_batch *batch)
 {
     if (!writer->encoder) {
         bool sorted = writer->comes_sorted || !writer->options.keep_order;
-        writer->encoder = tk_encoder_new(writer->options.format, sorted, &writer->options);
+        tracekit_format format = writer->options.format;
+        writer->encoder = tk_format_row(format)->new_encoder(format, sorted, &writer->options);
         if (!writer->encoder)
             return tk_fail_memory(&writer->error);
     }
@@ -141,9 +143,10 @@ static tracekit_status open_output(tracekit_writer *writer, const tk_destination
     tk_options *options = &writer->options;
     if (options->format == TRACEKIT_FORMAT_AUTO)
         options->format = tracekit_format_of_name(writer->name);
-    if (options->format < TRACEKIT_FORMAT_JSON || options->format > TRACEKIT_FORMAT_FXT)
+    if (!tk_format_row(options->format)->new_encoder)
         return tk_fail(&writer->error, TRACEKIT_ERROR_USAGE,
-                       "%s: no format is set, and the name does not end in .json, .jsonl or .fxt",
+                       "%s: no format that can be written is set, and the name does not end in a "
+                       "suffix such as .json",
                        writer->name);
     if (options->compression == TRACEKIT_COMPRESSION_AUTO)
         options->compression = tracekit_compression_of_name(writer->name);
@@ -195,6 +198,11 @@ tracekit_writer *tracekit_write_memory(void **data, size_t *size, const char *na
                                        const tracekit_options *options)
 {
     return new_writer((tk_destination){.data = data, .size = size, .fd = -1}, name, options);
+}
+
+bool tracekit_to_stream(void *stream, const void *data, size_t size)
+{
+    return fwrite(data, 1, size, stream) == size && fflush(stream) == 0;
 }
 
 tracekit_status tracekit_writer_status(const tracekit_writer *writer)

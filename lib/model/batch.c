@@ -23,7 +23,7 @@ bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continue
     return tk_batch_add_copy(batch, &member);
 }
 
-bool tk_batch_diagnose(tk_batch *batch, tk_fault fault, tk_place place)
+bool tk_batch_diagnose(tk_batch *batch, const tk_fault *fault, tk_place place)
 {
     for (size_t index = batch->diagnostics.count; index-- > DIAGNOSTICS_IN_FULL;) {
         if (batch->diagnostics.items[index].fault == fault) {

@@ -20,7 +20,7 @@ enum {
 
 /* A fault that a reader met, on its way to the caller's thread. */
 typedef struct tk_diagnostic {
-    tk_fault fault;
+    const tk_fault *fault;
     tk_place place;
     uint64_t count;
     size_t events_before;
@@ -52,7 +52,7 @@ bool tk_batch_add_copy(tk_batch *batch, const tk_event *event);
 bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continues);
 
 /* Notes a fault. Once the batch has noted many, a repeat only counts. */
-bool tk_batch_diagnose(tk_batch *batch, tk_fault fault, tk_place place);
+bool tk_batch_diagnose(tk_batch *batch, const tk_fault *fault, tk_place place);
 
 void tk_batch_swap(tk_batch *a, tk_batch *b);
 void tk_batch_clear(tk_batch *batch);

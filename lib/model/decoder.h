@@ -21,9 +21,10 @@ struct tk_decoder {
      */
     tracekit_status (*decode)(tk_decoder *decoder, tk_batch *batch, tk_error *error);
     void (*free)(tk_decoder *decoder);
-    tracekit_format format;
-    bool gives_lengths; /* begins come measured where the file says how long they last */
-    tk_place end;       /* of the input, once `decode` has given TRACEKIT_EOF */
+    tracekit_format format; /* of the variant that it has found, if it has several */
+    bool has_threads;       /* of its own, so the reader does not prefetch */
+    bool gives_lengths;     /* begins come measured where the file says how long they last */
+    tk_place end;           /* of the input, once `decode` has given TRACEKIT_EOF */
 };
 
 static inline tracekit_status tk_fail_event_size(tk_error *error, const char *name, tk_place place,

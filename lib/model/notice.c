@@ -3,11 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const tk_fault_info tk_faults[TK_FAULT_COUNT] = {
-#define DESCRIBE(enumerator, name, level, message) {name, TRACEKIT_NOTICE_##level, message},
-    TK_EACH_FAULT(DESCRIBE)
-#undef DESCRIBE
-};
+const tk_fault tk_common_faults[] = {TK_COMMON_FAULTS(TK_FAULT_ROW)};
 
 void tk_deliver_notice(const tk_options *options, const tk_notice *notice)
 {
@@ -23,7 +19,7 @@ void tk_notify(const tk_options *options, tracekit_level level, const char *rule
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    tk_notice notice = {level, TK_FAULT_COUNT, rule, message, file, TK_NOWHERE, 1};
+    tk_notice notice = {level, NULL, rule, message, file, TK_NOWHERE, 1};
     tk_deliver_notice(options, &notice);
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct tracekit_notice {
     tracekit_level level;
-    tk_fault fault;
+    const tk_fault *fault; /* NULL unless a reader gave the notice */
     const char *rule;
     const char *message;
     const char *file;

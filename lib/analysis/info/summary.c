@@ -8,10 +8,10 @@ enum {
     TABLE_BYTES = 4 << 20,
     LONGEST_THREAD_NAME = 256,
     MOST_OPEN_BEGINS = 1 << 17,
-    /* What an argument takes besides its key and its text: in JSON, and in FXT. */
+    /* What an argument takes besides its key and its text: in JSON, and in a binary format. */
     JSON_ARG_BYTES = 6,
     JSON_NUMBER_BYTES = 3,
-    FXT_ARG_BYTES = 8
+    BINARY_ARG_BYTES = 8
 };
 
 static TK_NEVER_INLINE tk_tally *add_word(tk_word_tallies *tallies, tk_str text)
@@ -112,15 +112,15 @@ TK_ALWAYS_INLINE tk_tally *length_class(tk_summary *summary, int64_t length)
     return &summary->lengths[order];
 }
 
-/* FXT stores a string once and refers to it, so only its longer texts are taken to count. */
+/* A binary format stores a string once and refers to it, so only longer texts count. */
 TK_ALWAYS_INLINE uint64_t estimate_arg_bytes(const tk_summary *summary, const tk_event *event)
 {
     uint64_t bytes = 0;
     for (uint32_t at = 0; at < event->arg_count; at++) {
         const tk_arg *arg = &event->args[at];
         uint32_t text = tk_type_has_text(arg->type) ? arg->text.size : JSON_NUMBER_BYTES;
-        bytes += summary->is_fxt ? FXT_ARG_BYTES + text / FXT_ARG_BYTES * FXT_ARG_BYTES
-                                 : JSON_ARG_BYTES + (uint64_t)arg->key.size + text;
+        bytes += summary->is_binary ? BINARY_ARG_BYTES + text / BINARY_ARG_BYTES * BINARY_ARG_BYTES
+                                    : JSON_ARG_BYTES + (uint64_t)arg->key.size + text;
     }
     return bytes;
 }
@@ -241,7 +241,7 @@ tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error
         .start = INT64_MAX,
         .end = INT64_MIN,
         .previous_time = INT64_MIN,
-        .is_fxt = tracekit_source_format(source) == TRACEKIT_FORMAT_FXT,
+        .is_binary = tracekit_format_is_binary(tracekit_source_format(source)),
     };
     tk_batch batch = {0};
     tk_batch next = {0};

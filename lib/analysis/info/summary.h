@@ -81,7 +81,7 @@ typedef struct tk_summary {
 
     tk_arena arena; /* of thread and process names */
     tk_span_pool begins;
-    bool is_fxt;
+    bool is_binary;
     bool member_continues;
     bool failed;
 } tk_summary;

@@ -180,7 +180,7 @@ void tk_info_write_advice(const tk_info *info, tk_page *page)
     if (info->size > TK_MIB(PIECE_MIB))
         tk_buffer_printf(&words, "tracekit split IN --max-size %dM -o PREFIX", PIECE_MIB);
     tk_page_paragraph(page, TK_STYLE_PLAIN, "In pieces:     ", &words);
-    if (info->format != TRACEKIT_FORMAT_FXT || !tk_info_compression_name(info))
+    if (!tracekit_format_is_binary(info->format) || !tk_info_compression_name(info))
         tk_buffer_add_text(&words, "tracekit convert IN OUT.fxt.gz");
     tk_page_paragraph(page, TK_STYLE_PLAIN, "With no loss:  ", &words);
     tk_buffer_free(&words);

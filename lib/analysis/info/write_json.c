@@ -71,12 +71,8 @@ static void add_times(tk_buffer *json, const tk_info *info)
 
 static void add_summary(tk_buffer *json, const tk_info *info)
 {
-    static const char *const formats[] = {[TRACEKIT_FORMAT_JSON] = "json",
-                                          [TRACEKIT_FORMAT_JSON_ARRAY] = "json-array",
-                                          [TRACEKIT_FORMAT_JSON_LINES] = "jsonl",
-                                          [TRACEKIT_FORMAT_FXT] = "fxt"};
     tk_json_text(json, "file", info->file);
-    tk_json_word(json, "format", formats[info->format]);
+    tk_json_word(json, "format", tracekit_format_name(info->format));
     tk_json_word(json, "compression", tk_info_compression_name(info));
     tk_json_word(json, "producer", info->summary.producer.name);
     tk_json_bool(json, "cut", info->cut);

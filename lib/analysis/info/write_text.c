@@ -3,6 +3,7 @@
 
 #include "analysis/info/info.h"
 #include "base/utf8.h"
+#include "formats/table.h"
 #include "report/figures.h"
 #include "report/table.h"
 
@@ -13,12 +14,7 @@ enum {
 
 static void add_format(tk_buffer *words, const tk_info *info)
 {
-    static const char *const formats[] = {[TRACEKIT_FORMAT_AUTO] = "unknown",
-                                          [TRACEKIT_FORMAT_JSON] = "Chrome JSON",
-                                          [TRACEKIT_FORMAT_JSON_ARRAY] = "Chrome JSON (an array)",
-                                          [TRACEKIT_FORMAT_JSON_LINES] = "Chrome JSON Lines",
-                                          [TRACEKIT_FORMAT_FXT] = "FXT"};
-    tk_buffer_printf(words, "%s, ", formats[info->format]);
+    tk_buffer_printf(words, "%s, ", tk_format_row(info->format)->title);
     tk_add_size(words, info->size);
     if (tk_info_compression_name(info)) {
         tk_buffer_add_text(words, " (");

@@ -5,7 +5,7 @@
 #include "model/encoder.h"
 
 /* NULL if there is no memory. */
-tk_encoder *tk_fxt_encoder_new(bool sorted, const tk_options *options);
+tk_encoder *tk_fxt_encoder_new(tracekit_format format, bool sorted, const tk_options *options);
 
 /*
  * Adds one event, or a member of one piece, as records that use no table and leave no state, so

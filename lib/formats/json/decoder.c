@@ -129,7 +129,7 @@ static tracekit_status finish(tk_json_reading *reading)
     window->text.at = window->text.size;
     reading->decoder.end = tk_window_here(window);
     if (is_cut && !reading->error->status)
-        tk_json_diagnose_here(reading, TK_FAULT_TRUNCATED);
+        tk_json_diagnose(reading, TK_FAULT(TRUNCATED), tk_window_here(window));
     return reading->error->status ? reading->error->status : TRACEKIT_EOF;
 }
 
@@ -178,6 +178,10 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     tk_json_reading *reading = (tk_json_reading *)decoder;
     reading->batch = batch;
     reading->error = error;
+    if (reading->has_byte_order_mark)
+        tk_json_diagnose(reading, TK_JSON_FAULT(BYTE_ORDER_MARK),
+                         (tk_place){.line = 1, .column = 1});
+    reading->has_byte_order_mark = false;
     while (!error->status && !tk_batch_is_full(batch)) {
         /* What may yet prove to be no trace is held back. */
         bool has_news = reading->is_trace && (batch->events.count || batch->diagnostics.count);
@@ -227,13 +231,14 @@ static tracekit_status find_form(tk_json_reading *reading)
 }
 
 tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
-                                     const tk_json_tokenizer *tokenizer, tk_decoder **decoder,
-                                     tk_error *error)
+                                     tk_decoder **decoder, tk_error *error)
 {
     tk_json_reading *reading = calloc(1, sizeof *reading);
     if (!reading)
         return tk_fail_memory(error);
-    reading->decoder = (tk_decoder){.decode = decode, .free = free_decoder};
+    reading->decoder = (tk_decoder){.decode = decode, .free = free_decoder, .has_threads = true};
+    reading->has_byte_order_mark = tk_input_was_marked(input);
+    const tk_json_tokenizer *tokenizer = tk_json_best_tokenizer();
     reading->name = name;
     reading->max_event_size = options->max_event_size;
     reading->error = error;

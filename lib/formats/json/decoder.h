@@ -2,7 +2,6 @@
 #ifndef TK_FORMATS_JSON_DECODER_H
 #define TK_FORMATS_JSON_DECODER_H
 
-#include "formats/json/range.h"
 #include "io/input.h"
 #include "model/decoder.h"
 
@@ -13,7 +12,6 @@ enum {
 
 /* Reads enough to tell the form. The input, name and options are borrowed. */
 tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
-                                     const tk_json_tokenizer *tokenizer, tk_decoder **decoder,
-                                     tk_error *error);
+                                     tk_decoder **decoder, tk_error *error);
 
 #endif

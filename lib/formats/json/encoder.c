@@ -155,8 +155,9 @@ static void free_encoder(tk_encoder *encoder)
     free(encoder);
 }
 
-tk_encoder *tk_json_encoder_new(tracekit_format format, const tk_options *options)
+tk_encoder *tk_json_encoder_new(tracekit_format format, bool sorted, const tk_options *options)
 {
+    (void)sorted;
     json_encoder *json = calloc(1, sizeof *json);
     if (!json)
         return NULL;

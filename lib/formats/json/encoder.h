@@ -5,6 +5,6 @@
 #include "model/encoder.h"
 
 /* `format` is one of the three forms of JSON. NULL if there is no memory. */
-tk_encoder *tk_json_encoder_new(tracekit_format format, const tk_options *options);
+tk_encoder *tk_json_encoder_new(tracekit_format format, bool sorted, const tk_options *options);
 
 #endif

@@ -133,7 +133,7 @@ bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_b
     if (commas)
         return false;
     tk_batch *batch = reading->batch;
-    tk_diagnostic all = {TK_FAULT_JSON_MISSING_COMMA, tk_event_place(events->events.items),
+    tk_diagnostic all = {TK_JSON_FAULT(MISSING_COMMA), tk_event_place(events->events.items),
                          events->events.count, batch == events ? 0 : batch->events.count};
     if (!TK_PUSH(batch->diagnostics, all))
         tk_fail_memory(reading->error);
@@ -270,7 +270,7 @@ static void stop_skipping(tk_json_reading *reading)
 {
     const tk_json_skip *skip = &reading->skip;
     bool lost = skip->from_event || skip->from_member || skip->passed_brace;
-    tk_json_diagnose(reading, lost ? TK_FAULT_JSON_BROKEN_EVENT : TK_FAULT_JSON_STRAY_TEXT,
+    tk_json_diagnose(reading, lost ? TK_JSON_FAULT(BROKEN_EVENT) : TK_JSON_FAULT(STRAY_TEXT),
                      skip->start);
     reading->state = skip->resume;
     reading->has_items = true;
@@ -333,7 +333,7 @@ tk_json_step tk_json_step_skipping(tk_json_reading *reading)
     if (!text->final)
         return TK_STEP_HUNGRY;
     if (skip->from_cut)
-        tk_json_diagnose(reading, TK_FAULT_TRUNCATED, skip->start);
+        tk_json_diagnose(reading, TK_FAULT(TRUNCATED), skip->start);
     else
         stop_skipping(reading);
     reading->state = TK_JSON_AT_TOP;

@@ -9,6 +9,7 @@
 #define TK_FORMATS_JSON_RANGE_EVENTS_H
 
 #include "formats/json/range_values.h"
+#include "formats/json_syntax/faults.h"
 #include "model/ahead.h"
 
 enum {
@@ -330,7 +331,7 @@ static bool note_pair(scanner *scan, const char *start, tk_place place, tk_batch
 {
     advance_place(&place, start, (size_t)(scan->pair - start));
     scan->pair = NULL;
-    return tk_batch_diagnose(batch, TK_FAULT_JSON_SURROGATE_PAIR, place);
+    return tk_batch_diagnose(batch, TK_JSON_FAULT(SURROGATE_PAIR), place);
 }
 
 static bool parse_range(tk_json_range *range, tk_batch *batch)

@@ -1,23 +1,23 @@
 /* What the parts of the JSON decoder have to say. */
 #include "formats/json/reading.h"
 
-void tk_json_diagnose(tk_json_reading *reading, tk_fault fault, tk_place place)
+void tk_json_diagnose(tk_json_reading *reading, const tk_fault *fault, tk_place place)
 {
     if (!tk_batch_diagnose(reading->batch, fault, place))
         tk_fail_memory(reading->error);
 }
 
-void tk_json_diagnose_here(tk_json_reading *reading, tk_fault fault)
+void tk_json_diagnose_here(tk_json_reading *reading, tk_json_fault fault)
 {
-    tk_json_diagnose(reading, fault, tk_window_here(&reading->window));
+    tk_json_diagnose(reading, &tk_json_faults[fault], tk_window_here(&reading->window));
 }
 
 void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_recovery *recovery,
                                 uint64_t faults)
 {
     for (; faults; faults &= faults - 1) {
-        tk_fault fault = (tk_fault)__builtin_ctzll(faults);
-        tk_json_diagnose(reading, fault,
+        int fault = __builtin_ctzll(faults);
+        tk_json_diagnose(reading, &tk_json_faults[fault],
                          tk_window_place(&reading->window, recovery->fault_at[fault]));
     }
 }

@@ -38,6 +38,7 @@ typedef struct tk_json_reading {
     size_t max_event_size;
     tk_json_window window;
     bool hungry;
+    bool has_byte_order_mark; /* that is yet to be reported */
 
     /* Of the call in progress. */
     tk_batch *batch;
@@ -68,8 +69,8 @@ typedef struct tk_json_reading {
 } tk_json_reading;
 
 /* reading.c */
-void tk_json_diagnose(tk_json_reading *reading, tk_fault fault, tk_place place);
-void tk_json_diagnose_here(tk_json_reading *reading, tk_fault fault);
+void tk_json_diagnose(tk_json_reading *reading, const tk_fault *fault, tk_place place);
+void tk_json_diagnose_here(tk_json_reading *reading, tk_json_fault fault);
 void tk_json_diagnose_recovered(tk_json_reading *reading, const tk_recovery *recovery,
                                 uint64_t faults);
 tk_json_step tk_json_fail_memory(tk_json_reading *reading);

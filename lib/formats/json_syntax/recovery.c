@@ -2,7 +2,7 @@
 
 #include "formats/json_syntax/tokens.h"
 
-_Static_assert(TK_FAULT_COUNT <= 64, "the recovery keeps a bit for each fault");
+const tk_fault tk_json_faults[] = {TK_JSON_FAULTS(TK_FAULT_ROW)};
 
 void tk_recovery_start(tk_recovery *recovery)
 {
@@ -12,7 +12,7 @@ void tk_recovery_start(tk_recovery *recovery)
     recovery->out = out;
 }
 
-void tk_recovery_note(tk_recovery *recovery, tk_fault fault, size_t at)
+void tk_recovery_note(tk_recovery *recovery, tk_json_fault fault, size_t at)
 {
     uint64_t bit = UINT64_C(1) << fault;
     if (!(recovery->faults & bit))

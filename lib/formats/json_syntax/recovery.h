@@ -13,7 +13,7 @@
 
 #include "base/buffer.h"
 #include "base/json_text.h"
-#include "model/fault.h"
+#include "formats/json_syntax/faults.h"
 
 typedef enum tk_recovery_result {
     TK_RECOVERY_OK,
@@ -47,8 +47,8 @@ typedef struct tk_recovery {
     bool in_args;    /* the last key at depth 1 was "args" */
     bool just_read_key;
     size_t key_at;
-    uint64_t faults;                 /* a bit for each that was met */
-    size_t fault_at[TK_FAULT_COUNT]; /* where in the text at hand it was first met */
+    uint64_t faults;                      /* a bit for each that was met */
+    size_t fault_at[TK_JSON_FAULT_COUNT]; /* where in the text at hand it was first met */
     char closers[TK_JSON_MAX_DEPTH];
 } tk_recovery;
 
@@ -79,6 +79,6 @@ void tk_recovery_close_to(tk_recovery *recovery, unsigned depth);
 /* Skips white space, NUL padding and comments; then TK_RECOVERY_OK means that a token is next. */
 tk_recovery_result tk_recover_blanks(tk_recovery *recovery, tk_recovery_input *text);
 
-void tk_recovery_note(tk_recovery *recovery, tk_fault fault, size_t at);
+void tk_recovery_note(tk_recovery *recovery, tk_json_fault fault, size_t at);
 
 #endif

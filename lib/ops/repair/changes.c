@@ -7,14 +7,6 @@
 #include "model/wall_clock.h"
 
 static const char *const deeds[TK_RULE_COUNT] = {
-    [TK_FAULT_JSON_BYTE_ORDER_MARK] = "wrote UTF-8 without a byte order mark",
-    [TK_FAULT_JSON_LEADING_EMPTY] = "dropped the {} at the start of the array",
-    [TK_FAULT_JSON_SURROGATE_PAIR] = "wrote an escaped surrogate pair as UTF-8",
-    [TK_FAULT_FXT_BIG_ENDIAN] = "converted big-endian words",
-    [TK_FAULT_FXT_RESERVED_BITS] = "cleared reserved bits",
-    [TK_FAULT_FXT_LARGE_RECORD] = "rewrote a record that was too large for viewers",
-    [TK_FAULT_FXT_INVALID_UTF8] = "replaced invalid UTF-8 by U+FFFD",
-    [TK_FAULT_FXT_TOO_MANY_ARGUMENTS] = "gave an event with over 15 arguments its true name",
     [TK_RULE_MISSING_PHASE] = "gave a phase to an event that had none",
     [TK_RULE_MISSING_TIME] = "dropped an event that had no time",
     [TK_RULE_MISSING_ID] = "gave id 0 to an event that had none",
@@ -59,14 +51,13 @@ static const char *const deeds[TK_RULE_COUNT] = {
 bool tk_can_be_ignored(tk_rule rule)
 {
     if (rule <= TK_RULE_UNREADABLE)
-        return rule == (tk_rule)TK_FAULT_FXT_INVALID_UTF8 ||
-               rule == (tk_rule)TK_FAULT_FXT_TOO_MANY_ARGUMENTS;
+        return tk_rule_of(rule)->is_left_in_event;
     return rule != TK_RULE_FXT_TIE_ORDER;
 }
 
-bool tk_is_cured_by_writing(tk_fault fault)
+bool tk_is_cured_by_writing(const tk_fault *fault)
 {
-    return fault != TK_FAULT_COUNT && deeds[fault] && !tk_can_be_ignored((tk_rule)fault);
+    return fault && fault->fix && !fault->is_left_in_event;
 }
 
 void tk_list_changes(const tk_changes *changes, int64_t shift, const tk_source *source)
@@ -75,10 +66,13 @@ void tk_list_changes(const tk_changes *changes, int64_t shift, const tk_source *
         if (!changes->counts[rule])
             continue;
         char message[256];
-        tk_notice notice = {
-            TRACEKIT_NOTICE_INFO, TK_FAULT_COUNT, tracekit_rule_name(&tk_rules[rule]),
-            deeds[rule],          source->name,   changes->first[rule],
-            changes->counts[rule]};
+        tk_notice notice = {TRACEKIT_NOTICE_INFO,
+                            NULL,
+                            tracekit_rule_name(tk_rule_of(rule)),
+                            deeds[rule] ? deeds[rule] : tk_rule_of(rule)->fix,
+                            source->name,
+                            changes->first[rule],
+                            changes->counts[rule]};
         if (rule == TK_RULE_NEGATIVE_TIME && shift > 0) {
             snprintf(message, sizeof message, "shifted all times by +%s, so that none is negative",
                      tk_duration_text(shift).text);

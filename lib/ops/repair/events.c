@@ -234,9 +234,12 @@ static const struct {
 /* The FXT writer plots a number in a string too, so a counter's values are judged as for JSON. */
 static tk_rule_set faults_of(const tk_event_fixer *fixer, const tk_event *event)
 {
-    tk_rule_set faults = tk_event_faults(event, fixer->json);
+    tk_rule_set faults = tk_event_faults(event, &fixer->viewer);
     tk_rule_set value = tk_rule_bit(TK_RULE_COUNTER_VALUE);
-    return faults & value ? faults & (~value | tk_event_faults(event, true)) : faults;
+    return faults & value
+               ? faults &
+                     (~value | tk_event_faults(event, &(tk_viewer){.plots_numeric_strings = true}))
+               : faults;
 }
 
 static bool fix_event(const tk_event_fixer *fixer, tk_event *event, tk_arena *arena)
@@ -269,9 +272,8 @@ static bool fix_text(tk_str *text, tk_arena *arena)
     return true;
 }
 
-static void fix_strings(tk_changes *changes, tk_event *event, tk_arena *arena)
+static void fix_strings(tk_changes *changes, tk_rule rule, tk_event *event, tk_arena *arena)
 {
-    tk_rule rule = (tk_rule)TK_FAULT_FXT_INVALID_UTF8;
     if (changes->ignored[rule])
         return;
     bool changed = fix_text(&event->name, arena);
@@ -289,7 +291,7 @@ static void restore_name(tk_changes *changes, tk_event *event)
 {
     const tk_arg *name = TK_FIELD(event, "fxt_name");
     if (name && name->type == TRACEKIT_TYPE_STRING && !tk_is_flow(event->phase) &&
-        tk_fix(changes, (tk_rule)TK_FAULT_FXT_TOO_MANY_ARGUMENTS, event))
+        tk_fix(changes, tk_rule_number(tracekit_rule_find("fxt-too-many-arguments")), event))
         tk_set_name(event, take_field(event, name->key).text);
 }
 
@@ -312,8 +314,8 @@ void tk_fix_events(tk_event_fixer *fixer, tk_batch *batch)
             fix_member(fixer, event);
         } else {
             restore_name(fixer->changes, event);
-            if (fixer->from_fxt)
-                fix_strings(fixer->changes, event, &batch->arena);
+            if (fixer->invalid_utf8 != TK_RULE_COUNT)
+                fix_strings(fixer->changes, fixer->invalid_utf8, event, &batch->arena);
             if (!fix_event(fixer, event, &batch->arena))
                 continue;
         }

@@ -6,8 +6,8 @@
 
 typedef struct tk_event_fixer {
     tk_changes *changes;
-    bool json;     /* the input or the output is JSON, so its rules apply */
-    bool from_fxt; /* strings may be invalid UTF-8 */
+    tk_viewer viewer;     /* the traits of both the input and the output */
+    tk_rule invalid_utf8; /* TK_RULE_COUNT if the reader gives only valid strings */
     bool inside_member;
     bool renames_member;
     bool has_time;

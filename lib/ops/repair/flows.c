@@ -62,7 +62,7 @@ bool tk_flow_fixer_survey(tk_flow_fixer *fixer, const tk_event *event)
     if (fixer->threads.count && is_slice(event) && !survey_slice(fixer, event))
         return false;
     tk_link link;
-    char role = tk_flow_role(event, fixer->to_json, &link);
+    char role = tk_flow_role(event, fixer->viewer, &link);
     if (!role)
         return true;
     uint64_t number = fixer->count++;
@@ -148,7 +148,7 @@ static bool add_flow(tk_flow_fixer *fixer, tk_event *event, char role, uint64_t 
     }
     /* JSON can draw several arrows from one start. In FXT an end is the last, so they form a chain.
      */
-    if (role == 'f' && is_followed && !fixer->to_json &&
+    if (role == 'f' && is_followed && fixer->viewer->flow_end_frees_id &&
         tk_fix(fixer->changes, TK_RULE_FLOW_NO_START, event)) {
         role = 't';
         set_role(event, role, &out->arena);
@@ -164,7 +164,8 @@ static bool add_flow(tk_flow_fixer *fixer, tk_event *event, char role, uint64_t 
     if (flow && flow->word)
         tk_set_id(event, tk_flow_id_key(event), flow->word, &out->arena);
     else if (flow)
-        flow->has_ended = role == 'f' && !fixer->to_json && !tk_flow_binds_next(event);
+        flow->has_ended =
+            role == 'f' && fixer->viewer->flow_end_frees_id && !tk_flow_binds_next(event);
     return tk_is_flow(event->phase) ? attach(fixer, event, number, out)
                                     : TK_PUSH(out->events, *event);
 }
@@ -188,7 +189,7 @@ bool tk_flow_fixer_add(tk_flow_fixer *fixer, tk_event *event, tk_batch *out)
     if ((event->phase == 'E' || is_slice(event)) && !follow_cover(fixer, event))
         return false;
     tk_link link;
-    char role = tk_flow_role(event, fixer->to_json, &link);
+    char role = tk_flow_role(event, fixer->viewer, &link);
     return role ? add_flow(fixer, event, role, tk_link_key(link), out)
                 : TK_PUSH(out->events, *event);
 }

@@ -12,7 +12,7 @@
 typedef struct tk_flow_fixer {
     tk_changes *changes;
     const tk_word_map *lane_origins;
-    bool to_json;
+    const tk_viewer *viewer; /* of the output */
     /* What the first pass learns, by the number of each flow event. */
     TK_ARRAY(uint8_t) followed; /* a bit: a step or an end of its flow comes next */
     tk_word_map

@@ -62,11 +62,12 @@ static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, tk_threa
     return !thread->new_tid || thread->name.size || add_name(renumberer, thread, false, names);
 }
 
-bool tk_renumberer_plan(tk_renumberer *renumberer, tk_changes *changes, bool json, tk_batch *names)
+bool tk_renumberer_plan(tk_renumberer *renumberer, tk_changes *changes, const tk_viewer *viewer,
+                        tk_batch *names)
 {
     const tk_threads *threads = &renumberer->ids.threads;
     renumberer->respells = !changes->ignored[TK_RULE_ID_SPELLING];
-    bool succeeded = tk_id_census_judge(&renumberer->ids, json);
+    bool succeeded = tk_id_census_judge(&renumberer->ids, viewer);
     for (size_t index = 0; succeeded && index < tk_threads_count(threads); index++) {
         const tk_thread_ids *thread = tk_threads_at(threads, index);
         succeeded = reserve(renumberer, thread->pid) && reserve(renumberer, thread->tid);

@@ -17,7 +17,8 @@ typedef struct tk_renumberer {
 
 /* Chooses the ids, and adds events to `names` that keep the old ones in sight. False if there is no
  * memory. */
-bool tk_renumberer_plan(tk_renumberer *renumberer, tk_changes *changes, bool json, tk_batch *names);
+bool tk_renumberer_plan(tk_renumberer *renumberer, tk_changes *changes, const tk_viewer *viewer,
+                        tk_batch *names);
 
 /* A number that is no pid or tid of the trace. */
 int64_t tk_fresh_id(tk_renumberer *renumberer);

@@ -102,7 +102,8 @@ static void take_notice(void *context, const tracekit_notice *notice)
 {
     repair_stage *self = context;
     if (tk_is_cured_by_writing(notice->fault))
-        tk_count_change(&self->changes, (tk_rule)notice->fault, notice->place, notice->count);
+        tk_count_change(&self->changes, tk_rule_number(notice->fault), notice->place,
+                        notice->count);
     tk_deliver_notice(&self->source.options, notice);
 }
 
@@ -152,7 +153,8 @@ static bool survey_spans(repair_stage *self, tk_event *event)
 static bool move_flow_to_thread(repair_stage *self, const tk_thread_ids *thread, tk_event *async)
 {
     tk_link link;
-    if (self->flows.to_json || !tk_flow_role(async, true, &link) ||
+    if (self->flows.viewer->binds_flows_to_async ||
+        !tk_flow_role(async, &(tk_viewer){.binds_flows_to_async = true}, &link) ||
         !tk_fix(&self->changes, TK_RULE_FLOW_OUTSIDE_SLICE, async))
         return true;
     tk_event anchor = tk_bare_copy(async, 'X');
@@ -201,13 +203,13 @@ static void release_second_round(repair_stage *self)
 
 static tracekit_status balance_and_lay_out(repair_stage *self, tk_batch *batch)
 {
-    bool to_json = self->flows.to_json;
-    tk_retimer_plan(&self->retimer, &self->changes, to_json);
-    if (to_json && self->has_begins && self->has_complete &&
+    const tk_viewer *viewer = self->flows.viewer;
+    tk_retimer_plan(&self->retimer, &self->changes, viewer);
+    if (viewer->reorders_ties && self->has_begins && self->has_complete &&
         !self->changes.ignored[TK_RULE_JSON_TIE_ORDER])
         self->spans.pairs = &self->pairs;
     TK_TRY(check_memory(self, tk_renumberer_plan(&self->renumberer, &self->changes,
-                                                 self->events.json, &self->scratch) &&
+                                                 &self->events.viewer, &self->scratch) &&
                                   tk_retimer_declare(&self->retimer, &self->scratch)));
     TK_TRY(flush_scratch(self));
     if (self->spans.pairs || self->has_async)
@@ -233,12 +235,15 @@ static bool fix_flows(repair_stage *self, tk_event *event)
 
 static tracekit_status set_up(repair_stage *self)
 {
-    tracekit_format from = tracekit_source_format(self->source.input);
-    tracekit_format to = self->format == TRACEKIT_FORMAT_AUTO ? from : self->format;
-    self->flows.to_json = to != TRACEKIT_FORMAT_FXT;
-    self->events.from_fxt = from == TRACEKIT_FORMAT_FXT;
-    self->spans.from_fxt = self->events.from_fxt;
-    self->events.json = self->flows.to_json || !self->events.from_fxt;
+    tracekit_format format = tracekit_source_format(self->source.input);
+    const tk_format *from = tk_format_row(format);
+    const tk_format *to =
+        tk_format_row(self->format ? self->format : tracekit_format_for_writing(format));
+    self->flows.viewer = to->viewer;
+    self->spans.counts_ties = from->viewer->keeps_tie_order;
+    self->events.viewer = tk_viewer_union(*from->viewer, *to->viewer);
+    self->events.invalid_utf8 =
+        from->invalid_utf8 ? tk_rule_number(from->invalid_utf8) : TK_RULE_COUNT;
 
     /* The two sorts hold events at the same time, so they share the budget. */
     tk_options options = self->source.options;

@@ -31,10 +31,10 @@ static int64_t shift_to_zero(const tk_retimer *retimer)
     return is_sound ? shift : 0;
 }
 
-void tk_retimer_plan(tk_retimer *retimer, tk_changes *changes, bool to_json)
+void tk_retimer_plan(tk_retimer *retimer, tk_changes *changes, const tk_viewer *viewer)
 {
     bool lifts = !changes->ignored[TK_RULE_NEGATIVE_TIME];
-    bool rebases = to_json && retimer->has_fractions && retimer->first >= SECOND &&
+    bool rebases = viewer->rounds_times && retimer->has_fractions && retimer->first >= SECOND &&
                    !changes->ignored[TK_RULE_FRACTIONAL_UNIX_TIME];
     retimer->floor = lifts ? 0 : INT64_MIN;
     retimer->closes_spans = !changes->ignored[TK_RULE_SPAN_UNCLOSED];

@@ -25,7 +25,7 @@ typedef struct tk_retimer {
 void tk_retimer_note(tk_retimer *retimer, const tk_event *event);
 
 /* After the last of them. */
-void tk_retimer_plan(tk_retimer *retimer, tk_changes *changes, bool to_json);
+void tk_retimer_plan(tk_retimer *retimer, tk_changes *changes, const tk_viewer *viewer);
 
 /* The trace's end, in new times. */
 int64_t tk_retimer_end(const tk_retimer *retimer);

@@ -96,7 +96,7 @@ bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event 
     if (!thread)
         return false;
     thread->lanes.ids = ids;
-    if (spans->from_fxt)
+    if (spans->counts_ties)
         count_fxt_tie(spans, thread, event);
     if (event->phase == 'B')
         return add_begin(spans, thread, event, out);

@@ -7,8 +7,8 @@
 
 typedef struct tk_span_fixer {
     tk_changes *changes;
-    tk_pairs *pairs; /* NULL where pairs stay pairs */
-    bool from_fxt;
+    tk_pairs *pairs;  /* NULL where pairs stay pairs */
+    bool counts_ties; /* the viewers of the input keep its order at equal times */
     tk_lane_fixer lanes;
     tk_threads threads;
     size_t closed_threads;

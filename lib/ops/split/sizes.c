@@ -10,7 +10,7 @@
 #include <tracekit/writer.h>
 
 #include "base/time_text.h"
-#include "formats/encoder.h"
+#include "formats/table.h"
 #include "ops/split/splitter.h"
 
 enum {
@@ -37,7 +37,8 @@ static tracekit_status encode(tk_scales *scales, tk_splitter *splitter, const tk
     if (!scales->encoder) {
         scales->options = splitter->base.options;
         scales->options.notice_handler = NULL;
-        scales->encoder = tk_encoder_new(splitter->format, true, &scales->options);
+        scales->encoder =
+            tk_format_row(splitter->format)->new_encoder(splitter->format, true, &scales->options);
     }
     if (!scales->encoder)
         return tk_fail_memory(error);
@@ -169,7 +170,7 @@ static void level_rooms(tk_pieces *pieces)
 tracekit_status tk_split_within_size(tk_splitter *splitter)
 {
     if (splitter->format == TRACEKIT_FORMAT_AUTO)
-        splitter->format = tracekit_source_format(&splitter->base);
+        splitter->format = tracekit_format_for_writing(tracekit_source_format(&splitter->base));
     for (unsigned round = 0;; round++) {
         bool fit;
         TK_TRY(tk_split_plan(splitter));

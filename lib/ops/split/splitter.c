@@ -92,7 +92,7 @@ tracekit_splitter *tracekit_split_every(tracekit_source *input, int64_t duration
 tracekit_splitter *tracekit_split_to_size(tracekit_source *input, uint64_t bytes,
                                           tracekit_format format)
 {
-    bool is_known = (unsigned)format <= TRACEKIT_FORMAT_FXT;
+    bool is_known = tracekit_format_for_writing(format) == format;
     tk_splitter *splitter =
         new_splitter(input, TK_SPLIT_TO_SIZE, bytes > 0 && is_known,
                      is_known ? "a piece's size must be above 0" : "unknown format");

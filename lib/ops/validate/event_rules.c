@@ -42,7 +42,7 @@ const char *tk_field_wants(const tk_arg *field)
     return TK_STR_IS(key, "ph") ? "a string of one character" : NULL;
 }
 
-bool tk_is_plotted(const tk_arg *series, bool json)
+bool tk_is_plotted(const tk_arg *series, bool plots_numeric_strings)
 {
     double value;
     switch (series->type) {
@@ -52,7 +52,7 @@ bool tk_is_plotted(const tk_arg *series, bool json)
         return true;
     case TRACEKIT_TYPE_STRING:
     case TRACEKIT_TYPE_JSON:
-        return json &&
+        return plots_numeric_strings &&
                (tk_arg_number(series, &value) || TK_STR_IS(series->text, "NaN") ||
                 TK_STR_IS(series->text, "Infinity") || TK_STR_IS(series->text, "-Infinity"));
     default:
@@ -80,7 +80,7 @@ static bool is_readable_flow_id(const tk_arg *id)
 static tk_rule_set bound_flow_faults(const tk_event *event, const tk_arg *id)
 {
     tk_link link;
-    if (!tk_carries_bound_flows(event->phase, true))
+    if (!tk_carries_bound_flows(event->phase, &(tk_viewer){.binds_flows_to_async = true}))
         return 0;
     if (!tk_bound_flow(event, &link))
         return tk_rule_bit(TK_RULE_FLOW_NO_DIRECTION);
@@ -126,12 +126,13 @@ static tk_rule_set instant_faults(const tk_event *event)
     return TK_RULE_IF(INSTANT_SCOPE, !tk_arg_is_string(scope, TK_STR("g")));
 }
 
-static tk_rule_set counter_faults(const tk_event *event, bool json)
+static tk_rule_set counter_faults(const tk_event *event, const tk_viewer *viewer)
 {
     tk_rule_set faults = TK_RULE_IF(COUNTER_EMPTY, !event->arg_count && !TK_FIELD(event, "args"));
     for (uint32_t index = 0; index < event->arg_count; index++)
-        faults |= TK_RULE_IF(COUNTER_VALUE, !tk_is_plotted(&event->args[index], json));
-    const tk_arg *id = json ? TK_FIELD(event, "id") : NULL;
+        faults |= TK_RULE_IF(COUNTER_VALUE,
+                             !tk_is_plotted(&event->args[index], viewer->plots_numeric_strings));
+    const tk_arg *id = viewer->ignores_numeric_counter_ids ? TK_FIELD(event, "id") : NULL;
     return faults | TK_RULE_IF(COUNTER_ID, id && !tk_type_has_text(id->type) && id->word != 0);
 }
 
@@ -149,15 +150,16 @@ static tk_rule_set async_faults(const tk_event *event)
            TK_RULE_IF(LEGACY_PHASE, tk_is_legacy_async(event->phase));
 }
 
-static tk_rule_set flow_faults(const tk_event *event, bool json)
+static tk_rule_set flow_faults(const tk_event *event, const tk_viewer *viewer)
 {
     tk_link link;
     const tk_arg *id = plain_id(event);
     if (id)
-        return TK_RULE_IF(FLOW_UNREADABLE_ID, json && !is_readable_flow_id(id));
+        return TK_RULE_IF(FLOW_UNREADABLE_ID,
+                          viewer->needs_numeric_flow_ids && !is_readable_flow_id(id));
     if (!tk_flow_link(event, &link))
         return tk_rule_bit(TK_RULE_MISSING_ID);
-    return TK_RULE_IF(FLOW_UNREADABLE_ID, json);
+    return TK_RULE_IF(FLOW_UNREADABLE_ID, viewer->needs_numeric_flow_ids);
 }
 
 static bool marks_lost_events(const tk_event *event)
@@ -168,7 +170,7 @@ static bool marks_lost_events(const tk_event *event)
     return kind && kind->type == TRACEKIT_TYPE_INT && kind->integer == 0;
 }
 
-static tk_rule_set metadata_faults(const tk_event *event, bool json)
+static tk_rule_set metadata_faults(const tk_event *event, const tk_viewer *viewer)
 {
     tk_str key = tk_metadata_key(event);
     if (!key.size)
@@ -177,7 +179,7 @@ static tk_rule_set metadata_faults(const tk_event *event, bool json)
     bool fits = TK_STR_IS(key, "name") ? tk_arg_string_or_empty(value).size > 0
                                        : value && (value->type == TRACEKIT_TYPE_INT ||
                                                    value->type == TRACEKIT_TYPE_DOUBLE);
-    return TK_RULE_IF(METADATA_VALUE, json && !fits);
+    return TK_RULE_IF(METADATA_VALUE, viewer->checks_metadata_types && !fits);
 }
 
 static tk_rule_set rare_phase_faults(const tk_event *event)
@@ -189,7 +191,7 @@ static tk_rule_set rare_phase_faults(const tk_event *event)
     return TK_RULE_IF(UNKNOWN_PHASE, event->phase != 'P');
 }
 
-static tk_rule_set phase_faults(const tk_event *event, bool json)
+static tk_rule_set phase_faults(const tk_event *event, const tk_viewer *viewer)
 {
     switch (tk_modern_phase(event->phase)) {
     case 'B':
@@ -199,9 +201,9 @@ static tk_rule_set phase_faults(const tk_event *event, bool json)
     case 'X':
         return name_faults(event) | complete_faults(event);
     case 'i':
-        return name_faults(event) | (json ? instant_faults(event) : 0);
+        return name_faults(event) | (viewer->checks_instant_scope ? instant_faults(event) : 0);
     case 'C':
-        return name_faults(event) | counter_faults(event, json);
+        return name_faults(event) | counter_faults(event, viewer);
     case 'b':
         return name_faults(event) | async_faults(event);
     case 'n':
@@ -210,28 +212,28 @@ static tk_rule_set phase_faults(const tk_event *event, bool json)
     case 's':
     case 't':
     case 'f':
-        return flow_faults(event, json);
+        return flow_faults(event, viewer);
     case 'M':
-        return metadata_faults(event, json);
+        return metadata_faults(event, viewer);
     default:
         return rare_phase_faults(event);
     }
 }
 
-static tk_rule_set time_faults(const tk_event *event, bool json)
+static tk_rule_set time_faults(const tk_event *event, const tk_viewer *viewer)
 {
     bool is_metadata = event->phase == TRACEKIT_PHASE_METADATA;
     if (!(event->flags & TK_HAS_TIME))
         return TK_RULE_IF(MISSING_TIME, !is_metadata && !TK_FIELD(event, "ts"));
     return TK_RULE_IF(NEGATIVE_TIME, event->time < 0) |
-           TK_RULE_IF(FRACTIONAL_UNIX_TIME,
-                      json && !is_metadata && tk_is_fractional_unix_time(event->time));
+           TK_RULE_IF(FRACTIONAL_UNIX_TIME, viewer->rounds_times && !is_metadata &&
+                                                tk_is_fractional_unix_time(event->time));
 }
 
-tk_rule_set tk_event_faults(const tk_event *event, bool json)
+tk_rule_set tk_event_faults(const tk_event *event, const tk_viewer *viewer)
 {
-    tk_rule_set faults = phase_faults(event, json);
+    tk_rule_set faults = phase_faults(event, viewer);
     if (TK_UNLIKELY(!(event->flags & TK_HAS_TIME) || (uint64_t)event->time >= TK_COARSE_TIME))
-        faults |= time_faults(event, json);
+        faults |= time_faults(event, viewer);
     return event->field_count ? faults | field_faults(event) : faults;
 }

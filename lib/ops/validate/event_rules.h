@@ -9,8 +9,8 @@
 /* From here on, a double that counts microseconds cannot hold every nanosecond. */
 #define TK_COARSE_TIME (INT64_C(1) << 53)
 
-/* The rules that the event trips in a JSON file, or else in an FXT file. Not for members. */
-tk_rule_set tk_event_faults(const tk_event *event, bool json);
+/* The rules that the event trips with this viewer. Not for members. */
+tk_rule_set tk_event_faults(const tk_event *event, const tk_viewer *viewer);
 
 /* A quick test for the commonest events that trip none. */
 static inline bool tk_is_plain_span(const tk_event *event)
@@ -26,7 +26,7 @@ static inline bool tk_is_plain_span(const tk_event *event)
 const char *tk_field_wants(const tk_arg *field);
 
 /* Whether a viewer plots this series of a counter. */
-bool tk_is_plotted(const tk_arg *series, bool json);
+bool tk_is_plotted(const tk_arg *series, bool plots_numeric_strings);
 
 /* The argument that gives a process or thread its name or sort index, or "" for other events. */
 tk_str tk_metadata_key(const tk_event *event);

@@ -64,7 +64,7 @@ static bool is_fused_with_main(tk_id_census *ids, const tk_thread_ids *thread)
     return main_thread && main_thread != thread && main_thread->tid_spellings;
 }
 
-bool tk_id_census_judge(tk_id_census *ids, bool json)
+bool tk_id_census_judge(tk_id_census *ids, const tk_viewer *viewer)
 {
     for (size_t index = 0; index < tk_threads_count(&ids->threads); index++) {
         tk_thread_ids *thread = tk_threads_at(&ids->threads, index);
@@ -77,8 +77,9 @@ bool tk_id_census_judge(tk_id_census *ids, bool json)
         process->named |= thread->names_process;
         process->faults = spelling_faults(thread->pid, process->spellings);
         thread->process = process;
-        thread->faults = spelling_faults(thread->tid, thread->tid_spellings) |
-                         TK_RULE_IF(TID_ZERO, json && is_fused_with_main(ids, thread));
+        thread->faults =
+            spelling_faults(thread->tid, thread->tid_spellings) |
+            TK_RULE_IF(TID_ZERO, viewer->fuses_tid_zero && is_fused_with_main(ids, thread));
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #define TK_OPS_VALIDATE_ID_CENSUS_H
 
 #include "model/threads.h"
+#include "model/viewer.h"
 #include "ops/validate/rules.h"
 #include "ops/validate/subject.h"
 
@@ -53,7 +54,7 @@ TK_ALWAYS_INLINE tk_thread_ids *tk_id_census_note(tk_id_census *ids, const tk_ev
 
 /* After the last event, sets the `faults` of each process and thread. False if there is no memory.
  */
-bool tk_id_census_judge(tk_id_census *ids, bool json);
+bool tk_id_census_judge(tk_id_census *ids, const tk_viewer *viewer);
 
 size_t tk_id_census_bytes(const tk_id_census *ids);
 void tk_id_census_free(tk_id_census *ids);

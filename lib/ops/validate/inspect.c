@@ -46,12 +46,12 @@ typedef struct inspection {
 static void take_notice(void *context, const tracekit_notice *notice)
 {
     inspection *self = context;
-    if (notice->fault == TK_FAULT_COUNT) {
+    if (!notice->fault) {
         if (self->other_notices)
             self->other_notices(self->other_context, notice);
         return;
     }
-    tk_rule rule = (tk_rule)notice->fault;
+    tk_rule rule = tk_rule_number(notice->fault);
     if (tk_count_finding(&self->findings, rule, notice->place.offset) &&
         !TK_PUSH(self->diagnostics, (diagnostic){rule, notice->place}))
         self->findings.failed = true;
@@ -82,7 +82,7 @@ static void keep_diagnostics(inspection *self)
     for (size_t index = 0; index < self->diagnostics.count; index++) {
         diagnostic seen = self->diagnostics.items[index];
         const tk_event *event =
-            tk_rules[seen.rule].inside_event ? event_around(&self->batch, seen.place) : NULL;
+            tk_rule_of(seen.rule)->inside_event ? event_around(&self->batch, seen.place) : NULL;
         tk_subject subject = {0};
         if (event)
             tk_remember(&subject, event, tk_id_census_note(&self->ids, event));
@@ -105,7 +105,7 @@ static void keep_event_fault(inspection *self, tk_rule rule, const tk_event *eve
                         tk_field_wants(field));
     } else if (rule == TK_RULE_COUNTER_VALUE) {
         const tk_arg *series = event->args;
-        while (tk_is_plotted(series, self->timeline.json))
+        while (tk_is_plotted(series, self->timeline.viewer.plots_numeric_strings))
             series++;
         tk_str key = tk_utf8_prefix(series->key, LONGEST_QUOTE);
         tk_keep_finding(findings, rule, subject,
@@ -147,7 +147,8 @@ static void flag_event_faults(inspection *self, tk_rule_set faults, const tk_eve
 
 static void check_member(inspection *self, const tk_event *piece)
 {
-    if (!self->inside_member && self->timeline.json && tk_starts_system_object(piece))
+    if (!self->inside_member && self->timeline.viewer.reads_system_trace &&
+        tk_starts_system_object(piece))
         tk_flag_event(&self->findings, TK_RULE_SYSTEM_TRACE_OBJECT, piece, NULL);
     self->inside_member = piece->flags & TK_MEMBER_CONTINUES;
 }
@@ -156,7 +157,7 @@ static void check_member(inspection *self, const tk_event *piece)
 static bool check_batch(inspection *self, size_t first)
 {
     const tk_event *end = self->batch.events.items + self->batch.events.count;
-    bool json = self->timeline.json;
+    const tk_viewer *viewer = &self->timeline.viewer;
     for (const tk_event *event = self->batch.events.items + first; event < end; event++) {
         if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
             check_member(self, event);
@@ -165,7 +166,7 @@ static bool check_batch(inspection *self, size_t first)
         const tk_thread_ids *thread = tk_id_census_note(&self->ids, event);
         if (TK_UNLIKELY(!thread))
             return false;
-        tk_rule_set faults = tk_is_plain_span(event) ? 0 : tk_event_faults(event, json);
+        tk_rule_set faults = tk_is_plain_span(event) ? 0 : tk_event_faults(event, viewer);
         if (TK_UNLIKELY(faults))
             flag_event_faults(self, faults, event, thread);
         self->events++;
@@ -237,7 +238,7 @@ static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread
 
 static tracekit_status check_ids(inspection *self)
 {
-    TK_TRY(check_memory(self, tk_id_census_judge(&self->ids, self->timeline.json)));
+    TK_TRY(check_memory(self, tk_id_census_judge(&self->ids, &self->timeline.viewer)));
     for (size_t index = 0; index < tk_threads_count(&self->ids.threads); index++) {
         const tk_thread_ids *thread = tk_threads_at(&self->ids.threads, index);
         if (thread->process->first_thread == thread)
@@ -268,8 +269,9 @@ static void take_over_options(inspection *self)
 static tracekit_status check_all(inspection *self)
 {
     take_over_options(self);
-    self->timeline.json = tracekit_source_format(self->input) != TRACEKIT_FORMAT_FXT;
-    self->timeline.links_by_id = !self->timeline.json && self->input->options.as_displayed;
+    self->timeline.viewer = *tk_format_row(tracekit_source_format(self->input))->viewer;
+    self->timeline.links_by_id =
+        self->timeline.viewer.links_by_id_alone && self->input->options.as_displayed;
     self->sort = tk_sort_new(&self->input->options, TK_SORT_PLACES);
     if (!self->sort)
         return tk_fail_memory(&self->input->error);

@@ -72,7 +72,7 @@ static tracekit_finding describe(scribe *self, const tk_suspect *suspect, const 
     finding.event = finding.phase = finding.name = "";
     finding.thread = finding.pid = finding.tid = finding.thread_name = "";
     finding.message = suspect->message ? printable(self, tk_str_from(suspect->message))
-                                       : tracekit_rule_cause(&tk_rules[total->rule]);
+                                       : tracekit_rule_cause(tk_rule_of(total->rule));
     if (suspect->subject.thread) {
         describe_event(self, &finding, &suspect->subject);
         describe_thread(self, &finding, suspect->subject.thread);

@@ -2,68 +2,11 @@
 
 #include <string.h>
 
-#define FAULT(fault, severity, cure)                                                               \
-    [TK_FAULT_##fault] = {NULL, NULL, cure, TRACEKIT_SEVERITY_##severity, false}
-#define EVENT_FAULT(fault, severity, cure)                                                         \
-    [TK_FAULT_##fault] = {NULL, NULL, cure, TRACEKIT_SEVERITY_##severity, true}
-#define RULE(rule, name, severity, cause, cure)                                                    \
-    [TK_RULE_##rule] = {name, cause, cure, TRACEKIT_SEVERITY_##severity, false}
+#define RULE(rule, name_, severity_, cause_, cure_)                                                \
+    [TK_RULE_##rule - TK_MOST_FAULTS] = {                                                          \
+        .name = name_, .severity = TRACEKIT_SEVERITY_##severity_, .cause = cause_, .cure = cure_}
 
-const tracekit_rule tk_rules[TK_RULE_COUNT] = {
-    FAULT(TRUNCATED, ERROR, "let the producer close the trace, and check for a full disk"),
-    FAULT(COMPRESSION_DAMAGED, ERROR, "copy the file again, in binary mode"),
-    FAULT(TRAILING_BYTES, ERROR, "write nothing else to the file, and truncate it before reuse"),
-    EVENT_FAULT(INVALID_UTF8, ERROR, "write UTF-8, and cut long strings between characters"),
-    FAULT(JSON_BYTE_ORDER_MARK, WARNING, "save the file as UTF-8 without a byte order mark"),
-    FAULT(JSON_LEADING_EMPTY, WARNING, "put the filler last, or wrap the array in an object"),
-    EVENT_FAULT(JSON_SURROGATE_PAIR, WARNING,
-                "write the character as UTF-8; in Python, pass ensure_ascii=False"),
-    EVENT_FAULT(JSON_LONE_SURROGATE, ERROR, "cut long strings between characters"),
-    FAULT(JSON_NULL_EVENT, ERROR, "leave absent events out"),
-    FAULT(JSON_STRAY_COMMA, ERROR, "write a comma only between two values"),
-    FAULT(JSON_TRAILING_COMMA, ERROR, "write the comma before each value but the first"),
-    FAULT(JSON_MISSING_COMMA, ERROR,
-          "write a comma between values, under a lock if threads share the file"),
-    FAULT(JSON_CONCATENATED, ERROR,
-          "write one file for each run, and join them with tracekit merge"),
-    EVENT_FAULT(JSON_BAD_ESCAPE, ERROR, "double each backslash in a string"),
-    EVENT_FAULT(JSON_RAW_QUOTE, ERROR, "put a backslash before each quote in a string"),
-    EVENT_FAULT(JSON_CONTROL_BYTE, ERROR, "escape the bytes below 0x20 in a string"),
-    EVENT_FAULT(JSON_DECIMAL_COMMA, ERROR, "format numbers in the C locale"),
-    EVENT_FAULT(JSON_NONFINITE, ERROR, "write such a value as a string, or leave it out"),
-    FAULT(JSON_LOOSE_SYNTAX, ERROR, "write the trace with a JSON library"),
-    FAULT(JSON_STRAY_TEXT, ERROR, "keep the program's other output out of the trace file"),
-    FAULT(JSON_BROKEN_EVENT, ERROR,
-          "write each event whole, under a lock if threads share the file"),
-    FAULT(FXT_BIG_ENDIAN, WARNING, "write little-endian words"),
-    FAULT(FXT_RESERVED_BITS, WARNING,
-          "write 0 there, since a later revision may give them a meaning"),
-    FAULT(FXT_UNKNOWN_RECORD, NOTE, "put private data in blob records of type 1"),
-    EVENT_FAULT(FXT_UNKNOWN_ARGUMENT, NOTE, "write a standard type, such as a string"),
-    FAULT(FXT_LARGE_RECORD, WARNING, "split the payload among blob records"),
-    EVENT_FAULT(FXT_INVALID_UTF8, ERROR,
-                "write UTF-8, and cut long strings between characters; repair puts U+FFFD for each "
-                "bad byte"),
-    FAULT(FXT_ZERO_SIZE, ERROR, "write only the used part of a buffer"),
-    EVENT_FAULT(FXT_WRONG_SIZE, ERROR, "count every word of an inline string in both sizes"),
-    FAULT(FXT_BROKEN_RECORD, ERROR,
-          "check the sizes that the producer writes; a record holds 4095 words"),
-    EVENT_FAULT(FXT_UNDEFINED_STRING, ERROR,
-                "write a string record before its first use, and again after each provider info"),
-    EVENT_FAULT(FXT_UNDEFINED_THREAD, ERROR,
-                "write a thread record before its first use, and again after each provider info"),
-    FAULT(FXT_UNDEFINED_PROVIDER, ERROR, "write provider info before the provider's first section"),
-    FAULT(FXT_PROVIDER_NAME, ERROR, "give the length in bytes"),
-    EVENT_FAULT(FXT_MISPLACED_BOOL, ERROR, "put the value in bit 32 of the argument's header"),
-    EVENT_FAULT(FXT_TOO_MANY_ARGUMENTS, ERROR,
-                "write at most 15 arguments; repair gives the event its true name"),
-    EVENT_FAULT(FXT_SWAPPED_COUNTER, ERROR, "write the counter's id after its arguments"),
-    FAULT(FXT_EARLY_TICK_RATE, WARNING, "write the initialization record after provider info"),
-    FAULT(FXT_ZERO_TICK_RATE, ERROR, "measure the rate before writing it"),
-    EVENT_FAULT(FXT_TIME_OVERFLOW, ERROR, "check the tick rate, and write no negative tick count"),
-    FAULT(FXT_UNKNOWN_VERSION, NOTE, "upgrade tracekit"),
-    FAULT(FXT_BROKEN_NOTE, ERROR, "copy the file again, or convert it again from its source"),
-
+static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(UNREADABLE, "unreadable", ERROR,
          "the input is missing, empty, of another format or beyond a limit",
          "check that the producer ran to its end and wrote Chrome JSON or FXT"),
@@ -207,43 +150,49 @@ const char *tracekit_severity_name(tracekit_severity severity)
 
 const tracekit_rule *tracekit_rule_at(size_t index)
 {
-    return index < TK_RULE_COUNT ? &tk_rules[index] : NULL;
+    size_t own = index - tk_fault_count();
+    return own < TK_COUNT(rules) ? &rules[own] : tk_fault_at(index);
+}
+
+const tracekit_rule *tk_rule_of(tk_rule number)
+{
+    return tracekit_rule_at(tk_rule_index(number));
+}
+
+tk_rule tk_rule_number(const tracekit_rule *rule)
+{
+    size_t index = 0;
+    while (tracekit_rule_at(index) != rule)
+        index++;
+    return (tk_rule)(index + TK_MOST_FAULTS - tk_fault_count());
 }
 
 const tracekit_rule *tracekit_rule_find(const char *name)
 {
-    for (size_t index = 0; name && index < TK_RULE_COUNT; index++) {
-        if (strcmp(name, tracekit_rule_name(&tk_rules[index])) == 0)
-            return &tk_rules[index];
+    const tracekit_rule *rule;
+    for (size_t index = 0; name && (rule = tracekit_rule_at(index)); index++) {
+        if (strcmp(name, rule->name) == 0)
+            return rule;
     }
     return NULL;
 }
 
 const char *tracekit_rule_name(const tracekit_rule *rule)
 {
-    if (!rule)
-        return "";
-    return rule->name ? rule->name : tk_faults[tk_rule_number(rule)].name;
+    return rule ? rule->name : "";
 }
 
 const char *tracekit_rule_cause(const tracekit_rule *rule)
 {
-    if (!rule)
-        return "";
-    return rule->cause ? rule->cause : tk_faults[tk_rule_number(rule)].message;
+    return rule ? rule->cause : "";
 }
 
-/* A reader's fault that the table lacks is an error, so that it cannot pass unseen. */
 const char *tracekit_rule_cure(const tracekit_rule *rule)
 {
-    if (!rule)
-        return "";
-    return rule->cure ? rule->cure : "correct the producer";
+    return rule ? rule->cure : "";
 }
 
 tracekit_severity tracekit_rule_severity(const tracekit_rule *rule)
 {
-    if (!rule)
-        return TRACEKIT_SEVERITY_IGNORED;
-    return rule->cure ? rule->severity : TRACEKIT_SEVERITY_ERROR;
+    return rule ? rule->severity : TRACEKIT_SEVERITY_IGNORED;
 }

@@ -1,4 +1,4 @@
-/* The rules: first one for each fault that readers meet, with the same number, then these. */
+/* The rules: first the faults that readers meet, then these. */
 #ifndef TK_OPS_VALIDATE_RULES_H
 #define TK_OPS_VALIDATE_RULES_H
 
@@ -7,10 +7,11 @@
 
 #include <tracekit/validate.h>
 
-#include "model/fault.h"
+#include "formats/table.h"
 
+/* The faults have the numbers just below these. */
 typedef enum tk_rule {
-    TK_RULE_UNREADABLE = TK_FAULT_COUNT,
+    TK_RULE_UNREADABLE = TK_MOST_FAULTS,
     TK_RULE_NO_EVENTS,
     TK_RULE_MISSING_PHASE,
     TK_RULE_MISSING_TIME,
@@ -70,19 +71,14 @@ static inline tk_rule_set tk_rule_bit(tk_rule rule)
 /* The set of that rule alone if it is tripped, else the empty set. */
 #define TK_RULE_IF(name, tripped) ((tripped) ? tk_rule_bit(TK_RULE_##name) : 0)
 
-struct tracekit_rule {
-    const char *name; /* NULL, like the cause, where tk_faults has it */
-    const char *cause;
-    const char *cure;
-    tracekit_severity severity;
-    bool inside_event; /* a reader's fault that lies in an event which is kept */
-};
+/* NULL for a number that no rule has. */
+const tracekit_rule *tk_rule_of(tk_rule number);
+tk_rule tk_rule_number(const tracekit_rule *rule);
 
-extern const tracekit_rule tk_rules[TK_RULE_COUNT];
-
-static inline tk_rule tk_rule_number(const tracekit_rule *rule)
+/* As tracekit_rule_at counts. */
+static inline size_t tk_rule_index(tk_rule number)
 {
-    return (tk_rule)(rule - tk_rules);
+    return number + tk_fault_count() - TK_MOST_FAULTS;
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "model/event.h"
 #include "model/links.h"
 #include "model/phase.h"
+#include "model/viewer.h"
 
 /* A complete event that viewers draw. */
 static inline bool tk_is_whole_span(const tk_event *event)
@@ -24,11 +25,12 @@ static inline bool tk_is_thread_instant(const tk_event *event)
     return (!scope || tk_arg_is_string(scope, TK_STR("t"))) && !TK_FIELD(event, TK_KIND_FIELD);
 }
 
-/* Whether "bind_id" on this phase is drawn, by viewers of JSON or else by tracekit's FXT. */
-static inline bool tk_carries_bound_flows(char phase, bool json)
+/* Whether "bind_id" on this phase is drawn. */
+static inline bool tk_carries_bound_flows(char phase, const tk_viewer *viewer)
 {
     return phase == 'X' || phase == 'B' ||
-           (json ? phase == 'b' || phase == 'n' : tk_is_instant(phase));
+           (viewer->binds_flows_to_async && (phase == 'b' || phase == 'n')) ||
+           (viewer->binds_flows_to_instants && tk_is_instant(phase));
 }
 
 /* A quick test: a slice needs "bind_id" and a direction. */
@@ -38,11 +40,11 @@ static inline bool tk_may_be_in_flow(const tk_event *event)
 }
 
 /* The part that the event plays in a flow, 's', 't' or 'f', with the flow's link; or 0. */
-static inline char tk_flow_role(const tk_event *event, bool json, tk_link *link)
+static inline char tk_flow_role(const tk_event *event, const tk_viewer *viewer, tk_link *link)
 {
     if (tk_is_flow(event->phase) && tk_flow_link(event, link))
         return event->phase;
-    if (event->field_count > 1 && tk_carries_bound_flows(event->phase, json))
+    if (event->field_count > 1 && tk_carries_bound_flows(event->phase, viewer))
         return tk_bound_flow(event, link);
     return 0;
 }

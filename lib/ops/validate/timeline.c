@@ -92,7 +92,8 @@ static bool nest_span(tk_timeline *timeline, tk_timeline_thread *thread, const t
         tk_flag_event(timeline->findings, TK_RULE_SPAN_TOO_DEEP, event, thread->ids);
         return true;
     }
-    uint64_t tied_offset = timeline->json ? 0 : check_fxt_ties(timeline, thread, event, end);
+    uint64_t tied_offset =
+        timeline->viewer.keeps_tie_order ? check_fxt_ties(timeline, thread, event, end) : 0;
     if (!TK_COUNTED_ROOM(timeline->thread_bytes, thread->nest))
         return false;
     thread->nest.items[thread->nest.count++] = (tk_nested){event->time, end, tied_offset};
@@ -103,7 +104,7 @@ static void start_slice(const tk_timeline *timeline, tk_timeline_thread *thread,
                         const tk_event *event)
 {
     thread->waiting_flows.count = 0;
-    bool keeps_place = !timeline->json || event->phase != 'X';
+    bool keeps_place = !timeline->viewer.reorders_ties || event->phase != 'X';
     uint64_t offset = keeps_place ? event->offset : 0;
     if (thread->first_slice.time == event->time && thread->has_slices)
         thread->first_slice.offset = TK_MIN(thread->first_slice.offset, offset);
@@ -125,7 +126,7 @@ static bool add_complete(tk_timeline *timeline, tk_timeline_thread *thread, cons
 {
     start_slice(timeline, thread, event);
     tk_cover_extend(&thread->cover, tk_event_end(event));
-    for (tk_span_number at = thread->begins; at && timeline->json;) {
+    for (tk_span_number at = thread->begins; at && timeline->viewer.reorders_ties;) {
         tk_open_begin *begin = tk_span_pool_at(&timeline->begins, at);
         at = begin->stacked.below;
         if (begin->subject.time != event->time || begin->is_tied)
@@ -163,7 +164,8 @@ static bool add_begin(tk_timeline *timeline, tk_timeline_thread *thread, const t
 static void flag_misnamed(tk_timeline *timeline, const tk_subject *begin, const tk_event *end,
                           bool same_name)
 {
-    tk_rule rule = timeline->json ? TK_RULE_SPAN_MISNAMED_END : TK_RULE_FXT_MISNAMED_END;
+    tk_rule rule = timeline->viewer.matches_ends_by_name ? TK_RULE_SPAN_MISNAMED_END
+                                                         : TK_RULE_FXT_MISNAMED_END;
     if (!tk_count_finding(timeline->findings, rule, end->offset))
         return;
     tk_subject subject;
@@ -182,14 +184,14 @@ static void add_end(tk_timeline *timeline, tk_timeline_thread *thread, const tk_
     }
     tk_open_begin *begin = tk_span_pool_pop(&timeline->begins, &thread->begins);
     bool same_name = !event->name.size || tk_str_hash(event->name) == begin->stacked.name_hash;
-    bool same_category = !event->category.size || !timeline->json ||
+    bool same_category = !event->category.size || !timeline->viewer.matches_ends_by_name ||
                          tk_str_hash(event->category) == begin->stacked.category_hash;
     if (TK_UNLIKELY(!same_name || !same_category))
         flag_misnamed(timeline, &begin->subject, event, same_name);
     bool is_empty = begin->subject.time == event->time;
     *(is_empty ? &thread->last_empty_end : &thread->last_end) =
         (tk_moment){event->time, event->offset};
-    if (is_empty && timeline->json && timeline->has_complete)
+    if (is_empty && timeline->viewer.reorders_ties && timeline->has_complete)
         flag_json_tie(
             timeline, begin,
             "the span has length 0, and Perfetto puts its end first, so that it stays open");
@@ -254,6 +256,7 @@ void tk_timeline_restart(tk_timeline *timeline)
     tk_timeline old = *timeline;
     tk_timeline_free(timeline);
     tk_timeline_init(timeline, old.findings, old.ids);
+    timeline->viewer = old.viewer;
     timeline->links_by_id = old.links_by_id;
     for (size_t index = 0; index < TK_COUNT(rules); index++)
         tk_findings_forget(timeline->findings, rules[index]);

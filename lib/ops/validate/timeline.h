@@ -43,7 +43,7 @@ typedef struct tk_timeline_thread {
 typedef struct tk_timeline {
     tk_findings *findings;
     tk_id_census *ids;
-    bool json;
+    tk_viewer viewer;
     bool links_by_id;   /* these are FXT's own records, whose ids have no scope */
     bool has_complete;  /* the file has a complete event, which makes Perfetto reorder JSON ties */
     bool in_file_order; /* see timeline_order.h */

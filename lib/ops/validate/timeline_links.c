@@ -57,9 +57,10 @@ bool tk_timeline_async(tk_timeline *timeline, const tk_timeline_thread *thread,
 static bool has_slice(const tk_timeline *timeline, const tk_timeline_thread *thread,
                       const tk_event *flow)
 {
-    if (!timeline->json && tk_is_written_before(flow, thread->last_end))
+    if (timeline->viewer.keeps_tie_order && tk_is_written_before(flow, thread->last_end))
         return true;
-    bool is_in_empty_pair = !timeline->json && tk_is_written_before(flow, thread->last_empty_end);
+    bool is_in_empty_pair =
+        timeline->viewer.keeps_tie_order && tk_is_written_before(flow, thread->last_empty_end);
     return (is_in_empty_pair || tk_covers(&thread->cover, flow->time)) &&
            !tk_is_written_before(flow, thread->first_slice);
 }
@@ -106,7 +107,7 @@ static void continue_flow(tk_timeline *timeline, const tk_timeline_thread *threa
         tk_flag_event(timeline->findings, TK_RULE_FLOW_NO_START, event, thread->ids);
         return;
     }
-    if (role == 'f' && !timeline->json)
+    if (role == 'f' && timeline->viewer.flow_end_frees_id)
         tk_word_map_remove(&timeline->flows, flow);
     tk_subject *start = tk_word_map_find(&timeline->lone_flows, key);
     if (start)
@@ -116,7 +117,7 @@ static void continue_flow(tk_timeline *timeline, const tk_timeline_thread *threa
 bool tk_timeline_flow(tk_timeline *timeline, tk_timeline_thread *thread, const tk_event *event)
 {
     tk_link link;
-    char role = tk_flow_role(event, timeline->json, &link);
+    char role = tk_flow_role(event, &timeline->viewer, &link);
     if (!role)
         return true;
     uint64_t key = key_of(timeline, link);

@@ -14,8 +14,8 @@ tracekit_validator *tracekit_validator_new(void)
     if (!validator)
         return NULL;
     validator->settings.max_findings = DEFAULT_MAX_FINDINGS;
-    for (size_t rule = 0; rule < TK_RULE_COUNT; rule++)
-        validator->settings.severities[rule] = tracekit_rule_severity(&tk_rules[rule]);
+    for (tk_rule rule = 0; rule < TK_RULE_COUNT; rule++)
+        validator->settings.severities[rule] = tracekit_rule_severity(tk_rule_of(rule));
     return validator;
 }
 
@@ -95,7 +95,7 @@ uint64_t tracekit_validator_count(const tracekit_validator *validator, const cha
     for (size_t index = 0; validator && index < validator->outcomes.count; index++) {
         const tk_outcome *outcome = &validator->outcomes.items[index];
         for (size_t at = 0; at < outcome->total_count; at++) {
-            if (!rule || wanted == &tk_rules[outcome->totals[at].rule])
+            if (!rule || wanted == tk_rule_of(outcome->totals[at].rule))
                 count += outcome->totals[at].count;
         }
     }
@@ -138,7 +138,7 @@ const tracekit_finding *tracekit_validator_finding_at(const tracekit_validator *
 
 const tracekit_rule *tracekit_finding_rule(const tracekit_finding *finding)
 {
-    return finding ? &tk_rules[finding->rule] : NULL;
+    return finding ? tk_rule_of(finding->rule) : NULL;
 }
 
 tracekit_severity tracekit_finding_severity(const tracekit_finding *finding)

@@ -54,7 +54,7 @@ static json_t *finding_object(const tracekit_finding *finding)
 {
     tk_place place = finding->place;
     return json_pack(
-        "{ss ss ss so so so so so}", "rule", tracekit_rule_name(&tk_rules[finding->rule]),
+        "{ss ss ss so so so so so}", "rule", tracekit_rule_name(tk_rule_of(finding->rule)),
         "severity", tracekit_severity_name(finding->severity), "message", finding->message,
         "offset", number_if(place.offset != TK_NO_OFFSET, place.offset), "line",
         number_if(place.line, place.line), "column", number_if(place.line, place.column), "event",
@@ -66,7 +66,7 @@ static json_t *total_array(const tk_outcome *outcome)
     json_t *totals = json_array();
     for (size_t at = 0; at < outcome->total_count; at++) {
         const tk_total *total = &outcome->totals[at];
-        const tracekit_rule *rule = &tk_rules[total->rule];
+        const tracekit_rule *rule = tk_rule_of(total->rule);
         append(&totals, json_pack("{ss ss sI ss}", "rule", tracekit_rule_name(rule), "severity",
                                   tracekit_severity_name(total->severity), "count",
                                   (json_int_t)total->count, "cure", tracekit_rule_cure(rule)));
@@ -133,17 +133,18 @@ static json_t *sarif_result(const tk_outcome *outcome, const tracekit_finding *f
 {
     tk_buffer message = {0};
     tk_add_full_message(&message, finding);
-    return json_pack("{ss si ss s{so} s[{so}]}", "ruleId",
-                     tracekit_rule_name(&tk_rules[finding->rule]), "ruleIndex", (int)finding->rule,
-                     "level", tracekit_severity_name(finding->severity), "message", "text",
-                     string_of(&message), "locations", "physicalLocation",
-                     physical_location(outcome->path, finding->place));
+    return json_pack(
+        "{ss si ss s{so} s[{so}]}", "ruleId", tracekit_rule_name(tk_rule_of(finding->rule)),
+        "ruleIndex", (int)tk_rule_index(finding->rule), "level",
+        tracekit_severity_name(finding->severity), "message", "text", string_of(&message),
+        "locations", "physicalLocation", physical_location(outcome->path, finding->place));
 }
 
 static json_t *sarif_tool(void)
 {
     json_t *rules = json_array();
-    for (const tracekit_rule *rule = tk_rules; rule < tk_rules + TK_RULE_COUNT; rule++)
+    const tracekit_rule *rule;
+    for (size_t index = 0; (rule = tracekit_rule_at(index)); index++)
         append(&rules, json_pack("{ss s{ss} s{ss} s{ss}}", "id", tracekit_rule_name(rule),
                                  "shortDescription", "text", tracekit_rule_cause(rule), "help",
                                  "text", tracekit_rule_cure(rule), "defaultConfiguration", "level",

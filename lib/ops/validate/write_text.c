@@ -5,7 +5,7 @@
 
 static const char *name_of(tk_rule rule)
 {
-    return tracekit_rule_name(&tk_rules[rule]);
+    return tracekit_rule_name(tk_rule_of(rule));
 }
 
 void tk_add_full_message(tk_buffer *out, const tracekit_finding *finding)
@@ -67,7 +67,7 @@ void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out
             tk_buffer_add_text(out, "    ");
             add_total(out, &outcome->totals[at]);
             tk_buffer_printf(out, "\n        cure: %s\n",
-                             tracekit_rule_cure(&tk_rules[outcome->totals[at].rule]));
+                             tracekit_rule_cure(tk_rule_of(outcome->totals[at].rule)));
         }
     }
 }
@@ -178,7 +178,7 @@ static void add_test_case(escaper *text, const tk_outcome *outcome, const tk_tot
     tk_buffer_add_text(text->out, "\">\n      ");
     if (total->fails) {
         add_xml(text, "<failure type=\"", tracekit_severity_name(total->severity));
-        add_xml(text, "\" message=\"", tracekit_rule_cause(&tk_rules[total->rule]));
+        add_xml(text, "\" message=\"", tracekit_rule_cause(tk_rule_of(total->rule)));
     }
     tk_buffer_add_text(text->out, total->fails ? "\">" : "<system-out>");
     for (size_t at = 0; at < outcome->finding_count; at++) {
@@ -186,7 +186,7 @@ static void add_test_case(escaper *text, const tk_outcome *outcome, const tk_tot
             add_finding(&text->raw, &outcome->findings[at]);
     }
     add_total(&text->raw, total);
-    tk_buffer_printf(&text->raw, "\ncure: %s", tracekit_rule_cure(&tk_rules[total->rule]));
+    tk_buffer_printf(&text->raw, "\ncure: %s", tracekit_rule_cure(tk_rule_of(total->rule)));
     move_for_xml(text);
     tk_buffer_printf(text->out, "</%s>\n    </testcase>\n",
                      total->fails ? "failure" : "system-out");

@@ -12,7 +12,7 @@ enum {
     READ_SIZE = 128 * 1024
 };
 
-static void diagnose(tk_fxt_reading *reading, tk_fault fault, uint64_t offset)
+static void diagnose(tk_fxt_reading *reading, const tk_fault *fault, uint64_t offset)
 {
     if (!tk_batch_diagnose(reading->batch, fault, (tk_place){.offset = offset}))
         tk_fail_memory(reading->error);
@@ -174,16 +174,16 @@ static void report_faults(tk_fxt_reading *reading, const tk_fxt_record *record)
 {
     uint64_t offset = reading->offset + reading->at;
     if (record->is_broken)
-        diagnose(reading, TK_FAULT_FXT_BROKEN_RECORD, offset);
+        diagnose(reading, TK_FXT_FAULT(BROKEN_RECORD), offset);
     for (uint64_t faults = record->is_broken ? 0 : record->faults; faults; faults &= faults - 1)
-        diagnose(reading, (tk_fault)__builtin_ctzll(faults), offset);
+        diagnose(reading, &tk_fxt_faults[__builtin_ctzll(faults)], offset);
 }
 
 static void skip_empty_header(tk_fxt_reading *reading, uint64_t header)
 {
     uint64_t offset = reading->offset + reading->at;
     if (header || offset != reading->end_of_zeros)
-        diagnose(reading, header ? TK_FAULT_FXT_BROKEN_RECORD : TK_FAULT_FXT_ZERO_SIZE, offset);
+        diagnose(reading, header ? TK_FXT_FAULT(BROKEN_RECORD) : TK_FXT_FAULT(ZERO_SIZE), offset);
     reading->end_of_zeros = offset + 8;
     reading->at += 8;
 }
@@ -269,7 +269,7 @@ static tracekit_status finish(tk_fxt_reading *reading)
     reading->decoder.end = (tk_place){.offset = reading->offset + reading->bytes.size};
     bool in_group = tk_fxt_drop_open_notes(reading);
     if (in_group || reading->at < reading->bytes.size)
-        diagnose(reading, TK_FAULT_TRUNCATED, reading->offset + reading->at);
+        diagnose(reading, TK_FAULT(TRUNCATED), reading->offset + reading->at);
     return reading->error->status ? reading->error->status : TRACEKIT_EOF;
 }
 
@@ -319,8 +319,7 @@ tracekit_status tk_fxt_decoder_open(tk_input *input, const char *name, const tk_
     tk_fxt_reading *reading = calloc(1, sizeof *reading);
     if (!reading)
         return tk_fail_memory(error);
-    reading->decoder =
-        (tk_decoder){.decode = decode, .free = free_decoder, .format = TRACEKIT_FORMAT_FXT};
+    reading->decoder = (tk_decoder){.decode = decode, .free = free_decoder};
     reading->name = name;
     reading->options = options;
     reading->largest_record = TK_MAX(options->max_event_size, (size_t)TK_FXT_MAX_WORDS * 8);

@@ -2,9 +2,9 @@
 #ifndef TK_FORMATS_FXT_READ_RECORD_H
 #define TK_FORMATS_FXT_READ_RECORD_H
 
+#include "formats/fxt/faults.h"
 #include "formats/fxt/format.h"
 #include "model/event.h"
-#include "model/fault.h"
 
 /* Reading a field past `end` gives zeros, and marks the record as broken. */
 typedef struct tk_fxt_record {
@@ -17,7 +17,7 @@ typedef struct tk_fxt_record {
     uint64_t faults; /* a bit for each that was met */
 } tk_fxt_record;
 
-static inline void tk_fxt_mark_fault(tk_fxt_record *record, tk_fault fault)
+static inline void tk_fxt_mark_fault(tk_fxt_record *record, tk_fxt_fault fault)
 {
     record->faults |= UINT64_C(1) << fault;
 }

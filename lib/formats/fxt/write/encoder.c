@@ -59,8 +59,9 @@ static void free_encoder(tk_encoder *encoder)
     free(encoder);
 }
 
-tk_encoder *tk_fxt_encoder_new(bool sorted, const tk_options *options)
+tk_encoder *tk_fxt_encoder_new(tracekit_format format, bool sorted, const tk_options *options)
 {
+    (void)format;
     fxt_encoder *fxt = calloc(1, sizeof *fxt);
     if (!fxt || !tk_display_start(&fxt->display, true)) {
         free(fxt);

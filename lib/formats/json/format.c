@@ -1,0 +1,62 @@
+/* Chrome JSON's rows in the table of formats: an object, a bare array, and JSON Lines. */
+#include "formats/json/decoder.h"
+#include "formats/json/encoder.h"
+#include "formats/json_syntax/recovery.h"
+#include "formats/table.h"
+
+static const tk_viewer viewer = {
+    .reorders_ties = true,
+    .matches_ends_by_name = true,
+    .needs_numeric_flow_ids = true,
+    .binds_flows_to_async = true,
+    .plots_numeric_strings = true,
+    .ignores_numeric_counter_ids = true,
+    .checks_instant_scope = true,
+    .checks_metadata_types = true,
+    .rounds_times = true,
+    .fuses_tid_zero = true,
+    .reads_system_trace = true,
+};
+
+static tk_bid bid(tk_str start, bool is_all)
+{
+    size_t at = tk_json_count_blanks(start);
+    if (at == start.size)
+        return is_all ? TK_BID_LIKELY : TK_BID_NEEDS_MORE;
+    if (start.data[at] == '{' || start.data[at] == '[' || start.data[at] == '/')
+        return TK_BID_LIKELY;
+    /* A program's log may stand before the trace that it prints. */
+    while (++at < start.size) {
+        if (start.data[at - 1] == '\n' && (start.data[at] == '[' || start.data[at] == '{'))
+            return TK_BID_POSSIBLE;
+    }
+    return TK_BID_NEEDS_MORE;
+}
+
+const tk_format tk_json_format = {
+    .name = "json",
+    .title = "Chrome JSON",
+    .suffixes = {".json"},
+    .bid = bid,
+    .open_decoder = tk_json_decoder_open,
+    .new_encoder = tk_json_encoder_new,
+    .faults = tk_json_faults,
+    .fault_count = TK_JSON_FAULT_COUNT,
+    .viewer = &viewer,
+};
+
+const tk_format tk_json_array_format = {
+    .name = "json-array",
+    .title = "Chrome JSON (an array)",
+    .suffixes = {".json"},
+    .new_encoder = tk_json_encoder_new,
+    .viewer = &viewer,
+};
+
+const tk_format tk_json_lines_format = {
+    .name = "jsonl",
+    .title = "Chrome JSON Lines",
+    .suffixes = {".jsonl", ".ndjson"},
+    .new_encoder = tk_json_encoder_new,
+    .viewer = &viewer,
+};

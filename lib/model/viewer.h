@@ -1,0 +1,39 @@
+/* What the viewers of a format, Perfetto above all, cannot draw or draw in their own way. */
+#ifndef TK_MODEL_VIEWER_H
+#define TK_MODEL_VIEWER_H
+
+#include <stdbool.h>
+
+/* Each row of the table of formats has one. */
+typedef struct tk_viewer {
+    /* Spans */
+    bool keeps_tie_order;      /* file order decides at equal times */
+    bool reorders_ties;        /* at equal times, ends and complete events go first */
+    bool matches_ends_by_name; /* and by category; otherwise an end closes the innermost begin */
+
+    /* Flows and async spans */
+    bool links_by_id_alone;      /* category, name and scope are not part of an id */
+    bool needs_numeric_flow_ids; /* an integer or hexadecimal, in "id" */
+    bool flow_end_frees_id;      /* so a start cannot lead to several ends */
+    bool binds_flows_to_async;   /* "bind_id" is drawn on async events */
+    bool binds_flows_to_instants;
+
+    /* Single events */
+    bool plots_numeric_strings; /* as the values of a counter */
+    bool ignores_numeric_counter_ids;
+    bool checks_instant_scope;  /* drops an instant with an unknown scope, or without its ids */
+    bool checks_metadata_types; /* of names and sort indices */
+    bool rounds_times;          /* to a double that counts microseconds */
+    bool fuses_tid_zero;        /* with the thread whose tid is the pid */
+    bool reads_system_trace;    /* refuses a "systemTraceEvents" that is not a string */
+} tk_viewer;
+
+/* A viewer with every trait that either has. */
+static inline tk_viewer tk_viewer_union(tk_viewer a, tk_viewer b)
+{
+    for (unsigned at = 0; at < sizeof a; at++)
+        ((unsigned char *)&a)[at] |= ((const unsigned char *)&b)[at];
+    return a;
+}
+
+#endif

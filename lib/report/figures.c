@@ -71,13 +71,6 @@ void tk_add_percent(tk_buffer *text, double fraction)
     tk_buffer_add_byte(text, '%');
 }
 
-void tk_add_exact_real(tk_buffer *text, double value)
-{
-    char *at = tk_buffer_room(text, TK_NUMBER_MAX);
-    if (at)
-        tk_buffer_commit(text, tk_put_double(at, value));
-}
-
 void tk_add_short_real(tk_buffer *text, double value)
 {
     double magnitude = fabs(value);
@@ -87,10 +80,11 @@ void tk_add_short_real(tk_buffer *text, double value)
     }
     if (value < 0)
         tk_buffer_add_byte(text, '-');
+    char digits[TK_NUMBER_MAX];
     if (magnitude < 1e18 && floor(magnitude) >= magnitude)
         tk_add_count(text, (uint64_t)magnitude);
     else
-        tk_add_exact_real(text, magnitude);
+        tk_buffer_add(text, digits, (size_t)(tk_put_double(digits, magnitude) - digits));
 }
 
 void tk_add_name(tk_buffer *text, tk_str name)

@@ -25,8 +25,7 @@ void tk_add_size(tk_buffer *text, uint64_t bytes);
 /* "0.4%", "12.5%", "250%", of a magnitude. */
 void tk_add_percent(tk_buffer *text, double fraction);
 
-/* All digits of a value; and about six, with no ".0" after a whole number. */
-void tk_add_exact_real(tk_buffer *text, double value);
+/* About six digits, with no ".0" after a whole number. */
 void tk_add_short_real(tk_buffer *text, double value);
 
 /* A name from a trace in printable form, or "(none)". */

@@ -1,88 +1,90 @@
 #include "report/json.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#include "base/json_text.h"
+#include "base/utf8.h"
 #include "model/threads.h"
-#include "report/figures.h"
 
-/* No value ends in "{" or a space, which stand before an object's or a line's first member. */
-void tk_json_key(tk_buffer *json, const char *key)
+json_t *tk_json_text(tk_str text)
 {
-    bool follows_value = json->size && !strchr("{ ", json->data[json->size - 1]);
-    tk_buffer_printf(json, "%s\"%s\": ", follows_value ? ", " : "", key);
-}
-
-void tk_json_int(tk_buffer *json, const char *key, int64_t value)
-{
-    tk_json_key(json, key);
-    tk_buffer_printf(json, "%" PRId64, value);
-}
-
-void tk_json_count(tk_buffer *json, const char *key, uint64_t value)
-{
-    tk_json_key(json, key);
-    tk_buffer_printf(json, "%" PRIu64, value);
-}
-
-void tk_json_real(tk_buffer *json, const char *key, double value)
-{
-    tk_json_key(json, key);
-    if (isfinite(value))
-        tk_add_exact_real(json, value);
-    else
-        tk_buffer_add_text(json, "null");
-}
-
-void tk_json_bool(tk_buffer *json, const char *key, bool value)
-{
-    tk_json_key(json, key);
-    tk_buffer_add_text(json, value ? "true" : "false");
-}
-
-void tk_json_text(tk_buffer *json, const char *key, tk_str value)
-{
-    tk_json_key(json, key);
-    tk_add_json_string(json, value);
-}
-
-void tk_json_word(tk_buffer *json, const char *key, const char *value)
-{
-    tk_json_key(json, key);
-    if (value)
-        tk_add_json_string(json, tk_str_from(value));
-    else
-        tk_buffer_add_text(json, "null");
-}
-
-void tk_json_id(tk_buffer *json, const char *key, tk_id id)
-{
-    if (tk_id_is_text(id))
-        tk_json_text(json, key, tk_id_text(id));
-    else
-        tk_json_int(json, key, id.number);
-}
-
-void tk_json_time(tk_buffer *json, const char *key, int64_t nanoseconds)
-{
-    tk_json_key(json, key);
-    tk_buffer_add_byte(json, '"');
-    tk_add_time(json, nanoseconds);
-    tk_buffer_printf(json, "\", \"%s_ns\": %" PRId64, key, nanoseconds);
-}
-
-void tk_write_json_rows(tk_page *page, const char *key, size_t rows,
-                        void (*add_members)(const void *context, size_t row, tk_buffer *json),
-                        const void *context)
-{
-    tk_buffer_printf(&page->text, ",\n \"%s\": [", key);
-    for (size_t row = 0; row < rows && !page->error->status; row++) {
-        tk_buffer_add_text(&page->text, row ? "," : "");
-        tk_page_end_line(page);
-        tk_buffer_add_text(&page->text, "  {");
-        add_members(context, row, &page->text);
-        tk_buffer_add_byte(&page->text, '}');
+    if (tk_utf8_is_valid(text))
+        return json_stringn_nocheck(text.size ? text.data : "", text.size);
+    tk_buffer valid = {0};
+    for (size_t at = 0, length; at < text.size; at += TK_MAX(length, 1)) {
+        length = tk_utf8_length(text.data + at, text.size - at);
+        tk_buffer_add_str(&valid,
+                          length ? tk_str_of(text.data + at, length) : TK_STR(TK_UTF8_REPLACEMENT));
     }
-    tk_buffer_add_byte(&page->text, ']');
+    json_t *string = valid.failed ? NULL : json_stringn_nocheck(valid.data, valid.size);
+    tk_buffer_free(&valid);
+    return string;
+}
+
+json_t *tk_json_id(tk_id id)
+{
+    return tk_id_is_text(id) ? tk_json_text(tk_id_text(id)) : json_integer(id.number);
+}
+
+json_t *tk_json_int_if(bool present, int64_t value)
+{
+    return present ? json_integer(value) : json_null();
+}
+
+json_t *tk_json_real(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *unless_failed(json_t *value, int status)
+{
+    if (status == 0)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+json_t *tk_json_append(json_t *array, json_t *item)
+{
+    return unless_failed(array, json_array_append_new(array, item));
+}
+
+json_t *tk_json_set(json_t *object, const char *key, json_t *value)
+{
+    return unless_failed(object, json_object_set_new(object, key, value));
+}
+
+json_t *tk_json_join(json_t *object, json_t *members)
+{
+    return unless_failed(object, json_object_update_new(object, members));
+}
+
+static int add_to_buffer(const char *data, size_t size, void *buffer)
+{
+    tk_buffer_add(buffer, data, size);
+    return 0;
+}
+
+static void dump(tk_page *page, json_t *value, size_t flags)
+{
+    page->text.failed |= json_dump_callback(value, add_to_buffer, &page->text, flags) != 0;
+    json_decref(value);
+}
+
+void tk_write_json(tk_page *page, json_t *head, const tk_json_rows *arrays, size_t count)
+{
+    dump(page, head, JSON_INDENT(2));
+    if (page->text.failed)
+        return;
+    page->text.size -= strlen("\n}"); /* the object goes on */
+    for (const tk_json_rows *rows = arrays; count--; rows++) {
+        tk_buffer_printf(&page->text, ",\n  \"%s\": [", rows->key);
+        for (size_t index = 0; index < rows->count && !page->error->status; index++) {
+            tk_buffer_add_text(&page->text, index ? "," : "");
+            tk_page_end_line(page);
+            tk_buffer_add_text(&page->text, "    ");
+            dump(page, rows->row(rows->context, index), 0);
+        }
+        tk_buffer_add_byte(&page->text, ']');
+    }
+    tk_buffer_add_text(&page->text, "\n}\n");
 }

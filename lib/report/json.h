@@ -1,26 +1,43 @@
-/* Reports as JSON, which are written as they are made, a row a line. */
+/*
+ * Reports as JSON, through jansson.
+ *
+ * Each call takes over the values that it is given. NULL stands for a failed allocation and spreads
+ * to the enclosing value, as in json_pack, so only tk_write_json has to check.
+ */
 #ifndef TK_REPORT_JSON_H
 #define TK_REPORT_JSON_H
 
+#include <jansson.h>
+
+#include "base/time_text.h"
 #include "model/event.h"
 #include "report/page.h"
 
-/* Members of a JSON object: each adds a comma unless it is the first, the key, and the value. */
-void tk_json_key(tk_buffer *json, const char *key);
-void tk_json_int(tk_buffer *json, const char *key, int64_t value);
-void tk_json_count(tk_buffer *json, const char *key, uint64_t value);
-void tk_json_real(tk_buffer *json, const char *key, double value); /* null if not finite */
-void tk_json_bool(tk_buffer *json, const char *key, bool value);
-void tk_json_text(tk_buffer *json, const char *key, tk_str value);
-void tk_json_word(tk_buffer *json, const char *key, const char *value); /* null for NULL */
-void tk_json_id(tk_buffer *json, const char *key, tk_id id);
+/* An invalid byte becomes U+FFFD. */
+json_t *tk_json_text(tk_str text);
+json_t *tk_json_id(tk_id id);
 
-/* Two members: KEY as options take it, which no parser rounds, and KEY_ns as a number. */
-void tk_json_time(tk_buffer *json, const char *key, int64_t nanoseconds);
+/* These give null for a value that is absent, or not finite. */
+json_t *tk_json_int_if(bool present, int64_t value);
+json_t *tk_json_real(double value);
 
-/* A member of the report's object on a line of its own: an array with one object a line. */
-void tk_write_json_rows(tk_page *page, const char *key, size_t rows,
-                        void (*add_members)(const void *context, size_t row, tk_buffer *json),
-                        const void *context);
+/* Arguments for "ss sI" in json_pack: KEY as text, which no parser rounds, and KEY_ns. */
+#define TK_JSON_TIME(key, time) key, tk_duration_text(time).text, key "_ns", (json_int_t)(time)
+
+/* Each returns its first argument with the others added. */
+json_t *tk_json_append(json_t *array, json_t *item);
+json_t *tk_json_set(json_t *object, const char *key, json_t *value);
+json_t *tk_json_join(json_t *object, json_t *members);
+
+/* An array that may be too large to hold as jansson values. Its rows are made one at a time. */
+typedef struct tk_json_rows {
+    const char *key;
+    size_t count;
+    json_t *(*row)(const void *context, size_t index);
+    const void *context;
+} tk_json_rows;
+
+/* Writes one object: the members of `head`, which has at least one, and then the arrays. */
+void tk_write_json(tk_page *page, json_t *head, const tk_json_rows *arrays, size_t count);
 
 #endif

@@ -15,6 +15,8 @@ tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, voi
         page.layout = (tk_layout){.format = page.layout.format, .top = page.layout.top};
     if (!write)
         tk_fail(error, TRACEKIT_ERROR_USAGE, "a report needs a callback to write to");
+    page.locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    page.callers_locale = uselocale(page.locale);
     return page;
 }
 
@@ -22,16 +24,21 @@ static void flush(tk_page *page)
 {
     if (page->text.failed)
         tk_fail_memory(page->error);
+    uselocale(page->callers_locale);
     errno = EIO; /* for a callback that fails without saying why */
     if (!page->error->status && page->text.size &&
         !page->write(page->context, page->text.data, page->text.size))
         tk_fail_errno(page->error, "cannot write the report");
+    uselocale(page->locale);
     page->text.size = 0;
 }
 
 tracekit_status tk_page_close(tk_page *page)
 {
     flush(page);
+    uselocale(page->callers_locale);
+    if (page->locale)
+        freelocale(page->locale);
     tk_buffer_free(&page->text);
     return page->error->status;
 }

@@ -2,6 +2,8 @@
 #ifndef TK_REPORT_PAGE_H
 #define TK_REPORT_PAGE_H
 
+#include <locale.h>
+
 #include <tracekit/writer.h>
 
 #include "base/buffer.h"
@@ -15,6 +17,8 @@ typedef struct tk_page {
     tracekit_write_callback write;
     void *context;
     tk_error *error;
+    locale_t locale;
+    locale_t callers_locale;
 } tk_page;
 
 typedef enum tk_style {
@@ -27,7 +31,10 @@ typedef enum tk_style {
     TK_STYLE_FAILURE
 } tk_style;
 
-/* `layout` may be NULL. */
+/*
+ * `layout` may be NULL. Until the close the thread's locale is C.UTF-8, for wcwidth and jansson,
+ * except while the callback runs.
+ */
 tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, void *context,
                      tk_error *error);
 tracekit_status tk_page_close(tk_page *page);

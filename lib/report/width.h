@@ -1,4 +1,4 @@
-/* How many columns of a terminal valid, printable UTF-8 takes. wcwidth would need a locale. */
+/* How many columns of a terminal printable UTF-8 takes. These need the locale of an open page. */
 #ifndef TK_REPORT_WIDTH_H
 #define TK_REPORT_WIDTH_H
 

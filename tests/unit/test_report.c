@@ -7,6 +7,7 @@
 
 #include "analysis/info/density.h"
 #include "report/figures.h"
+#include "report/page.h"
 #include "report/width.h"
 #include "support/unit.h"
 
@@ -36,26 +37,42 @@ UNIT_TEST(figures_round_into_the_next_unit)
     assert_spelled(tk_add_short_real, 1.0 / 3, "0.333333");
 }
 
-UNIT_TEST(widths_count_columns)
+static bool note_locale(void *seen, const void *data, size_t size)
 {
-    tk_str text = TK_STR("e\xcc\x81\xe6\x97\xa5\xe6\x9c\xacz"); /* an accent, and two wide ones */
+    (void)data, (void)size;
+    *(locale_t *)seen = uselocale((locale_t)0);
+    return true;
+}
+
+UNIT_TEST(widths_count_columns_whatever_the_callers_locale)
+{
+    locale_t seen = (locale_t)0;
+    tk_page page = tk_page_open(NULL, note_locale, &seen, &(tk_error){0});
+    tk_str text = TK_STR("e\u0301\u65e5\u672cz"); /* an accent, and two wide characters */
     assert_int_equal(tk_text_width(text), 6);
     assert_int_equal(tk_text_head(text, 2).size, 3);
     assert_int_equal(tk_text_tail(text, 4).size, 4);
     assert_int_equal(tk_text_tail(text, 6).size, text.size);
+    assert_int_equal(tk_text_width(TK_STR("\u2705\u26a1")), 4);       /* emoji */
+    assert_int_equal(tk_text_width(TK_STR("\u0e17\u0e35\u0e48")), 1); /* Thai, with two marks */
+
+    tk_page_end_line(&page);
+    assert_int_equal(tk_page_close(&page), TRACEKIT_OK);
+    assert_ptr_equal(seen, LC_GLOBAL_LOCALE);
+    assert_ptr_equal(uselocale((locale_t)0), LC_GLOBAL_LOCALE);
 }
 
-static void check_timeline(const int64_t *times, size_t count, tk_period_list *timeline)
+static void check_periods(const int64_t *times, size_t count, tk_period_list *periods)
 {
     tk_density density = TK_DENSITY_INIT;
     for (size_t at = 0; at < count; at++)
         tk_tally_add(tk_density_at(&density, times[at]), (tk_tally){1, at});
-    assert_true(tk_density_periods(&density, timeline));
+    assert_true(tk_density_periods(&density, periods));
     tk_density_free(&density);
 
     uint64_t events = 0;
-    for (size_t row = 0; row < timeline->count; row++) {
-        const tk_period *period = &timeline->periods[row];
+    for (size_t row = 0; row < periods->count; row++) {
+        const tk_period *period = &periods->items[row];
         tk_tally expected = {0};
         for (size_t at = 0; at < count; at++) {
             if (times[at] >= period->start && (times[at] < period->end || period->end == INT64_MAX))
@@ -75,11 +92,11 @@ UNIT_TEST(periods_hold_exactly_their_events)
         size_t count = 1 + unit_random_below(&seed, round % 2 ? TK_COUNT(times) : 30);
         for (size_t at = 0; at < count; at++)
             times[at] = (int64_t)unit_random(&seed) >> (at % 64 ? round : round / 2);
-        tk_period_list timeline;
-        check_timeline(times, count, &timeline);
+        tk_period_list periods;
+        check_periods(times, count, &periods);
     }
-    tk_period_list timeline;
-    check_timeline((int64_t[]){INT64_MAX, INT64_MIN, 0, INT64_MAX}, 4, &timeline);
+    tk_period_list periods;
+    check_periods((int64_t[]){INT64_MAX, INT64_MIN, 0, INT64_MAX}, 4, &periods);
 }
 
 UNIT_TEST(stray_events_cost_no_resolution)
@@ -87,16 +104,16 @@ UNIT_TEST(stray_events_cost_no_resolution)
     static int64_t times[10000];
     for (size_t at = 1; at < TK_COUNT(times); at++)
         times[at] = INT64_C(1700000000000000000) + (int64_t)at * 100000;
-    tk_period_list timeline;
-    check_timeline(times, TK_COUNT(times), &timeline);
-    assert_int_equal(timeline.step, 100000000);
+    tk_period_list periods;
+    check_periods(times, TK_COUNT(times), &periods);
+    assert_int_equal(periods.step, 100000000);
 
     for (int64_t at = 0; at < 100; at++) {
         times[at] = times[100] - (at + 1) * 1000000000;
         times[TK_COUNT(times) - 1 - (size_t)at] = times[100] + (at + 5) * 1000000000;
     }
-    check_timeline(times, TK_COUNT(times), &timeline);
-    assert_int_equal(timeline.step, 100000000);
+    check_periods(times, TK_COUNT(times), &periods);
+    assert_int_equal(periods.step, 100000000);
 }
 
 static tracekit_source *read_text(const char *json)
@@ -143,7 +160,7 @@ static tracekit_stats *stats_of(const char *json, const char *key)
     return stats;
 }
 
-UNIT_TEST(a_diff_is_judged_anew_after_each_setting)
+UNIT_TEST(a_diff_is_evaluated_again_after_each_setting)
 {
     tracekit_stats *before = stats_of(fast, "name");
     tracekit_stats *after = stats_of(slow, "name");
@@ -164,7 +181,7 @@ UNIT_TEST(a_diff_is_judged_anew_after_each_setting)
 UNIT_TEST(a_diff_of_unfit_runs_never_passes)
 {
     tracekit_stats *before = stats_of(fast, "name");
-    tracekit_stats *unfit[] = {stats_of(fast, "category"), stats_of("no trace", "name"),
+    tracekit_stats *unfit[] = {stats_of(fast, "category"), stats_of("not a trace", "name"),
                                tracekit_stats_new(), NULL};
     const tracekit_status statuses[] = {TRACEKIT_ERROR_USAGE, TRACEKIT_ERROR_NOT_A_TRACE,
                                         TRACEKIT_ERROR_USAGE, TRACEKIT_ERROR_MEMORY};
@@ -182,11 +199,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(figures_round_into_the_next_unit),
-        cmocka_unit_test(widths_count_columns),
+        cmocka_unit_test(widths_count_columns_whatever_the_callers_locale),
         cmocka_unit_test(periods_hold_exactly_their_events),
         cmocka_unit_test(stray_events_cost_no_resolution),
         cmocka_unit_test(info_gives_its_facts_until_a_write_fails),
-        cmocka_unit_test(a_diff_is_judged_anew_after_each_setting),
+        cmocka_unit_test(a_diff_is_evaluated_again_after_each_setting),
         cmocka_unit_test(a_diff_of_unfit_runs_never_passes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

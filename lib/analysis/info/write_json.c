@@ -2,108 +2,93 @@
 #include "analysis/info/info.h"
 #include "report/json.h"
 
-static void add_tally(tk_buffer *json, tk_tally tally)
+static json_t *with_tally(json_t *object, tk_tally tally)
 {
-    tk_json_count(json, "events", tally.events);
-    tk_json_count(json, "bytes", tally.bytes);
+    object = tk_json_set(object, "events", json_integer((json_int_t)tally.events));
+    return tk_json_set(object, "bytes", json_integer((json_int_t)tally.bytes));
 }
 
-static void add_kind(const void *context, size_t row, tk_buffer *json)
+static json_t *kind_row(const void *tallies, size_t index)
 {
-    tk_json_word(json, "kind", tk_event_kind_name((tk_event_kind)row));
-    add_tally(json, ((const tk_tally *)context)[row]);
+    return with_tally(json_pack("{ss}", "kind", tk_event_kind_name((tk_event_kind)index)),
+                      ((const tk_tally *)tallies)[index]);
 }
 
-static void add_length_class(const void *context, size_t row, tk_buffer *json)
+static json_t *length_row(const void *tallies, size_t index)
 {
-    tk_json_int(json, "from_ns", row ? tk_length_class_limit(row - 1) : 0);
-    add_tally(json, ((const tk_tally *)context)[row]);
+    json_int_t from = index ? tk_length_class_limit(index - 1) : 0;
+    return with_tally(json_pack("{sI}", "from_ns", from), ((const tk_tally *)tallies)[index]);
 }
 
-static void add_share(const void *context, size_t row, tk_buffer *json)
+static json_t *share_row(const void *shares, size_t index)
 {
-    const tk_share *share = (const tk_share *)context + row;
+    const tk_share *share = (const tk_share *)shares + index;
     const tk_thread_label *label = share->label;
+    json_t *row = json_object();
     if (label)
-        tk_json_id(json, "pid", label->process ? label->process->id : label->id);
+        row = tk_json_set(row, "pid", tk_json_id(label->process ? label->process->id : label->id));
     if (label && label->process)
-        tk_json_id(json, "tid", label->id);
-    tk_json_text(json, "name", share->name);
-    add_tally(json, share->tally);
+        row = tk_json_set(row, "tid", tk_json_id(label->id));
+    return with_tally(tk_json_set(row, "name", tk_json_text(share->name)), share->tally);
 }
 
-static void add_member(const void *context, size_t row, tk_buffer *json)
+static json_t *member_row(const void *shares, size_t index)
 {
-    const tk_share *share = (const tk_share *)context + row;
-    tk_json_text(json, "name", share->name);
-    tk_json_count(json, "bytes", share->tally.bytes);
+    const tk_share *share = (const tk_share *)shares + index;
+    return json_pack("{so sI}", "name", tk_json_text(share->name), "bytes",
+                     (json_int_t)share->tally.bytes);
 }
 
-static void add_period(const void *context, size_t row, tk_buffer *json)
+static json_t *period_row(const void *periods, size_t index)
 {
-    const tk_period *period = (const tk_period *)context + row;
-    tk_json_time(json, "start", period->start);
-    tk_json_time(json, "end", period->end);
-    add_tally(json, period->tally);
+    const tk_period *period = (const tk_period *)periods + index;
+    return with_tally(json_pack("{ss sI ss sI}", TK_JSON_TIME("start", period->start),
+                                TK_JSON_TIME("end", period->end)),
+                      period->tally);
 }
 
-static void add_times(tk_buffer *json, const tk_info *info)
+static json_t *time_object(const tk_info *info)
 {
     int64_t start;
     int64_t end;
-    int64_t base;
-    if (!tracekit_info_time_range(info, &start, &end)) {
-        tk_json_word(json, "time", NULL);
-        return;
-    }
-    tk_json_key(json, "time");
-    tk_buffer_add_byte(json, '{');
-    tk_json_time(json, "start", start);
-    tk_json_time(json, "end", end);
-    tk_json_time(json, "duration", tk_subtract_clamped(end, start));
-    if (tk_wall_clock_base(&info->summary.clock, start, end, &base))
-        tk_json_int(json, "unix_base_ns", base);
-    else
-        tk_json_word(json, "unix_base_ns", NULL);
-    tk_json_bool(json, "in_order", info->summary.steps_back == 0);
-    tk_buffer_add_byte(json, '}');
+    if (!tracekit_info_time_range(info, &start, &end))
+        return json_null();
+    int64_t base = 0;
+    bool has_base = tk_wall_clock_base(&info->summary.clock, start, end, &base);
+    return json_pack("{ss sI ss sI ss sI so sb}", TK_JSON_TIME("start", start),
+                     TK_JSON_TIME("end", end),
+                     TK_JSON_TIME("duration", tk_subtract_clamped(end, start)), "unix_base_ns",
+                     tk_json_int_if(has_base, base), "in_order", info->summary.steps_back == 0);
 }
 
-static void add_summary(tk_buffer *json, const tk_info *info)
+static json_t *head_object(const tk_info *info)
 {
-    tk_json_text(json, "file", info->file);
-    tk_json_word(json, "format", tracekit_format_name(info->format));
-    tk_json_word(json, "compression", tk_info_compression_name(info));
-    tk_json_word(json, "producer", info->summary.producer.name);
-    tk_json_bool(json, "cut", info->cut);
-    tk_json_bool(json, "damaged", info->damaged);
-    tk_buffer_add_text(json, ",\n ");
-    add_tally(json, (tk_tally){info->summary.all.events, info->size});
-    tk_json_count(json, "stored_bytes", info->stored_size);
-    tk_json_count(json, "estimated_arg_bytes", info->summary.arg_bytes);
-    tk_buffer_add_text(json, ",\n ");
-    add_times(json, info);
+    return json_pack("{so ss? ss? ss? sb sb sI sI sI sI so}", "file", tk_json_text(info->file),
+                     "format", tracekit_format_name(info->format), "compression",
+                     tk_info_compression_name(info), "producer", info->summary.producer.name, "cut",
+                     info->cut, "damaged", info->damaged, "events",
+                     (json_int_t)info->summary.all.events, "bytes", (json_int_t)info->size,
+                     "stored_bytes", (json_int_t)info->stored_size, "estimated_arg_bytes",
+                     (json_int_t)info->summary.arg_bytes, "time", time_object(info));
 }
 
 void tk_info_write_json(const tk_info *info, tk_page *page)
 {
     static const char *const keys[TK_LIST_COUNT] = {"processes", "threads", "categories", "names",
                                                     "members"};
-    tk_buffer *json = &page->text;
-    tk_buffer_add_byte(json, '{');
-    add_summary(json, info);
-    tk_write_json_rows(page, "kinds", TK_KIND_COUNT, add_kind, info->summary.kinds);
+    tk_json_rows arrays[TK_LIST_COUNT + 3] = {
+        [TK_LIST_COUNT] = {"kinds", TK_KIND_COUNT, kind_row, info->summary.kinds},
+        {"span_lengths", TK_LENGTH_CLASSES, length_row, info->summary.lengths},
+        {"density", info->periods.count, period_row, info->periods.items}};
+    json_t *unlisted = json_object();
     for (size_t kind = 0; kind < TK_LIST_COUNT; kind++) {
         const tk_share_list *list = &info->lists[kind];
-        tk_write_json_rows(page, keys[kind], tk_rows_shown(&page->layout, list->shares.count),
-                           kind == TK_LIST_MEMBERS ? add_member : add_share, list->shares.items);
+        arrays[kind] =
+            (tk_json_rows){keys[kind], tk_rows_shown(&page->layout, list->shares.count),
+                           kind == TK_LIST_MEMBERS ? member_row : share_row, list->shares.items};
+        unlisted =
+            tk_json_set(unlisted, keys[kind], json_integer((json_int_t)list->unlisted.bytes));
     }
-    tk_write_json_rows(page, "span_lengths", TK_LENGTH_CLASSES, add_length_class,
-                       info->summary.lengths);
-    tk_write_json_rows(page, "density", info->periods.count, add_period, info->periods.items);
-
-    tk_buffer_add_text(json, ",\n \"unlisted_bytes\": {");
-    for (size_t kind = 0; kind < TK_LIST_COUNT; kind++)
-        tk_json_count(json, keys[kind], info->lists[kind].unlisted.bytes);
-    tk_buffer_add_text(json, "}}\n");
+    tk_write_json(page, tk_json_set(head_object(info), "unlisted_bytes", unlisted), arrays,
+                  TK_COUNT(arrays));
 }

@@ -134,38 +134,37 @@ static void write_folded(tk_page *page, const tk_frame_tree *tree)
     tk_buffer_free(&stack);
 }
 
-static void add_json_weight(tk_buffer *json, const char *key, double weight)
+static json_t *weight_value(double weight)
 {
-    if ((double)rounded(weight) == weight)
-        tk_json_count(json, key, rounded(weight));
-    else
-        tk_json_real(json, key, weight);
+    bool is_whole = rounded(weight) <= INT64_MAX && (double)rounded(weight) == weight;
+    return is_whole ? json_integer((json_int_t)weight) : tk_json_real(weight);
 }
 
-static void add_json_row(const void *context, size_t row, tk_buffer *json)
+static json_t *frame_row(const void *context, size_t row)
 {
     const listing *list = context;
     const tk_frame *frame = list->rows[row];
-    tk_json_text(json, "name", frame->name);
-    add_json_weight(json, "total", frame->total);
-    if (list->part == TRACEKIT_PROFILE_FRAMES) {
-        add_json_weight(json, "self", frame->self);
-        tk_json_count(json, "depth", frame->level - 1);
-    }
+    json_t *object = json_pack("{so so}", "name", tk_json_text(frame->name), "total",
+                               weight_value(frame->total));
+    if (list->part != TRACEKIT_PROFILE_FRAMES)
+        return object;
+    return tk_json_join(object, json_pack("{so sI}", "self", weight_value(frame->self), "depth",
+                                          (json_int_t)frame->level - 1));
 }
 
 static void write_json(tk_page *page, tk_profile *profile)
 {
     static const char *const keys[] = {"frames", "activities", "hits"};
-    tk_buffer_add_byte(&page->text, '{');
-    add_json_weight(&page->text, "weight", tracekit_profile_weight(profile));
-    for (tracekit_profile_part part = 0; part <= TRACEKIT_PROFILE_HITS; part++) {
-        listing list = list_part(profile, part, &page->layout);
-        tk_write_json_rows(page, keys[part], list.count, add_json_row, &list);
-        free(list.rows);
+    listing lists[TK_COUNT(keys)];
+    tk_json_rows arrays[TK_COUNT(keys)];
+    for (tracekit_profile_part part = 0; part < TK_COUNT(keys); part++) {
+        lists[part] = list_part(profile, part, &page->layout);
+        arrays[part] = (tk_json_rows){keys[part], lists[part].count, frame_row, &lists[part]};
     }
-    tk_buffer_add_byte(&page->text, '}');
-    tk_page_end_line(page);
+    tk_write_json(page, json_pack("{so}", "weight", weight_value(tracekit_profile_weight(profile))),
+                  arrays, TK_COUNT(arrays));
+    for (size_t part = 0; part < TK_COUNT(keys); part++)
+        free(lists[part].rows);
 }
 
 tracekit_status tracekit_profile_write(tracekit_profile *profile, const tracekit_layout *layout,

@@ -7,7 +7,6 @@
 #include "base/utf8.h"
 #include "model/arg_text.h"
 #include "report/figures.h"
-#include "report/json.h"
 
 static void add_process(tk_buffer *key, const tk_keys *keys, const tk_thread_label *process)
 {
@@ -101,23 +100,6 @@ void tk_add_series_label(tk_buffer *text, const tk_series *series)
     if (!tk_str_equal(name, counter) && !TK_STR_IS(name, "value"))
         add_part(text, " ", name, "");
     add_part(text, " in ", part_of(series, TK_SERIES_PROCESS), "");
-}
-
-void tk_json_series_key(tk_buffer *json, const tk_series *series)
-{
-    static const char *const keys[TK_SERIES_PARTS] = {"name", "id", "series", "process"};
-    for (size_t part = 0; part < TK_SERIES_PARTS; part++)
-        tk_json_text(json, keys[part], part_of(series, part));
-}
-
-void tk_json_series_figures(tk_buffer *json, const tk_series *series)
-{
-    tk_json_count(json, "samples", series->samples);
-    tk_json_real(json, "min", series->min);
-    tk_json_real(json, "mean", series->sum / (double)series->samples);
-    tk_json_real(json, "max", series->max);
-    tk_json_real(json, "last", series->last);
-    tk_json_time(json, "max_time", series->max_time);
 }
 
 void tk_counters_free(tk_counters *counters)

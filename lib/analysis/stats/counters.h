@@ -43,10 +43,6 @@ const tk_series **tk_counters_sorted(const tk_counters *counters);
 /* "COUNTER[ID] SERIES in PROCESS", printable, with only the parts that tell something. */
 void tk_add_series_label(tk_buffer *text, const tk_series *series);
 
-/* Members of a JSON object. */
-void tk_json_series_key(tk_buffer *json, const tk_series *series);
-void tk_json_series_figures(tk_buffer *json, const tk_series *series);
-
 /* Leaves them empty and ready for use. */
 void tk_counters_free(tk_counters *counters);
 

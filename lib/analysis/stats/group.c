@@ -1,10 +1,8 @@
 #include "analysis/stats/group.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "report/figures.h"
-#include "report/json.h"
 
 tk_str tk_key_part(tk_str key, size_t count, size_t index)
 {
@@ -84,25 +82,4 @@ void tk_add_metric(tk_buffer *text, tracekit_metric metric, int64_t value)
         tk_add_count(text, (uint64_t)value);
     else
         tk_add_length(text, value);
-}
-
-void tk_json_group_figures(tk_buffer *json, const tk_group *group)
-{
-    for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
-        char key[16];
-        (void)snprintf(key, sizeof key, "%s%s", tracekit_metric_name(metric),
-                       tk_metric_suffix(metric));
-        tk_json_int(json, key, tracekit_group_metric(group, metric));
-    }
-    tk_json_count(json, "unfinished", group->unfinished);
-
-    const tk_thread_label *site = group->max_site;
-    tk_json_key(json, "longest");
-    tk_buffer_add_byte(json, '{');
-    tk_json_time(json, "start", group->max_start);
-    tk_json_id(json, "pid", site->process->id);
-    tk_json_id(json, "tid", site->id);
-    tk_json_text(json, "thread", site->name);
-    tk_json_word(json, "file", site->file);
-    tk_buffer_add_byte(json, '}');
 }

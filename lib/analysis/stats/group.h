@@ -54,7 +54,4 @@ static inline const char *tk_metric_suffix(tracekit_metric metric)
 /* A count, or a length in three digits. */
 void tk_add_metric(tk_buffer *text, tracekit_metric metric, int64_t value);
 
-/* Every figure, as members of a JSON object. */
-void tk_json_group_figures(tk_buffer *json, const tk_group *group);
-
 #endif

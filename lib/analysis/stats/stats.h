@@ -55,13 +55,6 @@ void tk_stats_write_table(const tk_stats *stats, tk_page *page);
 void tk_stats_write_json(const tk_stats *stats, tk_page *page);
 void tk_stats_write_csv(const tk_stats *stats, tk_page *page);
 
-/* Members of a JSON object: "key", with a member for each key; and "by", which lists the keys. */
-void tk_json_group_key(tk_buffer *json, const tk_keys *keys, const tk_group *group);
-void tk_json_keys(tk_buffer *json, const tk_keys *keys);
-
-/* The members "inputs", "spans", "unfinished" and "group_count". */
-void tk_json_stats_summary(tk_buffer *json, const tk_stats *stats);
-
 /* The input's file, or how many there are; printable, and safe in the page's format. */
 void tk_add_stats_inputs(tk_buffer *text, const tk_stats *stats, const tk_page *page);
 

@@ -1,83 +1,105 @@
-/* The stats for programs. */
+#include "analysis/stats/write_json.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/stats/stats.h"
-#include "base/json_text.h"
-#include "report/json.h"
-
-void tk_json_group_key(tk_buffer *json, const tk_keys *keys, const tk_group *group)
+json_t *tk_json_keys(const tk_keys *keys)
 {
-    tk_json_key(json, "key");
-    for (size_t at = 0; at < keys->count; at++) {
-        tk_buffer_add_text(json, at ? ", " : "{");
-        tk_add_json_string(json, tk_str_from(keys->items[at].spelling));
-        tk_buffer_add_text(json, ": ");
-        tk_add_json_string(json, tk_group_value(group, at));
-    }
-    tk_buffer_add_byte(json, '}');
+    json_t *array = json_array();
+    for (size_t at = 0; at < keys->count; at++)
+        array = tk_json_append(array, tk_json_text(tk_str_from(keys->items[at].spelling)));
+    return array;
 }
 
-void tk_json_keys(tk_buffer *json, const tk_keys *keys)
+json_t *tk_json_stats_summary(const tk_stats *stats)
 {
-    tk_json_key(json, "by");
-    tk_buffer_add_byte(json, '[');
-    for (size_t at = 0; at < keys->count; at++) {
-        tk_buffer_add_text(json, at ? ", " : "");
-        tk_add_json_string(json, tk_str_from(keys->items[at].spelling));
-    }
-    tk_buffer_add_byte(json, ']');
-}
-
-void tk_json_stats_summary(tk_buffer *json, const tk_stats *stats)
-{
-    tk_json_key(json, "inputs");
-    tk_buffer_add_byte(json, '[');
+    json_t *inputs = json_array();
     for (size_t at = 0; at < stats->inputs.count; at++) {
         const tk_stats_input *input = &stats->inputs.items[at];
-        tk_buffer_add_text(json, at ? ", {" : "{");
-        tk_json_word(json, "file", input->file);
-        tk_json_bool(json, "cut", input->cut);
-        tk_json_bool(json, "damaged", input->damaged);
-        tk_buffer_add_byte(json, '}');
+        inputs = tk_json_append(inputs, json_pack("{so sb sb}", "file",
+                                                  tk_json_text(tk_str_from(input->file)), "cut",
+                                                  input->cut, "damaged", input->damaged));
     }
-    tk_buffer_add_byte(json, ']');
-    tk_json_count(json, "spans", stats->spans);
-    tk_json_count(json, "unfinished", stats->unfinished);
-    tk_json_count(json, "group_count", stats->ranking.count);
+    return json_pack("{so sI sI sI}", "inputs", inputs, "spans", (json_int_t)stats->spans,
+                     "unfinished", (json_int_t)stats->unfinished, "group_count",
+                     (json_int_t)stats->ranking.count);
 }
 
-static void add_group_members(const void *context, size_t row, tk_buffer *json)
+json_t *tk_json_group_key(const tk_keys *keys, const tk_group *group)
+{
+    json_t *key = json_object();
+    for (size_t at = 0; at < keys->count; at++) {
+        json_t *name = tk_json_text(tk_str_from(keys->items[at].spelling));
+        key = tk_json_set(key, json_string_value(name), tk_json_text(tk_group_value(group, at)));
+        json_decref(name);
+    }
+    return json_pack("{so}", "key", key);
+}
+
+json_t *tk_json_group_figures(const tk_group *group)
+{
+    if (!group)
+        return json_null();
+    json_t *figures = json_object();
+    for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
+        char key[16];
+        (void)snprintf(key, sizeof key, "%s%s", tracekit_metric_name(metric),
+                       tk_metric_suffix(metric));
+        figures = tk_json_set(figures, key, json_integer(tracekit_group_metric(group, metric)));
+    }
+    figures = tk_json_set(figures, "unfinished", json_integer((json_int_t)group->unfinished));
+    const tk_thread_label *thread = group->max_site;
+    json_t *longest =
+        json_pack("{ss sI so so so so}", TK_JSON_TIME("start", group->max_start), "pid",
+                  tk_json_id(thread->process->id), "tid", tk_json_id(thread->id), "thread",
+                  tk_json_text(thread->name), "file", tk_json_text(tk_str_from(thread->file)));
+    return tk_json_set(figures, "longest", longest);
+}
+
+json_t *tk_json_series_key(const tk_series *series)
+{
+    static const char *const names[TK_SERIES_PARTS] = {"name", "id", "series", "process"};
+    json_t *key = json_object();
+    for (size_t part = 0; part < TK_SERIES_PARTS; part++)
+        key = tk_json_set(key, names[part],
+                          tk_json_text(tk_key_part(series->key, TK_SERIES_PARTS, part)));
+    return key;
+}
+
+json_t *tk_json_series_figures(const tk_series *series)
+{
+    if (!series)
+        return json_null();
+    return json_pack("{sI so so so so ss sI}", "samples", (json_int_t)series->samples, "min",
+                     tk_json_real(series->min), "mean",
+                     tk_json_real(series->sum / (double)series->samples), "max",
+                     tk_json_real(series->max), "last", tk_json_real(series->last),
+                     TK_JSON_TIME("max_time", series->max_time));
+}
+
+static json_t *group_row(const void *context, size_t index)
 {
     const tk_stats *stats = context;
-    tk_json_group_key(json, &stats->keys, stats->ranking.items[row].group);
-    tk_json_group_figures(json, stats->ranking.items[row].group);
+    const tk_group *group = stats->ranking.items[index].group;
+    return tk_json_join(tk_json_group_key(&stats->keys, group), tk_json_group_figures(group));
 }
 
-static void add_series_members(const void *context, size_t row, tk_buffer *json)
+static json_t *series_row(const void *context, size_t index)
 {
-    const tk_series *const *series = context;
-    tk_json_series_key(json, series[row]);
-    tk_json_series_figures(json, series[row]);
+    const tk_series *series = ((const tk_series *const *)context)[index];
+    return tk_json_join(tk_json_series_key(series), tk_json_series_figures(series));
 }
 
 void tk_stats_write_json(const tk_stats *stats, tk_page *page)
 {
-    tk_buffer *json = &page->text;
     const tk_series **series = tk_counters_sorted(&stats->counters);
-    if (!series) {
-        json->failed = true;
-        return;
-    }
-    tk_buffer_add_byte(json, '{');
-    tk_json_keys(json, &stats->keys);
-    tk_json_word(json, "sort", tracekit_metric_name(stats->order));
-    tk_json_real(json, "percentile_error", TK_PERCENTILE_ERROR);
-    tk_buffer_add_text(json, ",\n ");
-    tk_json_stats_summary(json, stats);
-    tk_write_json_rows(page, "groups", tk_rows_shown(&page->layout, stats->ranking.count),
-                       add_group_members, stats);
-    tk_write_json_rows(page, "counters", stats->counters.series.entries.count, add_series_members,
-                       series);
-    tk_buffer_add_text(json, "}\n");
+    page->text.failed |= !series;
+    json_t *head =
+        json_pack("{so ss sf}", "by", tk_json_keys(&stats->keys), "sort",
+                  tracekit_metric_name(stats->order), "percentile_error", TK_PERCENTILE_ERROR);
+    tk_json_rows arrays[] = {
+        {"groups", tk_rows_shown(&page->layout, stats->ranking.count), group_row, stats},
+        {"counters", stats->counters.series.entries.count, series_row, series}};
+    tk_write_json(page, tk_json_join(head, tk_json_stats_summary(stats)), arrays, TK_COUNT(arrays));
     free(series);
 }

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "analysis/tasks/tasks.h"
-#include "base/json_text.h"
 #include "base/utf8.h"
 #include "report/figures.h"
 #include "report/indent.h"
@@ -90,17 +89,16 @@ static void write_tables(tk_page *page, const tk_tasks *tasks)
     tk_write_rows_left(page, shown, tasks->sources.count);
 }
 
-static void add_json_source(const void *sources, size_t row, tk_buffer *json)
+static json_t *source_row(const void *sources, size_t row)
 {
     const tk_task *source = ((tk_task *const *)sources)[row];
-    tk_json_int(json, "id", source->id);
-    tk_json_text(json, "name", source->name);
-    tk_json_count(json, "tasks", source->rows - 1);
-    tk_json_int(json, "latency_ns", tk_chain_latency(source));
-    tk_json_int(json, "critical_queued_ns", source->path_queued);
+    return json_pack("{sI so sI sI sI}", "id", (json_int_t)source->id, "name",
+                     tk_json_text(source->name), "tasks", (json_int_t)source->rows - 1,
+                     "latency_ns", (json_int_t)tk_chain_latency(source), "critical_queued_ns",
+                     (json_int_t)source->path_queued);
 }
 
-static void add_json_task(const void *rows, size_t row, tk_buffer *json)
+static json_t *task_row(const void *rows, size_t row)
 {
     static const struct {
         const char *key;
@@ -110,34 +108,27 @@ static void add_json_task(const void *rows, size_t row, tk_buffer *json)
                    {"start_ns", TRACEKIT_TASK_START}, {"queued_ns", TRACEKIT_TASK_QUEUED},
                    {"run_ns", TRACEKIT_TASK_RUN}};
     const tk_task *task = ((tk_task *const *)rows)[row];
-    tk_json_text(json, "name", task->name);
+    json_t *object = json_pack("{so}", "name", tk_json_text(task->name));
     for (size_t i = 0; i < TK_COUNT(members); i++) {
         int64_t value = 0;
-        if (tk_task_figure(task, members[i].figure, &value))
-            tk_json_int(json, members[i].key, value);
-        else
-            tk_json_word(json, members[i].key, NULL);
+        bool known = tk_task_figure(task, members[i].figure, &value);
+        object = tk_json_set(object, members[i].key, tk_json_int_if(known, value));
     }
-    tk_json_bool(json, "critical", task->is_critical);
-    tk_json_key(json, "labels");
-    tk_buffer_add_byte(json, '[');
-    for (size_t i = 0; i < task->labels.count; i++) {
-        tk_buffer_add_text(json, i ? ", " : "");
-        tk_add_json_string(json, task->labels.items[i]);
-    }
-    tk_buffer_add_byte(json, ']');
+    json_t *labels = json_array();
+    for (size_t i = 0; i < task->labels.count; i++)
+        labels = tk_json_append(labels, tk_json_text(task->labels.items[i]));
+    return tk_json_join(object,
+                        json_pack("{sb so}", "critical", task->is_critical, "labels", labels));
 }
 
 static void write_json(tk_page *page, const tk_tasks *tasks)
 {
     size_t shown = tk_rows_shown(&page->layout, tasks->sources.count);
-    tk_buffer_add_byte(&page->text, '{');
-    tk_json_count(&page->text, "source_count", tasks->sources.count);
-    tk_write_json_rows(page, "sources", shown, add_json_source, tasks->sources.items);
-    tk_write_json_rows(page, "tasks", tasks->sources.items[shown - 1]->next_row, add_json_task,
-                       tasks->rows);
-    tk_buffer_add_byte(&page->text, '}');
-    tk_page_end_line(page);
+    tk_json_rows arrays[] = {
+        {"sources", shown, source_row, tasks->sources.items},
+        {"tasks", tasks->sources.items[shown - 1]->next_row, task_row, tasks->rows}};
+    tk_write_json(page, json_pack("{sI}", "source_count", (json_int_t)tasks->sources.count), arrays,
+                  TK_COUNT(arrays));
 }
 
 tracekit_status tracekit_tasks_write(tracekit_tasks *tasks, const tracekit_layout *layout,

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "report/page.h"
-
 enum {
     DEFAULT_MAX_FINDINGS = 5
 };
@@ -112,9 +110,9 @@ tracekit_status tracekit_validator_write(tracekit_validator *validator,
     if (format == TRACEKIT_LAYOUT_TEXT)
         tk_validator_write_text(validator, &page.text);
     else if (format == TRACEKIT_LAYOUT_JSON)
-        tk_validator_write_json(validator, &page.text);
+        tk_validator_write_json(validator, &page);
     else if (format == TRACEKIT_LAYOUT_SARIF)
-        tk_validator_write_sarif(validator, &page.text);
+        tk_validator_write_sarif(validator, &page);
     else if (format == TRACEKIT_LAYOUT_JUNIT)
         tk_validator_write_junit(validator, &page.text);
     else if (format == TRACEKIT_LAYOUT_GITHUB)

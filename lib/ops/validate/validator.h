@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "model/source.h"
 #include "ops/validate/findings.h"
+#include "report/page.h"
 
 /* Every string is printable UTF-8, and "" where there is nothing to say. */
 struct tracekit_finding {
@@ -65,8 +66,8 @@ bool tk_add_outcome(tracekit_validator *validator, const char *file, uint64_t ev
 void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out);
 void tk_validator_write_github(const tracekit_validator *validator, tk_buffer *out);
 void tk_validator_write_junit(const tracekit_validator *validator, tk_buffer *out);
-void tk_validator_write_json(const tracekit_validator *validator, tk_buffer *out);
-void tk_validator_write_sarif(const tracekit_validator *validator, tk_buffer *out);
+void tk_validator_write_json(const tracekit_validator *validator, tk_page *page);
+void tk_validator_write_sarif(const tracekit_validator *validator, tk_page *page);
 
 /* The message with the event and the thread, for formats that have one text for a finding. */
 void tk_add_full_message(tk_buffer *out, const tracekit_finding *finding);

@@ -1,45 +1,14 @@
-/*
- * The JSON and SARIF reports.
- *
- * json_pack fails on a NULL value and frees the others, so a failed allocation shows at the root.
- */
+/* The JSON and SARIF reports. */
 #include "ops/validate/validator.h"
 
-#include <jansson.h>
-
-static void append(json_t **array, json_t *item)
-{
-    if (json_array_append_new(*array, item) != 0) {
-        json_decref(*array);
-        *array = NULL;
-    }
-}
-
-static int add_to_buffer(const char *data, size_t size, void *out)
-{
-    tk_buffer_add(out, data, size);
-    return 0;
-}
-
-static void dump(json_t *report, tk_buffer *out)
-{
-    if (!report || json_dump_callback(report, add_to_buffer, out, JSON_INDENT(2)) != 0)
-        out->failed = true;
-    tk_buffer_add_byte(out, '\n');
-    json_decref(report);
-}
-
-static json_t *number_if(bool present, uint64_t value)
-{
-    return present ? json_integer((json_int_t)value) : json_null();
-}
+#include "report/json.h"
 
 static json_t *event_object(const tracekit_finding *finding)
 {
     if (!*finding->event)
         return json_null();
     return json_pack("{ss ss so}", "phase", finding->phase, "name", finding->name, "time_ns",
-                     number_if(finding->has_time, (uint64_t)finding->time));
+                     tk_json_int_if(finding->has_time, finding->time));
 }
 
 static json_t *thread_object(const tracekit_finding *finding)
@@ -53,12 +22,13 @@ static json_t *thread_object(const tracekit_finding *finding)
 static json_t *finding_object(const tracekit_finding *finding)
 {
     tk_place place = finding->place;
-    return json_pack(
-        "{ss ss ss so so so so so}", "rule", tracekit_rule_name(tk_rule_of(finding->rule)),
-        "severity", tracekit_severity_name(finding->severity), "message", finding->message,
-        "offset", number_if(place.offset != TK_NO_OFFSET, place.offset), "line",
-        number_if(place.line, place.line), "column", number_if(place.line, place.column), "event",
-        event_object(finding), "thread", thread_object(finding));
+    return json_pack("{ss ss ss so so so so so}", "rule",
+                     tracekit_rule_name(tk_rule_of(finding->rule)), "severity",
+                     tracekit_severity_name(finding->severity), "message", finding->message,
+                     "offset", tk_json_int_if(place.offset != TK_NO_OFFSET, (int64_t)place.offset),
+                     "line", tk_json_int_if(place.line, place.line), "column",
+                     tk_json_int_if(place.line, (int64_t)place.column), "event",
+                     event_object(finding), "thread", thread_object(finding));
 }
 
 static json_t *total_array(const tk_outcome *outcome)
@@ -67,9 +37,10 @@ static json_t *total_array(const tk_outcome *outcome)
     for (size_t at = 0; at < outcome->total_count; at++) {
         const tk_total *total = &outcome->totals[at];
         const tracekit_rule *rule = tk_rule_of(total->rule);
-        append(&totals, json_pack("{ss ss sI ss}", "rule", tracekit_rule_name(rule), "severity",
-                                  tracekit_severity_name(total->severity), "count",
-                                  (json_int_t)total->count, "cure", tracekit_rule_cure(rule)));
+        totals = tk_json_append(
+            totals, json_pack("{ss ss sI ss}", "rule", tracekit_rule_name(rule), "severity",
+                              tracekit_severity_name(total->severity), "count",
+                              (json_int_t)total->count, "cure", tracekit_rule_cure(rule)));
     }
     return totals;
 }
@@ -78,7 +49,7 @@ static json_t *file_object(const tk_outcome *outcome)
 {
     json_t *findings = json_array();
     for (size_t at = 0; at < outcome->finding_count; at++)
-        append(&findings, finding_object(&outcome->findings[at]));
+        findings = tk_json_append(findings, finding_object(&outcome->findings[at]));
     return json_pack("{ss sb sI sI sI sI so so}", "file", outcome->file, "passed", outcome->passed,
                      "events", (json_int_t)outcome->events, "errors",
                      (json_int_t)outcome->counts[TRACEKIT_SEVERITY_ERROR], "warnings",
@@ -87,12 +58,14 @@ static json_t *file_object(const tk_outcome *outcome)
                      total_array(outcome), "findings", findings);
 }
 
-void tk_validator_write_json(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_json(const tracekit_validator *validator, tk_page *page)
 {
     json_t *files = json_array();
     for (size_t index = 0; index < validator->outcomes.count; index++)
-        append(&files, file_object(&validator->outcomes.items[index]));
-    dump(json_pack("{sb so}", "passed", tracekit_validator_passed(validator), "files", files), out);
+        files = tk_json_append(files, file_object(&validator->outcomes.items[index]));
+    tk_write_json(
+        page, json_pack("{sb so}", "passed", tracekit_validator_passed(validator), "files", files),
+        NULL, 0);
 }
 
 /* Turns the text into a string, and frees it. */
@@ -145,27 +118,30 @@ static json_t *sarif_tool(void)
     json_t *rules = json_array();
     const tracekit_rule *rule;
     for (size_t index = 0; (rule = tracekit_rule_at(index)); index++)
-        append(&rules, json_pack("{ss s{ss} s{ss} s{ss}}", "id", tracekit_rule_name(rule),
-                                 "shortDescription", "text", tracekit_rule_cause(rule), "help",
-                                 "text", tracekit_rule_cure(rule), "defaultConfiguration", "level",
-                                 tracekit_severity_name(tracekit_rule_severity(rule))));
+        rules = tk_json_append(
+            rules, json_pack("{ss s{ss} s{ss} s{ss}}", "id", tracekit_rule_name(rule),
+                             "shortDescription", "text", tracekit_rule_cause(rule), "help", "text",
+                             tracekit_rule_cure(rule), "defaultConfiguration", "level",
+                             tracekit_severity_name(tracekit_rule_severity(rule))));
     return json_pack("{s{ss ss so}}", "driver", "name", "tracekit", "version", tracekit_version(),
                      "rules", rules);
 }
 
-void tk_validator_write_sarif(const tracekit_validator *validator, tk_buffer *out)
+void tk_validator_write_sarif(const tracekit_validator *validator, tk_page *page)
 {
     json_t *artifacts = json_array();
     json_t *results = json_array();
     for (size_t index = 0; index < validator->outcomes.count; index++) {
         const tk_outcome *outcome = &validator->outcomes.items[index];
-        append(&artifacts,
-               json_pack("{so s{sb so}}", "location", artifact_location(outcome->path),
-                         "properties", "passed", outcome->passed, "rules", total_array(outcome)));
+        artifacts = tk_json_append(artifacts, json_pack("{so s{sb so}}", "location",
+                                                        artifact_location(outcome->path),
+                                                        "properties", "passed", outcome->passed,
+                                                        "rules", total_array(outcome)));
         for (size_t at = 0; at < outcome->finding_count; at++)
-            append(&results, sarif_result(outcome, &outcome->findings[at]));
+            results = tk_json_append(results, sarif_result(outcome, &outcome->findings[at]));
     }
-    dump(json_pack("{ss s[{so so so}]}", "version", "2.1.0", "runs", "tool", sarif_tool(),
-                   "artifacts", artifacts, "results", results),
-         out);
+    tk_write_json(page,
+                  json_pack("{ss s[{so so so}]}", "version", "2.1.0", "runs", "tool", sarif_tool(),
+                            "artifacts", artifacts, "results", results),
+                  NULL, 0);
 }

@@ -2,6 +2,8 @@
 #ifndef TK_MODEL_RECORDED_H
 #define TK_MODEL_RECORDED_H
 
+#include "base/number_parse.h"
+
 /* An instant with the "count" of the events that a recording lost. */
 #define TK_LOSS_CATEGORY "tracekit"
 #define TK_LOSS_NAME "events lost"
@@ -14,5 +16,12 @@
 
 /* A span of -finstrument-functions, named by its address, "0x...", until the launch resolves it. */
 #define TK_FUNCTION_CATEGORY "function"
+
+/* The address that a name such as "0x401136" spells, or 0. */
+static inline uint64_t tk_address_in(tk_str name)
+{
+    uint64_t address = 0;
+    return tk_str_starts_with(name, TK_STR("0x")) && tk_parse_hex(name, &address) ? address : 0;
+}
 
 #endif

@@ -1,17 +1,10 @@
 #include "record/launch/part.h"
 
-#include "base/number_parse.h"
+#include "formats/fxt/span_copy.h"
 #include "formats/writer.h"
 #include "model/recorded.h"
 #include "model/source.h"
 #include "record/launch/settings.h"
-#include "record/launch/shortcut.h"
-
-uint64_t tk_address_in(tk_str name)
-{
-    uint64_t address = 0;
-    return tk_str_starts_with(name, TK_STR("0x")) && tk_parse_hex(name, &address) ? address : 0;
-}
 
 static bool resolve(tk_part *part, tk_event *event, bool is_entry)
 {
@@ -144,15 +137,38 @@ static void finish_threads(tk_part *part)
     }
 }
 
+static void *find_thread(void *context, int64_t pid, int64_t tid)
+{
+    return tk_threads_get(&((tk_part *)context)->threads, tk_id_of(pid), tk_id_of(tid));
+}
+
+static bool accept_span(void *context, void *thread, int64_t pid, int64_t tid, int64_t start,
+                        int64_t end)
+{
+    tk_part *part = context;
+    tk_part_follow(part, thread, tk_id_of(pid), tk_id_of(tid), start, end);
+    bool has_stable_names = part->program && !part->program->is_remapped;
+    part->assembly->totals[TRACEKIT_TOTAL_EVENTS] += has_stable_names;
+    return has_stable_names;
+}
+
+static tk_str function_name(void *context, uint64_t address, int64_t time)
+{
+    tk_part *part = context;
+    return tk_assembly_function(part->assembly, part->program, address, time, true);
+}
+
 static void read_events(tk_part *part, const char *path)
 {
     tk_assembly *assembly = part->assembly;
-    tk_shortcut *shortcut = tk_shortcut_open(part, path);
+    tk_span_copy *copy =
+        tk_span_copy_open(path, assembly->writer,
+                          (tk_span_copy_hooks){part, find_thread, accept_span, function_name});
     tk_options options = *assembly->options;
     options.progress_handler = NULL;
-    options.jobs = shortcut ? 1 : options.jobs;
-    tk_source *source = shortcut ? tracekit_read_with(tk_shortcut_read, shortcut, path, &options)
-                                 : tracekit_read_path(path, &options);
+    options.jobs = copy ? 1 : options.jobs;
+    tk_source *source = copy ? tracekit_read_with(tk_span_copy_read, copy, path, &options)
+                             : tracekit_read_path(path, &options);
     while (source && tk_pull(source, &assembly->batch) == TRACEKIT_OK &&
            pass_on(part, &assembly->batch) == TRACEKIT_OK) {
     }
@@ -162,7 +178,7 @@ static void read_events(tk_part *part, const char *path)
     else if (source->error.status != TRACEKIT_ERROR_NOT_A_TRACE)
         tk_fail_like(assembly->error, &source->error);
     tracekit_source_free(source);
-    tk_shortcut_close(shortcut);
+    tk_span_copy_close(copy);
 }
 
 tracekit_status tk_assemble_part(void *context, const char *path)

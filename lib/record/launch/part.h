@@ -23,9 +23,6 @@ typedef struct tk_part {
     tk_str process_name;
 } tk_part;
 
-/* The address that a name such as "0x401136" spells, or 0. */
-uint64_t tk_address_in(tk_str name);
-
 void tk_part_meet(tk_part *part, tk_part_thread *on, tk_id pid, tk_id tid, int64_t time);
 
 /* Notes an event of the thread. A tid that the system has given out again brings a new task. */

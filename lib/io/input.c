@@ -29,8 +29,7 @@ static tracekit_status add_layers(tk_input *input, tk_error *error)
     input->top = &input->raw.layer;
     input->compression = TRACEKIT_COMPRESSION_NONE;
     for (size_t depth = 0;; depth++) {
-        TK_TRY(tk_layer_peek(input->top, TK_MAX((int)TK_LONGEST_CODEC_MAGIC, TK_UTF16_SNIFF_SIZE),
-                             true, &start, error));
+        TK_TRY(tk_layer_peek(input->top, TK_LONGEST_CODEC_MAGIC, true, &start, error));
         const tk_codec *codec = tk_codec_of(start);
         if (!codec || depth == MOST_COMPRESSIONS)
             break;
@@ -39,13 +38,13 @@ static tracekit_status add_layers(tk_input *input, tk_error *error)
         tk_decompressor_open(&input->decompressors[depth], input->top, input->raw.name);
         input->top = &input->decompressors[depth].layer;
     }
-    input->marked = true;
-    if (tk_str_starts_with(start, UTF8_MARK))
-        tk_layer_skip(input->top, UTF8_MARK.size);
-    else if (tk_utf16_open(&input->utf16, input->top, start))
+    input->marked = tk_str_starts_with(start, UTF8_MARK) || tk_starts_with_utf16_mark(start);
+    if (tk_starts_with_utf16_mark(start)) {
+        TK_TRY(tk_utf16_open(&input->utf16, input->top, input->raw.name, error));
         input->top = &input->utf16.layer;
-    else
-        input->marked = false;
+    } else if (input->marked) {
+        tk_layer_skip(input->top, UTF8_MARK.size);
+    }
     return TRACEKIT_OK;
 }
 
@@ -53,7 +52,7 @@ static void remove_layers(tk_input *input)
 {
     for (size_t depth = 0; depth < MOST_COMPRESSIONS; depth++)
         tk_decompressor_close(&input->decompressors[depth]);
-    tk_layer_reset(&input->utf16.layer);
+    tk_utf16_close(&input->utf16);
 }
 
 tracekit_status tk_input_open(const tk_origin *origin, const char *name, tk_input **input,

@@ -59,7 +59,7 @@ tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *b
 
 tracekit_compression tk_input_compression(const tk_input *input);
 
-/* It was UTF-16, or had a byte order mark. Reads give neither. */
+/* It began with a byte order mark, which reads leave out. */
 bool tk_input_was_marked(const tk_input *input);
 
 tk_ending tk_input_ending(const tk_input *input);

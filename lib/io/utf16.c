@@ -1,109 +1,58 @@
 #include "io/utf16.h"
 
-#include "base/utf8.h"
+#include <errno.h>
 
 enum {
-    BYTE_ORDER_MARK = 0xfeff
+    LONGEST_CHARACTER = 4
 };
 
-static uint32_t unit_at(const char *at, bool big_endian)
+static void convert(tk_utf16 *utf16, tk_str bytes)
 {
-    uint32_t first = (unsigned char)at[0];
-    uint32_t second = (unsigned char)at[1];
-    return big_endian ? first << 8 | second : second << 8 | first;
-}
-
-static char *put_character(char *at, uint32_t code_point)
-{
-    if (!tk_is_high_surrogate(code_point) && !tk_is_low_surrogate(code_point))
-        return tk_put_utf8(at, code_point);
-    at = TK_PUT_LITERAL(at, "\\u");
-    for (int shift = 12; shift >= 0; shift -= 4)
-        *at++ = "0123456789abcdef"[code_point >> shift & 0xf];
-    return at;
-}
-
-/* The bytes of the character that starts `bytes`, or 0 if more are needed. */
-static size_t take_character(const tk_utf16 *utf16, tk_str bytes, uint32_t *code_point)
-{
-    if (bytes.size < 2)
-        return 0;
-    *code_point = unit_at(bytes.data, utf16->big_endian);
-    if (!tk_is_high_surrogate(*code_point))
-        return 2;
-    if (bytes.size < 4)
-        return 0;
-    uint32_t low = unit_at(bytes.data + 2, utf16->big_endian);
-    if (!tk_is_low_surrogate(low))
-        return 2;
-    *code_point = tk_join_surrogates(*code_point, low);
-    return 4;
-}
-
-static void send_spare(tk_utf16 *utf16, tk_room *room)
-{
-    size_t size = TK_MIN(utf16->unsent.size, room->size - room->used);
-    memcpy(room->data + room->used, utf16->unsent.data, size);
-    room->used += size;
-    utf16->unsent = tk_str_of(utf16->unsent.data + size, utf16->unsent.size - size);
-}
-
-static void convert(tk_utf16 *utf16, tk_str bytes, tk_room *room)
-{
-    uint32_t code_point;
-    size_t size;
-    while (room->used < room->size && (size = take_character(utf16, bytes, &code_point)) > 0) {
-        bytes = tk_str_of(bytes.data + size, bytes.size - size);
-        tk_layer_skip(utf16->below, size);
-        if (code_point < 0x80) {
-            room->data[room->used++] = (char)code_point;
-        } else {
-            char *end = put_character(utf16->spare, code_point);
-            utf16->unsent = tk_str_of(utf16->spare, (size_t)(end - utf16->spare));
-            send_spare(utf16, room);
-        }
+    char *in =
+        (char *)(uintptr_t)bytes.data; // NOLINT(performance-no-int-to-ptr): iconv only reads it
+    size_t left = bytes.size;
+    char *out = utf16->converted;
+    size_t room = sizeof utf16->converted - 1;
+    if (iconv(utf16->converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
+        /* Half of a surrogate pair becomes a byte that the reader reports as invalid UTF-8. */
+        *out++ = '\xff';
+        left -= 2;
     }
+    tk_layer_skip(utf16->below, bytes.size - left);
+    utf16->unsent = tk_str_of(utf16->converted, (size_t)(out - utf16->converted));
 }
 
 static tracekit_status produce(tk_layer *layer, tk_room *room, bool may_wait, tk_error *error)
 {
     tk_utf16 *utf16 = (tk_utf16 *)layer;
-    if (utf16->unsent.size) {
-        send_spare(utf16, room);
-        return TRACEKIT_OK;
-    }
-    size_t start = room->used;
-    for (size_t needed = 2; needed <= 4 && room->used == start; needed += 2) {
+    /* The mark gives no output, and a slow pipe is not waited on for more than a character. */
+    for (size_t needed = 2; needed <= 2 + LONGEST_CHARACTER && !utf16->unsent.size; needed += 2) {
         tk_str bytes;
         TK_TRY(tk_layer_peek(utf16->below, needed, may_wait, &bytes, error));
-        convert(utf16, bytes, room);
+        convert(utf16, bytes);
     }
+    size_t size = TK_MIN(utf16->unsent.size, room->size - room->used);
+    memcpy(room->data + room->used, utf16->unsent.data, size);
+    room->used += size;
+    utf16->unsent = tk_str_of(utf16->unsent.data + size, utf16->unsent.size - size);
     /* What may be left is part of a character, in a file that was cut there. */
-    layer->ended = room->used == start && utf16->below->ended;
+    layer->ended = size == 0 && utf16->below->ended;
     return TRACEKIT_OK;
 }
 
-static bool is_one_of(uint32_t unit, const char *characters)
+tracekit_status tk_utf16_open(tk_utf16 *utf16, tk_layer *below, const char *name, tk_error *error)
 {
-    return unit > 0 && unit < 0x80 && strchr(characters, (int)unit);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return tk_fail_errno(error, "%s: cannot convert from UTF-16", name);
+    *utf16 = (tk_utf16){.layer.produce = produce, .below = below, .converter = converter};
+    return TRACEKIT_OK;
 }
 
-static bool starts_json(tk_str start, bool big_endian)
+void tk_utf16_close(tk_utf16 *utf16)
 {
-    return start.size >= TK_UTF16_SNIFF_SIZE &&
-           is_one_of(unit_at(start.data, big_endian), "[{ \t\r\n") &&
-           is_one_of(unit_at(start.data + 2, big_endian), "[]{}\", \t\r\n");
-}
-
-bool tk_utf16_open(tk_utf16 *utf16, tk_layer *below, tk_str start)
-{
-    for (int big_endian = 0; big_endian <= 1 && start.size >= 2; big_endian++) {
-        bool marked = unit_at(start.data, big_endian) == BYTE_ORDER_MARK;
-        if (marked || starts_json(start, big_endian)) {
-            tk_layer_skip(below, marked ? 2 : 0);
-            *utf16 = (tk_utf16){.layer.produce = produce, .below = below, .big_endian = big_endian};
-            return true;
-        }
-    }
-    return false;
+    if (utf16->below)
+        iconv_close(utf16->converter);
+    utf16->below = NULL;
+    tk_layer_reset(&utf16->layer);
 }

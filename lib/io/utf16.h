@@ -1,23 +1,27 @@
-/* The layer that turns JSON in UTF-16, as PowerShell writes it, into UTF-8. */
+/* The layer that turns UTF-16, as PowerShell writes it, into UTF-8. */
 #ifndef TK_IO_UTF16_H
 #define TK_IO_UTF16_H
 
-#include "io/layer.h"
+#include <iconv.h>
 
-enum {
-    TK_UTF16_SNIFF_SIZE = 4,
-    TK_UTF16_LONGEST_OUTPUT = 6 /* a surrogate without its partner, as a JSON escape */
-};
+#include "io/layer.h"
 
 typedef struct tk_utf16 {
     tk_layer layer;
-    tk_layer *below;
-    bool big_endian;
-    char spare[TK_UTF16_LONGEST_OUTPUT]; /* a character for which there was no room */
+    tk_layer *below; /* NULL while it is closed */
+    iconv_t converter;
+    char converted[4096]; /* a read may have less room than one character takes */
     tk_str unsent;
 } tk_utf16;
 
-/* Opens the layer if `start`, which `below` shows next, is a byte order mark or JSON in UTF-16. */
-bool tk_utf16_open(tk_utf16 *utf16, tk_layer *below, tk_str start);
+static inline bool tk_starts_with_utf16_mark(tk_str start)
+{
+    return tk_str_starts_with(start, TK_STR("\xff\xfe")) ||
+           tk_str_starts_with(start, TK_STR("\xfe\xff"));
+}
+
+/* `below` must show a byte order mark next. */
+tracekit_status tk_utf16_open(tk_utf16 *utf16, tk_layer *below, const char *name, tk_error *error);
+void tk_utf16_close(tk_utf16 *utf16);
 
 #endif

@@ -169,15 +169,11 @@ UNIT_TEST(long_zstd_windows_are_read_up_to_the_limit)
 
 UNIT_TEST(utf16_becomes_utf8)
 {
-    tk_str expected = TK_STR("[\"\xc3\xa9\xf0\x9f\x98\x80\\ud800\xe2\x82\xac\\udc00");
+    tk_str expected = TK_STR("[\"\xc3\xa9\xf0\x9f\x98\x80\xff\xe2\x82\xac\xff");
     char stored[] = "\xff\xfe[\0\"\0\xe9\0\x3d\xd8\x00\xde\x00\xd8\xac\x20\x00\xdc\x3d\xd8";
     for (int order = 0; order < 2; order++) {
-        for (size_t start = 0; start <= 2; start += 2) {
-            for (size_t cut = 0; cut <= 2; cut++) {
-                tk_str bytes = tk_str_of(stored + start, sizeof stored - 1 - start - cut);
-                assert_gives(bytes, expected, TK_ENDED_WHOLE);
-            }
-        }
+        for (size_t cut = 0; cut <= 2; cut++)
+            assert_gives(tk_str_of(stored, sizeof stored - 1 - cut), expected, TK_ENDED_WHOLE);
         for (size_t at = 0; at + 1 < sizeof stored; at += 2) {
             char first = stored[at];
             stored[at] = stored[at + 1];
@@ -186,18 +182,19 @@ UNIT_TEST(utf16_becomes_utf8)
     }
 }
 
-UNIT_TEST(only_marks_and_utf16_count_as_marked)
+UNIT_TEST(only_byte_order_marks_count)
 {
-    const tk_str marked[] = {TK_STR("\xef\xbb\xbf[]"), TK_STR("[\0]\0"), TK_STR("\xfe\xff\0[\0]")};
+    const tk_str marked[] = {TK_STR("\xef\xbb\xbf[]"), TK_STR("\xff\xfe[\0]\0"),
+                             TK_STR("\xfe\xff\0[\0]")};
     for (size_t index = 0; index < TK_COUNT(marked); index++) {
         assert_gives(marked[index], TK_STR("[]"), TK_ENDED_WHOLE);
         tk_input *input = open_memory(marked[index]);
         assert_true(tk_input_was_marked(input));
         tk_input_close(input);
     }
-    tk_input *fxt_without_magic = open_memory(TK_STR("\x20\0\x31\0\0\0\0\0"));
-    assert_false(tk_input_was_marked(fxt_without_magic));
-    tk_input_close(fxt_without_magic);
+    tk_input *unmarked = open_memory(TK_STR("[\0]\0"));
+    assert_false(tk_input_was_marked(unmarked));
+    tk_input_close(unmarked);
 }
 
 UNIT_TEST(a_descriptor_is_peeked_and_rewound_from_where_it_stood)
@@ -291,7 +288,7 @@ int main(void)
         cmocka_unit_test(the_checksum_is_that_of_zlib),
         cmocka_unit_test(long_zstd_windows_are_read_up_to_the_limit),
         cmocka_unit_test(utf16_becomes_utf8),
-        cmocka_unit_test(only_marks_and_utf16_count_as_marked),
+        cmocka_unit_test(only_byte_order_marks_count),
         cmocka_unit_test(a_descriptor_is_peeked_and_rewound_from_where_it_stood),
         cmocka_unit_test(an_open_pipe_gives_what_it_has),
         cmocka_unit_test(failures_name_the_input_and_the_cause),

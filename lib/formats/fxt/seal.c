@@ -42,17 +42,18 @@ static tracekit_status read_through(const tk_input *input, const tk_options *opt
                                     tk_sealed_bytes *read, tk_error *error)
 {
     char *block = aligned_alloc(TK_CACHE_LINE, READ_SIZE); /* see make_room in read/decoder.c */
-    tracekit_status status = block ? TRACEKIT_OK : tk_fail_memory(error);
-    while (block && status == TRACEKIT_OK && read->size < size) {
+    if (!block)
+        return tk_fail_memory(error);
+    while (read->size < size && !error->status) {
         size_t step = (size_t)TK_MIN(size - read->size, (uint64_t)READ_SIZE);
-        status = tk_input_read_at(input, read->size, block, step, error);
-        if (status != TRACEKIT_OK)
-            break;
-        tk_sealed_bytes_add(read, block, step);
-        status = tk_report_progress(options, TRACEKIT_WORK_READING, 0, size + TK_SEAL_SIZE, error);
+        if (tk_input_read_at(input, read->size, block, step, error) == TRACEKIT_OK) {
+            tk_sealed_bytes_add(read, block, step);
+            tk_report_progress(options, TRACEKIT_WORK_READING, read->size, size + TK_SEAL_SIZE,
+                               error);
+        }
     }
     free(block);
-    return status;
+    return error->status;
 }
 
 tracekit_status tk_fxt_is_sealed(const tk_input *input, const tk_options *options, bool *is_sealed,

@@ -1,5 +1,7 @@
 #include "formats/fxt/write/encode_cache.h"
 
+#include "formats/fxt/write/shapes.h"
+
 enum {
     MOST_SHAPES = 4
 };
@@ -198,15 +200,6 @@ bool tk_encode_from_cache(tk_encode_cache *cache, tk_notes *notes, const tk_even
     return false;
 }
 
-static bool has_args_as_they_are(const tk_event *event)
-{
-    for (uint32_t index = 0; index < event->arg_count; index++) {
-        if (event->args[index].type >= TRACEKIT_TYPE_BLOB)
-            return false;
-    }
-    return event->arg_count <= TK_FXT_MAX_ARGS;
-}
-
 static void put_first(known_shape *shapes, known_shape latest)
 {
     size_t passed = 0;
@@ -223,7 +216,7 @@ void tk_encode_cache_store(tk_encode_cache *cache, tk_notes *notes, const tk_eve
         return;
     const tk_event *signature = &cache->missed->event;
     const tk_shape *shape = shape_index ? tk_noted_shape(notes, shape_index) : &plain_shape;
-    if (!shape || !shape->is_simple || !has_args_as_they_are(signature) ||
+    if (!shape || !shape->is_simple || !tk_args_fit_record(signature, UINT32_MAX) ||
         (shape->field_count != signature->field_count && !notes->omitted))
         return;
     tk_records *records = notes->records;

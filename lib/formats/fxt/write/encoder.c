@@ -11,7 +11,6 @@ typedef struct fxt_encoder {
     tk_encoder encoder;
     tk_options options;
     tk_display display;
-    bool seals;
     tk_sealed_bytes written;
 } fxt_encoder;
 
@@ -30,7 +29,7 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
     }
     if (!tk_display_events(display, events, count))
         return tk_fail_memory(error);
-    if (fxt->seals)
+    if (fxt->display.notes.gives_lengths)
         tk_sealed_bytes_add(&fxt->written, out->data + size_before, out->size - size_before);
     return TRACEKIT_OK;
 }
@@ -48,7 +47,7 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
                   fxt->display.without_time, fxt->display.without_time == 1 ? " has" : "s have",
                   fxt->display.without_time == 1 ? "it" : "them");
     TK_TRY(encode(encoder, NULL, 0, out, error));
-    if (fxt->seals)
+    if (fxt->display.notes.gives_lengths)
         tk_fxt_add_seal(out, fxt->written);
     return out->failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
@@ -71,8 +70,7 @@ tk_encoder *tk_fxt_encoder_new(tracekit_format format, bool sorted, const tk_opt
     fxt->options = *options;
     fxt->display.sorted = sorted;
     fxt->display.notes.omitted = options->plain;
-    fxt->seals = sorted && !options->plain;
-    fxt->display.notes.gives_lengths = fxt->seals;
+    fxt->display.notes.gives_lengths = sorted && !options->plain;
     return &fxt->encoder;
 }
 

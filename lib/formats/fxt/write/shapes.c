@@ -159,21 +159,15 @@ static bool is_unchanged(const tk_arg *arg, const tk_arg *shown)
            (!tk_type_has_text(arg->type) || shown->text.size == arg->text.size);
 }
 
-/* The usual case: the record holds them all, and only nested values need an item. */
-static bool all_fit(const tk_event *event, size_t longest, uint32_t *last_nested)
+bool tk_args_fit_record(const tk_event *event, size_t longest)
 {
-    *last_nested = 0;
-    if (event->arg_count > TK_FXT_MAX_ARGS)
-        return false;
     for (uint32_t index = 0; index < event->arg_count; index++) {
         const tk_arg *arg = &event->args[index];
         if (arg->key.size > longest || arg->type >= TRACEKIT_TYPE_BLOB ||
             (tk_type_has_text(arg->type) && arg->text.size > longest))
             return false;
-        if (arg->type == TRACEKIT_TYPE_JSON)
-            *last_nested = index + 1;
     }
-    return true;
+    return event->arg_count <= TK_FXT_MAX_ARGS;
 }
 
 static bool choose(const tk_records *records, const tk_arg *arg, tk_arg_use use, uint32_t chosen,
@@ -193,8 +187,11 @@ const tk_arg *tk_shape_args(tk_notes *notes, const tk_event *event, tk_arg_use u
                             uint32_t *count)
 {
     tk_buffer *shape = &notes->shape;
-    uint32_t last_nested;
-    if (use == TK_ARGS_SHOWN && all_fit(event, tk_longest_string(notes->records), &last_nested)) {
+    if (use == TK_ARGS_SHOWN && tk_args_fit_record(event, tk_longest_string(notes->records))) {
+        /* Items are needed only up to the last nested value. */
+        uint32_t last_nested = event->arg_count;
+        while (last_nested && event->args[last_nested - 1].type != TRACEKIT_TYPE_JSON)
+            last_nested--;
         for (uint32_t index = 0; index < last_nested; index++) {
             bool is_nested = event->args[index].type == TRACEKIT_TYPE_JSON;
             tk_buffer_add_byte(shape, is_nested ? TK_ITEM_JSON_ARG : TK_ITEM_RECORD_ARG);

@@ -46,6 +46,9 @@ static inline void tk_shape_id(tk_notes *notes, tk_shape_item_kind kind, tk_id i
 /* `link` is what the record's last word holds, or NULL. */
 void tk_shape_fields(tk_notes *notes, const tk_event *event, const tk_link *link);
 
+/* Whether a record can hold the arguments as they are, with strings of up to `longest` bytes. */
+bool tk_args_fit_record(const tk_event *event, size_t longest);
+
 /* Chooses the record's arguments: the event's own list, or up to 15 in `room`. */
 const tk_arg *tk_shape_args(tk_notes *notes, const tk_event *event, tk_arg_use use, tk_arg *room,
                             uint32_t *count);

@@ -19,10 +19,11 @@ const cli_command cli_convert_command = {
     .summary = "convert between Chrome JSON and FXT, without loss",
     .usage = "IN OUT\n"
              "IN [-o OUT]",
-    .description = "Converts a trace between Chrome JSON and FXT without loss, and sorts it by "
-                   "time. The input's format and compression are found by content, and what "
-                   "producers commonly get wrong is mended. The output's name chooses its format. "
-                   "'-' is standard input or output.",
+    .description =
+        "Converts a trace between Chrome JSON and FXT without loss, and sorts it by "
+        "time. The input's format and compression are found by content, and what "
+        "producers commonly get wrong is corrected. The output's name chooses its format. "
+        "'-' is standard input or output.",
     .examples = "tracekit convert trace.json trace.fxt\n"
                 "tracekit convert trace.fxt trace.json.gz\n"
                 "# Stream from a producer that is still running:\n"

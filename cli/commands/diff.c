@@ -32,7 +32,7 @@ static const char *take_percentage(const cli_option *option, const char *text)
 
 static int compare(const tracekit_stats *before, const tracekit_stats *after)
 {
-    const tracekit_layout *layout = cli_layout(CLI_USUAL_GROUPS);
+    const tracekit_layout *layout = cli_layout(CLI_DEFAULT_GROUPS);
     tracekit_diff *diff = tracekit_diff_new(before, after);
     tracekit_metric order;
     tracekit_diff_set_metric(diff, (tracekit_metric)metric);

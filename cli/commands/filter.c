@@ -38,7 +38,7 @@ const cli_command cli_filter_command = {
     .summary = "keep part of a trace: by category, thread, time, length and more",
     .usage = "IN [-o OUT]",
     .description =
-        "Keeps the selected events as a sound trace: an end goes with its begin, the threads that "
+        "Keeps the selected events as a valid trace: an end goes with its begin, the threads that "
         "remain keep their names, and no arrow points at a removed slice. A window keeps the spans "
         "that reach into it, and each counter's last value before it.\n"
         "Globs match the whole value. The values of one option are alternatives, different "

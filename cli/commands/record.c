@@ -96,7 +96,7 @@ static const cli_option recording_options[] = {
 static const cli_group output_group = {"Output", output_options};
 static const cli_group recording_group = {"Recording", recording_options};
 
-/* Finds a wrong output before the command has run, and leaves nothing for it to see. */
+/* Checks the output before the command runs, and leaves no file that it could see. */
 static int check_output(const char *path)
 {
     if (cli_is_standard_stream(path))

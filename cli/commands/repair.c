@@ -61,7 +61,7 @@ static int run(int count, char **operands)
 const cli_command cli_repair_command = {
     .name = "repair",
     .topic = CLI_TOPIC_CHANGE,
-    .summary = "mend a trace so that viewers show all of it",
+    .summary = "fix a trace so that viewers show all of it",
     .usage = "IN [-o OUT]",
     .description =
         "Writes a trace that passes 'tracekit validate --strict' and that Perfetto loads without "
@@ -70,7 +70,7 @@ const cli_command cli_repair_command = {
         "flows that lead nowhere, moves overlaps to lanes, renumbers ids that viewers fuse, and "
         "more: "
         "'tracekit validate --list-rules' gives each rule's fix.",
-    .examples = "tracekit repair crashed.json -o mended.json.gz\n"
+    .examples = "tracekit repair crashed.json -o fixed.json.gz\n"
                 "# Leave open spans open, and times as they are:\n"
                 "tracekit repair run.json --ignore span-unclosed,negative-time -o run.fxt\n",
     .groups = {&group, &cli_output_group, &cli_reading_group, &cli_sorting_group},

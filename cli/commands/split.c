@@ -22,7 +22,7 @@ static bool name_piece(const cli_piece_names *names, tracekit_splitter *splitter
                           path);
 }
 
-/* Spares a long wait for a mistyped folder. */
+/* Fails early on a mistyped folder. */
 static int check_folder(const char *prefix)
 {
     char path[CLI_LONGEST_PATH];
@@ -67,7 +67,7 @@ static int write_piece(const cli_piece_names *names, tracekit_splitter *splitter
     tracekit_source *piece = tracekit_splitter_next(splitter);
     int status = cli_write(piece, NULL);
     tracekit_source_free(piece);
-    cli_settings.level = 0; /* so that a remark on it is made once */
+    cli_settings.level = 0; /* so that its warning is given once */
     if (status == CLI_DONE)
         describe_piece(splitter, index, path);
     return status;
@@ -90,7 +90,7 @@ static int write_pieces(cli_piece_names *names, tracekit_splitter *splitter, con
 
     char path[CLI_LONGEST_PATH];
     if (by < 0 && name_piece(names, splitter, count, path) && access(path, F_OK) == 0)
-        cli_warn("%s was there before, and is no piece of this split", path);
+        cli_warn("%s was there before, and is not a piece of this split", path);
     cli_note("wrote %zu piece%s", count, count == 1 ? "" : "s");
     return CLI_DONE;
 }
@@ -179,7 +179,7 @@ const cli_command cli_split_command = {
     .usage = "IN -o PREFIX --every TIME\n"
              "IN -o PREFIX --max-size SIZE\n"
              "IN -o PREFIX --by process|thread",
-    .description = "Cuts a trace into sound pieces. Each has the spans that reach into it with "
+    .description = "Cuts a trace into valid pieces. Each has the spans that reach into it with "
                    "both their halves, the names of its threads, and each counter's value at its "
                    "start. Only arrows that lead from one piece to another are left out.",
     .examples = "# Pieces that any viewer opens:\n"

@@ -70,7 +70,7 @@ static int report_recording(int count, char **operands, const tracekit_layout *l
 static int report(int count, char **operands)
 {
     bool is_piped = cli_layout_format() == TRACEKIT_LAYOUT_TEXT && !cli_report_is_on_terminal();
-    const tracekit_layout *layout = cli_layout(is_piped ? 0 : CLI_USUAL_GROUPS);
+    const tracekit_layout *layout = cli_layout(is_piped ? 0 : CLI_DEFAULT_GROUPS);
     return (samples || tasks ? report_recording : report_groups)(count, operands, layout);
 }
 

@@ -133,8 +133,8 @@ const cli_command cli_validate_command = {
     .description =
         "Checks traces of either format, and says where each fault is and how to cure it. An "
         "error breaks the format, and gives exit status 1. A warning is legal, but a viewer "
-        "will drop or misdraw something. A note is harmless. 'tracekit repair' mends what can be "
-        "mended.",
+        "will drop or misdraw something. A note is harmless. 'tracekit repair' fixes what can be "
+        "fixed.",
     .examples = "tracekit validate trace.json\n"
                 "# In CI, where spans that are still open at the end are expected:\n"
                 "tracekit validate --strict --ignore span-unclosed --format github traces/*.fxt\n",

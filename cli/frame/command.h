@@ -13,7 +13,7 @@
 /* Exit statuses. The larger is the worse. */
 enum {
     CLI_DONE = 0,
-    CLI_FAILED = 1, /* a check failed, the input is no trace, or an event was lost */
+    CLI_FAILED = 1, /* a check failed, the input is not a trace, or an event was lost */
     CLI_TROUBLE = 2 /* wrong usage, or an error of the system */
 };
 

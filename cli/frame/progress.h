@@ -13,7 +13,7 @@ void cli_offer_progress(tracekit_options *options);
  */
 void cli_clear_progress(void);
 
-/* For good: output is about to stream to the same terminal. */
+/* Removes it permanently: output is about to stream to the same terminal. */
 void cli_stop_progress(void);
 
 #endif

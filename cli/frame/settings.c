@@ -101,7 +101,7 @@ static const cli_option output_options[] = {
 
 static const cli_option reading_options[] = {
     {.name = "strict",
-     .help = "fail on an input that needs mending",
+     .help = "fail on an input that needs recovery",
      .take = cli_take_flag,
      .target = &cli_settings.strict},
     {.name = "max-event-size",
@@ -160,7 +160,7 @@ const cli_group cli_keep_order_group = {"Reading", keep_order_options};
 const cli_group cli_sorting_group = {"Reading", sorting_options};
 const cli_group cli_general_group = {"General", general_options};
 
-/* Those that taskset or a job runner left us; 0, for all, where that cannot be told. */
+/* The cores that this process may use, or 0 (all) if that is not known. */
 static unsigned cores_available(void)
 {
 #ifdef CPU_COUNT

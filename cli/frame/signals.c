@@ -9,7 +9,7 @@
 static void (*volatile pending_work)(const void *context);
 static const void *volatile pending_context;
 
-static void die_tidily(int number)
+static void clean_up_and_die(int number)
 {
     void (*tidy_up)(const void *) = pending_work;
     if (tidy_up)
@@ -22,7 +22,7 @@ static void die_tidily(int number)
 void cli_catch_signals(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
-    struct sigaction action = {.sa_handler = die_tidily};
+    struct sigaction action = {.sa_handler = clean_up_and_die};
     sigfillset(&action.sa_mask);
     for (size_t index = 0; index < sizeof fatal / sizeof fatal[0]; index++) {
         struct sigaction before;

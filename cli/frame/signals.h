@@ -1,4 +1,4 @@
-/* Tidying up before a signal ends the command. */
+/* Cleaning up before a signal ends the command. */
 #ifndef CLI_FRAME_SIGNALS_H
 #define CLI_FRAME_SIGNALS_H
 

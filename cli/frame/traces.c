@@ -126,7 +126,7 @@ static int choose_format(output *to, tracekit_source *source)
     return cli_report_source(source);
 }
 
-static int spare_terminal(output *to, const char *instead)
+static int keep_binary_off_terminal(output *to, const char *instead)
 {
     if (!to->is_terminal)
         return CLI_DONE;
@@ -147,7 +147,7 @@ static int spare_terminal(output *to, const char *instead)
     return CLI_DONE;
 }
 
-/* The library's threads take no signals, so the usual quiet end of a pipeline is staged here. */
+/* The library's threads take no signals, so SIGPIPE is raised here, to end a pipeline quietly. */
 static void die_if_pipe_is_closed(void)
 {
     struct pollfd pipe = {.fd = STDOUT_FILENO, .events = POLLOUT};
@@ -222,6 +222,6 @@ int cli_write(tracekit_source *source, const char *instead)
         cli_warn("--level has no effect, as the output is not compressed");
     int status = choose_format(&to, source);
     if (status == CLI_DONE)
-        status = spare_terminal(&to, instead);
+        status = keep_binary_off_terminal(&to, instead);
     return status == CLI_DONE ? write_to(&to, source) : status;
 }

@@ -46,8 +46,8 @@ static const char *skip_number(const char *text)
     return end;
 }
 
-/* What the unit after the number is worth, or 0 if either is wrong. */
-static uint64_t worth_of(const char *text, const unit *units)
+/* The factor of the unit after the number, or 0 if either is wrong. */
+static uint64_t unit_factor(const char *text, const unit *units)
 {
     const char *name = skip_number(text);
     while (units->name && strcasecmp(units->name, name) != 0)
@@ -75,7 +75,7 @@ static bool multiply(const char *number, uint64_t worth, int64_t *product)
 const char *cli_parse_duration(const char *text, int64_t *nanoseconds)
 {
     const char *number = text + (*text == '-' || *text == '+');
-    uint64_t worth = strcmp(number, "0") == 0 ? 1 : worth_of(number, time_units);
+    uint64_t worth = strcmp(number, "0") == 0 ? 1 : unit_factor(number, time_units);
     if (worth == 0)
         return "give a number with a unit, such as 250ns, 5us, 1.5ms or 2s";
     if (!multiply(number, worth, nanoseconds))
@@ -87,7 +87,7 @@ const char *cli_parse_duration(const char *text, int64_t *nanoseconds)
 
 const char *cli_parse_size(const char *text, uint64_t *bytes)
 {
-    uint64_t worth = worth_of(text, size_units);
+    uint64_t worth = unit_factor(text, size_units);
     int64_t size = 0;
     if (worth > 0 && !multiply(text, worth, &size))
         return TOO_LARGE;

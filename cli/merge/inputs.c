@@ -1,6 +1,6 @@
+#define _GNU_SOURCE /* versionsort */
 #include "merge/inputs.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -28,42 +28,6 @@ static bool is_output(const collector *inputs, const struct stat *file)
 {
     return inputs->output_is_file && file->st_dev == inputs->output.st_dev &&
            file->st_ino == inputs->output.st_ino;
-}
-
-static size_t count_digits(const char *text)
-{
-    return strspn(text, "0123456789");
-}
-
-/* Runs of digits compare as numbers, of any length. */
-static int compare_naturally(const char *a, const char *b)
-{
-    while (*a && *b) {
-        if (!isdigit((unsigned char)*a) || !isdigit((unsigned char)*b)) {
-            if (*a != *b)
-                break;
-            a++;
-            b++;
-            continue;
-        }
-        a += strspn(a, "0");
-        b += strspn(b, "0");
-        size_t digits = count_digits(a);
-        if (digits != count_digits(b))
-            return digits < count_digits(b) ? -1 : 1;
-        int order = memcmp(a, b, digits);
-        if (order != 0)
-            return order;
-        a += digits;
-        b += digits;
-    }
-    return (unsigned char)*a - (unsigned char)*b;
-}
-
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    int order = compare_naturally((*a)->d_name, (*b)->d_name);
-    return order != 0 ? order : strcmp((*a)->d_name, (*b)->d_name);
 }
 
 static int is_child(const struct dirent *entry)
@@ -108,7 +72,7 @@ static int add_entry(collector *inputs, const char *folder, const char *name)
 static int add_folder(collector *inputs, const char *folder)
 {
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_child, compare_entries);
+    int count = scandir(folder, &entries, is_child, versionsort);
     if (count < 0)
         return fail_on(folder);
     int status = CLI_DONE;

@@ -13,8 +13,8 @@ enum {
 static tracekit_launch *_Atomic running;
 static volatile sig_atomic_t early_signal;
 
-/* The terminal signals the whole group, but for a hangup, which it tells the session's leader. */
-static bool command_has_it(int number, const siginfo_t *info, pid_t command)
+/* The terminal signals the whole group, except that a hangup goes only to the session's leader. */
+static bool command_got_signal(int number, const siginfo_t *info, pid_t command)
 {
     if (info->si_code == SI_USER || info->si_code == SI_QUEUE)
         return info->si_pid == command;
@@ -28,7 +28,7 @@ static void relay(int number, siginfo_t *info, void *context)
     pid_t command = tracekit_launch_pid(running);
     if (!command)
         early_signal = number;
-    else if (!command_has_it(number, info, command))
+    else if (!command_got_signal(number, info, command))
         kill(command, number);
     errno = saved_errno;
 }

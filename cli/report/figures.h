@@ -10,7 +10,7 @@
 #define CLI_METRICS "total|self|count|mean|p50|p99|max|min"
 
 enum {
-    CLI_USUAL_GROUPS = 20 /* what fits a screen */
+    CLI_DEFAULT_GROUPS = 20 /* what fits a screen */
 };
 
 extern const cli_group cli_figures_group; /* --by, --sort */

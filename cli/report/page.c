@@ -149,12 +149,12 @@ static bool locale_is_utf8(void)
     return false;
 }
 
-const tracekit_layout *cli_layout(size_t usual_rows)
+const tracekit_layout *cli_layout(size_t default_rows)
 {
     unsigned columns = file ? 0 : cli_terminal_width(stdout);
     bool for_people = format == TRACEKIT_LAYOUT_TEXT || format == TRACEKIT_LAYOUT_MARKDOWN;
     tracekit_layout_set_format(layout, cli_layout_format());
-    tracekit_layout_set_top(layout, top != NOT_GIVEN ? (size_t)top : for_people ? usual_rows : 0);
+    tracekit_layout_set_top(layout, top != NOT_GIVEN ? (size_t)top : for_people ? default_rows : 0);
     tracekit_layout_set_width(layout, width != NOT_GIVEN ? (size_t)width : columns);
     tracekit_layout_set_bars(layout, columns != 0);
     tracekit_layout_set_color(layout, !file && cli_wants_color(stdout));
@@ -171,7 +171,7 @@ bool cli_write_report(void *context, const void *data, size_t size)
     if (tracekit_to_stream(stdout, data, size))
         return true;
     standard_output_error = errno;
-    clearerr(stdout); /* cli_finish_report tells of it, so the frame need not */
+    clearerr(stdout); /* cli_finish_report reports it, so main() must not */
     return false;
 }
 

@@ -31,9 +31,9 @@ bool cli_report_is_on_terminal(void);
 
 /*
  * The layout that the options and the output ask for. Without --top, tables for people have
- * `usual_rows`, where 0 stands for all.
+ * `default_rows`, where 0 stands for all.
  */
-const tracekit_layout *cli_layout(size_t usual_rows);
+const tracekit_layout *cli_layout(size_t default_rows);
 
 /* A tracekit_write_callback, which needs no context. */
 bool cli_write_report(void *context, const void *data, size_t size);

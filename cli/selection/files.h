@@ -2,7 +2,7 @@
 #ifndef CLI_SELECTION_FILES_H
 #define CLI_SELECTION_FILES_H
 
-/* Such as " (19.3M)", until the next call; "" for NULL or for what is no regular file. */
+/* Such as " (19.3M)", until the next call; "" for NULL or for anything but a regular file. */
 const char *cli_file_size(const char *path);
 
 #endif

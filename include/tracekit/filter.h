@@ -1,5 +1,5 @@
 /*
- * Keeping part of a trace, so that what remains is sound.
+ * Keeping part of a trace, so that what remains is valid.
  *
  *     tracekit_selection *selection = tracekit_selection_new();
  *     tracekit_selection_include(selection, TRACEKIT_PROPERTY_CATEGORY, "gpu*");
@@ -111,7 +111,7 @@ TRACEKIT_API tracekit_source *tracekit_filter(tracekit_source *input,
                                               const tracekit_selection *selection);
 
 /*
- * The events that a filter has given, and has read; top-level members are no events. Both are
+ * The events that a filter has given, and has read; top-level members are not events. Both are
  * final once it has ended, and 0 for a source that tracekit_filter did not return.
  */
 TRACEKIT_API uint64_t tracekit_filter_kept(const tracekit_source *filter);

@@ -37,7 +37,7 @@ TRACEKIT_API tracekit_merger *tracekit_merger_new(const tracekit_options *option
 /* Takes over an input. Inputs are read one after another, and each is freed at its end. */
 TRACEKIT_API void tracekit_merger_add(tracekit_merger *merger, tracekit_source *input);
 
-/* Likewise, but an input that turns out to be no trace is skipped, and gets no index. */
+/* Likewise, but an input that turns out not to be a trace is skipped, and gets no index. */
 TRACEKIT_API void tracekit_merger_add_if_trace(tracekit_merger *merger, tracekit_source *input);
 
 /* `marker` is copied, and counts only for TRACEKIT_ALIGN_MARKER. Default: TRACEKIT_ALIGN_AUTO. */

@@ -43,7 +43,7 @@ typedef bool (*tracekit_progress_handler)(void *context, tracekit_work work, uin
 TRACEKIT_API tracekit_options *tracekit_options_new(void);
 TRACEKIT_API void tracekit_options_free(tracekit_options *options);
 
-/* Makes any mending an error. Default: false. */
+/* Makes any recovery an error. Default: false. */
 TRACEKIT_API void tracekit_options_set_strict(tracekit_options *options, bool strict);
 
 /* The largest event that is read, in bytes. Default: 64 MiB. */

@@ -25,7 +25,7 @@ TRACEKIT_API tracekit_source *tracekit_repair(tracekit_source *input, tracekit_f
 
 /*
  * Switches off the fix for a rule of tracekit-rules(7), before the first event is read. An unknown
- * rule, or a fault that reading or sorting alone mends, gives the source TRACEKIT_ERROR_USAGE.
+ * rule, or a fault that reading or sorting alone corrects, gives the source TRACEKIT_ERROR_USAGE.
  */
 TRACEKIT_API void tracekit_repair_ignore(tracekit_source *repair, const char *rule);
 

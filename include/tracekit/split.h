@@ -1,5 +1,5 @@
 /*
- * Cutting a trace into pieces, each of which is sound and opens by itself.
+ * Cutting a trace into pieces, each of which is valid and opens by itself.
  *
  *     tracekit_splitter *splitter = tracekit_split_every(source, 1000000000);
  *     for (size_t index = 0; index < tracekit_splitter_count(splitter); index++) {

@@ -71,8 +71,8 @@ static bool report(tk_source *source, const tk_fault *fault, tk_place place, uin
     if (source->options.strict && fault->level >= TRACEKIT_NOTICE_MENDED) {
         /* A message names the cause, and after a semicolon the mending that now does not happen. */
         tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, place,
-                   "%.*s; strict reading does not mend this [%s]", (int)strcspn(fault->cause, ";"),
-                   fault->cause, fault->name);
+                   "%.*s; strict reading does not recover from this [%s]",
+                   (int)strcspn(fault->cause, ";"), fault->cause, fault->name);
         return false;
     }
     tell_once((reader *)source, &(tk_notice){fault->level, fault, fault->name, fault->cause,

@@ -31,7 +31,7 @@ static inline tracekit_status tk_fail_event_size(tk_error *error, const char *na
                                                  size_t limit)
 {
     return tk_fail_at(error, TRACEKIT_ERROR_LIMIT, name, place,
-                      "an event is larger than the limit of %zu bytes; if the file is sound, raise "
+                      "an event is larger than the limit of %zu bytes; if the file is valid, raise "
                       "--max-event-size",
                       limit);
 }

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* It is freed once neither has it. */
+/* It is freed once both the buffer and the queue have released it. */
 typedef struct tk_relay_chunk {
     struct tk_relay_chunk *next;
     size_t capacity;         /* in words */

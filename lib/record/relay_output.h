@@ -1,4 +1,4 @@
-/* The far end of the relay: a program's sink, or a writer on a file or stream. */
+/* The relay's output: a program's sink, or a writer on a file or stream. */
 #ifndef TK_RECORD_RELAY_OUTPUT_H
 #define TK_RECORD_RELAY_OUTPUT_H
 

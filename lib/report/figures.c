@@ -87,6 +87,14 @@ void tk_add_short_real(tk_buffer *text, double value)
         tk_buffer_add(text, digits, (size_t)(tk_put_double(digits, magnitude) - digits));
 }
 
+void tk_add_indent(tk_buffer *text, size_t depth)
+{
+    const size_t deepest = 24;
+    tk_buffer_printf(text, "%*s", (int)TK_MIN(depth, deepest) * 2, "");
+    if (depth > deepest)
+        tk_buffer_printf(text, "(%zu) ", depth);
+}
+
 void tk_add_name(tk_buffer *text, tk_str name)
 {
     tk_add_printable(text, name.size ? name : TK_STR("(none)"));

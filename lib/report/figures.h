@@ -28,6 +28,9 @@ void tk_add_percent(tk_buffer *text, double fraction);
 /* About six digits, with no ".0" after a whole number. */
 void tk_add_short_real(tk_buffer *text, double value);
 
+/* Indents a row of a tree. Past a depth that fits a screen, it gives the depth as a number. */
+void tk_add_indent(tk_buffer *text, size_t depth);
+
 /* A name from a trace in printable form, or "(none)". */
 void tk_add_name(tk_buffer *text, tk_str name);
 

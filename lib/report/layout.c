@@ -1,6 +1,6 @@
-#include "report/layout.h"
-
 #include <stdlib.h>
+
+#include "report/page.h"
 
 tracekit_layout *tracekit_layout_new(void)
 {

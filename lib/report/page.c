@@ -40,6 +40,7 @@ tracekit_status tk_page_close(tk_page *page)
     if (page->locale)
         freelocale(page->locale);
     tk_buffer_free(&page->text);
+    tk_buffer_free(&page->words);
     return page->error->status;
 }
 
@@ -86,8 +87,9 @@ static tk_str first_line(tk_str words, size_t room)
     return tk_str_of(words.data, end);
 }
 
-void tk_page_paragraph(tk_page *page, tk_style style, const char *label, tk_buffer *words)
+void tk_page_paragraph(tk_page *page, tk_style style, const char *label)
 {
+    tk_buffer *words = &page->words;
     size_t indent = strlen(label);
     size_t room = page->layout.width > indent ? page->layout.width - indent : SIZE_MAX;
     for (size_t at = 0; at < words->size;) {

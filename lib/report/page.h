@@ -1,18 +1,35 @@
-/* A report on its way to the caller's callback. */
+/* A report that is being written to the caller's callback. */
 #ifndef TK_REPORT_PAGE_H
 #define TK_REPORT_PAGE_H
 
 #include <locale.h>
 
+#include <tracekit/layout.h>
 #include <tracekit/writer.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "report/layout.h"
 
-/* Add to `text`, and end each line with tk_page_end_line. A failure waits for the close. */
+/* All zeros is the default. */
+typedef struct tracekit_layout {
+    tracekit_layout_format format;
+    size_t top;
+    size_t width;
+    bool bars;
+    bool color;
+    bool unicode;
+} tk_layout;
+
+/* How many of a table's rows are shown. */
+static inline size_t tk_rows_shown(const tk_layout *layout, size_t rows)
+{
+    return layout->top && layout->top < rows ? layout->top : rows;
+}
+
+/* Add to `text`, and end each line with tk_page_end_line. tk_page_close reports any failure. */
 typedef struct tk_page {
     tk_buffer text;
+    tk_buffer words; /* of the next paragraph; printable */
     tk_layout layout;
     tracekit_write_callback write;
     void *context;
@@ -48,9 +65,9 @@ void tk_page_end_line(tk_page *page);
 void tk_page_style(tk_page *page, tk_style style);
 
 /*
- * Adds `words`, which are printable, as lines that fit the width, and empties the buffer. The first
+ * Moves the page's `words` to its text, wrapped to the width. The first
  * line starts with `label`, and the others are indented as far.
  */
-void tk_page_paragraph(tk_page *page, tk_style style, const char *label, tk_buffer *words);
+void tk_page_paragraph(tk_page *page, tk_style style, const char *label);
 
 #endif

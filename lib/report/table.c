@@ -241,12 +241,11 @@ void tk_write_rows_left(tk_page *page, size_t shown, size_t rows)
         return;
     if (page->layout.format == TRACEKIT_LAYOUT_MARKDOWN)
         tk_page_end_line(page);
-    tk_buffer words = {0};
-    tk_buffer_add_text(&words, "and ");
-    tk_add_count(&words, rows - shown);
-    tk_buffer_add_text(&words, " more (--top 0 shows all)");
-    tk_page_paragraph(page, TK_STYLE_FAINT, "", &words);
-    tk_buffer_free(&words);
+    tk_buffer *words = &page->words;
+    tk_buffer_add_text(words, "and ");
+    tk_add_count(words, rows - shown);
+    tk_buffer_add_text(words, " more (--top 0 shows all)");
+    tk_page_paragraph(page, TK_STYLE_FAINT, "");
 }
 
 void tk_add_markdown_code(tk_buffer *markdown, tk_str text)

@@ -298,7 +298,7 @@ class MessagesTest(FilterTest):
             (["--start", "2s", "--end", "1s"], "end after"),
             (["--start", "1s", "--end", "2s", "--duration", "1s"], "only two"),
             (["--duration", "0"], "above 0"),
-            (["--regex", "--name", "("], "no regular expression"),
+            (["--regex", "--name", "("], "not a regular expression"),
             (["--regex", "--fixed"], "exclude each other"),
             (["--during-min", "1s"], "needs --during"),
             (["--clip"], "needs a window"),

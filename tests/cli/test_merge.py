@@ -112,7 +112,7 @@ class Inputs(MergeTest):
             self.assertIn("both an input and the output", self.said)
         self.assertEqual(path.read_bytes(), before)
 
-    def test_folders_in_natural_order_without_what_is_no_trace(self):
+    def test_folders_in_natural_order_without_other_files(self):
         for name in ("r10.json", "r2.json", "r02/x.json", "r9/deep/y.json"):
             self.write(f"run/{name}", [span(name, 1, 1)])
         self.write("run/compile_commands.json", [{"directory": "/", "command": "cc", "file": "a"}])
@@ -127,7 +127,7 @@ class Inputs(MergeTest):
             self.assertEqual(merged["mergedLabels"], ["x.json", "r2.json", "y.json", "r10.json"])
             self.assertEqual(times_in(merged)["r10.json"], 2)
             self.assertNotIn("not a trace", str(merged))
-            self.assertIn("skipped 4 files that are no trace", self.said)
+            self.assertIn("skipped 4 files that are not traces", self.said)
         self.assertIn("skipped 1 file that is the output", self.said)
 
     def test_lists(self):

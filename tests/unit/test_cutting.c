@@ -84,7 +84,7 @@ UNIT_TEST(errors_stay_and_pass_on)
     assert_int_equal(tracekit_selection_status(selection), TRACEKIT_ERROR_USAGE);
     tracekit_source *filter = filter_with(tracekit_read_path(SHRINK, NULL), selection);
     assert_string_equal(phases(filter), "");
-    assert_contains(tracekit_source_message(filter), "'(' is no regular expression");
+    assert_contains(tracekit_source_message(filter), "'(' is not a regular expression");
     tracekit_source_free(filter);
 
     filter = filter_with(tracekit_read_path(TESTDATA "/absent", NULL), of_category("a"));

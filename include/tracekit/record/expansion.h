@@ -11,7 +11,7 @@
 
 #include "../status.h"
 
-/* A task of a causal chain; copy it freely. All zeros is no task. */
+/* A task of a causal chain; copy it freely. All zeros means no task. */
 typedef struct tracekit_task {
     uint64_t id;
     uint64_t parent; /* 0 for a source */

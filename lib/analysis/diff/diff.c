@@ -80,13 +80,13 @@ tracekit_diff *tracekit_diff_new(const tracekit_stats *before, const tracekit_st
 }
 
 /* Whether a setter may go ahead. */
-static bool accepts(tk_diff *diff, bool valid, const char *complaint)
+static bool accepts(tk_diff *diff, bool valid, const char *message)
 {
     if (!diff)
         return false;
     if (!valid)
-        tk_fail(&diff->error, TRACEKIT_ERROR_USAGE, "%s", complaint);
-    diff->judged = false;
+        tk_fail(&diff->error, TRACEKIT_ERROR_USAGE, "%s", message);
+    diff->evaluated = false;
     return valid;
 }
 
@@ -138,24 +138,23 @@ double tk_relative_change(const tk_diff *diff, const tk_group_pair *pair)
     return (double)pair->change / (double)before;
 }
 
-static tk_gate_fault judge_pair(const tk_diff *diff, const tk_group_pair *pair)
+static tk_gate_fault evaluate_pair(const tk_diff *diff, const tk_group_pair *pair)
 {
     const tk_group *before = pair->runs[TK_BEFORE];
     const tk_group *after = pair->runs[TK_AFTER];
     if (!before || !after) {
         if (diff->allow_missing || tk_either_group(pair)->total <= diff->noise)
-            return TK_GATE_SOUND;
+            return TK_GATE_OK;
         return before ? TK_GATE_VANISHED : TK_GATE_APPEARED;
     }
     /* A run that is killed between two events leaves a legal array or FXT file, but open spans. */
     if (after->unfinished && diff->runs[TK_BEFORE]->unfinished == 0 && before->total > diff->noise)
         return TK_GATE_UNFINISHED;
-    /* Noise is a time, so for a count it leaves out the groups that take no longer. */
-    int64_t at_stake =
+    /* The noise is a time, so for a count it is compared with the group's total time. */
+    int64_t time =
         diff->metric == TRACEKIT_METRIC_COUNT ? TK_MAX(before->total, after->total) : pair->change;
     double allowed = diff->fail_above * (double)tracekit_group_metric(before, diff->metric);
-    return at_stake > diff->noise && (double)pair->change * 100 > allowed ? TK_GATE_GREW
-                                                                          : TK_GATE_SOUND;
+    return time > diff->noise && (double)pair->change * 100 > allowed ? TK_GATE_GREW : TK_GATE_OK;
 }
 
 static int compare_pairs(const void *a, const void *b)
@@ -168,7 +167,7 @@ static int compare_pairs(const void *a, const void *b)
     return tk_compare_keys(group->key, tk_either_group(right)->key, group->key_count);
 }
 
-static void judge_inputs(tk_diff *diff)
+static void evaluate_inputs(tk_diff *diff)
 {
     for (size_t run = 0; run < TK_RUNS; run++) {
         for (size_t at = 0; at < diff->runs[run]->inputs.count; at++) {
@@ -179,11 +178,11 @@ static void judge_inputs(tk_diff *diff)
     diff->faults[TK_GATE_NO_MATCH] = diff->shared_groups == 0;
 }
 
-static void judge(tk_diff *diff)
+static void evaluate(tk_diff *diff)
 {
-    if (diff->judged)
+    if (diff->evaluated)
         return;
-    diff->judged = true;
+    diff->evaluated = true;
     memset(diff->faults, 0, sizeof diff->faults);
     if (!diff->has_order)
         diff->order = diff->metric;
@@ -191,22 +190,22 @@ static void judge(tk_diff *diff)
         tk_group_pair *pair = &diff->pairs.items[at];
         pair->change = change_in(pair, diff->metric);
         pair->weight = (uint64_t)llabs(change_in(pair, diff->order));
-        pair->fault = diff->gates ? judge_pair(diff, pair) : TK_GATE_SOUND;
-        if (pair->fault != TK_GATE_SOUND)
+        pair->fault = diff->gates ? evaluate_pair(diff, pair) : TK_GATE_OK;
+        if (pair->fault != TK_GATE_OK)
             diff->faults[pair->fault]++;
     }
     if (diff->pairs.count)
         qsort(diff->pairs.items, diff->pairs.count, sizeof(tk_group_pair), compare_pairs);
     if (diff->gates)
-        judge_inputs(diff);
+        evaluate_inputs(diff);
 }
 
 bool tracekit_diff_passed(tracekit_diff *diff)
 {
     if (tracekit_diff_status(diff))
         return false;
-    judge(diff);
-    return tk_gate_holds(diff);
+    evaluate(diff);
+    return tk_gate_passed(diff);
 }
 
 /* Moves the failures from beyond the first `rows` pairs up to them, and returns the new number. */
@@ -214,10 +213,10 @@ static size_t bring_failures_up(tk_diff *diff, size_t rows)
 {
     for (size_t at = rows; at < diff->pairs.count; at++) {
         tk_group_pair pair = diff->pairs.items[at];
-        if (pair.fault != TK_GATE_SOUND) {
+        if (pair.fault != TK_GATE_OK) {
             diff->pairs.items[at] = diff->pairs.items[rows];
             diff->pairs.items[rows++] = pair;
-            diff->judged = false;
+            diff->evaluated = false;
         }
     }
     return rows;
@@ -227,7 +226,7 @@ tracekit_status tracekit_diff_write(tracekit_diff *diff, const tracekit_layout *
                                     tracekit_write_callback write, void *context)
 {
     TK_TRY(tracekit_diff_status(diff));
-    judge(diff);
+    evaluate(diff);
     tk_page page = tk_page_open(layout, write, context, &diff->error);
     size_t rows = bring_failures_up(diff, tk_rows_shown(&page.layout, diff->pairs.count));
     tracekit_layout_format format = page.layout.format;

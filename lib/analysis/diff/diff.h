@@ -1,4 +1,4 @@
-/* The diff handle: the groups of two runs in pairs, with the gate's verdict on each. */
+/* The diff handle: the groups of two runs in pairs, with the gate's result for each. */
 #ifndef TK_ANALYSIS_DIFF_DIFF_H
 #define TK_ANALYSIS_DIFF_DIFF_H
 
@@ -6,7 +6,7 @@
 
 #include "analysis/stats/stats.h"
 
-/* Why a run fails the gate. The first four are verdicts on one group. */
+/* Why a run fails the gate. The first four concern one group. */
 typedef enum tk_gate_fault {
     TK_GATE_GREW,
     TK_GATE_VANISHED,
@@ -15,7 +15,7 @@ typedef enum tk_gate_fault {
     TK_GATE_CUT,
     TK_GATE_DAMAGED,
     TK_GATE_NO_MATCH,
-    TK_GATE_SOUND /* no fault, and the number of faults */
+    TK_GATE_OK /* also the number of faults */
 } tk_gate_fault;
 
 enum {
@@ -49,8 +49,8 @@ typedef struct tracekit_diff {
     TK_ARRAY(tk_group_pair) pairs;
     TK_ARRAY(tk_series_pair) series;
     size_t shared_groups;
-    size_t faults[TK_GATE_SOUND]; /* in groups, or in inputs */
-    bool judged;
+    size_t faults[TK_GATE_OK]; /* in groups, or in inputs */
+    bool evaluated;
 } tk_diff;
 
 static inline const tk_group *tk_either_group(const tk_group_pair *pair)
@@ -66,10 +66,10 @@ static inline const tk_series *tk_either_series(const tk_series_pair *pair)
 /* The change as a fraction of the figure before: infinite from 0, and 0 for no change. */
 double tk_relative_change(const tk_diff *diff, const tk_group_pair *pair);
 
-static inline bool tk_gate_holds(const tk_diff *diff)
+static inline bool tk_gate_passed(const tk_diff *diff)
 {
     size_t faults = 0;
-    for (size_t fault = 0; fault < TK_GATE_SOUND; fault++)
+    for (size_t fault = 0; fault < TK_GATE_OK; fault++)
         faults += diff->faults[fault];
     return faults == 0;
 }

@@ -1,8 +1,8 @@
-/* The diff for programs. */
+/* The diff as JSON. */
 #include "analysis/stats/write_json.h"
 #include "analysis/diff/diff.h"
 
-static const char *const fault_names[TK_GATE_SOUND + 1] = {
+static const char *const fault_names[TK_GATE_OK + 1] = {
     [TK_GATE_GREW] = "grew",         [TK_GATE_VANISHED] = "vanished",
     [TK_GATE_APPEARED] = "appeared", [TK_GATE_UNFINISHED] = "unfinished",
     [TK_GATE_CUT] = "cut",           [TK_GATE_DAMAGED] = "damaged",
@@ -34,10 +34,10 @@ static json_t *gate_object(const tk_diff *diff)
     if (!diff->gates)
         return json_null();
     json_t *failures = json_object();
-    for (size_t fault = 0; fault < TK_GATE_SOUND; fault++)
+    for (size_t fault = 0; fault < TK_GATE_OK; fault++)
         failures = tk_json_set(failures, fault_names[fault],
                                json_integer((json_int_t)diff->faults[fault]));
-    return json_pack("{sb so sI sb so}", "passed", tk_gate_holds(diff), "fail_above_percent",
+    return json_pack("{sb so sI sb so}", "passed", tk_gate_passed(diff), "fail_above_percent",
                      tk_json_real(diff->fail_above), "noise_ns", (json_int_t)diff->noise,
                      "allow_missing", diff->allow_missing, "failures", failures);
 }

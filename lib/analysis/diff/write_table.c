@@ -1,4 +1,4 @@
-/* The diff for people: text and Markdown. */
+/* The diff as text and Markdown. */
 #include <math.h>
 
 #include "analysis/diff/diff.h"
@@ -11,7 +11,7 @@ enum {
     CHANGE = FIRST_RUN + TK_RUNS,
     RELATIVE_CHANGE,
     BAR,
-    VERDICT,
+    GATE,
     FIRST_KEY
 };
 
@@ -60,8 +60,8 @@ static void fill_pair(const void *context, size_t row, int id, tk_cell *cell)
         cell->style = style_of_change(diff, pair);
     } else if (id == BAR) {
         cell->share = tk_fraction(pair->weight, diff->pairs.items[0].weight);
-    } else if (id == VERDICT) {
-        tk_buffer_add_text(&cell->text, pair->fault == TK_GATE_SOUND ? "" : "FAIL");
+    } else if (id == GATE) {
+        tk_buffer_add_text(&cell->text, pair->fault == TK_GATE_OK ? "" : "FAIL");
         cell->style = TK_STYLE_FAILURE;
     } else {
         tk_add_name(&cell->text, tk_group_value(tk_either_group(pair), (size_t)(id - FIRST_KEY)));
@@ -75,7 +75,7 @@ static void write_pairs(const tk_diff *diff, size_t rows, tk_page *page)
         [TRACEKIT_METRIC_MEAN] = 6,  [TRACEKIT_METRIC_MAX] = 7,   [TRACEKIT_METRIC_P99] = 8,
         [TRACEKIT_METRIC_P50] = 9};
     tk_table table = {.row_count = rows, .fill = fill_pair, .context = diff};
-    tk_table_add(&table, "gate", TK_COLUMN_WORD, VERDICT, 0);
+    tk_table_add(&table, "gate", TK_COLUMN_WORD, GATE, 0);
     tk_table_add(&table, "before", TK_COLUMN_FIGURE, FIRST_RUN + TK_BEFORE, 1);
     tk_table_add(&table, "after", TK_COLUMN_FIGURE, FIRST_RUN + TK_AFTER, 1);
     tk_table_add(&table, "change", TK_COLUMN_FIGURE, CHANGE, 0);
@@ -170,14 +170,14 @@ static void add_fault(tk_buffer *words, const tk_diff *diff, tk_gate_fault fault
     }
 }
 
-static void add_verdict(tk_buffer *words, const tk_diff *diff)
+static void add_gate_result(tk_buffer *words, const tk_diff *diff)
 {
-    if (tk_gate_holds(diff)) {
+    if (tk_gate_passed(diff)) {
         tk_buffer_add_text(words, "Passed: no group");
         add_growth(words, diff);
     }
     const char *separator = "Failed: ";
-    for (tk_gate_fault fault = 0; fault < TK_GATE_SOUND; fault++) {
+    for (tk_gate_fault fault = 0; fault < TK_GATE_OK; fault++) {
         if (diff->faults[fault]) {
             tk_buffer_add_text(words, separator);
             add_fault(words, diff, fault);
@@ -191,18 +191,16 @@ static void add_verdict(tk_buffer *words, const tk_diff *diff)
 
 void tk_diff_write_table(const tk_diff *diff, size_t rows, tk_page *page)
 {
-    tk_buffer words = {0};
-    add_summary(&words, diff, page);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "", &words);
+    tk_buffer *words = &page->words;
+    add_summary(words, diff, page);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "");
     if (rows)
         write_pairs(diff, rows, page);
     if (diff->series.count)
         write_series(diff, page);
     if (diff->gates) {
         tk_page_end_line(page);
-        add_verdict(&words, diff);
-        tk_page_paragraph(page, tk_gate_holds(diff) ? TK_STYLE_BETTER : TK_STYLE_FAILURE, "",
-                          &words);
+        add_gate_result(words, diff);
+        tk_page_paragraph(page, tk_gate_passed(diff) ? TK_STYLE_BETTER : TK_STYLE_FAILURE, "");
     }
-    tk_buffer_free(&words);
 }

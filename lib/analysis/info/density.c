@@ -81,7 +81,7 @@ static bool add_period(tk_period_list *periods, int64_t start)
     return true;
 }
 
-/* The buckets in order. Those from `first` up to `end` are no strays. */
+/* The buckets in order. Those from `first` up to `end` are not strays. */
 typedef struct bucket_row {
     bucket *buckets;
     size_t count;

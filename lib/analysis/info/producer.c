@@ -1,10 +1,11 @@
+#define _GNU_SOURCE /* memmem */
 #include "analysis/info/producer.h"
 
 enum {
     SEARCHED_MEMBER_BYTES = 4096
 };
 
-/* The surest come first: tools that build on Chrome's tracing also leave Chrome's clues. */
+/* The most reliable come first: tools that build on Chrome's tracing also leave Chrome's clues. */
 static const struct clue {
     tk_clue_kind kind;
     const char *text;
@@ -42,18 +43,14 @@ static const struct clue {
 
 static bool contains(tk_str text, tk_str part)
 {
-    size_t size = TK_MIN(text.size, (size_t)SEARCHED_MEMBER_BYTES);
-    for (size_t at = 0; at + part.size <= size; at++) {
-        if (tk_same_bytes(text.data + at, part.data, part.size))
-            return true;
-    }
-    return false;
+    return memmem(text.data, TK_MIN(text.size, (size_t)SEARCHED_MEMBER_BYTES), part.data,
+                  part.size);
 }
 
 void tk_producer_consider(tk_producer_guess *producer, tk_clue_kind kind, tk_str text)
 {
-    size_t surer = producer->name ? producer->rank : TK_COUNT(clues);
-    for (size_t rank = 0; rank < surer; rank++) {
+    size_t better = producer->name ? producer->rank : TK_COUNT(clues);
+    for (size_t rank = 0; rank < better; rank++) {
         if (clues[rank].kind != kind)
             continue;
         tk_str clue = tk_str_from(clues[rank].text);

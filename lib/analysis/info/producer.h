@@ -1,4 +1,4 @@
-/* Telling the program that wrote a trace from the words that only it uses. */
+/* Guessing which program wrote a trace, from strings that only that program uses. */
 #ifndef TK_ANALYSIS_INFO_PRODUCER_H
 #define TK_ANALYSIS_INFO_PRODUCER_H
 

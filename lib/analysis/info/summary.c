@@ -48,7 +48,7 @@ TK_ALWAYS_INLINE tk_thread_tally *thread_of(tk_summary *summary, const tk_event 
     return thread && thread->process ? thread : NULL;
 }
 
-static void take_name(tk_summary *summary, tk_thread_tally *named, const tk_event *event)
+static void set_name(tk_summary *summary, tk_thread_tally *named, const tk_event *event)
 {
     tk_str name = tk_utf8_prefix(tk_given_name(event), LONGEST_THREAD_NAME);
     tk_producer_consider(&summary->producer, TK_CLUE_THREAD, name);
@@ -57,13 +57,13 @@ static void take_name(tk_summary *summary, tk_thread_tally *named, const tk_even
     summary->failed |= summary->arena.failed;
 }
 
-static void take_metadata(tk_summary *summary, const tk_event *event)
+static void count_metadata(tk_summary *summary, const tk_event *event)
 {
     bool names_thread = TK_STR_IS(event->name, "thread_name");
     if (names_thread || TK_STR_IS(event->name, "process_name")) {
         tk_thread_tally *thread = thread_of(summary, event);
         if (thread)
-            take_name(summary, names_thread ? thread : thread->process, event);
+            set_name(summary, names_thread ? thread : thread->process, event);
         summary->failed |= !thread;
     } else if (TK_STR_IS(event->name, "fxt_provider")) {
         tk_producer_consider(&summary->producer, TK_CLUE_PROVIDER, tk_given_name(event));
@@ -72,7 +72,7 @@ static void take_metadata(tk_summary *summary, const tk_event *event)
     }
 }
 
-static void take_member(tk_summary *summary, const tk_event *piece)
+static void count_member(tk_summary *summary, const tk_event *piece)
 {
     tk_tally *tally = tk_word_tally(&summary->members, piece->name);
     if (tally) {
@@ -128,9 +128,9 @@ TK_ALWAYS_INLINE uint64_t estimate_arg_bytes(const tk_summary *summary, const tk
 TK_ALWAYS_INLINE void open_begin(tk_summary *summary, tk_thread_tally *thread,
                                  tk_counted_begin begin)
 {
-    if (TK_UNLIKELY(thread->forgotten ||
+    if (TK_UNLIKELY(thread->untracked ||
                     (!summary->begins.unused && summary->begins.count == MOST_OPEN_BEGINS))) {
-        thread->forgotten++;
+        thread->untracked++;
         return;
     }
     begin.stacked.below = thread->open;
@@ -144,18 +144,18 @@ TK_ALWAYS_INLINE void open_begin(tk_summary *summary, tk_thread_tally *thread,
 /* The begin that an end closes, valid until the next one opens, or NULL. */
 TK_ALWAYS_INLINE const tk_counted_begin *close_begin(tk_summary *summary, tk_thread_tally *thread)
 {
-    if (TK_UNLIKELY(thread->forgotten || !thread->open)) {
-        thread->forgotten -= thread->forgotten > 0;
+    if (TK_UNLIKELY(thread->untracked || !thread->open)) {
+        thread->untracked -= thread->untracked > 0;
         return NULL;
     }
     return tk_span_pool_pop(&summary->begins, &thread->open);
 }
 
-TK_ALWAYS_INLINE void take_time(tk_summary *summary, const tk_event *event, tk_tally tally)
+TK_ALWAYS_INLINE void count_time(tk_summary *summary, const tk_event *event, tk_tally tally)
 {
     summary->start = TK_MIN(summary->start, event->time);
     summary->end = TK_MAX(summary->end, event->phase == 'X' ? tk_event_end(event) : event->time);
-    summary->steps_back += event->time < summary->previous_time;
+    summary->out_of_order += event->time < summary->previous_time;
     summary->previous_time = event->time;
     tk_tally *bucket = tk_density_at(&summary->density, event->time);
     if (TK_LIKELY(bucket))
@@ -164,7 +164,7 @@ TK_ALWAYS_INLINE void take_time(tk_summary *summary, const tk_event *event, tk_t
         summary->failed = true;
 }
 
-TK_ALWAYS_INLINE void take_content(tk_summary *summary, const tk_event *event, tk_tally tally)
+TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, tk_tally tally)
 {
     tk_thread_tally *thread = thread_of(summary, event);
     const tk_counted_begin *begin =
@@ -194,36 +194,36 @@ TK_ALWAYS_INLINE void take_content(tk_summary *summary, const tk_event *event, t
         summary->arg_bytes += TK_MIN(arg_bytes, tally.bytes);
     }
     if (TK_LIKELY(event->flags & TK_HAS_TIME))
-        take_time(summary, event, tally);
+        count_time(summary, event, tally);
 }
 
 /* An event takes the bytes up to `end`, where the next starts. */
-static void take_event(tk_summary *summary, const tk_event *event, uint64_t end)
+static void count_event(tk_summary *summary, const tk_event *event, uint64_t end)
 {
     if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
-        take_member(summary, event);
+        count_member(summary, event);
         return;
     }
     tk_tally tally = {1, end > event->offset ? end - event->offset : 0};
     tk_tally_add(&summary->kinds[kind_of(event->phase)], tally);
     if (TK_UNLIKELY(event->phase == 'M'))
-        take_metadata(summary, event);
+        count_metadata(summary, event);
     else
-        take_content(summary, event, tally);
+        count_content(summary, event, tally);
 }
 
 /* A batch is counted once the next is there, which tells where its last event ends. */
-static void take_batches(tk_summary *summary, tk_source *source, tk_batch *batch, tk_batch *next)
+static void count_batches(tk_summary *summary, tk_source *source, tk_batch *batch, tk_batch *next)
 {
     tracekit_status status = tk_pull(source, batch);
     while (status == TRACEKIT_OK && !summary->failed) {
         const tk_event *events = batch->events.items;
         size_t last = batch->events.count - 1;
         for (size_t at = 0; at < last && !summary->failed; at++)
-            take_event(summary, &events[at], events[at + 1].offset);
+            count_event(summary, &events[at], events[at + 1].offset);
         status = tk_pull(source, next);
-        take_event(summary, &events[last],
-                   status == TRACEKIT_OK ? next->events.items[0].offset : source->read.size);
+        count_event(summary, &events[last],
+                    status == TRACEKIT_OK ? next->events.items[0].offset : source->read.size);
         tk_batch_swap(batch, next);
     }
 }
@@ -245,7 +245,7 @@ tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error
     };
     tk_batch batch = {0};
     tk_batch next = {0};
-    take_batches(summary, source, &batch, &next);
+    count_batches(summary, source, &batch, &next);
     tk_batch_free(&batch);
     tk_batch_free(&next);
 

@@ -39,7 +39,7 @@ typedef struct tk_thread_tally {
     tk_thread_label label;
     struct tk_thread_tally *process;
     tk_span_number open; /* a thread's begins */
-    uint64_t forgotten;  /* further ones inside those, for which there was no room */
+    uint64_t untracked;  /* further ones inside those, for which there was no room */
 } tk_thread_tally;
 
 /* Likewise by thread or process. */
@@ -75,7 +75,7 @@ typedef struct tk_summary {
     int64_t start; /* after `end` without a timed event */
     int64_t end;
     int64_t previous_time;
-    uint64_t steps_back; /* events that are earlier than the one before them */
+    uint64_t out_of_order; /* events that are earlier than the one before them */
     tk_wall_clock clock;
     tk_producer_guess producer;
 

@@ -12,7 +12,7 @@ enum {
     PIECE_MIB = 20
 };
 
-/* A cut that removes less is not worth a line; one that leaves less has removed the trace. */
+/* A cut that removes less is not worth a line; nor is one that leaves less. */
 #define LEAST_SHARE 0.1
 #define LEAST_LEFT 0.02
 
@@ -156,7 +156,7 @@ static void write_cuts(const tk_info *info, tk_page *page, tk_buffer *words)
         return;
 
     tk_buffer_add_text(words, "To make it smaller: tracekit filter IN -o OUT, with any of");
-    tk_page_paragraph(page, TK_STYLE_HEADING, "", words);
+    tk_page_paragraph(page, TK_STYLE_HEADING, "");
     tk_table table = {.columns = {{"leaves about", TK_COLUMN_FIGURE, LEFT, 1},
                                   {"options", TK_COLUMN_WORD, OPTIONS, 0}},
                       .column_count = 2,
@@ -175,13 +175,12 @@ void tk_info_write_advice(const tk_info *info, tk_page *page)
     if (info->size < WORTH_SHRINKING)
         return;
     tk_page_end_line(page);
-    tk_buffer words = {0};
-    write_cuts(info, page, &words);
+    tk_buffer *words = &page->words;
+    write_cuts(info, page, words);
     if (info->size > TK_MIB(PIECE_MIB))
-        tk_buffer_printf(&words, "tracekit split IN --max-size %dM -o PREFIX", PIECE_MIB);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "In pieces:     ", &words);
+        tk_buffer_printf(words, "tracekit split IN --max-size %dM -o PREFIX", PIECE_MIB);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "In pieces:     ");
     if (!tracekit_format_is_binary(info->format) || !tk_info_compression_name(info))
-        tk_buffer_add_text(&words, "tracekit convert IN OUT.fxt.gz");
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "With no loss:  ", &words);
-    tk_buffer_free(&words);
+        tk_buffer_add_text(words, "tracekit convert IN OUT.fxt.gz");
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "With no loss:  ");
 }

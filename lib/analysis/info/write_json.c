@@ -1,4 +1,4 @@
-/* The info for programs. */
+/* The info as JSON. */
 #include "analysis/info/info.h"
 #include "report/json.h"
 
@@ -58,7 +58,7 @@ static json_t *time_object(const tk_info *info)
     return json_pack("{ss sI ss sI ss sI so sb}", TK_JSON_TIME("start", start),
                      TK_JSON_TIME("end", end),
                      TK_JSON_TIME("duration", tk_subtract_clamped(end, start)), "unix_base_ns",
-                     tk_json_int_if(has_base, base), "in_order", info->summary.steps_back == 0);
+                     tk_json_int_if(has_base, base), "in_order", info->summary.out_of_order == 0);
 }
 
 static json_t *head_object(const tk_info *info)

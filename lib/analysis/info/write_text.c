@@ -1,4 +1,4 @@
-/* The info for people. */
+/* The info as text. */
 #include <time.h>
 
 #include "analysis/info/info.h"
@@ -46,7 +46,7 @@ static void add_time_range(tk_buffer *words, const tk_summary *summary)
     tk_add_time(words, summary->end);
     tk_buffer_add_text(words, ", lasting ");
     tk_add_length(words, tk_subtract_clamped(summary->end, summary->start));
-    if (summary->steps_back)
+    if (summary->out_of_order)
         tk_buffer_add_text(words, "; not in time order");
 }
 
@@ -81,24 +81,23 @@ static void add_members(tk_buffer *words, const tk_share_list *list)
 static void write_summary(const tk_info *info, tk_page *page)
 {
     const tk_summary *summary = &info->summary;
-    tk_buffer words = {0};
-    tk_add_printable(&words, info->file);
-    tk_page_paragraph(page, TK_STYLE_HEADING, "file      ", &words);
-    add_format(&words, info);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "format    ", &words);
-    tk_buffer_add_text(&words, summary->producer.name ? summary->producer.name : "");
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "producer  ", &words);
-    add_events(&words, summary);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "events    ", &words);
+    tk_buffer *words = &page->words;
+    tk_add_printable(words, info->file);
+    tk_page_paragraph(page, TK_STYLE_HEADING, "file      ");
+    add_format(words, info);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "format    ");
+    tk_buffer_add_text(words, summary->producer.name ? summary->producer.name : "");
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "producer  ");
+    add_events(words, summary);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "events    ");
     if (tracekit_info_time_range(info, NULL, NULL)) {
-        add_time_range(&words, summary);
-        tk_page_paragraph(page, TK_STYLE_PLAIN, "time      ", &words);
-        add_date(&words, summary);
-        tk_page_paragraph(page, TK_STYLE_PLAIN, "started   ", &words);
+        add_time_range(words, summary);
+        tk_page_paragraph(page, TK_STYLE_PLAIN, "time      ");
+        add_date(words, summary);
+        tk_page_paragraph(page, TK_STYLE_PLAIN, "started   ");
     }
-    add_members(&words, &info->lists[TK_LIST_MEMBERS]);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "members   ", &words);
-    tk_buffer_free(&words);
+    add_members(words, &info->lists[TK_LIST_MEMBERS]);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "members   ");
 }
 
 enum {
@@ -156,10 +155,10 @@ static void fill_period(const void *context, size_t row, int id, tk_cell *cell)
         cell->style = TK_STYLE_FAINT;
 }
 
-static void write_heading(tk_page *page, tk_buffer *words)
+static void write_heading(tk_page *page)
 {
     tk_page_end_line(page);
-    tk_page_paragraph(page, TK_STYLE_HEADING, "", words);
+    tk_page_paragraph(page, TK_STYLE_HEADING, "");
 }
 
 static void write_list(const tk_info *info, tk_page *page, tk_list_kind kind)
@@ -178,15 +177,14 @@ static void write_list(const tk_info *info, tk_page *page, tk_list_kind kind)
     if (count == 0 || (count == 1 && !shares[0].label && shares[0].name.size == 0))
         return;
 
-    tk_buffer words = {0};
-    tk_buffer_add_text(&words, list->unlisted.events ? "The first " : "");
-    tk_add_counted(&words, count, titles[kind].one, titles[kind].several);
+    tk_buffer *words = &page->words;
+    tk_buffer_add_text(words, list->unlisted.events ? "The first " : "");
+    tk_add_counted(words, count, titles[kind].one, titles[kind].several);
     if (list->unlisted.events) {
-        tk_buffer_add_text(&words, "; later ones take ");
-        tk_add_size(&words, list->unlisted.bytes);
+        tk_buffer_add_text(words, "; later ones take ");
+        tk_add_size(words, list->unlisted.bytes);
     }
-    write_heading(page, &words);
-    tk_buffer_free(&words);
+    write_heading(page);
 
     tally_rows rows = {info, shares, shares[0].tally.bytes};
     tk_table table = {.columns = {{"events", TK_COLUMN_FIGURE, EVENTS, 1},
@@ -208,11 +206,10 @@ static void write_periods(const tk_info *info, tk_page *page)
     const tk_period_list *periods = &info->periods;
     if (periods->count < 2)
         return;
-    tk_buffer words = {0};
-    tk_buffer_add_text(&words, "Over time, in steps of ");
-    tk_add_time(&words, periods->step);
-    write_heading(page, &words);
-    tk_buffer_free(&words);
+    tk_buffer *words = &page->words;
+    tk_buffer_add_text(words, "Over time, in steps of ");
+    tk_add_time(words, periods->step);
+    write_heading(page);
 
     tally_rows rows = {.info = info};
     for (size_t at = 0; at < periods->count; at++)
@@ -230,7 +227,7 @@ static void write_periods(const tk_info *info, tk_page *page)
 
 void tk_info_write_text(const tk_info *info, tk_page *page)
 {
-    page->layout.bars = true; /* they are the picture of density, and no mere ornament */
+    page->layout.bars = true; /* they are what shows the density */
     write_summary(info, page);
     for (tk_list_kind kind = 0; kind < TK_LIST_MEMBERS; kind++)
         write_list(info, page, kind);

@@ -3,7 +3,6 @@
 
 #include "analysis/profile/profile.h"
 #include "report/figures.h"
-#include "report/indent.h"
 #include "report/json.h"
 #include "report/table.h"
 

@@ -190,10 +190,9 @@ static void add_summary(tk_buffer *words, const tk_stats *stats, const tk_page *
 void tk_stats_write_table(const tk_stats *stats, tk_page *page)
 {
     size_t rows = tk_rows_shown(&page->layout, stats->ranking.count);
-    tk_buffer words = {0};
-    add_summary(&words, stats, page, rows);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "", &words);
-    tk_buffer_free(&words);
+    tk_buffer *words = &page->words;
+    add_summary(words, stats, page, rows);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "");
     if (rows) {
         tk_page_end_line(page);
         bool whole = write_groups(stats, page, rows);

@@ -3,7 +3,6 @@
 #include "analysis/tasks/tasks.h"
 #include "base/utf8.h"
 #include "report/figures.h"
-#include "report/indent.h"
 #include "report/json.h"
 #include "report/table.h"
 
@@ -51,16 +50,15 @@ static void fill_cell(const void *rows, size_t row, int id, tk_cell *cell)
 
 static void write_heading(tk_page *page, const tk_task *source)
 {
-    tk_buffer words = {0};
-    tk_buffer_printf(&words, "Source %" PRId64 ": ", source->id);
-    tk_add_counted(&words, source->rows - 1, "task", "tasks");
-    tk_buffer_add_text(&words, " in ");
-    tk_add_length(&words, tk_chain_latency(source));
-    tk_buffer_add_text(&words, "; the critical path spent ");
-    tk_add_length(&words, source->path_queued);
-    tk_buffer_add_text(&words, " in queues.");
-    tk_page_paragraph(page, TK_STYLE_HEADING, "", &words);
-    tk_buffer_free(&words);
+    tk_buffer *words = &page->words;
+    tk_buffer_printf(words, "Source %" PRId64 ": ", source->id);
+    tk_add_counted(words, source->rows - 1, "task", "tasks");
+    tk_buffer_add_text(words, " in ");
+    tk_add_length(words, tk_chain_latency(source));
+    tk_buffer_add_text(words, "; the critical path spent ");
+    tk_add_length(words, source->path_queued);
+    tk_buffer_add_text(words, " in queues.");
+    tk_page_paragraph(page, TK_STYLE_HEADING, "");
     if (page->layout.format == TRACEKIT_LAYOUT_MARKDOWN)
         tk_page_end_line(page);
 }

@@ -24,7 +24,7 @@ static tracekit_status compile_regex(struct tk_regex *regex, const char *text, t
     if (code == REG_ESPACE)
         return tk_fail_memory(error);
     if (code)
-        return tk_fail(error, TRACEKIT_ERROR_USAGE, "'%s' is no regular expression: %s", text,
+        return tk_fail(error, TRACEKIT_ERROR_USAGE, "'%s' is not a regular expression: %s", text,
                        cause);
     return TRACEKIT_OK;
 }

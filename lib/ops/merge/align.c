@@ -16,7 +16,8 @@ static tk_merge_input *end_of(const tk_merge_inputs *inputs)
 }
 
 /* Inputs without a base start at `start`. */
-static void start_baseless(const tk_options *options, tk_merge_inputs *inputs, int64_t start)
+static void align_inputs_without_base(const tk_options *options, tk_merge_inputs *inputs,
+                                      int64_t start)
 {
     char names[MAX_NAMED * (MAX_NAME + 2) + 64];
     int size = 0;
@@ -59,7 +60,7 @@ static bool align_by_bases(const tk_options *options, tk_merge_inputs *inputs)
         if (tk_input_has_times(input))
             start = TK_MIN(start, tk_add_clamped(input->first, input->shift));
     }
-    start_baseless(options, inputs, start == INT64_MAX ? 0 : start);
+    align_inputs_without_base(options, inputs, start == INT64_MAX ? 0 : start);
     return true;
 }
 
@@ -81,7 +82,7 @@ static void align_markers(tk_merge_inputs *inputs)
         input->shift = tk_subtract_clamped(latest, input->marker);
 }
 
-static void tell_alignment(const tracekit_merger *merger, tk_merge_inputs *inputs, const char *by)
+static void report_alignment(const tracekit_merger *merger, tk_merge_inputs *inputs, const char *by)
 {
     const tk_merge_input *farthest = inputs->items;
     for (tk_merge_input *input = inputs->items; input < end_of(inputs); input++) {
@@ -104,22 +105,22 @@ static tracekit_status find_shifts(const tracekit_merger *merger, tk_merge_input
     switch (merger->align) {
     case TRACEKIT_ALIGN_AUTO:
         if (align_by_bases(&merger->options, inputs))
-            tell_alignment(merger, inputs, "the wall clock");
+            report_alignment(merger, inputs, "the wall clock");
         else
             tk_notify(&merger->options, TRACEKIT_NOTICE_INFO, "merge-unaligned", NULL,
                       "no input declares a wall-clock base, so their times were left as they are");
         break;
     case TRACEKIT_ALIGN_START:
         align_starts(inputs);
-        tell_alignment(merger, inputs, "their starts");
+        report_alignment(merger, inputs, "their starts");
         break;
     case TRACEKIT_ALIGN_MARKER:
         align_markers(inputs);
-        tell_alignment(merger, inputs, "the marker ");
+        report_alignment(merger, inputs, "the marker ");
         break;
     case TRACEKIT_ALIGN_SYNC:
         TK_TRY(tk_sync_align(points, inputs, error));
-        tell_alignment(merger, inputs, "their clock-sync events");
+        report_alignment(merger, inputs, "their clock-sync events");
         break;
     case TRACEKIT_ALIGN_NONE:
         break;

@@ -11,23 +11,23 @@
 #define INPUTS_MEMBER "mergedInputs"
 #define SYSTEM_MEMBER "systemTraceEvents"
 
-/* What the inputs say under one key. */
-typedef struct opinion {
+/* Whether the inputs have the same value under one key. */
+typedef struct key_state {
     const tk_member *first;
-    bool divided;
-} opinion;
+    bool differs;
+} key_state;
 
 typedef struct header {
     tk_member_writer writer;
     const tk_members *members;
     const tk_merge_inputs *inputs;
     const tk_processes *processes;
-    tk_map opinions;
-    tk_str label; /* of the input in hand */
+    tk_map key_states;
+    tk_str label; /* of the current input */
 } header;
 
 /* Whether the member could not stand at the top level even if no other input had it. */
-static bool is_input_bound(const tk_member *member, const tk_merge_input *input)
+static bool is_specific_to_input(const tk_member *member, const tk_merge_input *input)
 {
     tk_str key = member->key;
     return tk_is_clock_member(key) || TK_STR_IS(key, INPUTS_MEMBER) ||
@@ -35,19 +35,19 @@ static bool is_input_bound(const tk_member *member, const tk_merge_input *input)
            TK_STR_IS(key, "samples") || (TK_STR_IS(key, SYSTEM_MEMBER) && input->shift != 0);
 }
 
-static tracekit_status collect_opinions(header *state, const tk_merge_input *input)
+static tracekit_status compare_members(header *state, const tk_merge_input *input)
 {
     for (size_t index = input->members.start; index < input->members.end; index++) {
         const tk_member *member = &state->members->list.items[index];
-        opinion *held = tk_map_get(&state->opinions, member->key, NULL);
-        if (!held)
+        key_state *seen = tk_map_get(&state->key_states, member->key, NULL);
+        if (!seen)
             return tk_fail_memory(state->writer.error);
-        bool agrees = !held->divided && !is_input_bound(member, input);
-        if (!held->first)
-            held->first = member;
+        bool agrees = !seen->differs && !is_specific_to_input(member, input);
+        if (!seen->first)
+            seen->first = member;
         else if (agrees)
-            TK_TRY(tk_members_compare(state->members, held->first, member, &agrees));
-        held->divided = !agrees;
+            TK_TRY(tk_members_compare(state->members, seen->first, member, &agrees));
+        seen->differs = !agrees;
     }
     return TRACEKIT_OK;
 }
@@ -56,19 +56,19 @@ static tracekit_status collect_opinions(header *state, const tk_merge_input *inp
 static tracekit_status write_agreed(header *state)
 {
     for (size_t index = 0; index < state->inputs->count; index++)
-        TK_TRY(collect_opinions(state, &state->inputs->items[index]));
+        TK_TRY(compare_members(state, &state->inputs->items[index]));
     for (size_t index = 0; index < state->members->list.count; index++) {
         tk_member *member = &state->members->list.items[index];
-        const opinion *held = tk_map_find(&state->opinions, member->key);
-        member->placed |= !held->divided;
-        if (held->divided || held->first != member)
+        const key_state *seen = tk_map_find(&state->key_states, member->key);
+        member->placed |= !seen->differs;
+        if (seen->differs || seen->first != member)
             continue;
         state->writer.key = member->key;
         TK_TRY(tk_member_copy(&state->writer, state->members, member));
         TK_TRY(tk_member_end(&state->writer));
     }
-    const opinion *system = tk_map_find(&state->opinions, TK_STR(SYSTEM_MEMBER));
-    if (system && system->divided)
+    const key_state *system = tk_map_find(&state->key_states, TK_STR(SYSTEM_MEMBER));
+    if (system && system->differs)
         tk_notify(state->members->options, TRACEKIT_NOTICE_WARNING, "merge-system-events", NULL,
                   "\"" SYSTEM_MEMBER "\" cannot be shifted or joined; it is kept under "
                   "\"" INPUTS_MEMBER "\", where viewers do not show it");
@@ -192,9 +192,9 @@ tracekit_status tk_write_header(tk_source *sort, const tk_members *members,
                     .members = members,
                     .inputs = inputs,
                     .processes = processes,
-                    .opinions = TK_MAP_OF(opinion)};
+                    .key_states = TK_MAP_OF(key_state)};
     tracekit_status status = write_all(&state, base);
     tk_member_writer_free(&state.writer);
-    tk_map_free(&state.opinions);
+    tk_map_free(&state.key_states);
     return status;
 }

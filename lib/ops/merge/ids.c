@@ -10,8 +10,7 @@
 
 #define EXACT_IN_VIEWERS (UINT64_C(1) << 53)
 
-/* Ids that are one to a viewer must stay one, and it reads the strings of the two kinds
- * differently. */
+/* Viewers parse the two kinds of id differently, and ids that they see as equal must stay equal. */
 typedef enum id_kind {
     ASYNC_ID, /* "10" is 10, and "0xa" is another id */
     FLOW_ID   /* "10" is 16 */

@@ -22,7 +22,8 @@ void tk_shift_inner_times(tk_batch *batch);
 /* An argument in microseconds, as nanoseconds. Accepts NULL. */
 bool tk_arg_as_time(const tk_arg *arg, int64_t *time);
 
-/* Adds a time in microseconds, which is JSON text, shifted. What is no time stays as it is. */
+/* Adds a time in microseconds, which is JSON text, shifted. Text that is not a time stays as it is.
+ */
 void tk_add_shifted_time(tk_buffer *buffer, tk_str time, int64_t shift);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a merge learns of each input, and keeps once the input itself is gone. */
+/* What a merge keeps about each input after it has read it. */
 #ifndef TK_OPS_MERGE_INPUT_H
 #define TK_OPS_MERGE_INPUT_H
 

@@ -2,17 +2,17 @@
 
 #include "base/map.h"
 
-typedef struct labeller {
+typedef struct label_chooser {
     const tk_members *members;
     tk_map path_ends; /* how many inputs have each end of a path, */
     tk_map paths;     /* each whole path, */
     tk_map own;       /* and each label of their own, as it is spelled in JSON */
-    tk_buffer rank;   /* "rank N" of the input in hand, or empty */
+    tk_buffer rank;   /* "rank N" of the current input, or empty */
     tk_buffer label;
     bool shared;
-} labeller;
+} label_chooser;
 
-static tracekit_status count(labeller *state, tk_map *map, tk_str key)
+static tracekit_status count(label_chooser *state, tk_map *map, tk_str key)
 {
     size_t *uses = tk_map_get(map, key, NULL);
     if (!uses)
@@ -41,7 +41,7 @@ static bool widen(tk_str path, tk_str *end)
 
 static tracekit_status take_rank(void *context, tk_str key, tk_str value)
 {
-    labeller *state = context;
+    label_chooser *state = context;
     if (TK_STR_IS(key, "rank") && value.size <= 32 && !strchr("{[n", value.data[0])) {
         state->rank.size = 0;
         tk_buffer_add_text(&state->rank, "rank ");
@@ -53,20 +53,20 @@ static tracekit_status take_rank(void *context, tk_str key, tk_str value)
 static tracekit_status count_label(void *context, tk_str key, tk_str value)
 {
     (void)key;
-    labeller *state = context;
+    label_chooser *state = context;
     return count(state, &state->own, tk_unquoted(value));
 }
 
 static tracekit_status check_label(void *context, tk_str key, tk_str value)
 {
     (void)key;
-    labeller *state = context;
+    label_chooser *state = context;
     state->shared |= is_shared(&state->own, tk_unquoted(value));
     return TRACEKIT_OK;
 }
 
 /* Visits the labels of a merged trace, or the rank of another, and leaves the rank in `state`. */
-static tracekit_status visit_own(labeller *state, const tk_merge_input *input,
+static tracekit_status visit_own(label_chooser *state, const tk_merge_input *input,
                                  tk_item_visitor visit)
 {
     const tk_members *members = state->members;
@@ -79,7 +79,7 @@ static tracekit_status visit_own(labeller *state, const tk_merge_input *input,
     return state->rank.size ? visit(state, TK_STR(""), tk_buffer_str(&state->rank)) : TRACEKIT_OK;
 }
 
-static tracekit_status survey(labeller *state, const tk_merge_input *input)
+static tracekit_status count_uses(label_chooser *state, const tk_merge_input *input)
 {
     tk_str path = tk_str_from(input->name);
     TK_TRY(count(state, &state->paths, path));
@@ -90,7 +90,7 @@ static tracekit_status survey(labeller *state, const tk_merge_input *input)
     return visit_own(state, input, count_label);
 }
 
-static void add_path(labeller *state, const tk_merge_input *input, size_t index)
+static void add_path(label_chooser *state, const tk_merge_input *input, size_t index)
 {
     tk_str path = tk_str_from(input->name);
     bool repeated = is_shared(&state->paths, path);
@@ -103,7 +103,8 @@ static void add_path(labeller *state, const tk_merge_input *input, size_t index)
         tk_buffer_printf(&state->label, " #%zu", index + 1);
 }
 
-static tracekit_status choose(labeller *state, tk_merge_input *input, size_t index, tk_arena *arena)
+static tracekit_status choose(label_chooser *state, tk_merge_input *input, size_t index,
+                              tk_arena *arena)
 {
     state->shared = false;
     TK_TRY(visit_own(state, input, check_label));
@@ -121,10 +122,10 @@ static tracekit_status choose(labeller *state, tk_merge_input *input, size_t ind
                                                 : TRACEKIT_OK;
 }
 
-static tracekit_status choose_all(labeller *state, tk_merge_inputs *inputs, tk_arena *arena)
+static tracekit_status choose_all(label_chooser *state, tk_merge_inputs *inputs, tk_arena *arena)
 {
     for (size_t index = 0; index < inputs->count; index++)
-        TK_TRY(survey(state, &inputs->items[index]));
+        TK_TRY(count_uses(state, &inputs->items[index]));
     for (size_t index = 0; index < inputs->count; index++) {
         if (inputs->items[index].label.size == 0)
             TK_TRY(choose(state, &inputs->items[index], index, arena));
@@ -135,10 +136,10 @@ static tracekit_status choose_all(labeller *state, tk_merge_inputs *inputs, tk_a
 tracekit_status tk_choose_labels(tk_merge_inputs *inputs, const tk_members *members,
                                  tk_arena *arena)
 {
-    labeller state = {.members = members,
-                      .path_ends = TK_MAP_OF(size_t),
-                      .paths = TK_MAP_OF(size_t),
-                      .own = TK_MAP_OF(size_t)};
+    label_chooser state = {.members = members,
+                           .path_ends = TK_MAP_OF(size_t),
+                           .paths = TK_MAP_OF(size_t),
+                           .own = TK_MAP_OF(size_t)};
     tracekit_status status = choose_all(&state, inputs, arena);
     tk_map_free(&state.path_ends);
     tk_map_free(&state.paths);

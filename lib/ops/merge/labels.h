@@ -7,7 +7,7 @@
 /*
  * Labels each input that has no label: by its rank, else by the shortest end of its path that no
  * other input has. A merged trace gets none, since its processes have theirs. Where two inputs
- * would bear the same, the path tells them apart. The labels lie in the arena.
+ * would get the same label, the path tells them apart. The labels lie in the arena.
  */
 tracekit_status tk_choose_labels(tk_merge_inputs *inputs, const tk_members *members,
                                  tk_arena *arena);

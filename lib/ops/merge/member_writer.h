@@ -11,7 +11,7 @@ typedef struct tk_member_writer {
     tk_error *error;
     tk_str key;     /* set it, add the value to `text`, then end the member */
     tk_buffer text; /* what the sort has not got yet */
-    bool follows;   /* the container in hand has an item already */
+    bool follows;   /* the current container has an item already */
     tk_batch batch;
 } tk_member_writer;
 

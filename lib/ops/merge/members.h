@@ -9,7 +9,7 @@
 #include "model/options.h"
 #include "ops/merge/input.h"
 
-/* The labels that a merged trace's processes already bear. */
+/* The labels that a merged trace's processes already have. */
 #define TK_LABELS_MEMBER "mergedLabels"
 
 typedef struct tk_member {
@@ -17,7 +17,7 @@ typedef struct tk_member {
     uint64_t offset; /* of the value, in the spool */
     uint64_t size;
     char opening; /* the first byte of the value */
-    bool placed;  /* the output has it, or needs it no more */
+    bool placed;  /* the output has it, or no longer needs it */
 } tk_member;
 
 /* Start with all zeros but for the options and the error. */

@@ -20,8 +20,8 @@ static tracekit_status check_inputs(tk_merging *self)
                        skipped == 1 ? "" : "s");
     if (skipped > 0)
         tk_notify(&self->source.options, TRACEKIT_NOTICE_INFO, "merge-skipped", NULL,
-                  "skipped %zu %s no trace", skipped,
-                  skipped == 1 ? "file that is" : "files that are");
+                  "skipped %zu %s", skipped,
+                  skipped == 1 ? "file that is not a trace" : "files that are not traces");
     uint64_t index;
     for (size_t cursor = 0; tk_word_map_next(&self->merger->settings, &cursor, &index);) {
         if (index >= count)

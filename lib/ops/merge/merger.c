@@ -45,7 +45,8 @@ void tracekit_merger_set_align(tracekit_merger *merger, tracekit_align align, co
     if (!merger)
         return;
     if ((unsigned)align > TRACEKIT_ALIGN_SYNC)
-        tk_fail(&merger->error, TRACEKIT_ERROR_USAGE, "%d is no way to align traces", (int)align);
+        tk_fail(&merger->error, TRACEKIT_ERROR_USAGE, "%d is not a way to align traces",
+                (int)align);
     if (align == TRACEKIT_ALIGN_MARKER && (!marker || !*marker))
         tk_fail(&merger->error, TRACEKIT_ERROR_USAGE, "aligning by a marker needs its name");
     merger->align = align;

@@ -1,4 +1,4 @@
-/* What the caller asks of a merge. */
+/* A merge's inputs and settings. */
 #ifndef TK_OPS_MERGE_MERGER_H
 #define TK_OPS_MERGE_MERGER_H
 

@@ -22,7 +22,7 @@ typedef struct tk_merging {
     tk_members members;
     tk_merge_ids ids;
     tk_sync_points sync_points;
-    tk_wall_clock clock; /* of the input in hand */
+    tk_wall_clock clock; /* of the current input */
     tk_arena texts;
     tk_batch batch;
     size_t candidates_read;

@@ -6,7 +6,7 @@
 #include "ops/merge/members.h"
 #include "ops/merge/processes.h"
 
-/* Before the input ends: makes known the processes that only its samples name. */
+/* Before the input ends: adds the processes that appear only in its samples. */
 tracekit_status tk_find_sampled_processes(const tk_members *members, const tk_merge_input *input,
                                           tk_processes *processes);
 

@@ -10,13 +10,13 @@ enum {
 };
 
 /* Two inputs saw one moment: `to`'s clock plus `offset` is `from`'s. */
-typedef struct bridge {
+typedef struct edge {
     size_t from;
     size_t to;
     int64_t offset;
-    int64_t doubt;
+    int64_t uncertainty;
     size_t order;
-} bridge;
+} edge;
 
 /* A forest of related clocks: a clock plus its offset is its parent's. */
 typedef struct clock_node {
@@ -46,10 +46,11 @@ tracekit_status tk_sync_note(tk_sync_points *points, const tk_event *event, size
                        name, MAX_POINTS);
     tk_sync_point point = {hash_of(id), input, event->time, 0};
     int64_t issued;
-    /* The other side's event happened between the request and the answer; the middle errs least. */
+    /* The other side's event happened between the request and the answer; the middle is the best
+     * guess. */
     if (tk_arg_as_time(TK_ARG(event, "issue_ts"), &issued) && issued < event->time) {
-        point.doubt = tk_subtract_clamped(event->time, issued);
-        point.time = issued + point.doubt / 2;
+        point.uncertainty = tk_subtract_clamped(event->time, issued);
+        point.time = issued + point.uncertainty / 2;
     }
     return TK_PUSH(*points, point) ? TRACEKIT_OK : tk_fail_memory(error);
 }
@@ -62,37 +63,38 @@ static int compare_points(const void *left, const void *right)
     const tk_sync_point *b = right;
     if (a->id != b->id)
         return COMPARE(a->id, b->id);
-    if (a->doubt != b->doubt)
-        return COMPARE(a->doubt, b->doubt);
+    if (a->uncertainty != b->uncertainty)
+        return COMPARE(a->uncertainty, b->uncertainty);
     return a->input != b->input ? COMPARE(a->input, b->input) : COMPARE(a->time, b->time);
 }
 
-static int compare_bridges(const void *left, const void *right)
+static int compare_edges(const void *left, const void *right)
 {
-    const bridge *a = left;
-    const bridge *b = right;
-    return a->doubt != b->doubt ? COMPARE(a->doubt, b->doubt) : COMPARE(a->order, b->order);
+    const edge *a = left;
+    const edge *b = right;
+    return a->uncertainty != b->uncertainty ? COMPARE(a->uncertainty, b->uncertainty)
+                                            : COMPARE(a->order, b->order);
 }
 
-/* Joins each point to the surest one of its id. Returns the count, with the surest bridge first. */
-static size_t find_bridges(tk_sync_points *points, bridge *bridges)
+/* Joins each point to the best one of its id. Returns the count, with the best edge first. */
+static size_t find_edges(tk_sync_points *points, edge *edges)
 {
     if (points->count == 0)
         return 0;
     qsort(points->items, points->count, sizeof *points->items, compare_points);
     size_t count = 0;
-    const tk_sync_point *surest = points->items;
-    for (const tk_sync_point *point = surest; point < points->items + points->count; point++) {
-        if (point->id != surest->id)
-            surest = point;
-        if (point->input == surest->input)
+    const tk_sync_point *best = points->items;
+    for (const tk_sync_point *point = best; point < points->items + points->count; point++) {
+        if (point->id != best->id)
+            best = point;
+        if (point->input == best->input)
             continue;
-        bridges[count] =
-            (bridge){surest->input, point->input, tk_subtract_clamped(surest->time, point->time),
-                     tk_add_clamped(surest->doubt, point->doubt), count};
+        edges[count] =
+            (edge){best->input, point->input, tk_subtract_clamped(best->time, point->time),
+                   tk_add_clamped(best->uncertainty, point->uncertainty), count};
         count++;
     }
-    qsort(bridges, count, sizeof *bridges, compare_bridges);
+    qsort(edges, count, sizeof *edges, compare_edges);
     return count;
 }
 
@@ -110,13 +112,13 @@ static void attach(clock_node *clocks, size_t child, size_t parent, int64_t offs
     clocks[parent].size += clocks[child].size;
 }
 
-static void cross(clock_node *clocks, const bridge *over)
+static void join_clocks(clock_node *clocks, const edge *link)
 {
     int64_t from_offset;
     int64_t to_offset;
-    size_t from = root_of(clocks, over->from, &from_offset);
-    size_t to = root_of(clocks, over->to, &to_offset);
-    int64_t offset = tk_subtract_clamped(tk_add_clamped(over->offset, from_offset), to_offset);
+    size_t from = root_of(clocks, link->from, &from_offset);
+    size_t to = root_of(clocks, link->to, &to_offset);
+    int64_t offset = tk_subtract_clamped(tk_add_clamped(link->offset, from_offset), to_offset);
     if (from == to)
         return;
     if (clocks[from].size >= clocks[to].size)
@@ -146,20 +148,20 @@ static tracekit_status set_shifts(const clock_node *clocks, tk_merge_inputs *inp
 
 tracekit_status tk_sync_align(tk_sync_points *points, tk_merge_inputs *inputs, tk_error *error)
 {
-    bridge *bridges = calloc(points->count + 1, sizeof *bridges);
+    edge *edges = calloc(points->count + 1, sizeof *edges);
     clock_node *clocks = calloc(inputs->count, sizeof *clocks);
     tracekit_status status;
-    if (bridges && clocks) {
+    if (edges && clocks) {
         for (size_t index = 0; index < inputs->count; index++)
             clocks[index] = (clock_node){index, 1, 0};
-        size_t count = find_bridges(points, bridges);
+        size_t count = find_edges(points, edges);
         for (size_t index = 0; index < count; index++)
-            cross(clocks, &bridges[index]);
+            join_clocks(clocks, &edges[index]);
         status = set_shifts(clocks, inputs, error);
     } else {
         status = tk_fail_memory(error);
     }
-    free(bridges);
+    free(edges);
     free(clocks);
     return status;
 }

@@ -11,7 +11,7 @@ typedef struct tk_sync_point {
     uint64_t id; /* a hash */
     size_t input;
     int64_t time;
-    int64_t doubt; /* the round trip, for the side that issued it */
+    int64_t uncertainty; /* the round trip, for the side that issued it */
 } tk_sync_point;
 
 /* All zeros is empty; free(points.items) releases it. */

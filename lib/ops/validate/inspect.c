@@ -109,7 +109,7 @@ static void keep_event_fault(inspection *self, tk_rule rule, const tk_event *eve
             series++;
         tk_str key = tk_utf8_prefix(series->key, LONGEST_QUOTE);
         tk_keep_finding(findings, rule, subject,
-                        "the series \"%.*s\" is no number, so viewers cannot plot it",
+                        "the series \"%.*s\" is not a number, so viewers cannot plot it",
                         TK_STR_ARGS(key));
     } else if (rule == TK_RULE_METADATA_VALUE) {
         tk_str key = tk_metadata_key(event);

@@ -22,7 +22,7 @@ typedef struct tk_assembly {
     tk_symbols symbols;
     tk_batch batch;
     tk_buffer text;
-    bool misses_processes; /* of which the journal does not tell */
+    bool misses_processes; /* that the journal lacks */
 } tk_assembly;
 
 /* Writes all that the folder holds, without closing the writer. */

@@ -44,7 +44,7 @@ static void add_flow(tk_assembly *assembly, const tk_launch_task *task, int phas
     assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
 }
 
-/* An flow needs a span to start from, and one of a nanosecond nests in whatever is open. */
+/* A flow needs a span to start from, and one of a nanosecond nests in whatever is open. */
 static void add_arrow(tk_assembly *assembly, const tk_launch_task *task)
 {
     if (task->earlier) {

@@ -7,7 +7,7 @@
 
 #include "model/options.h"
 
-/* An empty path is no folder. A lock on the journal tells that its launch is still alive. */
+/* An empty path means none. A lock on the journal tells that its launch is still alive. */
 typedef struct tk_folder {
     char path[PATH_MAX];
     char journal[PATH_MAX];

@@ -1,5 +1,5 @@
 /*
- * The journal: one file to which all processes of a launch append the facts of their lives.
+ * The journal: one file to which all processes of a launch append their starts, execs and exits.
  *
  * Facts are kept apart from events because a child of vfork has no recorder, a flight recorder
  * would overwrite them, and a process that records nothing else then needs no file of its own.
@@ -29,7 +29,8 @@ typedef enum tk_fact_kind {
     TK_FACT_LOADED,         /* birth.parent_pid; text as for TK_FACT_EXEC */
     TK_FACT_EXITED,         /* death, of the process that tells it */
     TK_FACT_REAPED,         /* death, of a child */
-    TK_FACT_SHELL_OPENED,   /* shell: system or popen is about to start a child out of our sight */
+    TK_FACT_SHELL_OPENED,   /* shell: system or popen is about to start a child without our wrappers
+                             */
     TK_FACT_SHELL_CLOSED,   /* shell */
     TK_FACT_THREAD_STARTED, /* thread */
     TK_FACT_THREAD_NAMED,   /* the text is the name */

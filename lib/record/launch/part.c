@@ -172,7 +172,7 @@ static void read_events(tk_part *part, const char *path)
     while (source && tk_pull(source, &assembly->batch) == TRACEKIT_OK &&
            pass_on(part, &assembly->batch) == TRACEKIT_OK) {
     }
-    /* A process that dies as it starts to record leaves an empty file, which is no trace. */
+    /* A process that dies as it starts to record leaves an empty file, which is not a trace. */
     if (!source)
         tk_fail_memory(assembly->error);
     else if (source->error.status != TRACEKIT_ERROR_NOT_A_TRACE)

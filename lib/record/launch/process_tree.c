@@ -142,7 +142,7 @@ static void on_exited(tk_launch_task *task, const tk_fact *fact)
     task->has_status = true;
 }
 
-/* The parent has the last word on the status: a process can still crash while it exits. */
+/* The status that the parent saw wins: a process can still crash while it exits. */
 static tk_launch_task *bury(replay *play, int32_t pid, int status, int64_t time)
 {
     tk_launch_task *task = settle(play, latest(play, pid));

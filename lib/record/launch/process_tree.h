@@ -1,4 +1,4 @@
-/* The processes and threads of a launch, as the journal tells of them. */
+/* The processes and threads of a launch, as the journal records them. */
 #ifndef TK_RECORD_LAUNCH_PROCESS_TREE_H
 #define TK_RECORD_LAUNCH_PROCESS_TREE_H
 
@@ -10,7 +10,7 @@ typedef enum tk_exit_state {
     TK_EXIT_RUNNING, /* when the recording ended */
     TK_EXIT_ENDED,
     TK_EXIT_REPLACED, /* by exec */
-    TK_EXIT_UNSEEN    /* it is gone, and no one told when it went */
+    TK_EXIT_UNSEEN    /* it has ended, at an unknown time */
 } tk_exit_state;
 
 typedef struct tk_mapped {
@@ -70,7 +70,7 @@ tracekit_status tk_process_tree_read(tk_process_tree *tree, const char *journal,
 /* The latest task of that thread to have started by that time, or NULL. */
 tk_launch_task *tk_process_tree_find(const tk_process_tree *tree, int64_t tid, int64_t time);
 
-/* Notes that the task was still going on at that time. */
+/* Notes that the task was still running at that time. */
 void tk_launch_task_extend(tk_launch_task *task, int64_t time);
 
 /* A thread that was not seen to end does so with its program. */

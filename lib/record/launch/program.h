@@ -16,7 +16,7 @@ void tk_add_command_line(tk_buffer *line, tk_str command);
 /* Why no library can be preloaded into its program, such as "it is statically linked"; or NULL. */
 const char *tk_command_obstacle(tk_str command);
 
-/* Whether `asked` ran out of our sight and went on to exec `loaded`, rather than being it. */
+/* Whether `asked` ran without our wrappers and went on to exec `loaded`, rather than being it. */
 bool tk_command_hides(tk_str asked, tk_str loaded);
 
 /* A zombie is not. */

@@ -39,7 +39,7 @@ extern tk_preload_state tk_preload;
 /* Whether there is a launch. The constructors of other libraries run first, so this may start. */
 bool tk_preload_is_on(void);
 
-/* Most processes record no event, and are spared the pages that this touches. */
+/* Most processes record no event, and so never touch these pages. */
 void tk_preload_start_recorder(void);
 
 static inline int64_t tk_preload_now(void)

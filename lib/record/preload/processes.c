@@ -1,4 +1,4 @@
-/* The birth and death of processes. */
+/* The start and exit of processes. */
 #include <errno.h>
 #include <pthread.h>
 #include <spawn.h>
@@ -42,7 +42,7 @@ static void after_fork(void)
     errno = saved_errno;
 }
 
-/* vfork cannot be wrapped in C, so its child comes to light only at its exec or exit. */
+/* vfork cannot be wrapped in C, so its child is seen only at its exec or exit. */
 static bool announce_if_vforked(void)
 {
     pid_t pid = getpid();

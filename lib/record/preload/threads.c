@@ -1,4 +1,4 @@
-/* The birth, name and end of threads. */
+/* The start, name and end of threads. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>

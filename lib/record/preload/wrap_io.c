@@ -18,7 +18,8 @@
 #include "base/number_format.h"
 #include "record/preload/call.h"
 
-/* The kernel is asked each time, because libc closes and reuses descriptors out of our sight. */
+/* The kernel is asked each time, because libc closes and reuses descriptors without our wrappers.
+ */
 static void add_descriptor(tk_call *call, int fd)
 {
     int saved_errno = errno;
@@ -66,7 +67,7 @@ static char *put_endpoint(char *at, int family, const void *host, in_port_t port
     return tk_put_uint(stpcpy(at, family == AF_INET6 ? "]:" : ":"), ntohs(port));
 }
 
-/* After the call, which has then vouched for the pointer. */
+/* After the call, which has then shown that the pointer is valid. */
 static int add_address(tk_call *call, const struct sockaddr *given, socklen_t size, int result)
 {
     int error = failure(result);

@@ -17,7 +17,7 @@ typedef struct tk_guest {
     void (*take_hits)(void (*report)(const char *name, uint64_t count));
 } tk_guest;
 
-/* NULL takes leave. Returns whether the host is sampling. */
+/* NULL unregisters. Returns whether the host is sampling. */
 typedef bool (*tk_host)(const tk_guest *guest);
 
 #endif

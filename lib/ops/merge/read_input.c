@@ -93,9 +93,9 @@ static tracekit_status note_time(tk_merging *self, tk_merge_input *input, tk_eve
                         &self->source.error);
 }
 
-/* Readies an event for the sort, unless it sets `*taken`. */
-static tracekit_status admit(tk_merging *self, tk_merge_input *input, tk_event *event,
-                             tk_arena *arena, bool *taken)
+/* Prepares an event for the sort, unless it sets `*taken`. */
+static tracekit_status prepare_event(tk_merging *self, tk_merge_input *input, tk_event *event,
+                                     tk_arena *arena, bool *taken)
 {
     if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
         *taken = true;
@@ -124,7 +124,7 @@ static tracekit_status add_batch(tk_merging *self, tk_merge_input *input, tk_bat
     size_t kept = 0;
     for (size_t index = 0; index < batch->events.count; index++) {
         bool taken = false;
-        TK_TRY(admit(self, input, &events[index], &batch->arena, &taken));
+        TK_TRY(prepare_event(self, input, &events[index], &batch->arena, &taken));
         if (kept != index)
             events[kept] = events[index];
         kept += !taken;

@@ -6,7 +6,7 @@
 
 enum {
     SMALLEST_BLOCK = 512,
-    LARGEST_USUAL_BLOCK = 64 * 1024
+    LARGEST_KEPT_BLOCK = 64 * 1024
 };
 
 typedef struct tk_arena_block {
@@ -30,7 +30,7 @@ static tk_arena_block *take_spare(tk_arena *arena, size_t size)
 static tk_arena_block *new_block(const tk_arena *arena, size_t size)
 {
     /* Blocks start small, since a trace may have a million tables that hold little. */
-    size_t usual = TK_MIN(arena->size + SMALLEST_BLOCK, (size_t)LARGEST_USUAL_BLOCK);
+    size_t usual = TK_MIN(arena->size + SMALLEST_BLOCK, (size_t)LARGEST_KEPT_BLOCK);
     size = TK_MAX(size + 8, usual);
     tk_arena_block *block = malloc(sizeof *block + size + TK_BUFFER_SLACK);
     if (block)
@@ -40,7 +40,7 @@ static tk_arena_block *new_block(const tk_arena *arena, size_t size)
 
 bool tk_arena_grow(tk_arena *arena, size_t size)
 {
-    tk_arena_block *block = size < LARGEST_USUAL_BLOCK ? take_spare(arena, size) : NULL;
+    tk_arena_block *block = size < LARGEST_KEPT_BLOCK ? take_spare(arena, size) : NULL;
     if (!block && !arena->is_lent)
         block = new_block(arena, size);
     if (!block) {
@@ -60,7 +60,7 @@ void tk_arena_clear(tk_arena *arena)
     tk_arena_block *spare = arena->spare;
     for (tk_arena_block *block = arena->used, *next; block; block = next) {
         next = block->next;
-        if (block->size > LARGEST_USUAL_BLOCK) {
+        if (block->size > LARGEST_KEPT_BLOCK) {
             free(block);
         } else {
             block->next = spare;

@@ -49,7 +49,7 @@ static inline const char *tk_arena_copy_text(tk_arena *arena, const char *text)
     return tk_arena_copy(arena, tk_str_of(text, strlen(text) + 1)).data;
 }
 
-/* Takes everything back, and keeps blocks of the usual sizes for reuse. */
+/* Frees all pieces, and keeps all but oversized blocks for reuse. */
 void tk_arena_clear(tk_arena *arena);
 void tk_arena_free(tk_arena *arena);
 

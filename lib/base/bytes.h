@@ -84,7 +84,7 @@ TK_ALWAYS_INLINE bool tk_same_bytes(const char *a, const char *b, size_t size)
     return memcmp(a, b, size) == 0;
 }
 
-/* The first and last eight bytes, or what there is of them: with the size, all of up to 16. */
+/* Loads the first and last eight bytes. With the size, they identify up to 16 bytes. */
 TK_ALWAYS_INLINE void tk_load_ends(const char *data, size_t size, uint64_t *first, uint64_t *last)
 {
     const unsigned char *bytes = (const unsigned char *)data;

@@ -19,7 +19,7 @@ typedef struct tk_place {
 
 #define TK_NOWHERE ((tk_place){.offset = TK_NO_OFFSET})
 
-/* All zeros is no error. The first failure stays; each call below returns its status. */
+/* All zeros means no error. The first failure stays; each call below returns its status. */
 typedef struct tk_error {
     tracekit_status status;
     uint64_t offset;

@@ -56,7 +56,7 @@ static bool take_match(tk_str glob, size_t *at, uint32_t character)
 
 bool tk_glob_matches(tk_str glob, tk_str text)
 {
-    /* Only the latest star is ever given more text, so no glob takes exponential time. */
+    /* Backtracks only to the latest star, so no glob takes exponential time. */
     size_t after_star = 0;
     size_t star_end = 0;
     size_t at = 0;

@@ -8,7 +8,7 @@
 
 /*
  * Whether the whole text matches: * is any run, ? one UTF-8 character, [a-z] and [!a-z] one of a
- * set, and \ takes the next character as it is. So is a [ that is never closed.
+ * set, and \ takes the next character as it is. A [ that is never closed is literal.
  */
 bool tk_glob_matches(tk_str glob, tk_str text);
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Starts a thread that receives no signals but its own faults. False if none can be had. */
+/* Starts a thread that receives no signals but its own faults. False if it cannot be created. */
 bool tk_start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *context);
 
 #endif

@@ -47,7 +47,7 @@ typedef struct tk_json_items {
     bool escaped;
 } tk_json_items;
 
-/* Visits each item that ends in this piece. What is no array or object has none. */
+/* Visits each item that ends in this piece. A scalar has no items. */
 tracekit_status tk_json_items_add(tk_json_items *items, tk_str piece);
 
 #endif

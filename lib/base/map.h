@@ -1,4 +1,4 @@
-/* A hash table from byte strings to values, which only grows and remembers the order of arrival. */
+/* A hash table from byte strings to values, in insertion order and without removal. */
 #ifndef TK_BASE_MAP_H
 #define TK_BASE_MAP_H
 
@@ -55,7 +55,7 @@ void *tk_map_find(const tk_map *map, tk_str key);
 /* The key's value, zeroed if it is new; NULL if there is no memory. `added` may be NULL. */
 void *tk_map_get(tk_map *map, tk_str key, bool *added);
 
-/* The memory that the map holds, for those who must bound it. */
+/* The memory that the map holds, for memory budgets. */
 size_t tk_map_bytes(const tk_map *map);
 
 void tk_map_clear(tk_map *map);

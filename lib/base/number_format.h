@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* The room that any of these calls needs; they may scribble on all of it. */
+/* The room that any of these calls needs; they may overwrite all of it. */
 enum {
     TK_NUMBER_MAX = 40
 };

@@ -186,7 +186,8 @@ static double read_with_strtod(decimal number)
     return strtod(text, NULL);
 }
 
-/* Divides in 128 bits, and keeps a remainder in the lowest bit so that the cast rounds rightly. */
+/* Divides in 128 bits, and keeps a remainder in the lowest bit so that the cast rounds correctly.
+ */
 static double divide_exactly(uint64_t digits, uint64_t divisor)
 {
     int shift = __builtin_clzll(digits);

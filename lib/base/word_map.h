@@ -1,4 +1,4 @@
-/* A hash table from 64-bit words to values, for things that come and go, such as open flows. */
+/* A hash table from 64-bit words to values, with removal. */
 #ifndef TK_BASE_WORD_MAP_H
 #define TK_BASE_WORD_MAP_H
 
@@ -32,7 +32,7 @@ void tk_word_map_remove(tk_word_map *map, void *value);
 /* Gives each value in turn, then NULL. `*cursor` starts at 0; `key` may be NULL. */
 void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key);
 
-/* The memory that the map holds, for those who must bound it. */
+/* The memory that the map holds, for memory budgets. */
 static inline size_t tk_word_map_bytes(const tk_word_map *map)
 {
     return map->slot_count * map->slot_words * sizeof(uint64_t);

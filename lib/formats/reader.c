@@ -1,4 +1,4 @@
-/* The reader: it opens an input, picks its decoder, and tells the caller what that met. */
+/* The reader: it opens an input, picks its decoder, and reports the faults that it finds. */
 #include <stdlib.h>
 
 #include "formats/table.h"
@@ -13,11 +13,11 @@ typedef struct reader {
     tk_decoder *decoder;
     tracekit_format format;
     tk_prefetcher prefetcher;
-    bool has_sought_seal;
+    bool has_checked_seal;
     bool has_begun;
     bool is_done;
-    uint64_t faults_met;  /* in this pass */
-    uint64_t faults_told; /* in any */
+    uint64_t faults_met;       /* in this pass */
+    uint64_t faults_delivered; /* in any */
     char name[];
 } reader;
 
@@ -54,29 +54,29 @@ static void close_decoder(reader *read)
     read->decoder = NULL;
 }
 
-/* A second pass meets all that the first has told. */
-static void tell_once(reader *read, const tk_notice *notice)
+/* A second pass finds the same faults again, and does not repeat them. */
+static void deliver_once(reader *read, const tk_notice *notice)
 {
-    if (++read->faults_met > read->faults_told) {
-        read->faults_told++;
+    if (++read->faults_met > read->faults_delivered) {
+        read->faults_delivered++;
         tk_deliver_notice(&read->source.options, notice);
     }
 }
 
-/* False where strictness ends the reading. */
+/* Returns false if strict reading has to stop. */
 static bool report(tk_source *source, const tk_fault *fault, tk_place place, uint64_t count)
 {
     source->read.cut |= fault == TK_FAULT(TRUNCATED);
     source->read.damaged |= fault->level == TRACEKIT_NOTICE_LOST;
     if (source->options.strict && fault->level >= TRACEKIT_NOTICE_MENDED) {
-        /* A message names the cause, and after a semicolon the mending that now does not happen. */
+        /* Leave out the part after the semicolon, which describes the recovery. */
         tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, place,
                    "%.*s; strict reading does not recover from this [%s]",
                    (int)strcspn(fault->cause, ";"), fault->cause, fault->name);
         return false;
     }
-    tell_once((reader *)source, &(tk_notice){fault->level, fault, fault->name, fault->cause,
-                                             source->name, place, count});
+    deliver_once((reader *)source, &(tk_notice){fault->level, fault, fault->name, fault->cause,
+                                                source->name, place, count});
     return true;
 }
 
@@ -175,9 +175,9 @@ static tracekit_format find_format(tk_source *source)
 static void trust_seal(tk_source *source)
 {
     reader *read = (reader *)source;
-    if (read->has_begun || read->has_sought_seal || source->options.as_displayed)
+    if (read->has_begun || read->has_checked_seal || source->options.as_displayed)
         return;
-    read->has_sought_seal = true;
+    read->has_checked_seal = true;
     const tk_format *format = tk_format_row(tracekit_source_format(source));
     if (format->is_sealed)
         format->is_sealed(read->input, &source->options, &source->sorted, &source->error);

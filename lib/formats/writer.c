@@ -88,7 +88,7 @@ tracekit_status tracekit_writer_flush(tracekit_writer *writer)
     return tk_output_flush(writer->output, &writer->error);
 }
 
-/* A stage learns only from its reader, once that is open, whether a pull can wait. */
+/* Only the reader at the start of the chain knows, once it is open, whether a pull can block. */
 static bool is_live(const tk_source *source)
 {
     return source->live && (!source->input || is_live(source->input));
@@ -106,7 +106,7 @@ static tracekit_status drain(tracekit_writer *writer, tk_source *source)
     tk_batch_free(&batch);
     if (status == TRACEKIT_EOF)
         return TRACEKIT_OK;
-    /* What is written in place, such as a pipe, goes up to the fault. */
+    /* An output that is written in place, such as a pipe, gets the events before the error. */
     if (!writer->error.status && writer->encoder)
         tracekit_writer_flush(writer);
     return tk_fail_like(&writer->error, &source->error);

@@ -146,7 +146,7 @@ static bool take_temporary_name(tk_atomic_file *file, mode_t mode)
     return false;
 }
 
-/* Prefers a file without a name, of which not even a kill leaves anything. */
+/* Prefers a file without a name, which leaves nothing behind even after SIGKILL. */
 static bool create(tk_atomic_file *file, mode_t mode)
 {
     file->fd = tk_open_unnamed(file->folder, ".", mode);

@@ -9,7 +9,7 @@ typedef struct tk_background tk_background;
 
 typedef tracekit_status (*tk_consume)(void *context, const tk_buffer *bytes, tk_error *error);
 
-/* NULL if there is no memory or no thread to be had. */
+/* NULL if there is no memory, or the thread cannot be created. */
 tk_background *tk_background_start(tk_consume consume, void *context);
 
 /* Swaps the buffer for an empty one. A failure is that of an earlier buffer. */

@@ -1,4 +1,4 @@
-/* gzip's checksum. zlib's own takes over a quarter of the time that inflating does. */
+/* CRC-32, faster than zlib's, which takes more than a quarter of the time of inflating. */
 #ifndef TK_IO_CRC32_H
 #define TK_IO_CRC32_H
 

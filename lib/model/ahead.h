@@ -1,5 +1,5 @@
 /*
- * Asking early for the memory of a batch, which has often last been in another core's cache.
+ * Prefetching a batch's memory, which is often in another core's cache.
  *
  * Where cores share no cache, fetching a line takes as long as making several events, and a loop
  * that fills a batch runs at a fifth of its speed without this. The addresses need not be valid.
@@ -22,7 +22,7 @@ TK_ALWAYS_INLINE void tk_expect_read(const void *base, size_t distance)
 
 TK_ALWAYS_INLINE void tk_expect_write(const void *base, size_t distance)
 {
-#ifdef __x86_64__ /* where compilers leave it out unless told the processor, though all take it */
+#ifdef __x86_64__ /* all of these have prefetchw, but compilers emit it only with -march */
     __asm__("prefetchw %0" : : "m"(*(const char *)((uintptr_t)base + distance)));
 #else
     __builtin_prefetch((const void *)((uintptr_t)base + distance), 1);

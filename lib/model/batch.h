@@ -1,5 +1,4 @@
-/* A run of events with the memory that they point into. Stages hand these on, across threads too.
- */
+/* Events with the memory that they point into. Stages pass batches on, also across threads. */
 #ifndef TK_MODEL_BATCH_H
 #define TK_MODEL_BATCH_H
 
@@ -51,7 +50,7 @@ bool tk_batch_add_copy(tk_batch *batch, const tk_event *event);
 /* Adds a copy of a piece of a top-level member. The pieces' texts join to compact, valid JSON. */
 bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continues);
 
-/* Notes a fault. Once the batch has noted many, a repeat only counts. */
+/* Records a fault. Once the batch has many, a repeat only adds to a count. */
 bool tk_batch_diagnose(tk_batch *batch, const tk_fault *fault, tk_place place);
 
 void tk_batch_swap(tk_batch *a, tk_batch *b);

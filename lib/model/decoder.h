@@ -6,7 +6,8 @@
 #include "model/batch.h"
 #include "model/options.h"
 
-/* Each takes 40 bytes for as few as 6 of input, so the limit on an event's size is not enough. */
+/* An argument takes 40 bytes for as few as 6 of input, so the limit on an event's size is not
+ * enough. */
 enum {
     TK_MOST_ARGS = 1000000
 };
@@ -16,14 +17,14 @@ typedef struct tk_decoder tk_decoder;
 /* The first member of each format's decoder. */
 struct tk_decoder {
     /*
-     * Fills an empty batch with events and diagnostics, which hold whatever it returns. It waits
-     * for input only while the batch has no event.
+     * Fills an empty batch with events and diagnostics, which are valid whatever it returns. It
+     * waits for input only while the batch has no event.
      */
     tracekit_status (*decode)(tk_decoder *decoder, tk_batch *batch, tk_error *error);
     void (*free)(tk_decoder *decoder);
     tracekit_format format; /* of the variant that it has found, if it has several */
     bool has_threads;       /* of its own, so the reader does not prefetch */
-    bool gives_lengths;     /* begins come measured where the file says how long they last */
+    bool gives_lengths;     /* set a begin's length where the file has it */
     tk_place end;           /* of the input, once `decode` has given TRACEKIT_EOF */
 };
 

@@ -28,7 +28,7 @@ typedef enum tk_id_kind {
     TK_ID_NUMBER,
     TK_ID_QUOTED,   /* "7", the same id as 7 */
     TK_ID_TEXT,     /* any other string */
-    TK_ID_UNQUOTED, /* the text of a number that is no 64-bit integer */
+    TK_ID_UNQUOTED, /* the text of a number that is not a 64-bit integer */
 } tk_id_kind;
 
 /* A pid or tid. All zeros is an absent one. */
@@ -63,7 +63,7 @@ enum {
 #define TK_KIND_FIELD "fxt"
 
 /*
- * What is absent is zero. A usual key with a value that does not fit, such as "name":5 or
+ * What is absent is zero. A standard key with a value that does not fit, such as "name":5 or
  * "args":[], is absent here and kept among the fields. So is a copy of a time in a string that
  * tracekit would spell otherwise, such as "1.50"; it counts only while it still spells that time.
  *
@@ -80,7 +80,7 @@ typedef struct tracekit_event {
     tk_arg *fields;
     uint32_t arg_count;
     uint32_t field_count;
-    uint64_t offset; /* these three are the place: see tk_event_place */
+    uint64_t offset; /* position in the input: see tk_event_place */
     uint64_t column;
     uint32_t line;
     uint16_t flags;
@@ -172,7 +172,7 @@ static inline tk_str tk_arg_string_or_empty(const tk_arg *arg)
 /* The value as a counter plots it: a number, a bool, or a number in a string. */
 bool tk_arg_number(const tk_arg *arg, double *value);
 
-/* Whether it takes its place by time. Metadata does not, even where it has a time. */
+/* Whether it is sorted by time. Metadata does not, even where it has a time. */
 static inline bool tk_event_is_timed(const tk_event *event)
 {
     return (event->flags & TK_HAS_TIME) && event->phase != TRACEKIT_PHASE_METADATA;

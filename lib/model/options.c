@@ -51,7 +51,7 @@ void tracekit_options_set_strict(tracekit_options *options, bool strict)
 
 void tracekit_options_set_max_event_size(tracekit_options *options, uint64_t bytes)
 {
-    /* Mending can make a string six times as long, and its size must fit 32 bits. */
+    /* Recovery can make a string six times as long, and its size must fit 32 bits. */
     if (options)
         options->max_event_size = (size_t)TK_MIN(bytes, TK_MIB(512));
 }

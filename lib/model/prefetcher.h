@@ -1,4 +1,4 @@
-/* Making batches on another thread, ahead of the one who takes them. */
+/* Making batches on another thread, ahead of their consumer. */
 #ifndef TK_MODEL_PREFETCHER_H
 #define TK_MODEL_PREFETCHER_H
 
@@ -17,7 +17,7 @@ typedef struct tk_prefetcher {
     struct tk_prefetcher_queue *queue;
 } tk_prefetcher;
 
-/* The prefetcher's next result. The thread starts only once the work has proved to be long. */
+/* Takes the next batch. The thread starts only once the work has proved to be long. */
 tracekit_status tk_prefetcher_next(tk_prefetcher *prefetcher, tk_batch *batch, tk_error *error);
 
 /* Waits for the thread, and discards what it has made. Taking may then start again. */

@@ -38,7 +38,7 @@ typedef struct tk_signatures {
     tk_arena arena;
 } tk_signatures;
 
-/* What is quick to load and nearly tells signatures apart. A name of up to 16 bytes is all in it.
+/* Cheap to compute, and nearly unique to a signature. It holds a name of up to 16 bytes whole.
  */
 TK_ALWAYS_INLINE tk_fingerprint tk_fingerprint_of(const tk_event *event)
 {

@@ -20,8 +20,7 @@ typedef struct tk_source_class {
     void (*release)(tk_source *source);
     /* NULL for the format of `input`. */
     tracekit_format (*format)(tk_source *source);
-    /* For tk_trust_seal; only readers have it.
-     */
+    /* For tk_trust_seal; only readers have it. */
     void (*trust_seal)(tk_source *source);
 } tk_source_class;
 
@@ -73,7 +72,7 @@ static inline bool tk_is_unread_file(tk_source *source)
 }
 
 /*
- * Makes an unread reader of a sealed FXT file `sorted`, so that it stands in for a sort; false for
+ * Makes an unread reader of a sealed file `sorted`, so that it stands in for a sort; false for
  * any other source. It opens the file and checks it whole, and an error in that is the source's.
  */
 static inline bool tk_trust_seal(tk_source *source)

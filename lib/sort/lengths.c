@@ -9,7 +9,7 @@ enum {
     WINDOW_ENTRIES = 4096
 };
 
-/* One for each begin, in order. The open ones signature their thread's stack, so that needs no
+/* One for each begin, in order. The open ones form their thread's stack, so that needs no
  * memory.
  */
 typedef struct entry {

@@ -47,7 +47,7 @@ def times_in(merged):
 
 class MergeTest(CommandTest):
     def merge(self, *words, **options):
-        """Merges to JSON. A word that is no string is written as a file: 1.json, 2.json, ..."""
+        """Merges to JSON. A word that is not a string is written as a file: 1.json, 2.json, ..."""
         words = [
             self.write(f"{number}.json", word).name if isinstance(word, (list, dict)) else word
             for number, word in enumerate(words, 1)

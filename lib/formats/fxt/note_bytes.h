@@ -63,7 +63,7 @@ TK_ALWAYS_INLINE uint64_t tk_note_word(tk_note_bytes *bytes)
 }
 
 /* Whether the text can stand as an argument's value, or a field's, in JSON that we would read. */
-static inline bool tk_is_sound_json(tk_str text, bool is_field)
+static inline bool tk_is_readable_json(tk_str text, bool is_field)
 {
     return tk_json_is_compact(text, TK_JSON_MAX_DEPTH - (is_field ? 1 : 2));
 }
@@ -81,7 +81,7 @@ TK_ALWAYS_INLINE void tk_note_value(tk_note_bytes *bytes, unsigned type, bool is
     value->type = (tracekit_type)type;
     if (tk_type_has_text(value->type)) {
         tk_str text = tk_note_sized(bytes);
-        bytes->is_broken |= type == TRACEKIT_TYPE_JSON && !tk_is_sound_json(text, is_field);
+        bytes->is_broken |= type == TRACEKIT_TYPE_JSON && !tk_is_readable_json(text, is_field);
         value->text = arena ? tk_arena_copy(arena, text) : text;
         return;
     }

@@ -13,7 +13,7 @@ enum {
     TK_SEAL_SIZE = 40
 };
 
-/* What a seal vouches for: all the bytes before it. All zeros for none. */
+/* What a seal covers: all the bytes before it. All zeros for none. */
 typedef struct tk_sealed_bytes {
     uint64_t size;
     uint32_t crc;

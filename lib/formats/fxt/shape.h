@@ -15,7 +15,7 @@ typedef struct tk_shape_item {
 
 /*
  * Nearly every shape leaves the record's time, name, category and arguments where they are. Reading
- * and writing both have a short way for such a usual one, which this sums up.
+ * and writing both have a fast path for such a simple shape, which this describes.
  */
 typedef struct tk_simple_shape {
     const tk_shape_item *pid; /* these two may be NULL */

@@ -183,17 +183,17 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
                          (tk_place){.line = 1, .column = 1});
     reading->has_byte_order_mark = false;
     while (!error->status && !tk_batch_is_full(batch)) {
-        /* What may yet prove to be no trace is held back. */
-        bool has_news = reading->is_trace && (batch->events.count || batch->diagnostics.count);
+        /* Give nothing until the input has proved to be a trace. */
+        bool has_output = reading->is_trace && (batch->events.count || batch->diagnostics.count);
         if (is_between_events(reading)) {
             reading->hungry = false;
-            return has_news ? TRACEKIT_OK : take_chunk(reading);
+            return has_output ? TRACEKIT_OK : take_chunk(reading);
         }
         if (!reading->hungry)
             reading->hungry = step(reading) == TK_STEP_HUNGRY;
         else if (reading->window.text.final)
             return finish(reading);
-        else if (has_news)
+        else if (has_output)
             break;
         else
             refill(reading);

@@ -1,4 +1,4 @@
-/* Reading Chrome JSON: an array, an object or JSON Lines, mended where it must be. */
+/* Reading Chrome JSON: an array, an object or JSON Lines, with recovery from syntax errors. */
 #ifndef TK_FORMATS_JSON_DECODER_H
 #define TK_FORMATS_JSON_DECODER_H
 
@@ -10,7 +10,7 @@ enum {
     TK_LONGEST_PREAMBLE = 64 * 1024
 };
 
-/* Reads enough to tell the form. The input, name and options are borrowed. */
+/* Reads enough to tell the variant. The input, name and options are borrowed. */
 tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
                                      tk_decoder **decoder, tk_error *error);
 

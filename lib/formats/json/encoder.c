@@ -20,7 +20,7 @@ typedef struct json_encoder {
     bool opened; /* the outermost bracket is written */
     bool in_array;
     bool had_array;
-    bool has_items; /* the array has */
+    bool has_items; /* the array has an event */
     bool in_member;
     bool repeated_array;
     tk_buffer held;

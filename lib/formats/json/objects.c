@@ -1,4 +1,4 @@
-/* Objects that the fast path left: telling what they are, mending them, and skipping the broken. */
+/* Objects that the fast path left: classifying and recovering them, and skipping broken ones. */
 #include "formats/json/reading.h"
 #include "formats/json/values.h"
 
@@ -52,7 +52,7 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
         has_keys = true;
         has_other_keys |= !is_event_key(key);
     }
-    /* Where the deciding key is out of reach, those before it have to do. */
+    /* If the deciding key is too far ahead, decide by the keys before it. */
     if (has_keys && !has_other_keys)
         *kind = TK_OBJECT_EVENT;
     return recovery->out.failed ? tk_json_fail_memory(reading) : TK_STEP_DONE;
@@ -103,7 +103,7 @@ static tk_recovery_result parse_next(tk_json_reading *reading, size_t *end)
         tk_fail_memory(reading->error);
         return TK_RECOVERY_BROKEN;
     }
-    range = range_here(reading, TK_LEAD_MENDED);
+    range = range_here(reading, TK_LEAD_RECOVERED);
     range.text = recovery->out.data;
     range.max_event_size = SIZE_MAX;
     return parse(reading, &range) ? TK_RECOVERY_OK : TK_RECOVERY_BROKEN;

@@ -14,7 +14,7 @@
 typedef enum tk_json_lead {
     TK_LEAD_SEPARATOR, /* the text follows an event; all events are separated as the first is */
     TK_LEAD_EVENT,     /* the text starts with an object: parse that one, whatever its keys */
-    TK_LEAD_MENDED,    /* likewise, from the recovery: an argument may be NaN or Infinity */
+    TK_LEAD_RECOVERED, /* likewise, from the recovery: an argument may be NaN or Infinity */
 } tk_json_lead;
 
 typedef struct tk_json_range {

@@ -24,7 +24,7 @@ typedef struct slab {
     tk_arg *end;
 } slab;
 
-/* An id is mostly the one before, which its digits and the byte after them show at a glance. */
+/* Most ids repeat the previous one, so compare its digits and the next byte as one word. */
 typedef struct recent_id {
     uint64_t text;
     uint64_t mask;
@@ -147,7 +147,7 @@ TK_ALWAYS_INLINE const char *scan_id(parser *parse, const char *at, tk_str key, 
 TK_ALWAYS_INLINE const char *scan_time(parser *parse, const char *at, tk_str key, tk_event *event,
                                        int64_t *time, uint16_t flag)
 {
-    const char *end = event->flags & flag ? NULL : scan_usual_time(at, time);
+    const char *end = event->flags & flag ? NULL : scan_simple_time(at, time);
     if (TK_UNLIKELY(!end))
         return scan_other_member(parse, at, key, event);
     event->flags |= flag;
@@ -158,7 +158,7 @@ TK_ALWAYS_INLINE const char *scan_time_field(parser *parse, const char *at, tk_s
                                              tk_event *event)
 {
     int64_t time;
-    const char *end = scan_usual_time(at, &time);
+    const char *end = scan_simple_time(at, &time);
     tk_arg *field = end ? add_item(parse, &parse->fields) : NULL;
     if (TK_UNLIKELY(!field))
         return scan_other_member(parse, at, key, event);
@@ -196,7 +196,7 @@ static const char *scan_any_member(parser *parse, const char *at, tk_event *even
     return scan_other_member(parse, at, key, event);
 }
 
-/* The usual keys are matched whole, so the processor runs ahead without waiting for a scan. */
+/* The common keys are matched whole, so the processor runs ahead without waiting for a scan. */
 TK_ALWAYS_INLINE const char *scan_member(parser *parse, const char *at, tk_event *event)
 {
     switch (at[1]) {
@@ -338,7 +338,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
 {
     parser parse = {.scan = {.arena = &batch->arena,
                              .line = range->place.line,
-                             .mended = range->lead == TK_LEAD_MENDED},
+                             .recovered = range->lead == TK_LEAD_RECOVERED},
                     .pid.text = 1,
                     .tid.text = 1}; /* which nothing matches under a mask of 0 */
     scanner *scan = &parse.scan;

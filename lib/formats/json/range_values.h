@@ -22,7 +22,7 @@ typedef struct scanner {
     const char *last_break; /* the last line break passed, or NULL */
     const char *pair;       /* the first escaped surrogate pair of this event, or NULL */
     size_t loose_spots;     /* counts what compact text would not have */
-    bool mended;
+    bool recovered;
 } scanner;
 
 TK_ALWAYS_INLINE const char *skip_space(scanner *scan, const char *at)
@@ -45,7 +45,7 @@ TK_ALWAYS_INLINE const char *skip_colon(scanner *scan, const char *at)
 {
     if (TK_LIKELY(*at == ':') && TK_LIKELY((unsigned char)at[1] > ' '))
         return at + 1;
-    /* These are the two ways of those who indent. */
+    /* The two common styles of indented JSON. */
     scan->loose_spots++;
     if (tk_same_bytes(at, ": ", 2) && (unsigned char)at[2] > ' ')
         return at + 2;
@@ -158,8 +158,8 @@ TK_ALWAYS_INLINE const char *scan_natural(const char *at, uint64_t *value)
     return end && ends_number(*end) ? end : NULL;
 }
 
-/* The usual times: microseconds with no sign or exponent, and at most seven decimals. */
-TK_ALWAYS_INLINE const char *scan_usual_time(const char *at, int64_t *time)
+/* The common form of a time: microseconds with no sign or exponent, and at most seven decimals. */
+TK_ALWAYS_INLINE const char *scan_simple_time(const char *at, int64_t *time)
 {
     uint64_t whole;
     uint64_t nanoseconds = 0;
@@ -252,7 +252,7 @@ static const char *scan_other_value(scanner *scan, const char *at, unsigned dept
         return scan_nested(scan, at, depth + 1, value);
     const char *end = skip_scalar(at);
     if (!end)
-        return scan->mended ? scan_nonfinite(at, value) : NULL;
+        return scan->recovered ? scan_nonfinite(at, value) : NULL;
     if (*at == 't' || *at == 'f' || *at == 'n') {
         value->type = *at == 'n' ? TRACEKIT_TYPE_NULL : TRACEKIT_TYPE_BOOL;
         value->integer = *at == 't';

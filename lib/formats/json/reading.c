@@ -1,4 +1,4 @@
-/* What the parts of the JSON decoder have to say. */
+/* The diagnostics and errors of the JSON decoder. */
 #include "formats/json/reading.h"
 
 void tk_json_diagnose(tk_json_reading *reading, const tk_fault *fault, tk_place place)

@@ -94,7 +94,7 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind);
 /* Takes the object that is next among events or at the top. */
 tk_json_step tk_json_take_object(tk_json_reading *reading);
 
-/* Whether events separated like this can follow here. If so, notes what that mends. */
+/* Whether events separated like this can follow here. If so, reports any missing commas. */
 bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_batch *events);
 
 void tk_json_start_skipping(tk_json_reading *reading, tk_json_skip skip);

@@ -86,9 +86,9 @@ static bool take_time(tk_event *event, int64_t *time, uint16_t present, uint16_t
         return false;
     }
     event->flags |= present | (is_string ? quoted : 0);
-    char usual[TK_NUMBER_MAX];
-    size_t size = (size_t)(tk_put_microseconds(usual, *time) - usual);
-    return !is_string || tk_str_equal(member->text, tk_str_of(usual, size));
+    char canonical[TK_NUMBER_MAX];
+    size_t size = (size_t)(tk_put_microseconds(canonical, *time) - canonical);
+    return !is_string || tk_str_equal(member->text, tk_str_of(canonical, size));
 }
 
 bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal)
@@ -177,11 +177,12 @@ static bool retype(tk_arg *arg, tk_str quoted_type, tk_arena *arena)
         return fits;
     }
     if (TK_STR_IS(quoted_type, "\"pointer\"")) {
-        char usual[TK_NUMBER_MAX] = "0x";
+        char canonical[TK_NUMBER_MAX] = "0x";
         arg->type = TRACEKIT_TYPE_POINTER;
         return tk_parse_hex(text, &arg->word) &&
                tk_str_equal(text,
-                            tk_str_of(usual, (size_t)(tk_put_hex(usual + 2, arg->word) - usual)));
+                            tk_str_of(canonical,
+                                      (size_t)(tk_put_hex(canonical + 2, arg->word) - canonical)));
     }
     if (!TK_STR_IS(quoted_type, "\"blob\"") || arg->type != TRACEKIT_TYPE_STRING)
         return false;

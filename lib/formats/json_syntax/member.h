@@ -1,4 +1,4 @@
-/* Handing on what a recovery makes of a top-level member, in pieces. */
+/* Passing on a recovered top-level member in pieces. */
 #ifndef TK_FORMATS_JSON_SYNTAX_MEMBER_H
 #define TK_FORMATS_JSON_SYNTAX_MEMBER_H
 

@@ -42,7 +42,7 @@ typedef struct tk_recovery {
     bool in_event;  /* what is not finite stays a bare word where it is an argument */
     tk_expectation expect;
     unsigned depth;
-    bool has_items;  /* the open container has */
+    bool has_items;  /* the open container has an item */
     bool comma_seen; /* since its last item */
     bool in_args;    /* the last key at depth 1 was "args" */
     bool just_read_key;
@@ -52,7 +52,7 @@ typedef struct tk_recovery {
     char closers[TK_JSON_MAX_DEPTH];
 } tk_recovery;
 
-/* Readies a recovery, which is all zeros or has been used, for a value. */
+/* Prepares a zeroed or used recovery for a new value. */
 void tk_recovery_start(tk_recovery *recovery);
 
 /* Takes the next token. Whatever it returns, `text->at` is where to go on. */

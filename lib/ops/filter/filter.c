@@ -102,7 +102,7 @@ static bool may_hold_head(const tk_filter *filter, const tk_batch *batch)
            (!filter->base.input->sorted || !tk_event_is_timed(&batch->events.items[0]));
 }
 
-/* Members are no events. */
+/* Members are not events. */
 static uint64_t count_events(const tk_filter *filter, const tk_batch *batch)
 {
     uint64_t count = batch->events.count;

@@ -48,7 +48,8 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(LEGACY_PHASE, "legacy-phase", WARNING, "Perfetto drops the old async phases S, T, p and F",
          "write b, n and e, as repair does"),
     RULE(METADATA_VALUE, "metadata-value", WARNING,
-         "a process or thread has a name that is empty or no string, or a sort index that is no "
+         "a process or thread has a name that is empty or not a string, or a sort index that is "
+         "not a "
          "number",
          "correct the value; repair converts it, or drops the event if it says nothing"),
     RULE(COUNTER_VALUE, "counter-value", WARNING,

@@ -58,7 +58,7 @@ static void read_value(tk_fxt_reading *reading, tk_fxt_record *arg, tk_arg *valu
         if (type != TK_FXT_ARG_BLOB)
             tk_fxt_mark_fault(arg, TK_FAULT_FXT_UNKNOWN_ARGUMENT);
         value->type = TRACEKIT_TYPE_BLOB;
-        /* Of an unknown type all is kept, since its header may hold the value. */
+        /* An argument of unknown type is kept whole, since its header may hold the value. */
         value->text = tk_arena_copy(&reading->batch->arena,
                                     type == TK_FXT_ARG_BLOB
                                         ? tk_fxt_stream(arg, small)

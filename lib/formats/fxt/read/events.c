@@ -48,7 +48,7 @@ static bool read_spilled_count(tk_fxt_reading *reading, tk_fxt_record *record, t
     *last_word = read_body(reading, &attempt, event, 0, count);
     if (attempt.is_broken || attempt.at != record->end)
         return false;
-    /* A converted trace must show all that the original does, which is the ids read as the name. */
+    /* Viewers misread the ids as the name, and a converted trace must look the same. */
     tk_fxt_record as_viewed = *record;
     tk_fxt_word(&as_viewed);
     tk_fxt_string(reading, &as_viewed, tk_fxt_bits(record->header, 32, 16));

@@ -1,14 +1,13 @@
 /*
- * The short way through FXT: an event record that is sound, alone or after one note that names a
- * usual shape. It leaves anything else, untouched, to the rest of the decoder, which alone knows
- * faults. It also leaves the last record at hand, so reading byte by byte tests one against the
- * other.
+ * The fast path: a valid event record, alone or after one note that names a simple shape. It leaves
+ * anything else, untouched, to the rest of the decoder, which alone reports faults. It also leaves
+ * the last record at hand, so reading byte by byte tests one against the other.
  */
 #include "formats/fxt/read/shapes.h"
 #include "formats/fxt/read/tables.h"
 #include "model/ahead.h"
 
-/* Each take_ function returns the end of what it took, or NULL if that is not usual. */
+/* Each take_ function returns the end of what it took, or NULL if that needs the slow path. */
 
 static inline size_t size_of(uint64_t header)
 {
@@ -129,7 +128,7 @@ TK_ALWAYS_INLINE bool read_nested_args(const tk_shape *shape, bool as_displayed,
         return false;
     for (unsigned left = shape->simple.nested_args; left; left &= left - 1) {
         tk_arg *arg = &event->args[__builtin_ctz(left)];
-        if (arg->type != TRACEKIT_TYPE_STRING || !tk_is_sound_json(arg->text, false))
+        if (arg->type != TRACEKIT_TYPE_STRING || !tk_is_readable_json(arg->text, false))
             return false;
         if (!as_displayed)
             arg->type = TRACEKIT_TYPE_JSON;

@@ -1,6 +1,4 @@
-/* Top-level members in notes. Their text passes the recovery, so that damage cannot make it
- * invalid.
- */
+/* Top-level members in notes. JSON recovery keeps their text valid if it is damaged. */
 #include "formats/fxt/read/reading.h"
 #include "formats/json_syntax/member.h"
 
@@ -38,7 +36,7 @@ void tk_fxt_close_member(tk_fxt_reading *reading)
     emit(reading, true);
 }
 
-/* `key` is NULL for a piece after the first. Returns whether the text is sound. */
+/* `key` is NULL for a piece after the first. Returns whether the text is valid. */
 bool tk_fxt_take_member(tk_fxt_reading *reading, const tk_str *key, tk_str text, bool continues)
 {
     tk_recovery *recovery = &reading->member;

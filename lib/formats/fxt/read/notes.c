@@ -73,7 +73,7 @@ static bool take_payload(tk_fxt_reading *reading, tk_str payload)
     }
     tk_buffer_commit(note, tk_put_bytes(at, bytes.at, (size_t)(bytes.end - bytes.at)));
     reading->has_parts = head == TK_NOTE_PART && !bytes.is_broken;
-    /* A piece of a member is no event, and is small. */
+    /* A piece of a member is not an event, and is small. */
     if (note->size > TK_MAX(reading->options->max_event_size, TK_MIB(1)))
         tk_fail_event_size(reading->error, reading->name,
                            (tk_place){.offset = reading->group_offset},

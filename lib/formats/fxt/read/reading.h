@@ -106,7 +106,7 @@ static inline void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_event 
         tk_event_forget_length(event);
 }
 
-/* usual.c: takes records while they are usual and the batch has room. */
+/* fast_path.c: takes simple records while the batch has room. */
 void tk_fxt_take_fast(tk_fxt_reading *reading);
 
 /* args.c: reads `count` arguments to `args`, and may move the record's end on. */
@@ -119,7 +119,7 @@ void tk_fxt_add_plain_fields(tk_fxt_reading *reading, tk_event *event, uint64_t 
 /* flows.c */
 void tk_fxt_label_flow(tk_fxt_reading *reading, tk_event *event, uint64_t id);
 
-/* others.c: any record that gives an event and is no event record. */
+/* others.c: any record that gives an event and is not an event record. */
 void tk_fxt_read_other(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event);
 
 /* notes.c */

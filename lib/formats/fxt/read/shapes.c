@@ -19,7 +19,7 @@ static void take_record_arg(rebuilding *state, tk_shape_item_kind kind)
     tk_arg arg = *state->record_args++;
     if (kind == TK_ITEM_JSON_ARG) {
         state->values.is_broken |=
-            arg.type != TRACEKIT_TYPE_STRING || !tk_is_sound_json(arg.text, false);
+            arg.type != TRACEKIT_TYPE_STRING || !tk_is_readable_json(arg.text, false);
         arg.type = TRACEKIT_TYPE_JSON;
     }
     if (kind != TK_ITEM_SKIP_ARG)

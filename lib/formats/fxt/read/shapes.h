@@ -6,11 +6,11 @@
 #include "formats/fxt/note_bytes.h"
 #include "formats/fxt/shape.h"
 
-/* Turns the event of a record into the one described. If that fails, the event is spoilt. */
+/* Turns the event of a record into the one described. If that fails, the event is left invalid. */
 bool tk_shape_apply(const tk_shape *shape, tk_note_bytes values, uint64_t last_word,
                     tk_event *event, tk_arena *arena);
 
-/* The steps of that, which the short way in usual.c takes too. */
+/* Its steps, which fast_path.c shares. */
 
 static inline void tk_apply_id_item(const tk_shape_item *item, tk_id *id)
 {

@@ -1,5 +1,5 @@
 /*
- * The short way to an event's record and note: as the last event of its signature was written.
+ * The fast path: writing an event as the last event of its signature was written.
  *
  * That settles the refs of its name, category and keys, and its shape. What is left is to see that
  * the shape would rebuild this event too, and to write the values.
@@ -36,7 +36,7 @@ static inline void tk_encode_cache_forget_events(tk_encode_cache *cache)
 bool tk_encode_from_cache(tk_encode_cache *cache, tk_notes *notes, const tk_event *event,
                           const tk_event_record *record);
 
-/* For the event that then was written the long way, with the shape of that index or 0 for none. */
+/* After a miss: stores how the slow path wrote the event. `shape_index` is 0 for no shape. */
 void tk_encode_cache_store(tk_encode_cache *cache, tk_notes *notes, const tk_event_record *record,
                            uint32_t shape_index);
 

@@ -51,12 +51,12 @@ static bool add_frames(builder *record, const tk_part *part, tk_str list)
         const char *start = list.data + at + 1;
         const char *quote = start[-1] == '"' ? memchr(start, '"', list.size - at - 1) : NULL;
         tk_str text = tk_str_of(start, quote ? (size_t)(quote - start) : 0);
-        char usual[TK_NUMBER_MAX];
+        char canonical[TK_NUMBER_MAX];
         uint64_t frame;
         if (!tk_parse_hex(text, &frame) || !add_word(record, frame))
             return false;
-        char *usual_end = tk_put_spelled_id(usual, frame, TK_SPELLED_WITH_0X);
-        if (!tk_str_equal(text, tk_str_of(usual, (size_t)(usual_end - usual))))
+        char *canonical_end = tk_put_spelled_id(canonical, frame, TK_SPELLED_WITH_0X);
+        if (!tk_str_equal(text, tk_str_of(canonical, (size_t)(canonical_end - canonical))))
             return false;
         at += text.size + 3;
     }
@@ -129,13 +129,13 @@ static uint32_t count_keyed_parts(const tk_record_kind *kind)
 static bool has_form_of(const tk_record_kind *kind, const tk_event *event, uint32_t keyed_parts)
 {
     tk_arg fields[2];
-    tk_event usual = *event;
-    tk_kind_start_event(kind, &usual, fields);
-    usual.pid = tk_kind_has_own(kind, TK_PART_PID) ? tk_id_of(event->pid.number) : (tk_id){0};
-    usual.tid = tk_kind_has_own(kind, TK_PART_TID) ? tk_id_of(event->tid.number) : (tk_id){0};
+    tk_event canonical = *event;
+    tk_kind_start_event(kind, &canonical, fields);
+    canonical.pid = tk_kind_has_own(kind, TK_PART_PID) ? tk_id_of(event->pid.number) : (tk_id){0};
+    canonical.tid = tk_kind_has_own(kind, TK_PART_TID) ? tk_id_of(event->tid.number) : (tk_id){0};
     if (!tk_kind_has_own(kind, TK_PART_ARGS) || event->arg_count < keyed_parts)
-        usual.arg_count = keyed_parts;
-    return tk_event_equal(event, &usual);
+        canonical.arg_count = keyed_parts;
+    return tk_event_equal(event, &canonical);
 }
 
 /* Whether the reader would take the record for something other than its kind. */

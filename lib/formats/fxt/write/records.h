@@ -22,7 +22,7 @@ typedef struct tk_shown_thread {
 } tk_shown_thread;
 
 typedef struct tk_records {
-    tk_buffer *out; /* whose `failed` stands for any lack of memory */
+    tk_buffer *out; /* any failed allocation sets its `failed` */
     bool has_tables;
     uint32_t generation; /* counts the provider records, each of which empties the tables */
     unsigned thread_count;

@@ -88,7 +88,7 @@ tracekit_format tracekit_format_of_name(const char *name)
 {
     size_t size = name ? strlen(name) : 0;
     strip_compression(name, &size);
-    for (size_t row = 0; row < TK_COUNT(formats); row++) {
+    for (size_t row = 0; name && row < TK_COUNT(formats); row++) {
         const char *const *suffixes = formats[row]->suffixes;
         for (size_t at = 0; at < TK_COUNT(formats[row]->suffixes) && suffixes[at]; at++) {
             if (strip_suffix(name, &size, suffixes[at]))

@@ -20,10 +20,10 @@ typedef struct tracekit_rule {
 /* A list of faults is a macro with rows X(enumerator, name, level, severity, cause, cure, ...). */
 #define TK_FAULT_ENUMERATOR(enumerator, ...) TK_FAULT_##enumerator,
 #define TK_FAULT_ROW(enumerator, name_, level_, severity_, cause_, ...)                            \
-    {.name = name_,                                                                                \
+    {.name = (name_),                                                                              \
      .level = TRACEKIT_NOTICE_##level_,                                                            \
      .severity = TRACEKIT_SEVERITY_##severity_,                                                    \
-     .cause = cause_,                                                                              \
+     .cause = (cause_),                                                                            \
      .cure = __VA_ARGS__},
 
 /* The faults that any format can have. The others are listed in the formats' folders. */

@@ -14,7 +14,7 @@
 
 #define TK_KIND_CATEGORY "fxt"
 
-typedef enum tk_part_signature {
+typedef enum tk_part_form {
     TK_PART_END,
     TK_PART_BITS, /* a number in the header */
     TK_PART_WORD, /* a word of the body */
@@ -26,11 +26,11 @@ typedef enum tk_part_signature {
     TK_PART_LONG_STREAM, /* whose size is in the word before it */
     TK_PART_FRAMES,      /* words, whose count is in the header: a JSON array of "0x..." */
     TK_PART_ARGS,        /* whose count is in the header */
-} tk_part_signature;
+} tk_part_form;
 
 /* The parts stand in the order of the body. Bits from 64 on are in a large record's second word. */
 typedef struct tk_part {
-    tk_part_signature form;
+    tk_part_form form;
     const char *key;
     tracekit_type type;
     uint8_t first_bit;
@@ -53,7 +53,7 @@ const tk_record_kind *tk_kind_of_header(uint64_t header);
 const tk_record_kind *tk_kind_of_name(tk_str name);
 
 /* Whether a part of this form belongs to the event itself, and not to an argument. */
-bool tk_kind_has_own(const tk_record_kind *kind, tk_part_signature form);
+bool tk_kind_has_own(const tk_record_kind *kind, tk_part_form form);
 
 /* Sets the phase, flags, name, category and fields; `fields` has room for two. */
 void tk_kind_start_event(const tk_record_kind *kind, tk_event *event, tk_arg *fields);

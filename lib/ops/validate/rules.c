@@ -3,8 +3,10 @@
 #include <string.h>
 
 #define RULE(rule, name_, severity_, cause_, cure_)                                                \
-    [TK_RULE_##rule - TK_MOST_FAULTS] = {                                                          \
-        .name = name_, .severity = TRACEKIT_SEVERITY_##severity_, .cause = cause_, .cure = cure_}
+    [TK_RULE_##rule - TK_MOST_FAULTS] = {.name = (name_),                                          \
+                                         .severity = TRACEKIT_SEVERITY_##severity_,                \
+                                         .cause = (cause_),                                        \
+                                         .cure = (cure_)}
 
 static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(UNREADABLE, "unreadable", ERROR,

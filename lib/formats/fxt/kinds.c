@@ -75,7 +75,7 @@ const tk_record_kind *tk_kind_of_name(tk_str name)
     return NULL;
 }
 
-bool tk_kind_has_own(const tk_record_kind *kind, tk_part_signature form)
+bool tk_kind_has_own(const tk_record_kind *kind, tk_part_form form)
 {
     for (const tk_part *part = kind->parts; part->form; part++) {
         if (part->form == form && !part->key)

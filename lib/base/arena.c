@@ -22,7 +22,7 @@ static tk_arena_block *take_spare(tk_arena *arena, size_t size)
         arena->spare = block->next;
         if (block->size > size)
             return block;
-        free(block);
+        tk_budget_free(arena->budget, block, block->size);
     }
     return NULL;
 }
@@ -32,6 +32,8 @@ static tk_arena_block *new_block(const tk_arena *arena, size_t size)
     /* Blocks start small, since a trace may have a million tables that hold little. */
     size_t usual = TK_MIN(arena->size + SMALLEST_BLOCK, (size_t)LARGEST_KEPT_BLOCK);
     size = TK_MAX(size + 8, usual);
+    if (!tk_budget_take(arena->budget, size))
+        return NULL;
     tk_arena_block *block = malloc(sizeof *block + size + TK_BUFFER_SLACK);
     if (block)
         block->size = size;
@@ -61,13 +63,13 @@ void tk_arena_clear(tk_arena *arena)
     for (tk_arena_block *block = arena->used, *next; block; block = next) {
         next = block->next;
         if (block->size > LARGEST_KEPT_BLOCK) {
-            free(block);
+            tk_budget_free(arena->budget, block, block->size);
         } else {
             block->next = spare;
             spare = block;
         }
     }
-    *arena = (tk_arena){.spare = spare};
+    *arena = (tk_arena){.spare = spare, .budget = arena->budget};
 }
 
 void tk_arena_free(tk_arena *arena)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/budget.h"
 #include "base/str.h"
 
 /* All zeros is an empty arena. A failed allocation sets `failed`, until the next clear. */
@@ -13,7 +14,8 @@ typedef struct tk_arena {
     size_t left;
     struct tk_arena_block *used;
     struct tk_arena_block *spare;
-    size_t size; /* of the blocks in use */
+    size_t size;       /* of the blocks in use */
+    tk_budget *budget; /* may be NULL */
     bool failed;
     bool is_lent; /* it has only the memory at `next`, and never calls malloc */
 } tk_arena;

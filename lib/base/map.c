@@ -11,12 +11,20 @@ static void place(tk_map *map, tk_map_slot slot)
     map->slots[at] = slot;
 }
 
+/* The slots, with the entries that they have room for. */
+static size_t table_bytes(size_t slot_count)
+{
+    return slot_count * sizeof(tk_map_slot) + slot_count / 2 * sizeof(tk_map_entry);
+}
+
 static bool double_slots(tk_map *map)
 {
     size_t count = map->slot_count ? map->slot_count * 2 : 16;
-    tk_map_slot *slots = count <= INT32_MAX ? calloc(count, sizeof *slots) : NULL;
+    bool has_room = count <= INT32_MAX && tk_budget_take(map->arena.budget, table_bytes(count));
+    tk_map_slot *slots = has_room ? calloc(count, sizeof *slots) : NULL;
     if (!slots)
         return false;
+    tk_budget_return(map->arena.budget, table_bytes(map->slot_count));
     free(map->slots);
     map->slots = slots;
     map->slot_count = count;
@@ -75,6 +83,7 @@ void tk_map_free(tk_map *map)
 {
     free(map->entries.items);
     free(map->slots);
+    tk_budget_return(map->arena.budget, table_bytes(map->slot_count));
     tk_arena_free(&map->arena);
-    *map = (tk_map){.value_size = map->value_size};
+    *map = (tk_map){.value_size = map->value_size, .arena.budget = map->arena.budget};
 }

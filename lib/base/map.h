@@ -26,7 +26,7 @@ typedef struct tk_map {
     TK_ARRAY(tk_map_entry) entries;
     tk_map_slot *slots; /* a hash of 0 marks a free one */
     size_t slot_count;
-    tk_arena arena;
+    tk_arena arena; /* its budget is that of the whole map */
 } tk_map;
 
 #define TK_MAP_OF(type) ((tk_map){.value_size = sizeof(type)})

@@ -27,21 +27,26 @@ static uint64_t *probe(const tk_word_map *map, uint64_t key)
     }
 }
 
+static size_t slot_bytes(const tk_word_map *map)
+{
+    return (map->slot_count + 1) * map->slot_words * sizeof(uint64_t);
+}
+
 static bool double_slots(tk_word_map *map)
 {
     tk_word_map grown = *map;
     grown.slot_count = map->slot_count ? map->slot_count * 2 : 16;
-    grown.slots = calloc(grown.slot_count + 1, map->slot_words * sizeof(uint64_t));
+    grown.slots = tk_budget_alloc(map->budget, slot_bytes(&grown));
     if (!grown.slots)
         return false;
     uint64_t key;
     size_t cursor = 0;
     for (uint64_t *value; (value = tk_word_map_next(map, &cursor, &key));)
         memcpy(probe(&grown, key), value - 1, map->slot_words * sizeof(uint64_t));
-    uint64_t *old = map->slots;
+    tk_budget_free(map->budget, map->slots, slot_bytes(map));
     map->slots = grown.slots;
     map->slot_count = grown.slot_count;
-    free(old);
+
     return true;
 }
 
@@ -106,6 +111,6 @@ void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key)
 
 void tk_word_map_free(tk_word_map *map)
 {
-    free(map->slots);
-    *map = (tk_word_map){.slot_words = map->slot_words};
+    tk_budget_free(map->budget, map->slots, slot_bytes(map));
+    *map = (tk_word_map){.slot_words = map->slot_words, .budget = map->budget};
 }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/budget.h"
+
 /* Start with TK_WORD_MAP_OF. Adding or removing a key may move every value. */
 typedef struct tk_word_map {
     size_t slot_words; /* the key, then the value */
@@ -13,9 +15,13 @@ typedef struct tk_word_map {
     size_t slot_count;
     uint64_t *slots; /* a key of 0 marks a free one; key 0 itself has one more slot, at the end */
     bool has_zero;
+    tk_budget *budget; /* may be NULL */
 } tk_word_map;
 
 #define TK_WORD_MAP_OF(type) ((tk_word_map){.slot_words = 1 + (sizeof(type) + 7) / 8})
+
+#define TK_WORD_MAP_WITHIN(its_budget, type)                                                       \
+    ((tk_word_map){.slot_words = 1 + (sizeof(type) + 7) / 8, .budget = (its_budget)})
 
 /* Keys alone: what find and get return only tells that the key is there. */
 #define TK_WORD_SET ((tk_word_map){.slot_words = 1})
@@ -31,12 +37,6 @@ void tk_word_map_remove(tk_word_map *map, void *value);
 
 /* Gives each value in turn, then NULL. `*cursor` starts at 0; `key` may be NULL. */
 void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key);
-
-/* The memory that the map holds, for memory budgets. */
-static inline size_t tk_word_map_bytes(const tk_word_map *map)
-{
-    return map->slot_count * map->slot_words * sizeof(uint64_t);
-}
 
 /* Leaves the map empty and ready for use. */
 void tk_word_map_free(tk_word_map *map);

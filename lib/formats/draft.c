@@ -2,7 +2,7 @@
 #include "base/json_text.h"
 #include "formats/json/values.h"
 #include "formats/writer_state.h"
-#include "model/links.h"
+#include "timeline/links.h"
 
 #define LONGEST_TEXT TK_MIB(512)
 

@@ -5,6 +5,7 @@
 #include "formats/table.h"
 #include "formats/writer_state.h"
 #include "sort/sort.h"
+#include "sort/tied_pairs.h"
 
 enum {
     BYTES_PER_WRITE = 256 * 1024
@@ -36,7 +37,8 @@ static tracekit_status take(tracekit_writer *writer, const tk_batch *batch)
     writer->has_events = true;
     if (!tk_writer_sorts(writer))
         return encode(writer, batch);
-    if (!writer->sort && !(writer->sort = tk_sort_new(&writer->options, 0)))
+    if (!writer->sort &&
+        !(writer->sort = tk_sort_new(&writer->options, writer->joins_ties ? TK_SORT_MEASURE : 0)))
         return tk_fail_memory(&writer->error);
     tk_sort_add(writer->sort, batch);
     return tk_fail_like(&writer->error, &writer->sort->error);
@@ -117,6 +119,8 @@ tracekit_status tracekit_writer_close(tracekit_writer *writer)
     TK_TRY(take_pending(writer));
     if (writer->sort) {
         writer->comes_sorted = true;
+        if (writer->joins_ties && !(writer->sort = tk_join_tied_pairs(writer->sort)))
+            return tk_fail_memory(&writer->error);
         TK_TRY(drain(writer, writer->sort));
         tracekit_source_free(writer->sort);
         writer->sort = NULL;
@@ -133,7 +137,8 @@ tracekit_status tracekit_writer_close_with(tracekit_writer *writer, tracekit_sou
     TK_TRY(take_pending(writer));
     if (!source)
         return tk_fail_memory(&writer->error);
-    writer->comes_sorted |= source->sorted && !writer->has_events;
+    writer->joins_ties = source->clipped && !writer->sort;
+    writer->comes_sorted |= source->sorted && !writer->has_events && !writer->joins_ties;
     TK_TRY(drain(writer, source));
     return tracekit_writer_close(writer);
 }

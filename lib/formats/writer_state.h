@@ -22,6 +22,7 @@ struct tracekit_writer {
     tk_source *sort;
     bool comes_sorted;
     bool has_events;
+    bool joins_ties; /* see sort/tied_pairs.h */
     bool is_closed;
 
     tk_batch pending;

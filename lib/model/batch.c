@@ -44,6 +44,7 @@ void tk_batch_swap(tk_batch *a, tk_batch *b)
 void tk_batch_clear(tk_batch *batch)
 {
     batch->events.count = 0;
+    batch->keys.count = 0;
     batch->diagnostics.count = 0;
     batch->input.size = 0;
     tk_arena_clear(&batch->arena);
@@ -52,6 +53,7 @@ void tk_batch_clear(tk_batch *batch)
 void tk_batch_free(tk_batch *batch)
 {
     free(batch->events.items);
+    free(batch->keys.items);
     free(batch->diagnostics.items);
     tk_arena_free(&batch->arena);
     tk_buffer_free(&batch->input);

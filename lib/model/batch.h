@@ -32,6 +32,7 @@ typedef struct tk_diagnostic {
  */
 typedef struct tk_batch {
     TK_ARRAY(tk_event) events;
+    TK_ARRAY(uint64_t) keys; /* one for each event, or none: see TK_SORT_BY_KEY */
     tk_arena arena;
     tk_buffer input; /* the bytes that the events were parsed from */
     TK_ARRAY(tk_diagnostic) diagnostics;

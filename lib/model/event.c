@@ -64,6 +64,13 @@ static tk_arg *detach_list(const tk_arg *list, uint32_t count, tk_arena *arena)
     return copy;
 }
 
+bool tk_arg_is_replaced(const tk_event *event, uint32_t index)
+{
+    /* The bound keeps the time linear for an event with a million arguments. */
+    uint32_t following = TK_MIN(event->arg_count - index - 1, 256);
+    return tk_find(event->args + index + 1, following, event->args[index].key);
+}
+
 bool tk_event_detach(tk_event *event, tk_arena *arena)
 {
     tk_event copy = *event;
@@ -129,7 +136,8 @@ static bool same_list(const tk_arg *a, const tk_arg *b, uint32_t count)
 
 bool tk_event_equal(const tk_event *a, const tk_event *b)
 {
-    return a->phase == b->phase && ((a->flags ^ b->flags) & ~TK_MEASURED) == 0 &&
+    return a->phase == b->phase &&
+           ((a->flags ^ b->flags) & ~(TK_SORT_FLAGS | TK_MAY_SHARE_ID)) == 0 &&
            a->time == b->time && (!(a->flags & TK_HAS_DURATION) || a->duration == b->duration) &&
            tk_same_spelling(a->pid, b->pid) && tk_same_spelling(a->tid, b->tid) &&
            tk_str_equal(a->name, b->name) && tk_str_equal(a->category, b->category) &&

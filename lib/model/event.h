@@ -50,17 +50,27 @@ enum {
     TK_QUOTED_TIME = 1 << 5,
     TK_QUOTED_DURATION = 1 << 6,
     TK_MEMBER_CONTINUES = 1 << 7, /* the next event is a further piece of this member */
+    /* Of a flow event from a format in which an id can serve many flows: see sort/flow_ids.h. */
+    TK_MAY_SHARE_ID = 1 << 8,
     /*
      * A sort, or a sealed file, has put the length of this begin's span in `duration`:
-     * TK_NEVER_ENDS if it has no end. A stage that moves or drops the end must correct it.
+     * TK_NEVER_ENDS if it lasts to the end of the trace. A stage that moves or drops the end must
+     * correct it.
      */
-    TK_MEASURED = 1 << 8,
+    TK_MEASURED = 1 << 9,
+    TK_PASSED_OVER = 1 << 10, /* it has no end; the length is up to the end that passed it */
+    TK_DISPUTED = 1 << 11,    /* the file's order would give this begin another end */
+    TK_YIELDS = 1 << 12,      /* a longer span overlaps this one, and keeps the lane */
+    TK_SORT_FLAGS = TK_MEASURED | TK_PASSED_OVER | TK_DISPUTED | TK_YIELDS
 };
 
 #define TK_NEVER_ENDS INT64_MAX
 
 /* The field that marks an event as one of the records that only FXT has, and names its kind. */
 #define TK_KIND_FIELD "fxt"
+
+/* The field that keeps the id of a flow which was given another: see TK_MAY_SHARE_ID. */
+#define TK_OLD_ID_FIELD "fxt_id"
 
 /*
  * What is absent is zero. A standard key with a value that does not fit, such as "name":5 or
@@ -85,6 +95,7 @@ typedef struct tracekit_event {
     uint32_t line;
     uint16_t flags;
     char phase;
+    uint8_t tie; /* within a sort: see timeline/file_order.h */
 } tk_event;
 
 static inline bool tk_type_has_text(tracekit_type type)
@@ -172,7 +183,10 @@ static inline tk_str tk_arg_string_or_empty(const tk_arg *arg)
 /* The value as a counter plots it: a number, a bool, or a number in a string. */
 bool tk_arg_number(const tk_arg *arg, double *value);
 
-/* Whether it is sorted by time. Metadata does not, even where it has a time. */
+/* Whether the same key follows this argument closely, so that only the later one counts. */
+bool tk_arg_is_replaced(const tk_event *event, uint32_t index);
+
+/* Whether it is sorted by time. Metadata is not, even where it has a time. */
 static inline bool tk_event_is_timed(const tk_event *event)
 {
     return (event->flags & TK_HAS_TIME) && event->phase != TRACEKIT_PHASE_METADATA;
@@ -191,10 +205,23 @@ static inline int64_t tk_event_end(const tk_event *event)
     return tk_add_clamped(event->time, TK_MAX(event->duration, 0));
 }
 
+/* The latest time that a timed event tells of, as far as the end of the trace goes. */
+static inline int64_t tk_event_known_end(const tk_event *event)
+{
+    bool has_end = (event->flags & TK_HAS_DURATION) && event->duration != TK_NEVER_ENDS;
+    return has_end ? tk_event_end(event) : event->time;
+}
+
+/* The end of a span as the timeline sees it: a complete event without a duration never ends. */
+static inline int64_t tk_span_end(const tk_event *span)
+{
+    return span->flags & (TK_HAS_DURATION | TK_MEASURED) ? tk_event_end(span) : TK_NEVER_ENDS;
+}
+
 static inline void tk_event_forget_length(tk_event *event)
 {
     if (event->flags & TK_MEASURED) {
-        event->flags &= (uint16_t)~TK_MEASURED;
+        event->flags &= (uint16_t)~TK_SORT_FLAGS;
         event->duration = 0;
     }
 }

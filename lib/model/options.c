@@ -8,7 +8,8 @@ enum {
     MOST_JOBS = 16
 };
 
-static const tk_options defaults = {.jobs = 1, .memory = TK_MIB(64), .max_event_size = TK_MIB(64)};
+static const tk_options defaults = {
+    .jobs = 1, .memory = TK_MIB(64), .table_memory = TK_MIB(512), .max_event_size = TK_MIB(64)};
 
 const tk_options *tk_options_or_default(const tk_options *options)
 {
@@ -64,8 +65,10 @@ void tracekit_options_set_keep_order(tracekit_options *options, bool keep_order)
 
 void tracekit_options_set_memory(tracekit_options *options, uint64_t bytes)
 {
-    if (options)
-        options->memory = (size_t)TK_MIN(bytes, SIZE_MAX / 4);
+    if (!options)
+        return;
+    options->memory = (size_t)TK_MIN(bytes, SIZE_MAX / 4);
+    options->table_memory = TK_MAX(options->memory, TK_LEAST_TABLE_MEMORY);
 }
 
 tracekit_status tracekit_options_set_temp_dir(tracekit_options *options, const char *path)

@@ -6,7 +6,10 @@
 
 #include <tracekit/options.h>
 
-#include "base/error.h"
+#include "base/budget.h"
+
+/* A sort can always spill, but tables cannot. */
+#define TK_LEAST_TABLE_MEMORY TK_MIB(16)
 
 typedef enum tk_atomicity {
     TK_ATOMIC_IF_SORTED,
@@ -19,8 +22,9 @@ typedef struct tracekit_options {
     bool keep_order;
     bool plain;
     tk_atomicity atomicity;
-    unsigned jobs; /* at least 1 */
-    size_t memory;
+    unsigned jobs;       /* at least 1 */
+    size_t memory;       /* for events that wait in a sort */
+    size_t table_memory; /* for what is remembered of threads, spans, flows and groups */
     size_t max_event_size;
     tracekit_format format;
     tracekit_compression compression;
@@ -36,6 +40,13 @@ typedef struct tracekit_options {
 
 /* The options, or the defaults for NULL. */
 const tk_options *tk_options_or_default(const tk_options *options);
+
+/* The budget for the tables of an operation on that file. */
+static inline tk_budget tk_table_budget(const tk_options *options, tk_error *error,
+                                        const char *file)
+{
+    return (tk_budget){.limit = options->table_memory, .error = error, .file = file};
+}
 
 const char *tk_temp_dir(const tk_options *options);
 

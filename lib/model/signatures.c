@@ -41,7 +41,7 @@ static tk_signature *add(tk_signatures *signatures, const tk_event *event, size_
     }
     tk_arg *list = (tk_arg *)(signature + 1);
     *signature = (tk_signature){.event = {.phase = event->phase,
-                                          .flags = event->flags & (uint16_t)~TK_MEASURED,
+                                          .flags = event->flags & (uint16_t)~TK_SORT_FLAGS,
                                           .name = keep(signatures, event->name),
                                           .category = keep(signatures, event->category),
                                           .args = list,

@@ -43,7 +43,7 @@ typedef struct tk_signatures {
 TK_ALWAYS_INLINE tk_fingerprint tk_fingerprint_of(const tk_event *event)
 {
     tk_fingerprint print = {.head = (uint64_t)event->name.size << 32 |
-                                    (uint64_t)(event->flags & ~TK_MEASURED) << 8 |
+                                    (uint64_t)(event->flags & ~TK_SORT_FLAGS) << 8 |
                                     (unsigned char)event->phase,
                             .counts = (uint64_t)event->field_count << 32 | event->arg_count};
     tk_load_ends(event->name.data, event->name.size, &print.name_start, &print.name_end);

@@ -23,6 +23,7 @@ void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input)
     stage->input = input;
     stage->name = input->name;
     stage->live = input->live;
+    stage->clipped = input->clipped;
     return stage;
 }
 

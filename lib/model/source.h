@@ -40,6 +40,7 @@ struct tracekit_source {
     const char *name; /* of the input file, for messages */
     bool sorted;      /* it gives events as tracekit_sort does, measured begins included */
     bool live;        /* a pull may wait for a producer, so output should not sit in a buffer */
+    bool clipped;     /* spans were cut at a window, which makes many start together */
     bool ended;
     tk_options options;
     tk_error error;

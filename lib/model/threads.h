@@ -29,6 +29,12 @@ static inline uint64_t tk_id_hash(tk_id id, uint64_t seed)
                              : tk_hash_pair((uint64_t)id.number, seed);
 }
 
+/* Stands for the event's thread in a table of words. */
+static inline uint64_t tk_thread_hash(const tk_event *event, uint64_t seed)
+{
+    return tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), seed));
+}
+
 /* Adds the id's number or text as it is. */
 void tk_add_id(tk_buffer *buffer, tk_id id);
 

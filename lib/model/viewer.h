@@ -12,7 +12,8 @@ typedef struct tk_viewer {
     bool matches_ends_by_name; /* and by category; otherwise an end closes the innermost begin */
 
     /* Flows and async spans */
-    bool links_by_id_alone;      /* category, name and scope are not part of an id */
+    bool ignores_async_scope;
+    bool needs_bool_flow_flags;  /* "flow_in" and "flow_out" */
     bool needs_numeric_flow_ids; /* an integer or hexadecimal, in "id" */
     bool flow_end_frees_id;      /* so a start cannot lead to several ends */
     bool binds_flows_to_async;   /* "bind_id" is drawn on async events */

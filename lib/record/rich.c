@@ -1,11 +1,11 @@
 /* Events that need more than a plain record go through the model and the lossless FXT encoder. */
 #include "base/json_text.h"
 #include "formats/fxt/encoder.h"
-#include "model/links.h"
 #include "model/phase.h"
 #include "model/value_text.h"
 #include "record/core/embed.h"
 #include "record/core/request.h"
+#include "timeline/links.h"
 
 /* JSON that is not valid is kept as a string. */
 static tk_arg json_argument(tk_str key, tk_str text, tk_arena *arena)

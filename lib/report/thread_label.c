@@ -21,6 +21,8 @@ void tk_add_label(tk_buffer *text, const tk_thread_label *label)
     tk_add_label_id(text, label);
     if (label->name.size)
         tk_buffer_add_byte(text, ')');
+    if ((label->process ? label->process : label)->shares_id)
+        tk_buffer_printf(text, " in %s", label->file);
 }
 
 void tk_add_label_name(tk_buffer *text, const tk_thread_label *label)

@@ -10,12 +10,13 @@ typedef struct tk_thread_label {
     tk_str name;                           /* empty if the trace gives none */
     const struct tk_thread_label *process; /* NULL in a process */
     const char *file;
+    bool shares_id; /* a process of an earlier input has the same */
 } tk_thread_label;
 
 /* "PID", or "PID:TID" for a thread, as filters take it. */
 void tk_add_label_id(tk_buffer *text, const tk_thread_label *label);
 
-/* "NAME (ID)", or the id where there is no name. */
+/* "NAME (ID)", or the id where there is no name; then "in FILE" where that is ambiguous. */
 void tk_add_label(tk_buffer *text, const tk_thread_label *label);
 
 /* What may stay the same from run to run: the name, else the pid or tid alone. */

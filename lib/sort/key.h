@@ -30,8 +30,15 @@ TK_ALWAYS_INLINE tk_sort_key tk_key_of(char phase, unsigned flags, int64_t time,
     }
     uint64_t rank = tk_is_begin_or_end(phase) ? TK_RANK_BEGIN_OR_END : TK_RANK_POINT;
     if (phase == TRACEKIT_PHASE_COMPLETE)
-        rank = TK_RANK_BEGIN_OR_END + 1 + (uint64_t)(INT64_MAX - TK_MAX(duration, 0));
+        rank = TK_RANK_BEGIN_OR_END + 1 +
+               (flags & TK_HAS_DURATION ? (uint64_t)(INT64_MAX - TK_MAX(duration, 0)) : 0);
     return (tk_sort_key){time, rank, position};
+}
+
+/* For a sort by the keys of its batches, which are below 2^63. */
+static inline tk_sort_key tk_explicit_key(uint64_t key, size_t position)
+{
+    return (tk_sort_key){(int64_t)key, TK_RANK_POINT, position};
 }
 
 static inline bool tk_key_is_timed(const tk_sort_key *key)

@@ -2,140 +2,133 @@
 
 #include <stdlib.h>
 
-#include "model/threads.h"
 #include "sort/merger.h"
 
-enum {
-    WINDOW_ENTRIES = 4096
-};
+/* One for each begin and one for each end, by their numbers from 1 in key order. */
+typedef struct half {
+    int64_t length;
+    uint64_t partner : 48;
+    uint64_t flags : 16; /* for a begin */
+} half;
 
-/* One for each begin, in order. The open ones form their thread's stack, so that needs no
- * memory.
- */
-typedef struct entry {
-    int64_t value;  /* the start while it is open, then the length */
-    uint64_t below; /* the number of the begin around it, plus 1; or CLOSED */
-} entry;
-
-#define CLOSED UINT64_MAX
-
-struct tk_lengths {
-    tk_spool *spool;
-    uint64_t first; /* the number of the window's first entry */
-    size_t count;
-    size_t next;
-    entry window[WINDOW_ENTRIES];
-};
-
-static tracekit_status store_window(tk_lengths *lengths, tk_error *error)
+static half *begin_at(tk_lengths *lengths, uint64_t number)
 {
-    TK_TRY(tk_spool_append(lengths->spool, lengths->window, lengths->count * sizeof(entry), error));
-    lengths->first += lengths->count;
-    lengths->count = 0;
-    return TRACEKIT_OK;
+    return TK_PAGED_AT(&lengths->begins, half, number);
 }
 
-static void close_entry(entry *begin, uint64_t *top, int64_t time)
+static bool is_begin(const tk_lengths *lengths, tk_role role)
 {
-    *top = begin->below;
-    *begin = (entry){TK_MIN(tk_subtract_clamped(time, begin->value), TK_NEVER_ENDS - 1), CLOSED};
+    return role == TK_ROLE_BEGIN || (role == TK_ROLE_ASYNC_BEGIN && lengths->has_async);
 }
 
-static tracekit_status close_span(tk_lengths *lengths, uint64_t *top, int64_t time, tk_error *error)
+static bool is_end(const tk_lengths *lengths, tk_role role)
 {
-    uint64_t number = *top - 1;
-    if (TK_LIKELY(number >= lengths->first)) {
-        close_entry(&lengths->window[number - lengths->first], top, time);
-        return TRACEKIT_OK;
-    }
-    entry begin;
-    TK_TRY(tk_spool_read(lengths->spool, number * sizeof begin, &begin, sizeof begin, error));
-    close_entry(&begin, top, time);
-    return tk_spool_overwrite(lengths->spool, number * sizeof begin, &begin, sizeof begin, error);
+    return role == TK_ROLE_END || (role == TK_ROLE_ASYNC_END && lengths->has_async);
 }
 
-static tracekit_status measure_batch(tk_lengths *lengths, tk_threads *tops, const tk_batch *batch,
-                                     tk_error *error)
+static void mark_disputed(tk_lengths *lengths, uint64_t number)
 {
+    half *begin = begin_at(lengths, number);
+    lengths->disputed += !(begin->flags & TK_DISPUTED);
+    begin->flags |= TK_DISPUTED;
+}
+
+static bool measure_batch(tk_lengths *lengths, tk_file_order *order, tk_batch *batch)
+{
+    const uint64_t most = UINT64_MAX >> 16;
     for (size_t index = 0; index < batch->events.count; index++) {
-        const tk_event *event = &batch->events.items[index];
-        if (!tk_is_begin_or_end(event->phase) || !(event->flags & TK_HAS_TIME))
+        tk_event *event = &batch->events.items[index];
+        tk_role role = tk_role_of(event);
+        bool ends = is_end(lengths, role);
+        if (!ends && !is_begin(lengths, role))
             continue;
-        uint64_t *top = tk_thread_of(tops, event);
-        if (!top)
-            return tk_fail_memory(error);
-        if (event->phase == TRACEKIT_PHASE_BEGIN) {
-            if (lengths->count == WINDOW_ENTRIES)
-                TK_TRY(store_window(lengths, error));
-            lengths->window[lengths->count++] = (entry){event->time, *top};
-            *top = lengths->first + lengths->count;
-        } else if (*top) {
-            TK_TRY(close_span(lengths, top, event->time, error));
-        }
+        tk_step step;
+        uint64_t disputed;
+        if (!tk_file_order_pair(order, event, &step, &disputed))
+            return false;
+        if (TK_UNLIKELY(disputed))
+            mark_disputed(lengths, disputed);
+        lengths->end_count += ends;
+        if (!ends || !step.slice)
+            continue;
+        half *begin = begin_at(lengths, step.slice->ordinal);
+        begin->length = tk_slice_length(step.slice);
+        begin->partner = lengths->end_count & most;
+        *TK_PAGED_AT(&lengths->ends, half, lengths->end_count) =
+            (half){tk_slice_length(step.slice), step.slice->ordinal & most, 0};
     }
-    return TRACEKIT_OK;
+    return true;
 }
 
-tracekit_status tk_lengths_measure(const tk_runs *runs, size_t memory, const char *temp_dir,
-                                   tk_lengths **lengths, tk_error *error)
+static bool measure_unfinished(tk_lengths *lengths, const tk_file_order *order)
 {
-    *lengths = calloc(1, sizeof **lengths);
-    if (!*lengths || !((*lengths)->spool = tk_spool_new(memory, temp_dir)))
-        return tk_fail_memory(error);
-    tk_threads tops = TK_THREADS_OF(uint64_t);
-    tk_merger merger = {.wants_begins_and_ends = true};
+    tk_slices open = {0};
+    bool succeeded = tk_timeline_list_open(&order->timeline, &open);
+    for (size_t index = 0; index < open.count; index++) {
+        half *begin = begin_at(lengths, open.items[index]->ordinal);
+        begin->length = tk_slice_length(open.items[index]);
+        begin->flags |= open.items[index]->is_passed_over ? TK_PASSED_OVER : 0;
+    }
+    free(open.items);
+    size_t cursor = 0;
+    for (uint64_t number; (number = tk_file_order_next_disputed(order, &cursor));)
+        mark_disputed(lengths, number);
+    return succeeded;
+}
+
+tracekit_status tk_lengths_measure(tk_lengths *lengths, const tk_runs *runs, tk_file_order *order,
+                                   const tk_options *options, tk_error *error)
+{
+    tk_paged_array_init(&lengths->begins, options, &lengths->error);
+    tk_paged_array_init(&lengths->ends, options, &lengths->error);
+    lengths->has_async = order->needs_async_pairing;
+    tk_merger merger = {.wants = TK_HOLDS_PAIRS | (lengths->has_async ? TK_HOLDS_ASYNC : 0),
+                        .keeps_serials = true};
     tk_batch batch = {0};
-    tracekit_status status = tk_merger_start(&merger, runs, 0, runs->list.count, error);
-    while (status == TRACEKIT_OK) {
+    bool succeeded = tk_merger_start(&merger, runs, 0, runs->list.count, error) == TRACEKIT_OK;
+    while (succeeded && tk_merger_fill(&merger, &batch, 0, error) == TRACEKIT_OK) {
+        succeeded = measure_batch(lengths, order, &batch);
         tk_batch_clear(&batch);
-        status = tk_merger_fill(&merger, &batch, 0, error);
-        if (status == TRACEKIT_OK)
-            status = measure_batch(*lengths, &tops, &batch, error);
     }
     tk_batch_free(&batch);
     tk_merger_free(&merger);
-    tk_threads_free(&tops);
-    if (status == TRACEKIT_EOF)
-        status = store_window(*lengths, error);
-    tk_lengths_rewind(*lengths);
-    return status;
+    succeeded = succeeded && measure_unfinished(lengths, order);
+    order->needs_lengths |= order->timeline.needs_sort || lengths->disputed;
+    lengths->measures = order->needs_lengths;
+    TK_TRY(tk_fail_like(error, &lengths->error));
+    if (succeeded)
+        return TRACEKIT_OK;
+    return order->budget.exceeded ? TRACEKIT_EOF : tk_fail_memory(error);
 }
 
-static tracekit_status load_window(tk_lengths *lengths, tk_error *error)
+tracekit_status tk_lengths_apply(tk_lengths *lengths, tk_batch *batch, tk_ties *ties,
+                                 tk_error *error)
 {
-    lengths->first += lengths->count;
-    uint64_t left = tk_spool_size(lengths->spool) / sizeof(entry) - lengths->first;
-    lengths->count = (size_t)TK_MIN(left, (uint64_t)WINDOW_ENTRIES);
-    lengths->next = 0;
-    return tk_spool_read(lengths->spool, lengths->first * sizeof(entry), lengths->window,
-                         lengths->count * sizeof(entry), error);
-}
-
-tracekit_status tk_lengths_apply(tk_lengths *lengths, tk_batch *batch, tk_error *error)
-{
+    ties->pairs.count = 0;
+    if (!TK_RESERVE(ties->pairs, batch->events.count))
+        return tk_fail_memory(error);
+    ties->pairs.count = batch->events.count;
+    ties->has_async = lengths->has_async;
     for (size_t index = 0; index < batch->events.count; index++) {
         tk_event *event = &batch->events.items[index];
-        if (event->phase != TRACEKIT_PHASE_BEGIN || !(event->flags & TK_HAS_TIME))
+        tk_role role = tk_role_of(event);
+        const half *own = is_begin(lengths, role) ? begin_at(lengths, ++lengths->begin_count)
+                          : is_end(lengths, role)
+                              ? TK_PAGED_AT(&lengths->ends, half, ++lengths->end_count)
+                              : NULL;
+        if (!own)
             continue;
-        if (lengths->next == lengths->count)
-            TK_TRY(load_window(lengths, error));
-        const entry *begin = &lengths->window[lengths->next++];
-        event->duration = begin->below == CLOSED ? begin->value : TK_NEVER_ENDS;
-        event->flags |= TK_MEASURED;
+        ties->pairs.items[index] = (tk_pair){own->length, own->partner};
+        if (role == TK_ROLE_BEGIN && lengths->measures) {
+            event->duration = own->length;
+            event->flags |= (uint16_t)(TK_MEASURED | own->flags);
+        }
     }
-    return TRACEKIT_OK;
-}
-
-void tk_lengths_rewind(tk_lengths *lengths)
-{
-    lengths->first = 0;
-    lengths->count = 0;
-    lengths->next = 0;
+    return tk_fail_like(error, &lengths->error);
 }
 
 void tk_lengths_free(tk_lengths *lengths)
 {
-    if (lengths)
-        tk_spool_free(lengths->spool);
-    free(lengths);
+    tk_paged_array_free(&lengths->begins);
+    tk_paged_array_free(&lengths->ends);
 }

@@ -23,11 +23,11 @@ static tracekit_status load_block(const tk_merger *merger, tk_run_cursor *cursor
             return TRACEKIT_EOF;
         TK_TRY(tk_spool_read(spool, cursor->next_block, &header, sizeof header, error));
         cursor->next_block += sizeof header + header.size;
-    } while (merger->wants_begins_and_ends && !header.has_begin_or_end);
+    } while (merger->wants && !(header.holds & merger->wants));
 
     size_t size = header.size;
     const char *bytes = tk_spool_view(spool, cursor->next_block - size, size);
-    cursor->block = (tk_unpacker){.is_transient = !bytes};
+    cursor->block = (tk_unpacker){.is_transient = !bytes, .keeps_serials = merger->keeps_serials};
     if (!bytes) {
         char *copy = tk_buffer_room(&cursor->copy, size);
         if (!copy) {
@@ -49,9 +49,11 @@ TK_ALWAYS_INLINE tracekit_status advance(const tk_merger *merger, tk_run_cursor 
     if (TK_UNLIKELY(block->at == block->end))
         TK_TRY(load_block(merger, cursor, error));
     tk_unpack_head(block, &merger->runs->packer);
-    cursor->key =
-        tk_key_of(block->phase, block->flags, tk_add_clamped(block->state.time, cursor->shift),
-                  block->duration, cursor->key.position);
+    cursor->key = TK_UNLIKELY(merger->runs->is_by_key)
+                      ? tk_explicit_key(block->state.key, cursor->key.position)
+                      : tk_key_of(block->phase, block->flags,
+                                  tk_add_clamped(block->state.time, cursor->shift), block->duration,
+                                  cursor->key.position);
     return TRACEKIT_OK;
 }
 
@@ -132,6 +134,9 @@ static tracekit_status take_from_top(tk_merger *merger, tk_batch *batch, tk_erro
         tk_event *event = &batch->events.items[batch->events.count];
         if (!tk_unpack_rest(&cursor->block, &merger->runs->packer, event, &batch->arena))
             return tk_fail_memory(error);
+        if (TK_UNLIKELY(cursor->block.extras & TK_PACKED_KEY) &&
+            !TK_PUSH(batch->keys, cursor->block.state.key))
+            return tk_fail_memory(error);
         batch->events.count++;
         tk_expect_more_events(event);
         if (event->arg_count | event->field_count)
@@ -159,8 +164,8 @@ static bool has_run_to_open(const tk_merger *merger)
 
 static bool continues_tie(const tk_sort_key *key, const tk_batch *batch)
 {
-    return tk_key_is_timed(key) && key->rank != TK_RANK_POINT &&
-           key->time == TK_LAST(batch->events).time && batch->arena.size < TK_MIB(8);
+    return tk_key_is_timed(key) && key->time == TK_LAST(batch->events).time &&
+           batch->arena.size < TK_MIB(8);
 }
 
 tracekit_status tk_merger_fill(tk_merger *merger, tk_batch *batch, size_t tied_spans,

@@ -9,7 +9,8 @@ typedef struct tk_run_cursor tk_run_cursor;
 /* All zeros is a merger of nothing. */
 typedef struct tk_merger {
     const tk_runs *runs;
-    bool wants_begins_and_ends;    /* and may be spared other events */
+    unsigned wants; /* if not 0, it may be spared the blocks that hold none of that */
+    bool keeps_serials;
     TK_ARRAY(tk_sort_key) waiting; /* the first key of each run, in order */
     size_t next_waiting;
     TK_ARRAY(tk_run_cursor *) heap; /* the open runs, the next first */
@@ -21,7 +22,7 @@ tracekit_status tk_merger_start(tk_merger *merger, const tk_runs *runs, size_t f
                                 tk_error *error);
 
 /*
- * Adds events until the batch is full, and then as many as `tied_spans` further spans of the same
+ * Adds events until the batch is full, and then as many as `tied_spans` further events of the same
  * time. TRACEKIT_EOF if there are none.
  */
 tracekit_status tk_merger_fill(tk_merger *merger, tk_batch *batch, size_t tied_spans,

@@ -5,7 +5,7 @@ enum {
     LONGEST_SHARED = 8 * 1024,
     ENTRY_COST = sizeof(tk_map_entry) + 4 * sizeof(tk_map_slot),
     NUMBER_ROOM = 9,
-    FIXED_ROOM = 20 * NUMBER_ROOM,
+    FIXED_ROOM = 24 * NUMBER_ROOM,
     /* Looking up values that never repeat costs a cache miss each, so a score decides. */
     BEST_SCORE = 100,
     WORST_SCORE = -64,
@@ -160,26 +160,33 @@ static inline uint64_t take_step(const char **at, uint64_t before)
     return before + (uint64_t)tk_unzigzag(tk_unpack_number(at));
 }
 
-bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
+void tk_pack(tk_packer *packer, const tk_event *event, const uint64_t *key, tk_buffer *block)
 {
     tk_packing_state *state = &packer->state;
     const tk_signature *signature = tk_signature_of(&packer->signatures, event);
     char *at = tk_buffer_room(block, room_for(event, signature));
     if (TK_UNLIKELY(!at))
-        return false;
-
+        return;
+    unsigned marks = (event->flags & TK_SORT_FLAGS) | event->tie;
+    bool has_serial = event->duration && !(event->flags & TK_HAS_DURATION);
     bool new_ids = !repeats(event->pid, state->pid) || !repeats(event->tid, state->tid);
     uint64_t code = signature ? (uint64_t)(signature->number + 1) << TK_PACKED_EXTRA_BITS : 0;
     at = put_number(at, code | (new_ids ? TK_PACKED_IDS : 0) |
-                            (packer->keeps_places ? TK_PACKED_PLACE : 0));
+                            (packer->keeps_places ? TK_PACKED_PLACE : 0) |
+                            (key ? TK_PACKED_KEY : 0) | (has_serial ? TK_PACKED_SERIAL : 0) |
+                            (marks ? TK_PACKED_MARKS : 0));
     if (TK_UNLIKELY(!signature)) {
         *at = event->phase;
-        at = put_number(at + 1, event->flags & ~(unsigned)TK_MEASURED);
+        at = put_number(at + 1, event->flags & ~(unsigned)TK_SORT_FLAGS);
     }
     at = put_number(at, (uint64_t)event->time - (uint64_t)state->time);
     state->time = event->time;
     if (event->flags & TK_HAS_DURATION)
         at = put_number(at, (uint64_t)event->duration);
+    if (TK_UNLIKELY(key)) {
+        at = put_step(at, *key, state->key);
+        state->key = *key;
+    }
     if (new_ids) {
         at = put_id(put_id(at, event->pid), event->tid);
         state->pid = event->pid;
@@ -198,8 +205,11 @@ bool tk_pack(tk_packer *packer, const tk_event *event, tk_buffer *block)
         at = put_step(at, event->column, state->place.column);
         state->place = tk_event_place(event);
     }
-    tk_buffer_commit(block, at);
-    return new_ids;
+    if (has_serial) {
+        at = put_step(at, (uint64_t)event->duration, state->serial);
+        state->serial = (uint64_t)event->duration;
+    }
+    tk_buffer_commit(block, TK_UNLIKELY(marks) ? put_number(at, marks) : at);
 }
 
 bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event, tk_arena *arena)
@@ -241,6 +251,16 @@ bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event
         event->line = state->place.line = (uint32_t)take_step(&at, state->place.line);
         event->column = state->place.column = take_step(&at, state->place.column);
     }
+    uint64_t serial = 0;
+    if (block->extras & TK_PACKED_SERIAL)
+        serial = state->serial = take_step(&at, state->serial);
+    if (TK_UNLIKELY(block->extras & TK_PACKED_MARKS)) {
+        uint64_t marks = tk_unpack_number(&at);
+        event->tie = (uint8_t)marks;
+        event->flags |= (uint16_t)(marks & TK_SORT_FLAGS);
+    }
+    if (serial && (block->keeps_serials || (event->flags & TK_MEASURED)))
+        event->duration = (int64_t)serial;
     block->at = at;
     return true;
 }

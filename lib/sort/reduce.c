@@ -48,14 +48,14 @@ static tracekit_status find_peak(const tk_runs *runs, size_t *peak, tk_error *er
 
 static tracekit_status join(tk_runs *runs, size_t first, size_t end, tk_error *error)
 {
-    tk_merger merger = {0};
+    tk_merger merger = {.keeps_serials = true};
     tk_batch batch = {0};
     tracekit_status status = tk_merger_start(&merger, runs, first, end, error);
     while (status == TRACEKIT_OK) {
         tk_batch_clear(&batch);
         status = tk_merger_fill(&merger, &batch, 0, error);
         if (status == TRACEKIT_OK)
-            status = tk_runs_add(runs, batch.events.items, batch.events.count, error);
+            status = tk_runs_add(runs, &batch, error);
     }
     tk_batch_free(&batch);
     tk_merger_free(&merger);

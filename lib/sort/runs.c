@@ -3,12 +3,9 @@
 #include <stdlib.h>
 
 #include "model/ahead.h"
-#include "model/threads.h"
 
 enum {
-    BLOCK_SIZE = 16 * 1024,
-    HAS_BEGINS = 1,
-    HAS_COMPLETES = 2
+    BLOCK_SIZE = 16 * 1024
 };
 
 bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir)
@@ -28,14 +25,14 @@ static tracekit_status end_block(tk_runs *runs, tk_error *error)
         return TRACEKIT_OK;
     tk_buffer_terminate(&runs->block);
     runs->block.size += TK_PACKING_SLACK;
-    tk_block_header header = {runs->block.size & INT64_MAX, runs->block_has_begin_or_end};
+    tk_block_header header = {runs->block.size & UINT64_MAX >> 2, runs->block_holds & 3};
     TK_TRY(tk_spool_append(runs->spool, &header, sizeof header, error));
     TK_TRY(tk_spool_append(runs->spool, runs->block.data, runs->block.size, error));
     tk_run *run = &TK_LAST(runs->list);
     run->end = tk_spool_size(runs->spool);
     run->largest_block = TK_MAX(run->largest_block, runs->block.size);
     runs->block.size = 0;
-    runs->block_has_begin_or_end = false;
+    runs->block_holds = 0;
     runs->packer.state = (tk_packing_state){0};
     return TRACEKIT_OK;
 }
@@ -46,22 +43,7 @@ tracekit_status tk_runs_end(tk_runs *runs, tk_error *error)
     return end_block(runs, error);
 }
 
-static inline void mark_thread(tk_runs *runs, const tk_event *event, bool is_new)
-{
-    if (is_new) {
-        uint64_t hash = tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), 0));
-        runs->thread_slot = hash % TK_THREAD_MARKS;
-    }
-    uint8_t *marks = &runs->thread_marks[runs->thread_slot];
-    unsigned kind = (event->phase == TRACEKIT_PHASE_BEGIN ? HAS_BEGINS : 0) |
-                    (event->phase == TRACEKIT_PHASE_COMPLETE ? HAS_COMPLETES : 0);
-    if (TK_UNLIKELY(kind & ~(unsigned)*marks)) {
-        *marks |= (uint8_t)kind;
-        runs->mixes_spans |= *marks == (HAS_BEGINS | HAS_COMPLETES);
-    }
-}
-
-static tracekit_status add_in_order(tk_runs *runs, const tk_event *events, const tk_sort_key *keys,
+static tracekit_status add_in_order(tk_runs *runs, const tk_batch *batch, const tk_sort_key *keys,
                                     size_t count, tk_error *error)
 {
     if (count == 0)
@@ -75,10 +57,14 @@ static tracekit_status add_in_order(tk_runs *runs, const tk_event *events, const
             return tk_fail_memory(error);
     }
     for (size_t index = 0; index < count; index++) {
-        const tk_event *event = &events[keys[index].position];
-        bool starts_block = runs->block.size == 0;
-        mark_thread(runs, event, tk_pack(&runs->packer, event, &runs->block) || starts_block);
-        runs->block_has_begin_or_end |= keys[index].rank == TK_RANK_BEGIN_OR_END;
+        static const uint8_t holds[256] = {
+            ['B'] = TK_HOLDS_PAIRS, ['E'] = TK_HOLDS_PAIRS, ['b'] = TK_HOLDS_ASYNC,
+            ['e'] = TK_HOLDS_ASYNC, ['S'] = TK_HOLDS_ASYNC, ['F'] = TK_HOLDS_ASYNC};
+        size_t at = keys[index].position;
+        const tk_event *event = &batch->events.items[at];
+        tk_pack(&runs->packer, event, batch->keys.count ? &batch->keys.items[at] : NULL,
+                &runs->block);
+        runs->block_holds |= holds[(unsigned char)event->phase];
         if (TK_UNLIKELY(runs->block.size >= BLOCK_SIZE))
             TK_TRY(end_block(runs, error));
     }
@@ -89,16 +75,20 @@ static tracekit_status add_in_order(tk_runs *runs, const tk_event *events, const
     return runs->block.failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
-tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count, tk_error *error)
+tracekit_status tk_runs_add(tk_runs *runs, const tk_batch *batch, tk_error *error)
 {
+    size_t count = batch->events.count;
     if (!TK_RESERVE(runs->keys, count + count / 2 + 1))
         return tk_fail_memory(error);
     tk_sort_key *keys = runs->keys.items;
     bool in_order = true;
     for (size_t index = 0; index < count; index++) {
-        const tk_event *event = &events[index];
+        const tk_event *event = &batch->events.items[index];
         tk_expect_later_events(event, count - index);
-        keys[index] = tk_key_of(event->phase, event->flags, event->time, event->duration, index);
+        keys[index] =
+            TK_UNLIKELY(runs->is_by_key)
+                ? tk_explicit_key(batch->keys.items[index], index)
+                : tk_key_of(event->phase, event->flags, event->time, event->duration, index);
         in_order &= index == 0 || tk_key_precedes(&keys[index - 1], &keys[index]);
     }
     if (!in_order)
@@ -106,8 +96,8 @@ tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count,
     size_t untimed = 0;
     while (untimed < count && !tk_key_is_timed(&keys[untimed]))
         untimed++;
-    TK_TRY(add_in_order(runs, events, keys, untimed, error));
-    return add_in_order(runs, events, keys + untimed, count - untimed, error);
+    TK_TRY(add_in_order(runs, batch, keys, untimed, error));
+    return add_in_order(runs, batch, keys + untimed, count - untimed, error);
 }
 
 void tk_runs_free(tk_runs *runs)

@@ -12,9 +12,15 @@
 #include "sort/key.h"
 #include "sort/packing.h"
 
+/* What a block holds, for a pass that wants only begins and ends. */
+enum {
+    TK_HOLDS_PAIRS = 1,
+    TK_HOLDS_ASYNC = 2
+};
+
 typedef struct tk_block_header {
-    uint64_t size : 63;
-    uint64_t has_begin_or_end : 1;
+    uint64_t size : 62;
+    uint64_t holds : 2;
 } tk_block_header;
 
 /* Its events are all timed, or none is. */
@@ -28,10 +34,6 @@ typedef struct tk_run {
     size_t largest_block;
 } tk_run;
 
-enum {
-    TK_THREAD_MARKS = 4096
-};
-
 typedef struct tk_runs {
     tk_spool *spool;
     TK_ARRAY(tk_run) list;
@@ -40,19 +42,16 @@ typedef struct tk_runs {
     tk_sort_key last; /* of the last run */
     bool can_extend;
     tk_buffer block;
-    bool block_has_begin_or_end;
+    unsigned block_holds;
+    bool is_by_key; /* events are ordered by the keys of their batches */
     TK_ARRAY(tk_sort_key) keys;
 
-    /* By a hash of the thread: which kinds of span it has. */
-    uint8_t thread_marks[TK_THREAD_MARKS];
-    size_t thread_slot;
-    bool mixes_spans; /* some thread seems to have both begins and complete events */
 } tk_runs;
 
 /* `runs` is all zeros. False if there is no memory. */
 bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir);
 
-tracekit_status tk_runs_add(tk_runs *runs, const tk_event *events, size_t count, tk_error *error);
+tracekit_status tk_runs_add(tk_runs *runs, const tk_batch *batch, tk_error *error);
 
 /* Ends the last run, which must be done before it is read. */
 tracekit_status tk_runs_end(tk_runs *runs, tk_error *error);

@@ -7,12 +7,21 @@
 /* What a sort does beyond ordering. */
 enum {
     /*
-     * Measures every begin (see TK_MEASURED). Without this, begins are measured only where some
-     * thread has both begins and complete events.
+     * Measures every begin (see TK_MEASURED). Without this, begins are measured only where spans
+     * cannot be nested without their lengths.
      */
     TK_SORT_MEASURE = 1 << 0,
     /* Keeps each event's place in its input, which may otherwise be zeroed. */
     TK_SORT_PLACES = 1 << 1,
+    /* Orders by the keys of the batches alone. Any sort gives the keys back with their events. */
+    TK_SORT_BY_KEY = 1 << 2,
+    /* Of two spans that overlap, marks the first if it is the shorter (see TK_YIELDS). */
+    TK_SORT_LANES = 1 << 3,
+    /* Where the order of the file pairs begins and ends otherwise than time does, follows the file.
+     */
+    TK_SORT_FOLLOW_FILE = 1 << 4,
+    /* Leaves it to the caller to report TK_DISPUTED. */
+    TK_SORT_QUIET = 1 << 5,
 };
 
 /*
@@ -24,7 +33,7 @@ tk_source *tk_sort_with(tk_source *input, unsigned extras);
 /* A sort without an input: add to it, then pull from it. NULL if there is no memory. */
 tk_source *tk_sort_new(const tk_options *options, unsigned extras);
 
-/* Copies the batch's events. Errors are the sort's. */
+/* Copies the batch's events, whose `duration` it may spoil. Errors are the sort's. */
 tracekit_status tk_sort_add(tk_source *source, const tk_batch *batch);
 
 /*

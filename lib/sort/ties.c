@@ -2,83 +2,155 @@
 
 #include <stdlib.h>
 
-typedef struct tied_thread {
-    uint64_t group; /* that the rest is about */
-    size_t open;    /* begins of this group */
-    int64_t earliest;
-} tied_thread;
+#include "model/threads.h"
+#include "timeline/links.h"
+#include "timeline/role.h"
 
-/* Here a key's time is minus the span's length, so that the longest comes first. */
-#define CLOSES_EARLIER_SPAN INT64_MIN
+/* Here a key's time is minus the span's length, so that the longest comes first, or this. */
+#define ENDS_EARLIER_SPAN INT64_MIN
 
-static bool rank_begins_and_ends(tk_ties *ties, const tk_event *events, size_t count)
+/* The key of a half of length 0, or of an async step. */
+#define KEEPS_ITS_PLACE(position) ((tk_sort_key){0, UINT64_MAX, position})
+
+static bool writes_children_first(const tk_ties *ties, const tk_event *event)
 {
-    tk_sort_key *keys = ties->keys.items;
-    ties->groups++;
-    ties->threads.map.value_size = sizeof(tied_thread);
-    for (size_t index = 0; index < count; index++) {
-        tied_thread *thread = tk_thread_of(&ties->threads, &events[index]);
-        if (!thread)
-            return false;
-        if (thread->group != ties->groups)
-            *thread = (tied_thread){.group = ties->groups};
-        /* Rank 1 puts it after a complete event of the same length, as Perfetto does for JSON. */
-        keys[index] = (tk_sort_key){0, 1, index};
-        if (events[index].phase == TRACEKIT_PHASE_BEGIN) {
-            keys[index].time = -events[index].duration;
-            thread->open++;
-        } else if (thread->open) {
-            thread->open--;
-        } else {
-            keys[index].time = CLOSES_EARLIER_SPAN;
-        }
+    return ties->children_first.count &&
+           tk_word_map_find(&ties->children_first, tk_thread_hash(event, 0));
+}
+
+/* Of equal spans the first is the parent, or the last where the thread writes children first. */
+static tk_sort_key key_of(const tk_ties *ties, const tk_event *events, size_t at, size_t position)
+{
+    const tk_event *event = &events[at];
+    tk_role role = tk_role_of(event);
+    bool is_reversed = !tk_is_async_role(role) && writes_children_first(ties, event);
+    if (role == TK_ROLE_COMPLETE) {
+        int64_t length = event->flags & TK_HAS_DURATION ? TK_MAX(event->duration, 0) : INT64_MAX;
+        uint64_t rank = is_reversed && length ? UINT64_MAX - 1 - position : event->tie;
+        return (tk_sort_key){-length, rank, position};
     }
-    /* None may come later than one that follows it on its thread. */
+    if (role == TK_ROLE_ASYNC_STEP)
+        return KEEPS_ITS_PLACE(position);
+    tk_pair pair = ties->pairs.items[at];
+    if (pair.length == 0)
+        return KEEPS_ITS_PLACE(position);
+    if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
+        return (tk_sort_key){ENDS_EARLIER_SPAN, is_reversed ? (uint64_t)pair.length : ~pair.partner,
+                             position};
+    uint64_t by_end = pair.partner ? (UINT64_MAX >> 1) - pair.partner : 0;
+    return (tk_sort_key){-pair.length, is_reversed ? by_end : event->tie, position};
+}
+
+static uint64_t track_of(const tk_event *event)
+{
+    if (!tk_is_async(event->phase))
+        return tk_thread_hash(event, 0);
+    tk_async_link link;
+    tk_async_link_of(event, &link);
+    return link.id;
+}
+
+/* What keeps its place stays before all the halves that follow it on its thread or async id. */
+static bool keep_places(tk_ties *ties, const tk_event *events, tk_sort_key *keys, size_t count)
+{
+    tk_word_map_free(&ties->following);
     for (size_t index = count; index--;) {
-        tied_thread *thread = tk_thread_of(&ties->threads, &events[index]);
-        if (!thread)
+        const tk_event *event = &events[ties->places.items[index]];
+        if (event->phase == TRACEKIT_PHASE_COMPLETE)
+            continue;
+        bool is_last;
+        tk_sort_key *next = tk_word_map_get(&ties->following, track_of(event), &is_last);
+        if (!next)
             return false;
-        thread->earliest = TK_MIN(thread->earliest, keys[index].time);
-        keys[index].time = thread->earliest;
+        if (is_last || tk_key_precedes(&keys[index], next))
+            *next = keys[index];
+        else if (keys[index].time == 0)
+            keys[index] = (tk_sort_key){next->time, next->rank, index};
     }
     return true;
 }
 
-static bool order_group(tk_ties *ties, tk_event *events, size_t begins_and_ends, size_t count)
+/* Orders the events at `places` among themselves. */
+static bool order_places(tk_ties *ties, tk_batch *batch)
 {
-    if (!TK_RESERVE(ties->keys, count + count / 2 + 1) || !TK_RESERVE(ties->events, count) ||
-        !rank_begins_and_ends(ties, events, begins_and_ends))
+    size_t count = ties->places.count;
+    size_t *places = ties->places.items;
+    tk_event *events = batch->events.items;
+    if (count < 2)
+        return true;
+    if (!TK_RESERVE(ties->keys, count + count / 2 + 1) || !TK_RESERVE(ties->events, count))
         return false;
     tk_sort_key *keys = ties->keys.items;
-    for (size_t index = begins_and_ends; index < count; index++)
-        keys[index] = (tk_sort_key){-TK_MAX(events[index].duration, 0), 0, index};
+    bool in_order = true;
+    bool some_keep_places = false;
+    for (size_t index = 0; index < count; index++) {
+        keys[index] = key_of(ties, events, places[index], index);
+        in_order &= index == 0 || tk_key_precedes(&keys[index - 1], &keys[index]);
+        some_keep_places |= keys[index].time == 0 && keys[index].rank == UINT64_MAX;
+    }
+    if (in_order)
+        return true;
+    if (some_keep_places && !keep_places(ties, events, keys, count))
+        return false;
     tk_sort_keys(keys, count, keys + count);
-    memcpy(ties->events.items, events, count * sizeof *events);
-    for (size_t index = 0; index < count; index++)
-        events[index] = ties->events.items[keys[index].position];
+    for (size_t index = 0; index < count; index++) {
+        size_t from = places[keys[index].position];
+        ties->events.items[index] = events[from];
+        keys[index].rank = batch->keys.count ? batch->keys.items[from] : 0;
+    }
+    for (size_t index = 0; index < count; index++) {
+        events[places[index]] = ties->events.items[index];
+        if (batch->keys.count)
+            batch->keys.items[places[index]] = keys[index].rank;
+    }
     return true;
 }
 
-static bool is_tied(const tk_event *event, int64_t time, bool is_of_kind)
+static bool order_roles(tk_ties *ties, tk_batch *batch, size_t first, size_t end, tk_role least,
+                        tk_role most)
 {
-    return is_of_kind && event->time == time && (event->flags & TK_HAS_TIME);
+    ties->places.count = 0;
+    if (!TK_RESERVE(ties->places, end - first))
+        return false;
+    for (size_t at = first; at < end; at++) {
+        tk_role role = tk_role_of(&batch->events.items[at]);
+        if (role >= least && role <= most)
+            ties->places.items[ties->places.count++] = at;
+    }
+    return order_places(ties, batch);
+}
+
+/* Keys have ordered complete events, unless they are equal. */
+static bool is_settled(const tk_event *before, const tk_event *event)
+{
+    return before->phase == TRACEKIT_PHASE_COMPLETE &&
+           (event->phase != TRACEKIT_PHASE_COMPLETE || event->duration != before->duration);
+}
+
+static bool order_time(tk_ties *ties, tk_batch *batch, size_t first, size_t end)
+{
+    bool has_pairs = ties->pairs.count;
+    bool together = has_pairs && ties->is_mixed;
+    return order_roles(ties, batch, first, end, TK_ROLE_COMPLETE,
+                       together ? TK_ROLE_END : TK_ROLE_COMPLETE) &&
+           (together || !has_pairs ||
+            order_roles(ties, batch, first, end, TK_ROLE_BEGIN, TK_ROLE_END)) &&
+           (!ties->has_async ||
+            order_roles(ties, batch, first, end, TK_ROLE_ASYNC_BEGIN, TK_ROLE_ASYNC_END));
 }
 
 bool tk_order_ties(tk_ties *ties, tk_batch *batch)
 {
-    tk_event *events = batch->events.items;
+    const tk_event *events = batch->events.items;
     size_t count = batch->events.count;
-    for (size_t first = 0, end; first < count; first = TK_MAX(end, first + 1)) {
-        int64_t time = events[first].time;
-        end = first;
-        while (end < count && is_tied(&events[end], time, tk_is_begin_or_end(events[end].phase)))
-            end++;
-        size_t begins_and_ends = end - first;
-        while (begins_and_ends && end < count &&
-               is_tied(&events[end], time, events[end].phase == TRACEKIT_PHASE_COMPLETE))
-            end++;
-        if (end - first > begins_and_ends &&
-            !order_group(ties, events + first, begins_and_ends, end - first))
+
+    for (size_t first = 0, end; first < count; first = end) {
+        bool in_order = true;
+        for (end = first + 1; end < count && events[end].time == events[first].time &&
+                              tk_event_is_timed(&events[first]);
+             end++)
+            in_order &= is_settled(&events[end - 1], &events[end]);
+        if (!in_order && !order_time(ties, batch, first, end))
             return false;
     }
     return true;
@@ -86,7 +158,10 @@ bool tk_order_ties(tk_ties *ties, tk_batch *batch)
 
 void tk_ties_free(tk_ties *ties)
 {
-    tk_threads_free(&ties->threads);
+    tk_word_map_free(&ties->children_first);
+    tk_word_map_free(&ties->following);
+    free(ties->pairs.items);
     free(ties->keys.items);
     free(ties->events.items);
+    free(ties->places.items);
 }

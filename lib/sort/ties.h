@@ -1,30 +1,41 @@
 /*
- * Ordering begins and ends among the complete events of the same time.
- *
- * Keys put begins and ends first, which is wrong for a begin that is shorter than a complete event.
- * No key can do better, since a thread's begins and ends must also keep their order.
+ * Ordering the spans of one time: ends of earlier spans, innermost first, then spans from the
+ * outermost. No key can do that, since it takes lengths, and halves of length 0 must stay in order.
  */
 #ifndef TK_SORT_TIES_H
 #define TK_SORT_TIES_H
 
+#include "base/word_map.h"
 #include "model/batch.h"
-#include "model/threads.h"
 #include "sort/key.h"
 
-/* Spans of one time are ordered together up to about this many; the rest follow by their keys. */
+/* Events of one time are ordered together up to about this many; the rest follow by their keys. */
 enum {
     TK_MOST_TIED_SPANS = 16384
 };
 
-/* All zeros at first. */
+/* What is known of the span of a begin or an end. */
+typedef struct tk_pair {
+    int64_t length;
+    uint64_t partner; /* the number of its other half among the ends or begins; 0 for none */
+} tk_pair;
+
+/* Start with TK_TIES_INIT. */
 typedef struct tk_ties {
-    tk_threads threads;
-    uint64_t groups;
+    tk_word_map children_first; /* by tk_thread_hash */
+    TK_ARRAY(tk_pair) pairs;    /* for each event of the batch; none if there are no lengths */
+    bool has_async;             /* they are among those */
+    bool is_mixed; /* else complete events stay after begins and ends, as keys put them */
+    tk_word_map following;
     TK_ARRAY(tk_sort_key) keys;
     TK_ARRAY(tk_event) events;
+    TK_ARRAY(size_t) places;
 } tk_ties;
 
-/* The batch is in key order, with its begins measured. False if there is no memory. */
+#define TK_TIES_INIT                                                                               \
+    ((tk_ties){.children_first = TK_WORD_SET, .following = TK_WORD_MAP_OF(tk_sort_key)})
+
+/* The batch is in key order. False if there is no memory. */
 bool tk_order_ties(tk_ties *ties, tk_batch *batch);
 
 void tk_ties_free(tk_ties *ties);

@@ -223,6 +223,10 @@ EVENT_FAULTS = {
     ),
     "id-spelling": ([ROOM, span("n", 0, 1, tid="1")], [ROOM, span("n", 0, 1, tid="2")]),
     "span-unclosed": ([event("B", 1), event("i", 5)], [event("E", 2), event("B", 1)]),
+    "span-ambiguous-order": (
+        [event("B", 1), event("E", 5), event("B", 3), event("E", 9)],
+        [event("B", 3), event("E", 5), event("B", 1), event("E", 9)],
+    ),
     "span-stray-end": ([ROOM, event("E", 2)], [event("B", 1), without(event("E", 2), "tid")]),
     "span-misnamed-end": (
         [event("B", 1), event("E", 2, "other")],
@@ -242,9 +246,28 @@ EVENT_FAULTS = {
     "async-unclosed": ([event("b", 1, id=1)], [event("b", 1, id=1), event("e", 2, id="1", tid=2)]),
     "async-stray-end": ([ROOM, event("e", 1, id=1)], [event("n", 1, id=1)]),
     "async-misnamed-end": (
-        [event("b", 1, id=1), event("e", 2, "other", id=1)],
+        [event("b", 1, id=1), event("e", 2, "other", id=1), event("e", 3, id=1)],
         [event("b", 1, id=1), without(event("e", 2, id=1), "name")],
     ),
+    "async-end-category": (
+        [event("b", 1, id=1, cat="c"), event("e", 2, id=1)],
+        [event("b", 1, id=1), event("e", 2, id=1)],
+    ),
+    "async-scope": (
+        [
+            event(ph, at, id=1, scope=scope)
+            for at, (ph, scope) in enumerate(["bx", "by", "ex", "ey"])
+        ],
+        [
+            event(ph, at, id=1, scope=scope)
+            for at, (ph, scope) in enumerate(["bx", "ex", "by", "ey"])
+        ],
+    ),
+    "flow-number-flag": (
+        [span("n", 0, 1, bind_id=1, flow_out=1), span("n", 2, 1, bind_id=1, flow_in=True)],
+        [span("n", 0, 1, bind_id=1, flow_out=True), span("n", 2, 1, bind_id=1, flow_in=True)],
+    ),
+    "flow-backwards": ([ROOM, *flow("fs")], [ROOM, *flow("sf")]),
     "async-overlap": (
         [event(ph, at, name, id=1) for at, (ph, name) in enumerate(["bA", "bB", "eA", "eB"])],
         [event(ph, at, name, id=1) for at, (ph, name) in enumerate(["bA", "bB", "eB", "eA"])],

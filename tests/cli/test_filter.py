@@ -1,5 +1,6 @@
 import json
 
+from events import spans_of
 from harness import CASES, CommandTest, span
 
 
@@ -9,6 +10,11 @@ def event(phase, ts, name=None, **more):
 
 def named(kind, name, pid=1, tid=1):
     return {"ph": "M", "name": f"{kind}_name", "pid": pid, "tid": tid, "args": {"name": name}}
+
+
+def joined(events):
+    spans = [{**span, "ph": "X"} for span in spans_of(events)]
+    return spans + [event for event in events if event["ph"] not in "BEX"]
 
 
 def flow(phase, ts, tid, **more):
@@ -38,7 +44,8 @@ class CasesTest(FilterTest):
         piped = self.tracekit("filter", "-", *words, stdin=(CASES / name).read_bytes())
         self.assertEqual(piped.events(), events)
         kept = self.tracekit("filter", CASES / name, *words, "--keep-order").events()
-        self.assertCountEqual(kept, events)
+        # Only sorted output joins a clipped begin and end into a complete event.
+        self.assertCountEqual(joined(kept), joined(events))
         return events
 
     def test_window(self):
@@ -52,11 +59,10 @@ class CasesTest(FilterTest):
         self.assertEqual(
             [(e.get("name"), e["ts"], e.get("dur")) for e in events[1:]],
             [
-                ("whole_run", 100, None),
+                ("whole_run", 100, 100),
                 ("straddle", 100, 20),
                 ("queue", 100, None),
                 ("inside", 130, 20),
-                (None, 200, None),
             ],
         )
 

@@ -78,12 +78,11 @@ class Promises(RepairTest):
         for rule, (trip, _) in list(without(EVENT_FAULTS, *HARMLESS).items())[SAMPLE]:
             with self.subTest(rule):
                 self.repair(trip)
-                self.assertEqual(
-                    self.changes,
-                    {rule.replace("fxt-misnamed", "span-misnamed")},
-                )
+                # Spans that the file pairs otherwise than time order does overlap.
+                also = {"span-overlap"} if rule == "span-ambiguous-order" else set()
+                self.assertEqual(self.changes, {rule.replace("fxt-mis", "span-mis"), *also})
                 self.assertEqual(counts_of(self.report("out.json")[0]), {})
-                if rule != "fxt-tie-order":
+                if rule not in ("fxt-tie-order", "span-ambiguous-order"):
                     to = "kept.fxt" if isinstance(trip, bytes) else "kept.json"
                     self.repair(trip, "--ignore", rule, to=to)
                     self.assertEqual(list(counts_of(self.report(to)[0])), [rule])
@@ -134,7 +133,7 @@ class Cases(RepairTest):
             pick(events, "name", "ts", "dur", "tid"),
             [("kernel_a", 100, 50, 8), ("kernel_b", 140, 50, 9), ("kernel_c", 190, 10, 8)],
         )
-        self.assertEqual(thread_names(events), {9: "tid 8 (lane 2)"})
+        self.assertEqual(thread_names(events), {9: "8 (lane 1)"})
 
     def test_wide_tid(self):
         events = self.repair(CASES / "wide-tid.json")
@@ -215,7 +214,7 @@ class Fixes(RepairTest):
                 event("f", 92, "arrow", id=1),
             ]
         )
-        self.assertEqual(thread_names(events), {1: "gpu", 2: "gpu (lane 2)", 3: "gpu (lane 3)"})
+        self.assertEqual(thread_names(events), {1: "gpu", 2: "gpu (lane 1)", 3: "gpu (lane 2)"})
         self.assertEqual(pick(events, "ph", "tid", ph="sf"), [("s", 2), ("f", 3)])
 
     def test_deep_spans_go_on_in_lanes(self):
@@ -232,8 +231,8 @@ class Fixes(RepairTest):
         )
 
     def test_flows_that_shared_an_id_part(self):
-        first, step, second, end = pick(self.repair([ROOM, *flow("stsf")]), "id", ph="stf")
-        self.assertEqual((first, step, second), ((1,), (1,), end))
+        first, second, *ends = pick(self.repair([ROOM, *flow("ssff")]), "id", ph="stf")
+        self.assertEqual(([first, second], first), (ends, (1,)))
         self.assertNotEqual(first, second)
 
     def test_a_slice_outlives_the_flow_that_it_carried(self):

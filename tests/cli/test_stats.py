@@ -3,9 +3,8 @@
 import csv
 import io
 import json
-import unittest
 
-from harness import CASES, SANITIZED, CommandTest, span
+from harness import CASES, CommandTest, span
 
 HOSTILE = '=cmd|\x1b[2J"a,b;c\n`<b>'
 
@@ -53,10 +52,17 @@ class Figures(StatsTest):
         longest = {"start": "20us", "start_ns": 20000, "pid": 1, "tid": 2, "thread": "worker"}
         lengths = {"mean_ns": 50000, "p50_ns": 40000, "p99_ns": 60000, "max_ns": 60000}
         group = {"key": {"name": "emit"}, "total_ns": 100000, "self_ns": 100000, "count": 2}
-        group |= {**lengths, "min_ns": 40000, "unfinished": 0, "longest": {**longest, "file": path}}
+        group |= {"unfinished": 0, "async_count": 0}
+        group |= {**lengths, "min_ns": 40000, "longest": {**longest, "file": path}}
         expected = {"by": ["name"], "sort": "total", "percentile_error": 1 / 128}
         expected |= {"inputs": [{"file": path, "cut": False, "damaged": False}], "spans": 5}
-        expected |= {"unfinished": 0, "group_count": 3, "groups": [group], "counters": []}
+        expected |= {
+            "unfinished": 0,
+            "async_left_out": 0,
+            "group_count": 3,
+            "groups": [group],
+            "counters": [],
+        }
         self.assertEqual(report, expected)
 
     def test_keys(self):
@@ -106,11 +112,16 @@ class Figures(StatsTest):
     def test_broken_spans(self):
         events = [event("E", 1), event("B", 2, "open"), span("back", 5, -3), event("i", 50, "last")]
         events += [event("X", 40, "no_dur", tid=2), event("b", 3, "no_id")]
-        expected = [("open", 1, 48, 48), ("no_dur", 1, 10, 10), ("back", 1, 0, 0)]
+        expected = [
+            ("open", 1, 48, 48),
+            ("no_id", 1, 47, 47),
+            ("no_dur", 1, 10, 10),
+            ("back", 1, 0, 0),
+        ]
         self.assertEqual(self.figures(events), expected)
         self.assertEqual(self.figures(events, "--name", "open"), expected[:1])
         self.assertEqual(self.figures(events, "--end", "12us")[0], ("open", 1, 10, 10))
-        self.assertIn("2 spans are unfinished", self.tracekit("stats", "in.json").text)
+        self.assertIn("3 spans are unfinished", self.tracekit("stats", "in.json").text)
 
     def test_async_spans_end_by_name_in_any_order(self):
         steps = [("b", 0, "a"), ("b", 10, "b"), ("e", 20, "a"), ("e", 50, "b")]
@@ -137,11 +148,10 @@ class Figures(StatsTest):
         text = self.tracekit("stats", "in.json", "--by", "process").text
         self.assertRegex(text, r"3 +2\.5 +5\.5 +10 +2us +4  heap used in 1\n")
 
-    @unittest.skipIf(SANITIZED, "too slow")
     def test_too_many_open_spans_meet_the_limit(self):
-        self.write("open.jsonl", b'{"ph":"B","ts":1}\n' * 4_300_000)
-        refused = self.tracekit("stats", "open.jsonl", status=1)
-        self.assertIn("too many spans open at once for the limit of 256M", refused.stderr)
+        self.write("open.jsonl", b'{"ph":"B","ts":1}\n' * 300_000)
+        refused = self.tracekit("stats", "open.jsonl", "--memory=16M", status=1)
+        self.assertIn("more than the limit of 16M", refused.stderr)
         self.assertEqual(refused.text, "")
 
 

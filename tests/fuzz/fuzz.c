@@ -8,6 +8,7 @@
 #include "base/json_text.h"
 #include "base/utf8.h"
 #include "model/event.h"
+#include "model/phase.h"
 #include "model/threads.h"
 
 void free_bytes(bytes owned)
@@ -67,15 +68,24 @@ static uint64_t hash_arg(const tk_arg *arg, uint64_t seed, digest *sum)
 /* Like the definition of lossless, this does not count the order of keys. */
 static uint64_t hash_event(const tk_event *event, digest *sum)
 {
-    uint64_t hash = tk_hash_pair((uint64_t)event->phase, event->flags & ~TK_MEASURED);
+    uint64_t hash =
+        tk_hash_pair((uint64_t)event->phase, event->flags & ~(TK_SORT_FLAGS | TK_MAY_SHARE_ID));
     hash = tk_hash_pair((uint64_t)event->time, hash);
     hash = tk_hash_pair((uint64_t)tracekit_event_duration(event), hash);
     hash = hash_id(event->tid, hash_id(event->pid, hash));
     hash = hash_text(event->category, hash_text(event->name, hash, sum), sum);
     for (uint32_t index = 0; index < event->arg_count; index++)
         hash += hash_arg(&event->args[index], 'a', sum);
-    for (uint32_t index = 0; index < event->field_count; index++)
-        hash += hash_arg(&event->fields[index], 'f', sum);
+    for (uint32_t index = 0; index < event->field_count; index++) {
+        /* A sort may give a flow a new id, and keeps the old one. */
+        tk_arg field = event->fields[index];
+        if (tk_is_flow(event->phase) && TK_STR_IS(field.key, "id") &&
+            TK_FIELD(event, TK_OLD_ID_FIELD))
+            continue;
+        if (tk_is_flow(event->phase) && TK_STR_IS(field.key, TK_OLD_ID_FIELD))
+            field.key = TK_STR("id");
+        hash += hash_arg(&field, 'f', sum);
+    }
     return hash;
 }
 

@@ -6,7 +6,7 @@
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
-#include "ops/validate/budget.h"
+#include "model/source.h"
 
 static const char stray_and_lone[] =
     "[{\"ph\":\"X\",\"name\":\"room\",\"pid\":1,\"tid\":2,\"ts\":0,\"dur\":9},\n"
@@ -160,17 +160,6 @@ UNIT_TEST(null_is_accepted)
     tracekit_repair_ignore(NULL, "wide-id");
 }
 
-UNIT_TEST(tables_may_take_eight_times_the_memory_budget)
-{
-    tracekit_source *source = read_text("", NULL);
-    assert_ok(tk_check_budget(source, TK_MIB(512)));
-    source->options.memory = TK_MIB(128);
-    assert_ok(tk_check_budget(source, TK_MIB(1024)));
-    assert_int_equal(tk_check_budget(source, TK_MIB(1025)), TRACEKIT_ERROR_LIMIT);
-    assert_contains(tracekit_source_message(source), "over 1024 MiB");
-    tracekit_source_free(source);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,7 +170,7 @@ int main(void)
         cmocka_unit_test(only_an_unread_repair_can_ignore_a_known_rule),
         cmocka_unit_test(nothing_passes_after_a_failure),
         cmocka_unit_test(null_is_accepted),
-        cmocka_unit_test(tables_may_take_eight_times_the_memory_budget),
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

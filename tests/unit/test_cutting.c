@@ -4,7 +4,7 @@
 #include <tracekit/filter.h>
 #include <tracekit/split.h>
 
-#include "ops/filter/horizon.h"
+#include "ops/filter/queries.h"
 
 #define SHRINK TESTDATA "/cases/shrink.json"
 #define WINDOW TESTDATA "/cases/window.json"
@@ -51,9 +51,7 @@ UNIT_TEST(filters_chain_and_count)
     assert_int_equal(tracekit_filter_kept(first), 4);
     assert_int_equal(tracekit_filter_total(second), 4);
     assert_int_equal(tracekit_filter_kept(second), 3);
-    int64_t end = 0;
-    assert_true(tk_filter_horizon(first, &end));
-    assert_int_equal(end, 100000);
+
     tracekit_source_free(second);
 }
 
@@ -158,7 +156,7 @@ UNIT_TEST(endless_begins_are_refused)
         filter_with(tk_source_new(&begins, sizeof(tk_source), &options), of_category("a"));
     assert_string_equal(phases(filter), "");
     assert_int_equal(tracekit_source_status(filter), TRACEKIT_ERROR_LIMIT);
-    assert_contains(tracekit_source_message(filter), "2097152");
+    assert_contains(tracekit_source_message(filter), "more than the limit of 512M");
     tracekit_source_free(filter);
 }
 

@@ -1,8 +1,8 @@
 /* The standard records that a viewer finds in tracekit's FXT. */
 #include "formats/fxt/encoder.h"
 #include "formats/fxt/format.h"
-#include "model/links.h"
 #include "support/traces.h"
+#include "timeline/links.h"
 
 /* They must be the same with and without the notes. */
 static unit_trace shown_of(tk_str json)
@@ -53,8 +53,8 @@ UNIT_TEST(overlaps_move_to_a_lane)
           "140.000us 7:2130706432 X kernel_b (50us)\n190.000us 7:8 X kernel_c (10us)\n");
     check(
         shown_of(TK_STR(
-            "[{\"ph\":\"X\",\"ts\":0,\"dur\":5},{\"ph\":\"B\",\"ts\":1},{\"ph\":\"E\",\"ts\":9}]")),
-        "0.000us 0:0 X (5us)\n- 0:2130706432 M thread_name name=\"0 (lane 1)\"\n"
+            "[{\"ph\":\"X\",\"ts\":0,\"dur\":8},{\"ph\":\"B\",\"ts\":1},{\"ph\":\"E\",\"ts\":9}]")),
+        "0.000us 0:0 X (8us)\n- 0:2130706432 M thread_name name=\"0 (lane 1)\"\n"
         "1.000us 0:2130706432 B\n9.000us 0:2130706432 E\n");
 }
 
@@ -132,9 +132,9 @@ UNIT_TEST(flows_keep_their_slices_through_ties_and_lanes)
 {
     check(shown_of(TK_STR(
               "{\"ph\":\"B\",\"ts\":1}\n{\"ph\":\"s\",\"ts\":2,\"id\":1}\n{\"ph\":\"E\",\"ts\":2}\n"
-              "{\"ph\":\"f\",\"ts\":3,\"id\":1}\n{\"ph\":\"X\",\"ts\":3,\"dur\":2}\n"
+              "{\"ph\":\"f\",\"ts\":3,\"id\":1}\n{\"ph\":\"X\",\"ts\":3,\"dur\":5}\n"
               "{\"ph\":\"X\",\"ts\":4,\"dur\":5}\n{\"ph\":\"s\",\"ts\":7,\"id\":2}\n")),
-          "1.000us 0:0 B\n2.000us 0:0 E\n1.999us 0:0 s .id=1\n3.000us 0:0 X (2us)\n"
+          "1.000us 0:0 B\n2.000us 0:0 E\n1.999us 0:0 s .id=1\n3.000us 0:0 X (5us)\n"
           "3.000us 0:0 f .id=1 .bp=\"e\"\n- 0:2130706432 M thread_name name=\"0 (lane 1)\"\n"
           "4.000us 0:2130706432 X (5us)\n7.000us 0:2130706432 s .id=2\n");
 }

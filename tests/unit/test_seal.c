@@ -25,7 +25,9 @@ static bool proves_sorted(const tk_buffer *bytes)
 static void assert_same_lengths(const unit_trace *got, const unit_trace *expected)
 {
     for (size_t index = 0; index < UNIT_COUNT(*expected); index++) {
-        assert_int_equal(UNIT_EVENT(*got, index)->flags, UNIT_EVENT(*expected, index)->flags);
+        /* Once sorted, the file no longer disputes any pair. */
+        assert_int_equal(UNIT_EVENT(*got, index)->flags,
+                         UNIT_EVENT(*expected, index)->flags & ~TK_DISPUTED);
         assert_int_equal(UNIT_EVENT(*got, index)->duration, UNIT_EVENT(*expected, index)->duration);
     }
 }
@@ -101,7 +103,10 @@ UNIT_TEST(only_a_whole_sorted_file_is_sealed)
 UNIT_TEST(a_file_that_was_changed_in_place_is_sorted_again)
 {
     tk_buffer fxt = sorted_fxt(UNMIXED);
-    tk_put64(fxt.data + fxt.size - TK_SEAL_SIZE - 8, 500);
+    char *time = fxt.data;
+    while (tk_load64(time) != 9000)
+        time += 8;
+    tk_put64(time, 500);
     unit_trace trace = unit_collect(tracekit_sort(reader_of(&fxt, NULL)));
     assert_lines(&trace, "0.500us -:- E\n1.000us -:- B\n");
     assert_string_equal(trace.notices.data, "");

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/word_map.h"
 #include "model/threads.h"
 #include "sort/key.h"
 #include "sort/sort.h"
@@ -53,32 +54,38 @@ static void check_is_in_order(const unit_trace *trace)
             tk_key_of(before->phase, before->flags, before->time, before->duration, before->offset);
         tk_sort_key b =
             tk_key_of(event->phase, event->flags, event->time, event->duration, event->offset);
-        bool are_tied_spans =
-            a.time == b.time && a.rank != TK_RANK_POINT && b.rank == TK_RANK_BEGIN_OR_END;
-        assert_true(are_tied_spans || tk_key_precedes(&a, &b));
+        bool are_spans = a.rank != TK_RANK_POINT && b.rank != TK_RANK_POINT;
+        bool are_async = tk_is_async(before->phase) || tk_is_async(event->phase);
+        bool go_by_length = a.time == b.time && tk_key_is_timed(&a) &&
+                            (are_spans || (are_async && a.rank == b.rank));
+        assert_true(go_by_length || tk_key_precedes(&a, &b));
     }
 }
 
-/* Each measured begin must have the length that the ends after it give. */
+/* Each begin that is measured as finished must have an end of its own at that time. */
 static void check_lengths(const unit_trace *trace)
 {
-    typedef TK_ARRAY(const tk_event *) stack;
-    tk_threads threads = TK_THREADS_OF(stack);
+    tk_word_map due = TK_WORD_MAP_OF(size_t);
+    size_t finished = 0;
     for (size_t index = 0; index < UNIT_COUNT(*trace); index++) {
         const tk_event *event = UNIT_EVENT(*trace, index);
-        stack *open = tk_thread_of(&threads, event);
-        if (tk_event_is_timed(event) && event->phase == 'B')
-            assert_true(TK_PUSH(*open, event));
-        if (tk_event_is_timed(event) && event->phase == 'E' && open->count)
-            assert_int_equal(tk_event_end(open->items[--open->count]), event->time);
+        if (!tk_event_is_timed(event) || !tk_is_begin_or_end(event->phase))
+            continue;
+        int64_t end = event->phase == 'B' ? tk_event_end(event) : event->time;
+        size_t *count = tk_word_map_get(&due, tk_thread_hash(event, (uint64_t)end), NULL);
+        if (event->phase == 'E') {
+            *count -= *count > 0;
+        } else if (event->duration != TK_NEVER_ENDS && !(event->flags & TK_PASSED_OVER)) {
+            assert_true(event->flags & TK_MEASURED);
+            ++*count;
+            finished++;
+        }
     }
-    for (size_t index = 0; index < tk_threads_count(&threads); index++) {
-        stack *open = tk_threads_at(&threads, index);
-        while (open->count)
-            assert_int_equal(open->items[--open->count]->duration, TK_NEVER_ENDS);
-        free(open->items);
-    }
-    tk_threads_free(&threads);
+    assert_true(finished > 1000);
+    size_t cursor = 0;
+    for (const size_t *count; (count = tk_word_map_next(&due, &cursor, NULL));)
+        assert_int_equal(*count, 0);
+    tk_word_map_free(&due);
 }
 
 UNIT_TEST(budget_and_threads_do_not_change_the_result)

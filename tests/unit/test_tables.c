@@ -1,7 +1,7 @@
 #include "base/map.h"
+#include "base/pool.h"
 #include "base/word_map.h"
-#include "model/lanes.h"
-#include "model/span_pool.h"
+
 #include "model/threads.h"
 #include "support/unit.h"
 
@@ -56,44 +56,22 @@ UNIT_TEST(spellings_of_an_id_are_one_thread)
     tk_threads_free(&threads);
 }
 
-static unsigned place(tk_lanes *lanes, int64_t start, int64_t end, bool is_begin)
+UNIT_TEST(tables_stay_within_their_budget_and_give_it_back)
 {
-    unsigned lane;
-    assert_true(tk_lanes_place(lanes, start, end, is_begin, &lane, NULL));
-    return lane;
-}
-
-UNIT_TEST(a_span_takes_the_first_lane_where_it_nests)
-{
-    tk_lanes lanes = {0};
-    assert_int_equal(place(&lanes, 0, 10, false), 0);
-    assert_int_equal(place(&lanes, 5, 20, true), 1);
-    assert_int_equal(place(&lanes, 6, 10, false), 0);
-    assert_int_equal(place(&lanes, 7, 30, false), 2);
-    assert_int_equal(place(&lanes, 10, 40, false), 0);
-    assert_int_equal(tk_lanes_end(&lanes), 1);
-    assert_int_equal(tk_lanes_end(&lanes), 0);
-    for (int depth = 0; depth < TK_DEEPEST_SHOWN; depth++)
-        assert_int_equal(place(&lanes, 50, 60, false), 0);
-    assert_int_equal(place(&lanes, 50, 60, false), 1);
-    tk_lanes_free(&lanes);
-}
-
-UNIT_TEST(an_end_finds_its_begin_among_the_top_1024)
-{
-    tk_span_pool pool = TK_SPAN_POOL_OF(tk_stacked);
-    tk_span_number stack = 0;
-    for (uint32_t name = 1; name <= 1025; name++) {
-        tk_stacked *span = tk_span_pool_push(&pool, &stack);
-        *span = (tk_stacked){span->below, name, 7};
-    }
-    assert_ptr_equal(tk_span_pool_search(&pool, &stack, 0, 0), &stack);
-    assert_null(tk_span_pool_search(&pool, &stack, 2, 8));
-    assert_null(tk_span_pool_search(&pool, &stack, 1, 7));
-    const tk_stacked *found = tk_span_pool_pop(&pool, tk_span_pool_search(&pool, &stack, 2, 7));
-    assert_int_equal(found->name_hash, 2);
-    assert_non_null(tk_span_pool_search(&pool, &stack, 1, 7));
-    tk_span_pool_free(&pool);
+    tk_budget budget = {.limit = 100000};
+    tk_pool pool = {.item_size = 64, .budget = &budget};
+    size_t count = 0;
+    while (count < 2000 && tk_pool_take(&pool))
+        count++;
+    assert_int_equal(count, 100000 / (64 * TK_POOL_CHUNK) * TK_POOL_CHUNK);
+    assert_true(budget.exceeded);
+    tk_word_map map = TK_WORD_MAP_WITHIN(&budget, uint64_t);
+    for (count = 0; count < 2000 && tk_word_map_get(&map, count, NULL);)
+        count++;
+    assert_in_range(count, 1, 106); /* 1,696 bytes are left, and an entry takes 16 */
+    tk_word_map_free(&map);
+    tk_pool_free(&pool);
+    assert_int_equal(budget.used, 0);
 }
 
 int main(void)
@@ -102,8 +80,7 @@ int main(void)
         cmocka_unit_test(a_map_keeps_values_in_place_and_in_order),
         cmocka_unit_test(a_word_map_agrees_with_an_array),
         cmocka_unit_test(spellings_of_an_id_are_one_thread),
-        cmocka_unit_test(a_span_takes_the_first_lane_where_it_nests),
-        cmocka_unit_test(an_end_finds_its_begin_among_the_top_1024),
+        cmocka_unit_test(tables_stay_within_their_budget_and_give_it_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,13 +1,16 @@
 #include "analysis/info/summary.h"
 
 #include "base/utf8.h"
+#include "model/edit.h"
 #include "model/metadata.h"
 #include "model/phase.h"
+#include "sort/sort.h"
+#include "timeline/step.h"
 
 enum {
     TABLE_BYTES = 4 << 20,
     LONGEST_THREAD_NAME = 256,
-    MOST_OPEN_BEGINS = 1 << 17,
+
     /* What an argument takes besides its key and its text: in JSON, and in a binary format. */
     JSON_ARG_BYTES = 6,
     JSON_NUMBER_BYTES = 3,
@@ -125,30 +128,45 @@ TK_ALWAYS_INLINE uint64_t estimate_arg_bytes(const tk_summary *summary, const tk
     return bytes;
 }
 
-TK_ALWAYS_INLINE void open_begin(tk_summary *summary, tk_thread_tally *thread,
-                                 tk_counted_begin begin)
+typedef struct counted_begin {
+    uint64_t bytes;
+    tk_tally *name;
+    tk_tally *category;
+} counted_begin;
+
+/* Counts the event under its name, category and length; an end, under those of its begin. */
+TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, tk_tally tally)
 {
-    if (TK_UNLIKELY(thread->untracked ||
-                    (!summary->begins.unused && summary->begins.count == MOST_OPEN_BEGINS))) {
-        thread->untracked++;
+    tk_step step = {0};
+    if (tk_is_begin_or_end(event->phase) && !summary->budget.exceeded &&
+        !tk_timeline_step(&summary->timeline, event, &step, TK_PAIRS | TK_CHECK_ORDER)) {
+        summary->failed |= !summary->budget.exceeded;
+        step.slice = NULL;
+    }
+    counted_begin *begin = step.slice ? TK_DATA(counted_begin, step.slice) : NULL;
+    bool ends = begin && event->phase == 'E';
+    tk_tally *name = ends ? begin->name : tk_word_tally(&summary->names, event->name);
+    tk_tally *category =
+        ends ? begin->category : tk_word_tally(&summary->categories, event->category);
+    if (TK_UNLIKELY(!name || !category)) {
+        summary->failed = true;
         return;
     }
-    begin.stacked.below = thread->open;
-    tk_counted_begin *opened = tk_span_pool_push(&summary->begins, &thread->open);
-    if (TK_LIKELY(opened))
-        *opened = begin;
-    else
-        summary->failed = true;
+    tk_tally_add(name, tally);
+    tk_tally_add(category, tally);
+    if (ends)
+        tk_tally_add(length_class(summary, tk_slice_length(step.slice)),
+                     (tk_tally){2, begin->bytes + tally.bytes});
+    else if (begin)
+        *begin = (counted_begin){tally.bytes, name, category};
+    else if (event->flags & TK_HAS_DURATION)
+        tk_tally_add(length_class(summary, event->duration), tally);
 }
 
-/* The begin that an end closes, valid until the next one opens, or NULL. */
-TK_ALWAYS_INLINE const tk_counted_begin *close_begin(tk_summary *summary, tk_thread_tally *thread)
+static TK_NEVER_INLINE void put_off(tk_summary *summary, const tk_event *half, uint64_t bytes)
 {
-    if (TK_UNLIKELY(thread->untracked || !thread->open)) {
-        thread->untracked -= thread->untracked > 0;
-        return NULL;
-    }
-    return tk_span_pool_pop(&summary->begins, &thread->open);
+    summary->failed |= !TK_PUSH(summary->halves.events, tk_bare_copy(half, half->phase)) ||
+                       !TK_PUSH(summary->halves.keys, bytes);
 }
 
 TK_ALWAYS_INLINE void count_time(tk_summary *summary, const tk_event *event, tk_tally tally)
@@ -167,28 +185,16 @@ TK_ALWAYS_INLINE void count_time(tk_summary *summary, const tk_event *event, tk_
 TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, tk_tally tally)
 {
     tk_thread_tally *thread = thread_of(summary, event);
-    const tk_counted_begin *begin =
-        thread && event->phase == 'E' ? close_begin(summary, thread) : NULL;
-    tk_tally *name = begin ? begin->name : tk_word_tally(&summary->names, event->name);
-    tk_tally *category =
-        begin ? begin->category : tk_word_tally(&summary->categories, event->category);
-    if (TK_UNLIKELY(!thread || !name || !category)) {
+    if (TK_UNLIKELY(!thread)) {
         summary->failed = true;
         return;
     }
     tk_tally_add(&thread->tally, tally);
     tk_tally_add(&thread->process->tally, tally);
-    tk_tally_add(name, tally);
-    tk_tally_add(category, tally);
-
-    if (begin)
-        tk_tally_add(length_class(summary, tk_subtract_clamped(event->time, begin->time)),
-                     (tk_tally){2, begin->bytes + tally.bytes});
-    else if (event->phase == 'B')
-        open_begin(summary, thread,
-                   (tk_counted_begin){{0}, event->time, tally.bytes, name, category});
-    else if (event->flags & TK_HAS_DURATION)
-        tk_tally_add(length_class(summary, event->duration), tally);
+    if (summary->sort && tk_is_begin_or_end(event->phase))
+        put_off(summary, event, tally.bytes);
+    else
+        count_labels(summary, event, tally);
     if (event->arg_count && event->phase != 'C') {
         uint64_t arg_bytes = estimate_arg_bytes(summary, event);
         summary->arg_bytes += TK_MIN(arg_bytes, tally.bytes);
@@ -216,7 +222,7 @@ static void count_event(tk_summary *summary, const tk_event *event, uint64_t end
 static void count_batches(tk_summary *summary, tk_source *source, tk_batch *batch, tk_batch *next)
 {
     tracekit_status status = tk_pull(source, batch);
-    while (status == TRACEKIT_OK && !summary->failed) {
+    while (status == TRACEKIT_OK && !summary->failed && !summary->timeline.needs_sort) {
         const tk_event *events = batch->events.items;
         size_t last = batch->events.count - 1;
         for (size_t at = 0; at < last && !summary->failed; at++)
@@ -224,11 +230,19 @@ static void count_batches(tk_summary *summary, tk_source *source, tk_batch *batc
         status = tk_pull(source, next);
         count_event(summary, &events[last],
                     status == TRACEKIT_OK ? next->events.items[0].offset : source->read.size);
+        if (summary->sort && tk_sort_add(summary->sort, &summary->halves) != TRACEKIT_OK)
+            return;
+        tk_batch_clear(&summary->halves);
         tk_batch_swap(batch, next);
+    }
+    while (summary->sort && !summary->failed && tk_pull(summary->sort, batch) == TRACEKIT_OK) {
+        for (size_t at = 0; at < batch->events.count && !summary->failed; at++)
+            count_labels(summary, &batch->events.items[at], (tk_tally){1, batch->keys.items[at]});
     }
 }
 
-tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error *error)
+static tracekit_status read_once(tk_summary *summary, tk_source *source, bool sorts,
+                                 tk_error *error)
 {
     *summary = (tk_summary){
         .names.map = TK_MAP_OF(tk_tally),
@@ -237,12 +251,16 @@ tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error
         .threads.table = TK_THREADS_OF(tk_thread_tally),
         .processes.table = TK_THREADS_OF(tk_thread_tally),
         .density = TK_DENSITY_INIT,
-        .begins = TK_SPAN_POOL_OF(tk_counted_begin),
+        .budget.limit = TK_MAX(source->options.memory, TK_LEAST_TABLE_MEMORY),
         .start = INT64_MAX,
         .end = INT64_MIN,
         .previous_time = INT64_MIN,
         .is_binary = tracekit_format_is_binary(tracekit_source_format(source)),
     };
+    tk_timeline_init(&summary->timeline, (tk_data_sizes){.slice = sizeof(counted_begin)},
+                     &summary->budget);
+    if (sorts && !(summary->sort = tk_sort_new(&source->options, TK_SORT_QUIET)))
+        return tk_fail_memory(error);
     tk_batch batch = {0};
     tk_batch next = {0};
     count_batches(summary, source, &batch, &next);
@@ -253,7 +271,20 @@ tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error
         tk_tally_add(&summary->all, summary->kinds[kind]);
     if (summary->failed || summary->threads.table.key.failed || summary->processes.table.key.failed)
         return tk_fail_memory(error);
-    return tk_fail_like(error, &source->error);
+    tk_fail_like(error, &source->error);
+    return sorts ? tk_fail_like(error, &summary->sort->error) : error->status;
+}
+
+/* Most files have each thread's begins and ends in order, and need no sort. */
+tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error *error)
+{
+    bool can_retry = tk_is_unread_file(source);
+    TK_TRY(read_once(summary, source, !can_retry, error));
+    if (!can_retry || !summary->timeline.needs_sort)
+        return TRACEKIT_OK;
+    tk_summary_free(summary);
+    tracekit_source_rewind(source);
+    return read_once(summary, source, true, error);
 }
 
 void tk_summary_free(tk_summary *summary)
@@ -265,5 +296,7 @@ void tk_summary_free(tk_summary *summary)
     tk_threads_free(&summary->processes.table);
     tk_density_free(&summary->density);
     tk_arena_free(&summary->arena);
-    tk_span_pool_free(&summary->begins);
+    tk_timeline_free(&summary->timeline);
+    tracekit_source_free(summary->sort);
+    tk_batch_free(&summary->halves);
 }

@@ -5,10 +5,10 @@
 #include "analysis/info/density.h"
 #include "analysis/info/producer.h"
 #include "model/source.h"
-#include "model/span_pool.h"
 #include "model/threads.h"
 #include "model/wall_clock.h"
 #include "report/thread_label.h"
+#include "timeline/timeline.h"
 
 typedef enum tk_event_kind {
     TK_KIND_COMPLETE,
@@ -38,8 +38,6 @@ typedef struct tk_thread_tally {
     tk_tally tally;
     tk_thread_label label;
     struct tk_thread_tally *process;
-    tk_span_number open; /* a thread's begins */
-    uint64_t untracked;  /* further ones inside those, for which there was no room */
 } tk_thread_tally;
 
 /* Likewise by thread or process. */
@@ -48,17 +46,9 @@ typedef struct tk_thread_tallies {
     tk_thread_tally rest;
 } tk_thread_tallies;
 
-typedef struct tk_counted_begin {
-    tk_stacked stacked;
-    int64_t time;
-    uint64_t bytes;
-    tk_tally *name;
-    tk_tally *category;
-} tk_counted_begin;
-
 /*
  * Metadata is in `all` and `kinds` only. An end counts under its begin's name and category, and
- * both under the span's length, where they pair up in the order of the input.
+ * both under the span's length.
  */
 typedef struct tk_summary {
     tk_tally all;
@@ -80,7 +70,10 @@ typedef struct tk_summary {
     tk_producer_guess producer;
 
     tk_arena arena; /* of thread and process names */
-    tk_span_pool begins;
+    tk_timeline timeline;
+    tk_budget budget; /* once it is exceeded, ends count by themselves */
+    tk_source *sort;  /* for begins and ends, with their bytes as keys; NULL to try file order */
+    tk_batch halves;  /* on their way to it */
     bool is_binary;
     bool member_continues;
     bool failed;

@@ -40,7 +40,8 @@ bool tk_counters_add(tk_counters *counters, const tk_keys *keys, const tk_event 
 
     for (uint32_t at = 0; at < event->arg_count; at++) {
         double value;
-        if (!tk_arg_number(&event->args[at], &value) || !isfinite(value))
+        if (tk_arg_is_replaced(event, at) || !tk_arg_number(&event->args[at], &value) ||
+            !isfinite(value))
             continue;
         key->size = shared;
         tk_add_key_part(key, event->args[at].key, false);

@@ -1,170 +1,156 @@
 /* The pass that turns one trace's events into figures. */
 #include "analysis/stats/gather.h"
 
-#include "analysis/stats/slim.h"
-#include "model/source.h"
+#include <stdlib.h>
 
-static tk_group *planned_group(tk_gathering *gathering)
-{
-    uint32_t index;
-    if (tk_spool_read(gathering->begin_groups, gathering->begins++ * sizeof index, &index,
-                      sizeof index, &gathering->stats->error))
-        return NULL;
-    return gathering->stats->groups.entries.items[index].value;
-}
+#include "ops/filter/queries.h"
 
-/* A begin that the sort has measured is as good as a complete event. */
-TK_ALWAYS_INLINE void open_span(tk_gathering *gathering, tk_stats_track *track,
-                                const tk_event *event, const tk_thread_label *thread)
+TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, const tk_step *step)
 {
-    tk_group *group = TK_UNLIKELY(gathering->begin_groups) && event->phase != 'X'
-                          ? planned_group(gathering)
-                          : tk_gather_group(gathering, event, thread);
-    if (TK_UNLIKELY(!group))
-        return;
-    bool end_is_known = event->phase != 'b' && (event->flags & (TK_HAS_DURATION | TK_MEASURED));
-    tk_stats_span *span = tk_timesheet_open(&gathering->timesheet, track, group, event->time,
-                                            end_is_known ? tk_event_end(event) : TK_OPEN_ENDED);
-    if (TK_UNLIKELY(!span))
-        return;
-    span->site = thread;
-    span->awaits_end = !end_is_known && event->phase != 'X';
-    if (event->phase == 'b')
-        span->stacked.name_hash = tk_str_hash(event->name);
-}
-
-static void open_async(tk_gathering *gathering, const tk_event *event,
-                       const tk_thread_label *thread)
-{
-    tk_stats_track *track = tk_word_map_get(&gathering->timesheet.async, tk_slim_link(event), NULL);
-    if (track)
-        open_span(gathering, track, event, thread);
-    else
-        gathering->timesheet.failed = true;
-}
-
-static void close_async(tk_timesheet *timesheet, const tk_event *event)
-{
-    tk_stats_track *track = tk_word_map_find(&timesheet->async, tk_slim_link(event));
-    if (!track || !track->top)
-        return;
-    tk_timesheet_close(timesheet, track, tk_timesheet_find_async(timesheet, track, event),
-                       event->time);
-    if (!track->top)
-        tk_word_map_remove(&timesheet->async, track);
-}
-
-/* A thread that mixes begins with complete events needs the sort to measure its begins. */
-TK_ALWAYS_INLINE bool is_in_order(tk_gathering *gathering, tk_thread_track *thread,
-                                  const tk_event *event)
-{
-    if (event->phase == 'M')
-        return true;
-    if (event->time < gathering->latest_time)
+    const tk_thread_label *thread = tk_label_of(step->thread);
+    tk_group *group;
+    if (TK_UNLIKELY(gathering->is_planned) && step->role != TK_ROLE_COMPLETE) {
+        uint32_t index = *TK_PAGED_AT(&gathering->begin_groups, uint32_t, gathering->begins++);
+        group = gathering->stats->groups.entries.items[index].value;
+    } else if (TK_UNLIKELY(!(group = tk_gather_group(gathering, event, thread)))) {
         return false;
-    gathering->latest_time = event->time;
-    if (event->phase != 'B' && event->phase != 'X')
-        return true;
-    if (!thread->span_phase)
-        thread->span_phase = event->phase;
-    if (thread->span_phase != event->phase)
+    }
+    tk_self_time_open(&gathering->times, step->slice, group, thread,
+                      step->role != TK_ROLE_ASYNC_BEGIN || gathering->stacks_async);
+    return true;
+}
+
+/* False if there is no memory. */
+TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event, unsigned features)
+{
+    tk_timeline *timeline = &gathering->timeline;
+    tk_stats *stats = gathering->stats;
+    tk_thread *thread = tk_gather_thread(gathering, event);
+    if (TK_UNLIKELY(!thread))
         return false;
-    if (event->phase == 'B')
+    tk_role role = tk_role_of(event);
+    if ((features & TK_CHECK_ORDER) && role != TK_ROLE_METADATA) {
+        timeline->needs_sort |= event->time < gathering->latest_time;
+        gathering->latest_time = event->time;
+    }
+    if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN) {
+        int64_t end = tk_nesting_end(event, role);
+        while (tk_must_leave(thread, event->time, end)) {
+            tk_slice *left = tk_timeline_leave(timeline, thread);
+            timeline->needs_sort |= (features & TK_CHECK_ORDER) && left->start == event->time &&
+                                    left->end > event->time;
+            tk_self_time_close(&gathering->times, left, event->time, true);
+        }
+    } else if (role == TK_ROLE_COUNTER) {
+        return tk_counters_add(&stats->counters, &stats->keys, event, tk_label_of(thread)->process);
+    } else if (tk_is_async_role(role) && !gathering->counts_async) {
+        stats->async_left_out += role == TK_ROLE_ASYNC_BEGIN;
         return true;
-    const tk_stats_span *before =
-        thread->track.top ? tk_timesheet_span(&gathering->timesheet, thread->track.top) : NULL;
-    bool holds_earlier =
-        before && before->start == event->time && before->end < tk_event_end(event);
-    return (event->flags & TK_HAS_DURATION) && !holds_earlier;
+    }
+    tk_step step;
+    if (TK_UNLIKELY(!tk_timeline_step_on(timeline, event, role, thread, &step, features)))
+        return false;
+    if (role == TK_ROLE_ASYNC_END && step.slice)
+        tk_self_time_close(&gathering->times, step.slice, event->time,
+                           !(step.oddities & TK_CROSSES));
+    return role == TK_ROLE_END || role == TK_ROLE_ASYNC_END || !step.slice ||
+           open_span(gathering, event, &step);
+}
+
+TK_ALWAYS_INLINE void take_events(tk_gathering *gathering, unsigned features)
+{
+    const tk_event *end = gathering->batch.events.items + gathering->batch.events.count;
+    for (const tk_event *event = gathering->batch.events.items; event != end; event++) {
+        if (TK_UNLIKELY(
+                !take_event(gathering, event, features | TK_PAIRS | TK_NESTING | TK_ASYNC))) {
+            gathering->times.failed = true;
+            return;
+        }
+    }
 }
 
 static void take_batch(tk_gathering *gathering)
 {
-    tk_timesheet *timesheet = &gathering->timesheet;
-    tk_stats *stats = gathering->stats;
-    for (size_t at = 0; at < gathering->batch.events.count; at++) {
-        const tk_event *event = &gathering->batch.events.items[at];
-        tk_thread_track *thread = tk_gather_thread(gathering, event);
-        if (TK_UNLIKELY(!thread))
-            return;
-        if (gathering->checks_order && TK_UNLIKELY(!is_in_order(gathering, thread, event))) {
-            gathering->is_out_of_order = true;
-            return;
-        }
-        tk_stats_track *track = &thread->track;
-        switch (event->phase) {
-        case 'B':
-        case 'X':
-            open_span(gathering, track, event, thread->site);
-            break;
-        case 'E':
-            if (track->top && tk_timesheet_span(timesheet, track->top)->awaits_end)
-                tk_timesheet_close(timesheet, track, &track->top, event->time);
-            break;
-        case 'b':
-            open_async(gathering, event, thread->site);
-            break;
-        case 'e':
-            close_async(timesheet, event);
-            break;
-        case 'C':
-            timesheet->failed |=
-                !tk_counters_add(&stats->counters, &stats->keys, event, thread->site->process);
-            break;
-        default:
-            tk_gather_name(gathering, event);
-        }
-    }
+    if (gathering->batch.events.count == 0)
+        return;
+    if (gathering->checks_order)
+        take_events(gathering, TK_CHECK_ORDER);
+    else
+        take_events(gathering, 0);
 }
 
-static void close_all(tk_gathering *gathering, int64_t time)
+static bool close_all(tk_gathering *gathering, int64_t trace_end)
 {
-    tk_timesheet *timesheet = &gathering->timesheet;
-    for (size_t at = 0; at < tk_threads_count(&gathering->threads); at++) {
-        tk_thread_track *thread = tk_threads_at(&gathering->threads, at);
-        tk_timesheet_close_all(timesheet, &thread->track, time);
+    tk_timeline *timeline = &gathering->timeline;
+    for (size_t at = 0; at < tk_timeline_thread_count(timeline); at++) {
+        for (tk_thread *thread = tk_timeline_thread_at(timeline, at); thread->nest;) {
+            tk_slice *left = tk_timeline_leave(timeline, thread);
+            /* An unmeasured begin was taken to end inside its parent. */
+            timeline->needs_sort |= left->parent && left->parent->end < left->end;
+            tk_self_time_close(&gathering->times, left,
+                               left->end == TK_NEVER_ENDS ? trace_end : left->end, true);
+        }
     }
-    size_t cursor = 0;
-    for (tk_stats_track *track; (track = tk_word_map_next(&timesheet->async, &cursor, NULL));)
-        tk_timesheet_close_all(timesheet, track, time);
+    tk_slices open = {0};
+    bool succeeded = tk_timeline_list_open(timeline, &open);
+    while (succeeded && open.count--) {
+        if (open.items[open.count]->is_async)
+            tk_self_time_close(&gathering->times, open.items[open.count], trace_end, true);
+    }
+    free(open.items);
+    return succeeded && !gathering->times.failed;
 }
 
-static tracekit_status take_source(tk_gathering *gathering, const tk_slim_findings *findings)
+static tracekit_status take_source(tk_gathering *gathering, const tk_projection *projection)
 {
-    if (tk_pull(gathering->source, &gathering->batch) == TRACEKIT_OK && findings->ends_have_values)
+    tk_error *error = &gathering->stats->error;
+    if (tk_pull(gathering->source, &gathering->batch) == TRACEKIT_OK &&
+        projection->ends_have_values)
         TK_TRY(tk_plan_groups(gathering));
     TK_TRY(tk_gather_batches(gathering, take_batch));
-    close_all(gathering, findings->end);
-    return gathering->timesheet.failed ? tk_fail_memory(&gathering->stats->error) : TRACEKIT_OK;
+    if (!close_all(gathering, projection->end))
+        return tk_fail_memory(error);
+    return gathering->checks_order
+               ? TRACEKIT_OK
+               : tk_timeline_check_lengths(&gathering->timeline, error, gathering->file);
 }
 
 /* Returns whether the events were in order. Errors are the stats'. */
 static bool gather(tk_stats *stats, tk_source *source, const char *file,
-                   const tk_slim_findings *findings)
+                   const tk_projection *projection)
 {
+    bool is_by_place = false;
+    for (size_t at = 0; at < stats->keys.count; at++)
+        is_by_place |= tk_key_is_place(&stats->keys.items[at]);
+    stats->budget.limit = source->options.table_memory;
+    stats->budget.file = file;
+    /* An async span is no thread's busy time. */
     tk_gathering gathering = {
         .stats = stats,
         .source = source,
         .file = file,
-        .threads = TK_THREADS_OF(tk_thread_track),
-        .processes = TK_THREADS_OF(tk_thread_label *),
-        .timesheet = TK_TIMESHEET_INIT,
+        .times = {.pool = {sizeof(tk_recursion), .budget = &stats->budget},
+                  .recursions = TK_WORD_MAP_WITHIN(&stats->budget, tk_recursion *),
+                  .stacks = stats->keeps_stacks ? &stats->stacks : NULL},
+        .counts_async = !is_by_place || projection->asks_for_async,
+        .stacks_async = projection->asks_for_async,
         .checks_order = !source->sorted,
         .latest_time = INT64_MIN,
     };
-    gathering.timesheet.stacks = stats->keeps_stacks ? &stats->stacks : NULL;
-    gathering.timesheet.histogram_bytes = stats->histogram_bytes;
-    take_source(&gathering, findings);
-    stats->histogram_bytes = gathering.timesheet.histogram_bytes;
-
+    tk_data_sizes sizes = {sizeof(tk_timed_span), sizeof(tk_thread_label *),
+                           sizeof(tk_thread_label *)};
+    tk_timeline_init(&gathering.timeline, sizes, &stats->budget);
+    tk_paged_array_init(&gathering.begin_groups, &source->options, &stats->error);
+    take_source(&gathering, projection);
+    bool is_in_order = !gathering.timeline.needs_sort;
     tk_batch_free(&gathering.batch);
-    tk_threads_free(&gathering.threads);
-    tk_threads_free(&gathering.processes);
-    tk_timesheet_free(&gathering.timesheet);
+    tk_timeline_free(&gathering.timeline);
+    tk_pool_free(&gathering.times.pool);
+    tk_word_map_free(&gathering.times.recursions);
     tk_buffer_free(&gathering.key);
     tk_buffer_free(&gathering.scratch);
-    tk_spool_free(gathering.begin_groups);
-    return !gathering.is_out_of_order;
+    tk_paged_array_free(&gathering.begin_groups);
+    return is_in_order || stats->error.status;
 }
 
 /*
@@ -180,7 +166,7 @@ static bool may_skip_sort(const tk_stats *stats, tk_source *source)
 }
 
 static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool tries_unsorted,
-                                       const tk_slim_findings *findings)
+                                       const tk_projection *projection)
 {
     if (!*source)
         return tk_fail_memory(&stats->error);
@@ -189,7 +175,7 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
     if (stats->arena.failed)
         return tk_fail_memory(&stats->error);
 
-    if (!tries_unsorted || !gather(stats, *source, file, findings)) {
+    if (!tries_unsorted || !gather(stats, *source, file, projection)) {
         if (tries_unsorted) {
             tk_stats_forget(stats);
             tracekit_source_rewind(*source);
@@ -197,9 +183,9 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
         *source = tracekit_sort(*source);
         if (!*source)
             return tk_fail_memory(&stats->error);
-        gather(stats, *source, file, findings);
+        gather(stats, *source, file, projection);
     }
-    if (!TK_PUSH(stats->inputs, (tk_stats_input){file, findings->cut, findings->damaged}))
+    if (!TK_PUSH(stats->inputs, (tk_stats_input){file, projection->cut, projection->damaged}))
         return tk_fail_memory(&stats->error);
     return stats->error.status;
 }
@@ -207,9 +193,9 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
 {
     bool tries_unsorted = !tk_trust_seal(source) && may_skip_sort(stats, source);
-    tk_slim_findings findings = {0};
-    source = tk_slim(source, &stats->keys, &findings);
-    tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &findings);
+    tk_projection projection = {0};
+    source = tk_project(source, &stats->keys, &projection);
+    tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &projection);
     tracekit_source_free(source);
     return status;
 }

@@ -1,52 +1,50 @@
-/* Finding the thread and the group of an event, within the limit on memory. */
+/* Finding the thread and the group of an event. */
 #include "analysis/stats/gather.h"
-#include "model/metadata.h"
 
-#define LEAST_TABLE_LIMIT TK_MIB(256)
-
-static tk_thread_label *new_site(tk_gathering *gathering, tk_id id, const tk_thread_label *process)
+static tk_thread_label *new_label(tk_gathering *gathering, tk_id id, const tk_thread_label *process)
 {
-    tk_arena *arena = &gathering->stats->sites;
+    tk_arena *arena = &gathering->stats->labels;
     if (tk_id_is_text(id))
         id.text = tk_arena_copy(arena, tk_id_text(id)).data;
-    tk_thread_label *site = tk_arena_take(arena, sizeof *site);
+    tk_thread_label *label = tk_arena_take(arena, sizeof *label);
     if (arena->failed)
         return NULL;
-    *site = (tk_thread_label){.id = id, .process = process, .file = gathering->file};
-    return site;
+    *label = (tk_thread_label){.id = id, .process = process, .file = gathering->file};
+    return label;
 }
 
-static tk_thread_label *process_of(tk_gathering *gathering, const tk_event *event)
+/* Inputs may come from several machines, so one pid in two of them is two processes. */
+static tk_thread_label *new_process_label(tk_gathering *gathering, const tk_event *event)
 {
-    tk_thread_label **process = tk_process_of(&gathering->processes, event);
-    if (process && !*process)
-        *process = new_site(gathering, tk_process_id(event), NULL);
-    return process ? *process : NULL;
+    tk_thread_label *label = new_label(gathering, tk_process_id(event), NULL);
+    bool *is_taken = label ? tk_process_of(&gathering->stats->pids, event) : NULL;
+    if (!is_taken)
+        return NULL;
+    label->shares_id = *is_taken;
+    *is_taken = true;
+    return label;
 }
 
-tk_thread_track *tk_gather_new_thread(tk_gathering *gathering, const tk_event *event,
-                                      tk_thread_track *thread)
+static void copy_name(tk_arena *arena, tk_thread_label *label, tk_str name)
 {
-    const tk_thread_label *process = thread ? process_of(gathering, event) : NULL;
-    if (process)
-        thread->site = new_site(gathering, tk_thread_id(event), process);
-    if (process && thread->site)
-        return thread;
-    gathering->timesheet.failed = true;
-    return NULL;
+    if (!tk_str_equal(name, label->name))
+        label->name = tk_arena_copy(arena, name);
 }
 
-void tk_gather_name(tk_gathering *gathering, const tk_event *event)
+bool tk_gather_label(tk_gathering *gathering, const tk_event *event, tk_thread *thread)
 {
-    tk_thread_track *thread = tk_gather_thread(gathering, event);
-    if (!thread)
-        return;
-    tk_thread_label *site =
-        TK_STR_IS(event->name, "thread_name") ? thread->site : process_of(gathering, event);
-    tk_str name = tk_given_name(event);
-    if (site && name.size && !tk_str_equal(name, site->name))
-        site->name = tk_arena_copy(&gathering->stats->sites, name);
-    gathering->timesheet.failed |= !site || gathering->stats->sites.failed;
+    tk_thread_label **process = TK_DATA(tk_thread_label *, thread->process);
+    tk_thread_label **own = TK_DATA(tk_thread_label *, thread);
+    if ((!*process && !(*process = new_process_label(gathering, event))) ||
+        (!*own && !(*own = new_label(gathering, tk_thread_id(event), *process))))
+        return false;
+    if (event->phase != TRACEKIT_PHASE_METADATA)
+        return true;
+    if (!tk_timeline_take_name(&gathering->timeline, thread, event))
+        return false;
+    copy_name(&gathering->stats->labels, *own, thread->name);
+    copy_name(&gathering->stats->labels, *process, thread->process->name);
+    return !gathering->stats->labels.failed;
 }
 
 static tk_group *group_with_key(tk_gathering *gathering, tk_str key)
@@ -58,7 +56,7 @@ static tk_group *group_with_key(tk_gathering *gathering, tk_str key)
         *group = (tk_group){.key = TK_LAST(groups->entries).key,
                             .key_count = (uint32_t)gathering->stats->keys.count,
                             .index = (uint32_t)groups->entries.count - 1};
-    gathering->timesheet.failed |= !group;
+    gathering->times.failed |= !group;
     return group;
 }
 
@@ -77,7 +75,7 @@ static tk_group *group_with_values(tk_gathering *gathering, const tk_event *even
         tk_add_key_part(&gathering->key, value, at + 1 == keys->count);
     }
     if (gathering->key.failed || gathering->scratch.failed) {
-        gathering->timesheet.failed = true;
+        gathering->times.failed = true;
         return NULL;
     }
     return group_with_key(gathering, tk_buffer_str(&gathering->key));
@@ -89,56 +87,57 @@ tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event,
     return group_with_values(gathering, event, thread, NULL);
 }
 
-tk_group *tk_gather_regroup(tk_gathering *gathering, const tk_group *begin, const tk_event *end)
-{
-    return group_with_values(gathering, end, NULL, begin);
-}
-
-static tracekit_status check_memory(tk_gathering *gathering)
-{
-    tk_stats *stats = gathering->stats;
-    const tk_timesheet *timesheet = &gathering->timesheet;
-    if (timesheet->failed)
-        return tk_fail_memory(&stats->error);
-
-    const struct {
-        size_t bytes;
-        const char *what;
-    } tables[] = {
-        {tk_map_bytes(&stats->groups) + timesheet->histogram_bytes, "groups"},
-        {tk_map_bytes(&stats->counters.series), "counters"},
-        {tk_map_bytes(&gathering->threads.map) + tk_map_bytes(&gathering->processes.map) +
-             stats->sites.size,
-         "threads"},
-        {tk_span_pool_bytes(&timesheet->spans) + tk_word_map_bytes(&timesheet->async) +
-             tk_word_map_bytes(&timesheet->outermost),
-         "spans open at once"},
-        {stats->stacks.frames.count * sizeof(tk_stack_frame) +
-             tk_word_map_bytes(&stats->stacks.children),
-         "distinct stacks"},
-    };
-    size_t total = 0;
-    size_t largest = 0;
-    for (size_t at = 0; at < TK_COUNT(tables); at++) {
-        total += tables[at].bytes;
-        largest = tables[at].bytes > tables[largest].bytes ? at : largest;
-    }
-    size_t limit = TK_MAX(gathering->source->options.memory, LEAST_TABLE_LIMIT);
-    if (total <= limit)
-        return stats->error.status;
-    return tk_fail(&stats->error, TRACEKIT_ERROR_LIMIT,
-                   "%s: there are too many %s for the limit of %zuM; select less of the trace, or "
-                   "raise --memory above that",
-                   gathering->file, tables[largest].what, limit >> 20);
-}
-
 tracekit_status tk_gather_batches(tk_gathering *gathering, void (*take)(tk_gathering *gathering))
 {
+    tk_stats *stats = gathering->stats;
     do {
+        size_t before = gathering->times.histogram_bytes;
         take(gathering);
-        if (gathering->is_out_of_order)
-            break;
-        TK_TRY(check_memory(gathering));
-    } while (tk_pull(gathering->source, &gathering->batch) == TRACEKIT_OK);
+        tk_budget_return(&stats->budget, before);
+        if (gathering->times.failed ||
+            !tk_budget_take(&stats->budget, gathering->times.histogram_bytes))
+            return tk_fail_memory(&stats->error);
+    } while (!(gathering->checks_order && gathering->timeline.needs_sort) && !stats->error.status &&
+             tk_pull(gathering->source, &gathering->batch) == TRACEKIT_OK);
+    return tk_fail_like(&stats->error, &gathering->source->error);
+}
+
+/* Here a slice's data is its number among the begins. */
+static bool plan_event(tk_gathering *gathering, const tk_event *event)
+{
+    tk_thread *thread = tk_gather_thread(gathering, event);
+    tk_step step;
+    if (!thread ||
+        !tk_timeline_step_on(&gathering->timeline, event, tk_role_of(event), thread, &step,
+                             gathering->counts_async ? TK_PAIRS | TK_ASYNC : TK_PAIRS))
+        return false;
+    if (!step.slice)
+        return true;
+    bool begins = step.role == TK_ROLE_BEGIN || step.role == TK_ROLE_ASYNC_BEGIN;
+    if (begins)
+        *TK_DATA(uint64_t, step.slice) = gathering->begins++;
+    uint32_t *index =
+        TK_PAGED_AT(&gathering->begin_groups, uint32_t, *TK_DATA(uint64_t, step.slice));
+    const tk_group *group =
+        group_with_values(gathering, event, tk_label_of(thread),
+                          begins ? NULL : gathering->stats->groups.entries.items[*index].value);
+    if (group)
+        *index = group->index;
+    return group;
+}
+
+static void plan_batch(tk_gathering *gathering)
+{
+    for (size_t at = 0; at < gathering->batch.events.count && !gathering->times.failed; at++)
+        gathering->times.failed |= !plan_event(gathering, &gathering->batch.events.items[at]);
+}
+
+tracekit_status tk_plan_groups(tk_gathering *gathering)
+{
+    TK_TRY(tk_gather_batches(gathering, plan_batch));
+    tk_timeline_restart(&gathering->timeline);
+    gathering->begins = 0;
+    gathering->is_planned = true;
+    tracekit_source_rewind(gathering->source);
     return tk_fail_like(&gathering->stats->error, &gathering->source->error);
 }

@@ -22,8 +22,9 @@ typedef struct tracekit_group {
     int64_t min;
     int64_t max;
     int64_t max_start; /* of the first span of that length */
-    const tk_thread_label *max_site;
+    const tk_thread_label *max_thread;
     uint64_t unfinished;
+    uint64_t async_count;
     tk_histogram lengths;
 } tk_group;
 

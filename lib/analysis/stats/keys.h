@@ -43,7 +43,7 @@ static inline bool tk_keys_have(const tk_keys *keys, tk_key_kind kind)
     return keys->kinds & 1U << kind;
 }
 
-static inline bool tk_key_is_site(const tk_key *key)
+static inline bool tk_key_is_place(const tk_key *key)
 {
     return key->kind >= TK_KEY_THREAD && key->kind <= TK_KEY_PROCESS_NAME;
 }

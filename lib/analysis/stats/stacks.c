@@ -21,6 +21,8 @@ uint32_t tk_stacks_enter(tk_stacks *stacks, uint32_t parent, const tk_group *gro
     if (!child)
         return 0;
     if (added) {
+        if (!tk_budget_take(stacks->children.budget, 2 * sizeof(tk_stack_frame)))
+            return 0;
         *child = (uint32_t)stacks->frames.count++;
         stacks->frames.items[*child] = (tk_stack_frame){group, 0, parent, depth + 1};
     }
@@ -33,7 +35,7 @@ static void add_stack(tk_buffer *line, const tk_keys *keys, const tk_group *cons
 {
     const char *separator = "";
     for (size_t key = 0; key < keys->count; key++) {
-        if (tk_key_is_site(&keys->items[key])) {
+        if (tk_key_is_place(&keys->items[key])) {
             tk_buffer_add_text(line, separator);
             tk_add_folded_name(line, tk_group_value(groups[0], key));
             separator = ";";
@@ -43,7 +45,7 @@ static void add_stack(tk_buffer *line, const tk_keys *keys, const tk_group *cons
         bool started = false;
         for (size_t key = 0; key < keys->count; key++) {
             tk_str value = tk_group_value(groups[level], key);
-            if (tk_key_is_site(&keys->items[key]) || (started && value.size == 0))
+            if (tk_key_is_place(&keys->items[key]) || (started && value.size == 0))
                 continue;
             tk_buffer_add_text(line, started ? " " : separator);
             tk_add_folded_name(line, value);
@@ -73,5 +75,5 @@ void tk_stacks_free(tk_stacks *stacks)
 {
     free(stacks->frames.items);
     tk_word_map_free(&stacks->children);
-    *stacks = TK_STACKS_INIT;
+    *stacks = (tk_stacks){.children = stacks->children};
 }

@@ -9,6 +9,10 @@ tracekit_stats *tracekit_stats_new(void)
         stats->groups = TK_MAP_OF(tk_group);
         stats->counters = TK_COUNTERS_INIT;
         stats->stacks = TK_STACKS_INIT;
+        stats->pids = TK_THREADS_OF(bool);
+        stats->budget.error = &stats->error;
+        stats->labels.budget = stats->pids.map.arena.budget = stats->groups.arena.budget =
+            stats->counters.series.arena.budget = stats->stacks.children.budget = &stats->budget;
     }
     return stats;
 }
@@ -149,8 +153,9 @@ void tk_stats_forget(tk_stats *stats)
     tk_map_free(&stats->groups);
     tk_counters_free(&stats->counters);
     tk_stacks_free(&stats->stacks);
-    tk_arena_free(&stats->sites);
-    stats->histogram_bytes = 0;
+    tk_arena_free(&stats->labels);
+    tk_threads_free(&stats->pids);
+    stats->async_left_out = stats->budget.used = 0;
 }
 
 void tracekit_stats_free(tracekit_stats *stats)

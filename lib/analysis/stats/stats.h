@@ -10,6 +10,7 @@
 #include "analysis/stats/stacks.h"
 #include "base/map.h"
 #include "model/source.h"
+#include "model/threads.h"
 #include "report/page.h"
 
 typedef struct tk_stats_input {
@@ -32,9 +33,11 @@ typedef struct tracekit_stats {
     tk_arena arena; /* keys and file names */
     TK_ARRAY(tk_stats_input) inputs;
 
-    tk_arena sites;
-    tk_map groups; /* one without spans lost them to the values on their ends, and is not shown */
-    size_t histogram_bytes;
+    tk_budget budget;
+    tk_arena labels;
+    tk_threads pids; /* that an input has had */
+    tk_map groups;   /* one without spans lost them to the values on their ends, and is not shown */
+    uint64_t async_left_out; /* of groups by thread or process */
     tk_counters counters;
     tk_stacks stacks;
 
@@ -47,7 +50,7 @@ typedef struct tracekit_stats {
 /* Reads one trace into the tables, and frees the source. */
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source);
 
-/* Empties the tables from `sites` to `stacks`. */
+/* Empties the tables from `labels` to `stacks`. */
 void tk_stats_forget(tk_stats *stats);
 
 /* These take stats that are ranked. */

@@ -43,12 +43,12 @@ static void add_csv_row(tk_buffer *csv, const tk_group *group, tk_buffer *scratc
     for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++)
         tk_buffer_printf(csv, "%" PRId64 ",", tracekit_group_metric(group, metric));
     tk_buffer_printf(csv, "%" PRIu64 ",%" PRId64, group->unfinished, group->max_start);
-    add_csv_id(csv, group->max_site->process->id, scratch);
-    add_csv_id(csv, group->max_site->id, scratch);
+    add_csv_id(csv, group->max_thread->process->id, scratch);
+    add_csv_id(csv, group->max_thread->id, scratch);
     tk_buffer_add_byte(csv, ',');
-    add_csv_text(csv, group->max_site->name, scratch);
+    add_csv_text(csv, group->max_thread->name, scratch);
     tk_buffer_add_byte(csv, ',');
-    add_csv_text(csv, tk_str_from(group->max_site->file), scratch);
+    add_csv_text(csv, tk_str_from(group->max_thread->file), scratch);
 }
 
 void tk_stats_write_csv(const tk_stats *stats, tk_page *page)

@@ -20,8 +20,9 @@ json_t *tk_json_stats_summary(const tk_stats *stats)
                                                   tk_json_text(tk_str_from(input->file)), "cut",
                                                   input->cut, "damaged", input->damaged));
     }
-    return json_pack("{so sI sI sI}", "inputs", inputs, "spans", (json_int_t)stats->spans,
-                     "unfinished", (json_int_t)stats->unfinished, "group_count",
+    return json_pack("{so sI sI sI sI}", "inputs", inputs, "spans", (json_int_t)stats->spans,
+                     "unfinished", (json_int_t)stats->unfinished, "async_left_out",
+                     (json_int_t)stats->async_left_out, "group_count",
                      (json_int_t)stats->ranking.count);
 }
 
@@ -48,7 +49,8 @@ json_t *tk_json_group_figures(const tk_group *group)
         figures = tk_json_set(figures, key, json_integer(tracekit_group_metric(group, metric)));
     }
     figures = tk_json_set(figures, "unfinished", json_integer((json_int_t)group->unfinished));
-    const tk_thread_label *thread = group->max_site;
+    figures = tk_json_set(figures, "async_count", json_integer((json_int_t)group->async_count));
+    const tk_thread_label *thread = group->max_thread;
     json_t *longest =
         json_pack("{ss sI so so so so}", TK_JSON_TIME("start", group->max_start), "pid",
                   tk_json_id(thread->process->id), "tid", tk_json_id(thread->id), "thread",

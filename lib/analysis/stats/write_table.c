@@ -35,9 +35,9 @@ static void fill_group(const void *context, size_t row, int id, tk_cell *cell)
     else if (id == LONGEST_START)
         tk_add_time(&cell->text, group->max_start);
     else if (id == LONGEST_THREAD)
-        tk_add_printable_label(&cell->text, group->max_site, tk_add_label);
+        tk_add_printable_label(&cell->text, group->max_thread, tk_add_label);
     else if (id == LONGEST_FILE)
-        tk_add_name(&cell->text, tk_str_from(group->max_site->file));
+        tk_add_name(&cell->text, tk_str_from(group->max_thread->file));
     else if (id >= FIRST_KEY)
         tk_add_name(&cell->text, tk_group_value(group, (size_t)(id - FIRST_KEY)));
 }
@@ -55,13 +55,14 @@ static void add_last_columns(tk_table *table, const tk_stats *stats, unsigned sp
 }
 
 /* Returns whether all columns had room. */
-static bool write_groups(const tk_stats *stats, tk_page *page, size_t rows)
+static bool write_groups(const tk_stats *stats, tk_page *page, const tk_ranked_group *groups,
+                         size_t rows)
 {
     static const unsigned spare[TK_METRIC_COUNT] = {
         [TRACEKIT_METRIC_TOTAL] = 1, [TRACEKIT_METRIC_SELF] = 2, [TRACEKIT_METRIC_COUNT] = 3,
         [TRACEKIT_METRIC_MAX] = 4,   [TRACEKIT_METRIC_P99] = 6,  [TRACEKIT_METRIC_P50] = 7,
         [TRACEKIT_METRIC_MEAN] = 8};
-    tk_table table = {.row_count = rows, .fill = fill_group, .context = stats->ranking.items};
+    tk_table table = {.row_count = rows, .fill = fill_group, .context = groups};
     for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
         bool orders = metric == stats->order;
         if (orders || spare[metric])
@@ -76,12 +77,13 @@ static bool write_groups(const tk_stats *stats, tk_page *page, size_t rows)
     return tk_table_write(&table, page);
 }
 
-static void write_longest(const tk_stats *stats, tk_page *page, size_t rows)
+static void write_longest(const tk_stats *stats, tk_page *page, const tk_ranked_group *groups,
+                          size_t rows)
 {
     tk_ranked_group longest[LONGEST_ROWS + 1];
     size_t count = 0;
     for (size_t row = 0; row < rows; row++) {
-        const tk_group *group = stats->ranking.items[row].group;
+        const tk_group *group = groups[row].group;
         size_t at = count;
         for (; at > 0 && longest[at - 1].value < group->max; at--)
             longest[at] = longest[at - 1];
@@ -173,7 +175,13 @@ static void add_summary(tk_buffer *words, const tk_stats *stats, const tk_page *
         tk_buffer_add_byte(words, ' ');
         tk_add_counted(words, stats->unfinished, "span is unfinished, and counts",
                        "spans are unfinished, and count");
-        tk_buffer_add_text(words, " up to the end of the trace.");
+        tk_buffer_add_text(words, " up to the end of the trace, or of a span around it.");
+    }
+    if (stats->async_left_out) {
+        tk_buffer_add_byte(words, ' ');
+        tk_add_counted(words, stats->async_left_out, "async span is", "async spans are");
+        tk_buffer_add_text(words,
+                           " left out, since they keep no thread busy; --phase b selects them.");
     }
     bool approximate = false;
     for (size_t row = 0; row < rows; row++)
@@ -187,18 +195,40 @@ static void add_summary(tk_buffer *words, const tk_stats *stats, const tk_page *
     }
 }
 
+/* Async spans overlap freely, so their times would dwarf those of the threads. */
+static void write_kind(const tk_stats *stats, tk_page *page, bool is_async)
+{
+    tk_ranked_group *groups = malloc((stats->ranking.count + 1) * sizeof *groups);
+    page->text.failed |= !groups;
+    size_t count = 0;
+    for (size_t at = 0; groups && at < stats->ranking.count; at++) {
+        const tk_group *group = stats->ranking.items[at].group;
+        if ((group->async_count == group->lengths.count) == is_async)
+            groups[count++] = stats->ranking.items[at];
+    }
+    size_t rows = tk_rows_shown(&page->layout, count);
+    if (rows && is_async) {
+        tk_page_end_line(page);
+        tk_buffer_add_text(&page->text, "Async spans:");
+        tk_page_end_line(page);
+    }
+    if (rows) {
+        tk_page_end_line(page);
+        bool whole = write_groups(stats, page, groups, rows);
+        tk_write_rows_left(page, rows, count);
+        if (!whole)
+            write_longest(stats, page, groups, rows);
+    }
+    free(groups);
+}
+
 void tk_stats_write_table(const tk_stats *stats, tk_page *page)
 {
     size_t rows = tk_rows_shown(&page->layout, stats->ranking.count);
     tk_buffer *words = &page->words;
     add_summary(words, stats, page, rows);
     tk_page_paragraph(page, TK_STYLE_PLAIN, "");
-    if (rows) {
-        tk_page_end_line(page);
-        bool whole = write_groups(stats, page, rows);
-        tk_write_rows_left(page, rows, stats->ranking.count);
-        if (!whole)
-            write_longest(stats, page, rows);
-    }
+    write_kind(stats, page, false);
+    write_kind(stats, page, true);
     write_counters(stats, page);
 }

@@ -5,14 +5,10 @@
 #include "base/word_map.h"
 #include "sort/sort.h"
 
-enum {
-    MAX_MIB = 512
-};
-
 typedef struct reading {
     tk_tasks *tasks;
     tk_word_map by_id;
-    size_t label_count;
+
     int64_t last_time;
 } reading;
 
@@ -68,7 +64,7 @@ static void add_run(tk_tasks *tasks, tk_task *task, const tk_event *span)
             task->name = tk_arena_copy(&tasks->arena, span->name);
     }
     task->has_run = true;
-    if (span->duration == TK_NEVER_ENDS) {
+    if (tk_span_end(span) == TK_NEVER_ENDS || (span->flags & TK_PASSED_OVER)) {
         task->is_unfinished = true;
     } else {
         task->run = tk_add_clamped(task->run, TK_MAX(span->duration, 0));
@@ -92,8 +88,8 @@ static bool add_event(reading *in, const tk_event *event)
     if (!task)
         return false;
     if (TK_STR_IS(role, "label")) {
-        in->label_count++;
-        return TK_PUSH(task->labels, tk_arena_copy(arena, event->name));
+        return tk_budget_take(arena->budget, 2 * sizeof(tk_str)) &&
+               TK_PUSH(task->labels, tk_arena_copy(arena, event->name));
     }
     if (TK_STR_IS(role, "run") || TK_STR_IS(role, "source")) {
         add_run(in->tasks, task, event);
@@ -105,17 +101,14 @@ static bool add_event(reading *in, const tk_event *event)
     return true;
 }
 
-static tracekit_status add_batch(reading *in, const tk_batch *batch, const char *file)
+static tracekit_status add_batch(reading *in, const tk_batch *batch)
 {
     tk_tasks *tasks = in->tasks;
     for (size_t i = 0; i < batch->events.count; i++) {
         if (!add_event(in, &batch->events.items[i]) || tasks->arena.failed)
             return tk_fail_memory(&tasks->error);
     }
-    size_t beside_arena = (tasks->arrivals.count + in->label_count) * 64;
-    if (tasks->arena.size + beside_arena > TK_MIB(MAX_MIB))
-        return tk_fail(&tasks->error, TRACEKIT_ERROR_LIMIT,
-                       "%s: the tasks take over %d MiB; filter the trace first", file, MAX_MIB);
+
     return TRACEKIT_OK;
 }
 
@@ -180,10 +173,13 @@ static tracekit_status lay_out(tk_tasks *tasks)
 
 static tracekit_status read_source(tk_tasks *tasks, tk_source *source)
 {
-    reading in = {.tasks = tasks, .by_id = TK_WORD_MAP_OF(tk_task *)};
+    tk_budget budget = tk_table_budget(&source->options, &tasks->error, source->name);
+    reading in = {.tasks = tasks, .by_id = TK_WORD_MAP_WITHIN(&budget, tk_task *)};
+    tasks->arena.budget = &budget;
     tk_batch batch = {0};
     while (!tasks->error.status && tk_pull(source, &batch) == TRACEKIT_OK)
-        add_batch(&in, &batch, source->name);
+        add_batch(&in, &batch);
+    tasks->arena.budget = NULL;
     tk_batch_free(&batch);
     tk_word_map_free(&in.by_id);
     tk_fail_like(&tasks->error, &source->error);

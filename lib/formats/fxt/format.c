@@ -11,7 +11,7 @@ const tk_fault tk_fxt_faults[] = {TK_FXT_FAULTS(TK_FAULT_ROW)};
 
 static const tk_viewer viewer = {
     .keeps_tie_order = true,
-    .links_by_id_alone = true,
+
     .flow_end_frees_id = true,
     .binds_flows_to_instants = true,
 };

@@ -23,6 +23,11 @@ typedef enum tk_note_operation {
     TK_NOTE_EXTENSION = 7, /* for later versions to add what earlier ones may skip */
 } tk_note_operation;
 
+/* What an extension is, by its first byte. */
+enum {
+    TK_EXTENSION_PAIRED_BY_NAME = 1
+};
+
 enum {
     TK_NOTE_OPERATION_MASK = 7,
     TK_NOTE_DEFINES = 8,   /* the flag: the shape's bytes follow */

@@ -11,6 +11,7 @@ enum {
     PAYLOAD_AT = 24,
     PAYLOAD_SIZE = 13,
     CRC_AT = PAYLOAD_AT + 9,
+    PAIRING_SIZE = 32,
     READ_SIZE = 128 * 1024
 };
 
@@ -20,20 +21,36 @@ void tk_sealed_bytes_add(tk_sealed_bytes *sealed, const char *data, size_t size)
     sealed->crc = tk_crc32(sealed->crc, data, size);
 }
 
+/* A blob of `size` bytes that holds a note of that operation. Returns the place after its head. */
+static char *put_note(char *at, size_t size, size_t payload_size, tk_note_operation operation)
+{
+    memset(at, 0, size);
+    tk_put64(at, tk_fxt_blob_header(size / 8, TK_FXT_INLINE_STRING | NAME_SIZE, payload_size,
+                                    TK_FXT_RAW_BLOB));
+    TK_PUT_LITERAL(at + NAME_AT, TK_NOTE_NAME);
+    return tk_put_varint(at + PAYLOAD_AT, operation);
+}
+
+/* Without this note, the lengths and ties of a sealed file follow other rules than the timeline's.
+ */
+static void put_pairing(char *at)
+{
+    *put_note(at, PAIRING_SIZE, 2, TK_NOTE_EXTENSION) = TK_EXTENSION_PAIRED_BY_NAME;
+}
+
 /* Writes a byte more, for the sake of storing whole words. */
 static void put_seal(char *at, tk_sealed_bytes sealed)
 {
-    memset(at, 0, TK_SEAL_SIZE);
-    tk_put64(at, tk_fxt_blob_header(TK_SEAL_SIZE / 8, TK_FXT_INLINE_STRING | NAME_SIZE,
-                                    PAYLOAD_SIZE, TK_FXT_RAW_BLOB));
-    TK_PUT_LITERAL(at + NAME_AT, TK_NOTE_NAME);
-    tk_put64(tk_put_varint(at + PAYLOAD_AT, TK_NOTE_SEAL), sealed.size);
+    tk_put64(put_note(at, TK_SEAL_SIZE, PAYLOAD_SIZE, TK_NOTE_SEAL), sealed.size);
     tk_put64(at + CRC_AT, sealed.crc);
 }
 
 void tk_fxt_add_seal(tk_buffer *out, tk_sealed_bytes sealed)
 {
     char seal[TK_SEAL_SIZE + 1];
+    put_pairing(seal);
+    tk_buffer_add(out, seal, PAIRING_SIZE);
+    tk_sealed_bytes_add(&sealed, seal, PAIRING_SIZE);
     put_seal(seal, sealed);
     tk_buffer_add(out, seal, TK_SEAL_SIZE);
 }
@@ -62,9 +79,13 @@ tracekit_status tk_fxt_is_sealed(const tk_input *input, const tk_options *option
     char expected[TK_SEAL_SIZE + 1];
     char found[TK_SEAL_SIZE];
     *is_sealed = false;
-    if (tk_input_plain_size(input) < TK_SEAL_SIZE)
+    if (tk_input_plain_size(input) < PAIRING_SIZE + TK_SEAL_SIZE)
         return TRACEKIT_OK;
     uint64_t size = tk_input_plain_size(input) - TK_SEAL_SIZE;
+    TK_TRY(tk_input_read_at(input, size - PAIRING_SIZE, found, PAIRING_SIZE, error));
+    put_pairing(expected);
+    if (memcmp(found, expected, PAIRING_SIZE) != 0)
+        return TRACEKIT_OK;
     TK_TRY(tk_input_read_at(input, size, found, TK_SEAL_SIZE, error));
     put_seal(expected, (tk_sealed_bytes){.size = size});
     if (memcmp(found, expected, CRC_AT) != 0)

@@ -7,6 +7,8 @@
 static const tk_viewer viewer = {
     .reorders_ties = true,
     .matches_ends_by_name = true,
+    .ignores_async_scope = true,
+    .needs_bool_flow_flags = true,
     .needs_numeric_flow_ids = true,
     .binds_flows_to_async = true,
     .plots_numeric_strings = true,

@@ -3,8 +3,8 @@
 #define TK_OPS_CUT_MARKS_H
 
 #include "model/event.h"
+#include "model/paged_array.h"
 #include "model/source.h"
-#include "ops/cut/ledger.h"
 
 enum {
     TK_MARK_KEPT = 1 << 0,
@@ -15,27 +15,27 @@ enum {
 };
 
 typedef struct tk_marks {
-    tk_ledger bits;
-    tk_ledger ids; /* of flows, for TK_MARK_NEW_ID */
+    tk_paged_array bits;
+    tk_paged_array ids; /* of flows, for TK_MARK_NEW_ID */
 } tk_marks;
 
 /* Errors are the owner's. */
 static inline void tk_marks_init(tk_marks *marks, tk_source *owner)
 {
-    tk_ledger_init(&marks->bits, &owner->options, &owner->error);
-    tk_ledger_init(&marks->ids, &owner->options, &owner->error);
+    tk_paged_array_init(&marks->bits, &owner->options, &owner->error);
+    tk_paged_array_init(&marks->ids, &owner->options, &owner->error);
 }
 
 /* Leaves them empty and ready for use. */
 static inline void tk_marks_free(tk_marks *marks)
 {
-    tk_ledger_free(&marks->bits);
-    tk_ledger_free(&marks->ids);
+    tk_paged_array_free(&marks->bits);
+    tk_paged_array_free(&marks->ids);
 }
 
 static inline uint8_t *tk_mark_of(tk_marks *marks, uint64_t ordinal)
 {
-    return TK_LEDGER_AT(&marks->bits, uint8_t, ordinal);
+    return TK_PAGED_AT(&marks->bits, uint8_t, ordinal);
 }
 
 #endif

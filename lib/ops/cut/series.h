@@ -2,8 +2,8 @@
 #ifndef TK_OPS_CUT_SERIES_H
 #define TK_OPS_CUT_SERIES_H
 
-#include "model/links.h"
 #include "model/threads.h"
+#include "timeline/links.h"
 
 /* A counter belongs to its process, not to a thread. */
 static inline uint64_t tk_counter_key(const tk_event *counter)

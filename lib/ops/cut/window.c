@@ -25,9 +25,13 @@ void tk_window_clip(tk_window window, tk_event *event)
             duration = tk_subtract_clamped(end_within(window, tk_event_end(event)), time);
         break;
     case TK_ROLE_BEGIN:
-        tk_event_forget_length(event);
-        duration = 0;
         time = start_within(window, time);
+        if (event->flags & TK_PASSED_OVER) {
+            duration = tk_subtract_clamped(end_within(window, tk_event_end(event)), time);
+        } else {
+            tk_event_forget_length(event);
+            duration = 0;
+        }
         break;
     case TK_ROLE_ASYNC_BEGIN:
     case TK_ROLE_COUNTER:

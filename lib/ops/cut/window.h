@@ -3,7 +3,7 @@
 #define TK_OPS_CUT_WINDOW_H
 
 #include "base/array.h"
-#include "ops/cut/role.h"
+#include "timeline/role.h"
 
 /* From the start up to but without the end. The ends of the range of times mean no bound. */
 typedef struct tk_interval {

@@ -4,29 +4,29 @@
 
 /*
  * Metadata comes first, and stays only if some event of its thread or process does. Once that is
- * certain for all of it, the rest can be decided on sight. An arrow calls for a plan instead, which
+ * certain for all of it, the rest can be decided at once. An arrow calls for a plan instead, which
  * finds that out by itself.
  */
 static bool has_seen_enough(tk_filter *filter)
 {
-    const tk_survey *survey = &filter->survey;
-    if (survey->has_arrows)
+    const tk_prescan *prescan = &filter->prescan;
+    if (prescan->has_flows)
         return true;
     /* An async end counts as seen whether it stays or not, and many threads take long to ask. */
-    if (survey->has_async || survey->first_time > survey->last_time ||
-        tk_threads_count(&filter->tracks.threads) > TK_BATCH_EVENTS)
+    if (prescan->has_async || prescan->first_time > prescan->last_time ||
+        tk_timeline_thread_count(&filter->tracks.timeline) > TK_BATCH_EVENTS)
         return false;
     tk_tracks_keep_seen(&filter->tracks);
     return tk_tracks_keep_all_described(&filter->tracks);
 }
 
-static tracekit_status survey_sorted_file(tk_filter *filter)
+static tracekit_status prescan_sorted_file(tk_filter *filter)
 {
-    tk_survey *survey = &filter->survey;
+    tk_prescan *prescan = &filter->prescan;
     tk_batch batch = {0};
-    while (!survey->is_partial && tk_pull_input(&filter->base, &batch) == TRACEKIT_OK &&
-           tk_survey_batch(survey, &batch) == TRACEKIT_OK)
-        survey->is_partial = has_seen_enough(filter);
+    while (!prescan->is_partial && tk_pull_input(&filter->base, &batch) == TRACEKIT_OK &&
+           tk_prescan_batch(prescan, &batch) == TRACEKIT_OK)
+        prescan->is_partial = has_seen_enough(filter);
     tk_batch_free(&batch);
     TK_TRY(filter->base.error.status);
     return tk_rewind_input(&filter->base);
@@ -40,9 +40,9 @@ tracekit_status tk_filter_connect(tk_filter *filter)
         return TRACEKIT_OK;
     if (tk_selection_goes_by_labels(&filter->selection) && tk_is_unread_file(base->input) &&
         tk_trust_seal(base->input))
-        return survey_sorted_file(filter);
+        return prescan_sorted_file(filter);
     if (tk_selection_narrows(&filter->selection))
-        base->input = tk_survey_stage(base->input, &filter->survey);
+        base->input = tk_prescan_stage(base->input, &filter->prescan);
     base->input = tracekit_sort(base->input);
     if (base->input)
         return TRACEKIT_OK;

@@ -28,7 +28,9 @@ static void offer_owners(tk_nearest *nearest, const tk_threads *table, bool are_
 {
     tk_buffer shown = {0};
     for (size_t index = 0; index < tk_threads_count(table); index++) {
-        const tk_owner *owner = tk_threads_at(table, index);
+        const void *entry = tk_threads_at(table, index);
+        tk_str name =
+            are_threads ? ((const tk_thread *)entry)->name : ((const tk_process *)entry)->name;
         tk_id pid;
         tk_id tid;
         tk_threads_ids(table, index, &pid, &tid);
@@ -39,10 +41,10 @@ static void offer_owners(tk_nearest *nearest, const tk_threads *table, bool are_
             tk_add_id(&shown, tid);
         }
         size_t ids_size = shown.size;
-        if (owner->name.size)
-            tk_buffer_printf(&shown, " (%.*s)", TK_STR_ARGS(owner->name));
+        if (name.size)
+            tk_buffer_printf(&shown, " (%.*s)", TK_STR_ARGS(name));
         tk_nearest_offer(nearest, tk_str_of(shown.data, ids_size), tk_buffer_str(&shown));
-        tk_nearest_offer(nearest, owner->name, tk_buffer_str(&shown));
+        tk_nearest_offer(nearest, name, tk_buffer_str(&shown));
     }
     tk_buffer_free(&shown);
 }
@@ -52,9 +54,9 @@ static void explain_condition(const tk_filter *filter, int subject, const tk_con
 {
     tk_nearest nearest = {.typed = tk_str_from(condition->text)};
     if (subject == TRACEKIT_PROPERTY_THREAD)
-        offer_owners(&nearest, &filter->tracks.threads, true);
+        offer_owners(&nearest, &filter->tracks.timeline.threads, true);
     else if (subject == TRACEKIT_PROPERTY_PROCESS)
-        offer_owners(&nearest, &filter->tracks.processes, false);
+        offer_owners(&nearest, &filter->tracks.timeline.processes, false);
     else
         offer_known(&nearest, &filter->matcher.known[subject],
                     subject == TRACEKIT_PROPERTY_CATEGORY);
@@ -73,24 +75,24 @@ static void explain_condition(const tk_filter *filter, int subject, const tk_con
 static void explain_limits(const tk_filter *filter, tk_buffer *out)
 {
     const tk_selection *selection = &filter->selection;
-    const tk_survey *survey = &filter->survey;
+    const tk_prescan *prescan = &filter->prescan;
     if (filter->total == 0) {
         tk_buffer_add_text(out, "the trace has no events");
     } else if (selection->limits.during_min && filter->window.count == 0) {
         tk_buffer_printf(out, "no matching span in the window lasts %s",
                          tk_duration_text(selection->limits.during_min).text);
-    } else if (tk_selection_has_window(selection) && survey->first_time <= survey->last_time) {
+    } else if (tk_selection_has_window(selection) && prescan->first_time <= prescan->last_time) {
         tk_buffer_printf(out,
                          "the window holds no match; the trace runs from %s to %s, and a time with "
                          "+ counts from its start",
-                         tk_duration_text(survey->first_time).text,
-                         tk_duration_text(survey->last_time).text);
+                         tk_duration_text(prescan->first_time).text,
+                         tk_duration_text(prescan->last_time).text);
     } else if (selection->chains.count) {
         tk_buffer_add_text(out, "that source has no match; 'tracekit stats --tasks' lists "
                                 "the sources");
     } else {
         tk_buffer_add_text(out, "none meets all the conditions");
-        if (survey->has_arrows)
+        if (prescan->has_flows)
             tk_buffer_add_text(out, " (a flow stays only with its slices)");
     }
 }
@@ -128,7 +130,7 @@ tracekit_status tk_filter_explain(tk_filter *filter)
     int subject = 0;
     size_t cursor = 0;
     const tk_condition *unused = next_unused(selection, &subject, &cursor);
-    if (filter->judge.matched || filter->passes_all || filter->asked_for_metadata ||
+    if (filter->evaluator.matched || filter->passes_all || filter->asked_for_metadata ||
         !tk_selection_narrows(selection)) {
         for (; unused; unused = next_unused(selection, &subject, &cursor)) {
             explain_condition(filter, subject, unused, &message);

@@ -2,8 +2,7 @@
 #include <stdlib.h>
 
 #include "model/metadata.h"
-#include "ops/cut/limit.h"
-#include "ops/filter/horizon.h"
+#include "ops/filter/queries.h"
 #include "ops/filter/stage.h"
 
 static bool clips(const tk_selection *selection)
@@ -47,7 +46,7 @@ static void drop_args(tk_matcher *matcher, tk_event *event)
         event->flags &= (uint16_t)~TK_HAS_ARGS;
 }
 
-static void thin_head(tk_filter *filter, tk_batch *batch)
+static void filter_metadata(tk_filter *filter, tk_batch *batch)
 {
     bool narrows = tk_selection_narrows(&filter->selection);
     size_t kept = 0;
@@ -86,7 +85,7 @@ static void apply_marks(tk_filter *filter, tk_batch *batch)
             unsigned mark = *tk_mark_of(&filter->marks, ordinal);
             if (!(mark & TK_MARK_KEPT) ||
                 (mark != TK_MARK_KEPT &&
-                 !tk_cut_arrows(event, &filter->marks, ordinal, &batch->arena)))
+                 !tk_cut_flows(event, &filter->marks, ordinal, &batch->arena)))
                 continue;
         }
         batch->events.items[kept++] = *event;
@@ -96,7 +95,7 @@ static void apply_marks(tk_filter *filter, tk_batch *batch)
 
 /* Members and metadata. A sort gives them first, so most of its batches need not be searched for
  * them. */
-static bool may_hold_head(const tk_filter *filter, const tk_batch *batch)
+static bool may_hold_metadata(const tk_filter *filter, const tk_batch *batch)
 {
     return batch->events.count &&
            (!filter->base.input->sorted || !tk_event_is_timed(&batch->events.items[0]));
@@ -106,12 +105,12 @@ static bool may_hold_head(const tk_filter *filter, const tk_batch *batch)
 static uint64_t count_events(const tk_filter *filter, const tk_batch *batch)
 {
     uint64_t count = batch->events.count;
-    for (size_t index = may_hold_head(filter, batch) ? batch->events.count : 0; index-- > 0;)
+    for (size_t index = may_hold_metadata(filter, batch) ? batch->events.count : 0; index-- > 0;)
         count -= batch->events.items[index].phase == TRACEKIT_PHASE_MEMBER;
     return count;
 }
 
-/* The first batch has come, so a sort has shown all events to the survey. */
+/* The first batch has come, so a sort has shown all events to the prescan. */
 static const char *start(tk_filter *filter)
 {
     filter->started = true;
@@ -120,31 +119,31 @@ static const char *start(tk_filter *filter)
     if (!unknown) {
         tk_filter_set_bounds(filter);
         tk_tracks_keep_seen(&filter->tracks);
-        tk_judge_free(&filter->judge);
-        tk_judge_init(&filter->judge, &filter->survey, filter->window, NULL);
+        tk_evaluator_free(&filter->evaluator);
+        tk_evaluator_init(&filter->evaluator, &filter->prescan, filter->window, NULL);
     }
     return unknown;
 }
 
 /* Returns what stood in the way, or NULL. */
-static const char *judge_on_sight(tk_filter *filter, tk_batch *batch)
+static const char *evaluate_at_once(tk_filter *filter, tk_batch *batch)
 {
     const char *unknown = filter->started ? NULL : start(filter);
     if (unknown || filter->passes_all)
         return unknown;
-    tk_judge_on_sight(&filter->judge, batch);
+    tk_evaluate_at_once(&filter->evaluator, batch);
     /* In a pipe, pairing in input order is the best that can be done. */
-    if (filter->judge.met_disorder && filter->base.options.keep_order &&
+    if (filter->evaluator.met_disorder && filter->base.options.keep_order &&
         tk_filter_can_look_ahead(filter))
         return "the begin of an end";
-    return filter->judge.unknown;
+    return filter->evaluator.unknown;
 }
 
-static tracekit_status decide_on_sight(tk_filter *filter, tk_batch *batch)
+static tracekit_status decide_at_once(tk_filter *filter, tk_batch *batch)
 {
     size_t count = batch->events.count;
     uint64_t events = count_events(filter, batch);
-    const char *unknown = judge_on_sight(filter, batch);
+    const char *unknown = evaluate_at_once(filter, batch);
     TK_TRY(filter->base.error.status);
     if (unknown) {
         batch->events.count = 0;
@@ -167,23 +166,26 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         TK_TRY(tk_filter_explain(filter));
     }
     TK_TRY(status);
-    if (filter->survey.is_partial)
-        tk_survey_times(&filter->survey, batch);
+    if (filter->prescan.is_partial)
+        tk_prescan_times(&filter->prescan, batch);
     if (filter->planned)
         apply_marks(filter, batch);
     else
-        TK_TRY(decide_on_sight(filter, batch));
-    if (may_hold_head(filter, batch))
-        thin_head(filter, batch);
+        TK_TRY(decide_at_once(filter, batch));
+    if (may_hold_metadata(filter, batch))
+        filter_metadata(filter, batch);
+    if (!filter->passes_all && filter->base.input->sorted)
+        TK_TRY(tk_keep_ends(&filter->ends, batch));
     trim(filter, batch);
     filter->kept += count_events(filter, batch);
-    return tk_check_followed(source, tk_threads_count(&filter->tracks.threads));
+    return source->error.status;
 }
 
 static tracekit_status rewind_filter(tk_source *source)
 {
     tk_filter *filter = (tk_filter *)source;
     filter->started = false;
+    tk_timeline_restart(&filter->ends.timeline);
     filter->ordinal = filter->decided = filter->kept = filter->total = 0;
     return filter->connected || source->options.keep_order ? tk_rewind_input(source) : TRACEKIT_OK;
 }
@@ -191,10 +193,11 @@ static tracekit_status rewind_filter(tk_source *source)
 static void release(tk_source *source)
 {
     tk_filter *filter = (tk_filter *)source;
-    tk_judge_free(&filter->judge);
+    tk_evaluator_free(&filter->evaluator);
     tk_marks_free(&filter->marks);
     free(filter->during.list.items);
-    tk_tracks_free(&filter->tracks);
+    tk_timeline_free(&filter->tracks.timeline);
+    tk_timeline_free(&filter->ends.timeline);
     tk_matcher_free(&filter->matcher);
     tk_selection_release(&filter->selection);
 }
@@ -209,10 +212,12 @@ static void set_up(tk_filter *filter, const tk_selection *original)
     tk_selection_copy(selection, original);
     tk_fail_like(&base->error, &selection->error);
     tk_matcher_init(&filter->matcher, selection, &base->error);
-    tk_tracks_init(&filter->tracks, &filter->matcher);
-    tk_survey_init(&filter->survey, base, &filter->tracks);
+    tk_tracks_init(&filter->tracks, &filter->matcher, base);
+    tk_end_keeper_init(&filter->ends, base);
+    tk_prescan_init(&filter->prescan, base, &filter->tracks);
     tk_marks_init(&filter->marks, base);
     base->sorted = (base->input->sorted || !base->options.keep_order) && !clips(selection);
+    base->clipped |= clips(selection);
     base->live &= base->options.keep_order;
 }
 
@@ -244,12 +249,21 @@ uint64_t tracekit_filter_total(const tracekit_source *filter)
     return as_filter(filter) ? as_filter(filter)->total : 0;
 }
 
-bool tk_filter_horizon(const tk_source *source, int64_t *end)
+bool tk_filter_asks_for_async(tk_source *source)
+{
+    if (!as_filter(source))
+        return false;
+    tk_matcher *matcher = &((tk_filter *)source)->matcher;
+    tk_hits hits = tk_hits_of(matcher, TRACEKIT_PROPERTY_PHASE, TK_STR("S"));
+    return hits & ~TK_EXCLUDED;
+}
+
+bool tk_filter_trace_end(const tk_source *source, int64_t *end)
 {
     const tk_filter *filter = as_filter(source);
-    if (!filter || filter->survey.first_time > filter->survey.last_time)
+    if (!filter || filter->prescan.first_time > filter->prescan.last_time)
         return false;
-    *end = filter->survey.last_time;
+    *end = filter->prescan.last_time;
     if (clips(&filter->selection) && filter->window.count)
         *end = TK_MIN(*end, filter->window.items[filter->window.count - 1].end);
     return true;

@@ -9,22 +9,22 @@
 
 /*
  * A bit for each group whose patterns hold so far, and TK_ALLOWED while no exclusion has matched.
- * The verdicts on an event's properties combine with &.
+ * The match sets on an event's properties combine with &.
  */
-typedef uint64_t tk_verdict;
+typedef uint64_t tk_match_set;
 
 #define TK_ALLOWED TK_EXCLUDED
 
-static inline bool tk_accepts(tk_verdict verdict)
+static inline bool tk_accepts(tk_match_set groups)
 {
-    return verdict > TK_ALLOWED;
+    return groups > TK_ALLOWED;
 }
 
 /* A failure goes to `error`, and the call that met it matches nothing. */
 typedef struct tk_matcher {
     tk_selection *selection;
     tk_error *error;
-    tk_verdict all;
+    tk_match_set all;
     bool has_names_or_phases;
     tk_hits indifferent[TK_PROPERTY_COUNT];       /* the groups without a pattern for a property */
     tk_map known[TK_SUBJECT_COUNT];               /* the hits of recent values */
@@ -66,30 +66,30 @@ static inline tk_hits tk_arg_hits(tk_matcher *matcher, const tk_event *event)
     return matters ? tk_match_args(matcher, event) : 0;
 }
 
-static inline tk_verdict tk_verdict_of(const tk_matcher *matcher, int property, tk_hits hits)
+static inline tk_match_set tk_groups_of(const tk_matcher *matcher, int property, tk_hits hits)
 {
     return (hits | matcher->indifferent[property]) ^ TK_EXCLUDED;
 }
 
-TK_ALWAYS_INLINE tk_verdict tk_verdict_on(tk_matcher *matcher, int property, tk_str value)
+TK_ALWAYS_INLINE tk_match_set tk_groups_on(tk_matcher *matcher, int property, tk_str value)
 {
-    return tk_verdict_of(matcher, property, tk_hits_of(matcher, property, value));
+    return tk_groups_of(matcher, property, tk_hits_of(matcher, property, value));
 }
 
-static inline tk_verdict tk_verdict_on_phase(tk_matcher *matcher, const tk_event *event)
+static inline tk_match_set tk_groups_on_phase(tk_matcher *matcher, const tk_event *event)
 {
-    return tk_verdict_on(matcher, TRACEKIT_PROPERTY_PHASE,
-                         tk_str_of(&event->phase, event->phase != 0));
+    return tk_groups_on(matcher, TRACEKIT_PROPERTY_PHASE,
+                        tk_str_of(&event->phase, event->phase != 0));
 }
 
 /* On category, name and phase. */
-TK_ALWAYS_INLINE tk_verdict tk_verdict_on_labels(tk_matcher *matcher, const tk_event *event)
+TK_ALWAYS_INLINE tk_match_set tk_groups_on_labels(tk_matcher *matcher, const tk_event *event)
 {
-    tk_verdict verdict = tk_verdict_on(matcher, TRACEKIT_PROPERTY_CATEGORY, event->category);
+    tk_match_set groups = tk_groups_on(matcher, TRACEKIT_PROPERTY_CATEGORY, event->category);
     if (!matcher->has_names_or_phases)
-        return verdict;
-    return verdict & tk_verdict_on(matcher, TRACEKIT_PROPERTY_NAME, event->name) &
-           tk_verdict_on_phase(matcher, event);
+        return groups;
+    return groups & tk_groups_on(matcher, TRACEKIT_PROPERTY_NAME, event->name) &
+           tk_groups_on_phase(matcher, event);
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* When and how a filter looks ahead. */
-#include "ops/cut/limit.h"
+#include <stdlib.h>
+
 #include "ops/filter/stage.h"
 #include "sort/sort.h"
 
@@ -37,7 +38,7 @@ static bool counts_from_first_event(const tk_limits *limits)
            (limits->duration && !limits->start.is_set && !limits->end.is_set);
 }
 
-/* No survey has been made. The judge finds out the rest as it goes. */
+/* No prescan has been made. The evaluator finds out the rest as it goes. */
 static const char *unknown_in_input_order(const tk_filter *filter)
 {
     const tk_selection *selection = &filter->selection;
@@ -57,12 +58,12 @@ static const char *unknown_in_input_order(const tk_filter *filter)
 bool tk_filter_removes_nothing(const tk_filter *filter)
 {
     const tk_selection *selection = &filter->selection;
-    const tk_survey *survey = &filter->survey;
+    const tk_prescan *prescan = &filter->prescan;
     if (!tk_selection_narrows(selection))
         return true;
-    return !survey->is_partial && survey->first_time <= survey->last_time &&
-           !tk_selection_has_limits(selection) &&
-           !(tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && survey->has_ends_with_args) &&
+    return !prescan->is_partial && prescan->first_time <= prescan->last_time &&
+           !tk_selection_has_limits(selection) && !prescan->has_scheduling &&
+           !(tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && prescan->has_ends_with_args) &&
            tk_tracks_accept_all(&filter->tracks) && !filter->base.options.keep_order;
 }
 
@@ -71,23 +72,23 @@ const char *tk_filter_unknown(const tk_filter *filter)
     if (filter->base.options.keep_order)
         return unknown_in_input_order(filter);
     const tk_selection *selection = &filter->selection;
-    const tk_survey *survey = &filter->survey;
+    const tk_prescan *prescan = &filter->prescan;
     bool picks_threads = tk_selection_has(selection, TRACEKIT_PROPERTY_THREAD) ||
                          tk_selection_has(selection, TRACEKIT_PROPERTY_PROCESS);
-    if (tk_selection_has_limits(selection) || survey->has_arrows ||
-        (picks_threads && survey->has_async) ||
-        (tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && survey->has_ends_with_args))
+    if (tk_selection_has_limits(selection) || prescan->has_flows ||
+        (picks_threads && (prescan->has_async || prescan->has_scheduling)) ||
+        (tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && prescan->has_ends_with_args))
         return "what remains of each thread";
     return NULL;
 }
 
 void tk_filter_set_bounds(tk_filter *filter)
 {
-    filter->bounds = tk_selection_bounds(&filter->selection, filter->survey.first_time);
+    filter->bounds = tk_selection_bounds(&filter->selection, filter->prescan.first_time);
     filter->window = (tk_window){&filter->bounds, filter->bounds.start < filter->bounds.end};
 }
 
-/* Shows all batches of the input, or of a sort that was filled from it, with their ordinals. */
+/* Shows all batches of the input, or of a sort that was filled from it, with ordinals as keys. */
 static tracekit_status visit(tk_filter *filter, tk_source *source, batch_visitor visitor,
                              void *context)
 {
@@ -96,18 +97,22 @@ static tracekit_status visit(tk_filter *filter, tk_source *source, batch_visitor
     uint64_t ordinal = 0;
     tracekit_status status = tracekit_source_rewind(source);
     while (status == TRACEKIT_OK && tk_pull(source, &batch) == TRACEKIT_OK) {
-        for (size_t index = 0; is_input && index < batch.events.count; index++)
-            batch.events.items[index].offset = ordinal++;
+        if (is_input && !TK_RESERVE(batch.keys, batch.events.count)) {
+            tk_fail_memory(&filter->base.error);
+            break;
+        }
+        while (batch.keys.count < batch.events.count)
+            batch.keys.items[batch.keys.count++] = ordinal++;
         status = visitor(filter, &batch, context);
     }
     tk_batch_free(&batch);
     return tk_fail_like(&filter->base.error, &source->error);
 }
 
-static tracekit_status survey_batch(tk_filter *filter, tk_batch *batch, void *context)
+static tracekit_status prescan_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
     (void)context;
-    return tk_survey_batch(&filter->survey, batch);
+    return tk_prescan_batch(&filter->prescan, batch);
 }
 
 static tracekit_status sort_batch(tk_filter *filter, tk_batch *batch, void *context)
@@ -117,10 +122,10 @@ static tracekit_status sort_batch(tk_filter *filter, tk_batch *batch, void *cont
     return tk_fail_like(&filter->base.error, &sort->error);
 }
 
-static tracekit_status judge_batch(tk_filter *filter, tk_batch *batch, void *context)
+static tracekit_status evaluate_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
     (void)context;
-    return tk_judge_ahead(&filter->judge, batch);
+    return tk_evaluate_ahead(&filter->evaluator, batch);
 }
 
 /* False if there is no memory. A span without length is a window of one nanosecond. */
@@ -134,63 +139,67 @@ static bool add_during(tk_filter *filter, int64_t start, int64_t end)
     return interval.start >= interval.end || tk_intervals_add(&filter->during, interval);
 }
 
-static bool find_during_in(tk_filter *filter, tk_spans *spans, const tk_event *event)
+static bool find_during_in(tk_filter *filter, const tk_event *event)
 {
     tk_role role = tk_role_of(event);
-    if (role == TK_ROLE_COMPLETE)
-        return !tk_hits_of(&filter->matcher, TK_SUBJECT_DURING, event->name) ||
-               add_during(filter, event->time, tk_event_end(event));
-    bool begins = role == TK_ROLE_BEGIN || role == TK_ROLE_ASYNC_BEGIN;
-    if (!begins && role != TK_ROLE_END && role != TK_ROLE_ASYNC_END)
+    if (role < TK_ROLE_COMPLETE || role > TK_ROLE_ASYNC_END || role == TK_ROLE_ASYNC_STEP)
         return true;
-    tk_filter_track *track = tk_track_of(&filter->tracks, event);
-    if (!track)
+    bool ends = role == TK_ROLE_END || role == TK_ROLE_ASYNC_END;
+    bool matches = !ends && tk_hits_of(&filter->matcher, TK_SUBJECT_DURING, event->name);
+    if (role == TK_ROLE_COMPLETE)
+        return !matches || add_during(filter, event->time, tk_span_end(event));
+    tk_thread *thread = tk_tracks_thread(&filter->tracks, event);
+    tk_step step;
+    if (!thread || !tk_timeline_step_on(&filter->tracks.timeline, event, role, thread, &step,
+                                        TK_PAIRS | TK_ASYNC))
         return false;
-    if (!begins) {
-        const tk_span *span = tk_spans_close(spans, &track->anchors.nest, event);
-        return !span || !span->kept || add_during(filter, span->start, event->time);
-    }
-    tk_span *span = tk_spans_open(spans, &track->anchors.nest, event, 0);
-    if (span)
-        span->kept = tk_hits_of(&filter->matcher, TK_SUBJECT_DURING, event->name);
-    return span;
+    tk_filter_span *span = step.slice ? TK_DATA(tk_filter_span, step.slice) : NULL;
+    if (span && !ends)
+        span->kept = matches;
+    return !span || !ends || !span->kept || add_during(filter, step.slice->start, event->time);
 }
 
 static tracekit_status find_during_in_batch(tk_filter *filter, tk_batch *batch, void *context)
 {
-    tk_spans *spans = context;
-    for (size_t index = 0; index < batch->events.count; index++) {
-        if (!find_during_in(filter, spans, &batch->events.items[index]))
-            return tk_fail_memory(&filter->base.error);
-    }
-    return tk_check_followed(&filter->base, spans->pool.count + filter->during.joined);
+    (void)context;
+    size_t capacity = filter->during.list.capacity;
+    bool succeeded = true;
+    for (size_t index = 0; succeeded && index < batch->events.count; index++)
+        succeeded = find_during_in(filter, &batch->events.items[index]);
+    size_t growth = (filter->during.list.capacity - capacity) * sizeof(tk_interval);
+    return succeeded && tk_budget_take(&filter->tracks.budget, growth)
+               ? TRACEKIT_OK
+               : tk_fail_memory(&filter->base.error);
 }
 
 static tracekit_status find_during(tk_filter *filter, tk_source *ordered)
 {
-    tk_spans spans = TK_NO_SPANS;
     tk_tracks_restart(&filter->tracks);
-    visit(filter, ordered, find_during_in_batch, &spans);
-    size_t cursor = 0;
-    for (const tk_span *span; (span = tk_spans_next_unended(&spans, &cursor));) {
-        if (span->kept && !add_during(filter, span->start, TK_NEVER_ENDS))
-            tk_fail_memory(&filter->base.error);
+    TK_TRY(visit(filter, ordered, find_during_in_batch, NULL));
+    tk_slices open = {0};
+    bool succeeded = tk_timeline_list_open(&filter->tracks.timeline, &open);
+    for (size_t index = 0; succeeded && index < open.count; index++) {
+        tk_slice *span = open.items[index];
+        succeeded =
+            !TK_DATA(tk_filter_span, span)->kept || add_during(filter, span->start, span->end);
     }
-    tk_spans_free(&spans);
+    free(open.items);
+    if (!succeeded)
+        tk_fail_memory(&filter->base.error);
     filter->window = tk_intervals_join(&filter->during);
     return filter->base.error.status;
 }
 
-static tracekit_status judge_all(tk_filter *filter, tk_source *ordered)
+static tracekit_status evaluate_all(tk_filter *filter, tk_source *ordered)
 {
     tk_filter_set_bounds(filter);
     if (tk_selection_has(&filter->selection, TK_SUBJECT_DURING))
         TK_TRY(find_during(filter, ordered));
-    tk_judge_free(&filter->judge);
-    tk_judge_init(&filter->judge, &filter->survey, filter->window, &filter->marks);
-    TK_TRY(visit(filter, ordered, judge_batch, NULL));
-    TK_TRY(tk_judge_conclude(&filter->judge));
-    tk_judge_free(&filter->judge);
+    tk_evaluator_free(&filter->evaluator);
+    tk_evaluator_init(&filter->evaluator, &filter->prescan, filter->window, &filter->marks);
+    TK_TRY(visit(filter, ordered, evaluate_batch, NULL));
+    TK_TRY(tk_evaluator_conclude(&filter->evaluator));
+    tk_evaluator_free(&filter->evaluator);
     return TRACEKIT_OK;
 }
 
@@ -198,7 +207,7 @@ static tracekit_status judge_all(tk_filter *filter, tk_source *ordered)
 static bool needs_time_order(const tk_filter *filter)
 {
     const tk_selection *selection = &filter->selection;
-    return filter->survey.is_disordered || filter->survey.has_arrows ||
+    return filter->prescan.is_disordered || filter->prescan.has_flows ||
            selection->limits.max_depth || selection->chains.count ||
            tk_selection_has(selection, TK_SUBJECT_DURING);
 }
@@ -207,18 +216,19 @@ static tracekit_status plan_in_input_order(tk_filter *filter)
 {
     tk_source *input = filter->base.input;
     tk_tracks_restart(&filter->tracks);
-    TK_TRY(visit(filter, input, survey_batch, NULL));
+    TK_TRY(visit(filter, input, prescan_batch, NULL));
     if (!needs_time_order(filter))
-        return judge_all(filter, input);
+        return evaluate_all(filter, input);
 
     tk_options options = filter->base.options;
     options.keep_order = false;
     options.memory /= KEEP_ORDER_MEMORY_SHARE;
-    tk_source *sort = tk_sort_new(&options, TK_SORT_PLACES);
+    tk_source *sort = tk_sort_new(&options, 0);
     if (!sort)
         return tk_fail_memory(&filter->base.error);
+    sort->name = filter->base.name;
     if (visit(filter, input, sort_batch, sort) == TRACEKIT_OK)
-        judge_all(filter, sort);
+        evaluate_all(filter, sort);
     tracekit_source_free(sort);
     return filter->base.error.status;
 }
@@ -226,10 +236,10 @@ static tracekit_status plan_in_input_order(tk_filter *filter)
 tracekit_status tk_filter_plan(tk_filter *filter, const char *unknown)
 {
     tk_source *base = &filter->base;
-    /* After a partial survey, only an arrow calls for a plan. */
-    filter->survey.has_arrows |= filter->survey.is_partial;
+    /* After a partial prescan, only an arrow calls for a plan. */
+    filter->prescan.has_flows |= filter->prescan.is_partial;
     if (!base->options.keep_order)
-        TK_TRY(judge_all(filter, base->input));
+        TK_TRY(evaluate_all(filter, base->input));
     else if (tk_filter_can_look_ahead(filter))
         TK_TRY(plan_in_input_order(filter));
     else

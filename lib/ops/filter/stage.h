@@ -1,31 +1,34 @@
 /*
  * The filter stage, as its parts share it.
  *
- *     input -> survey -> sort -> filter
+ *     input -> prescan -> sort -> filter
  *
  * With keep-order it reads the input directly. So it does to select by labels from a file that is
- * known to be sorted, after a survey of as much of it as need be.
+ * known to be sorted, after a prescan of as much of it as need be.
  *
- * Where it can, the filter decides on sight, in one pass. Else it first makes a plan: it runs the
- * judge over all events, which leaves a mark for each, and then reads them again to apply those.
+ * Where it can, the filter decides at once, in one pass. Else it first makes a plan: it runs the
+ * evaluator over all events, which leaves a mark for each, and then reads them again to apply
+ * those.
  */
 #ifndef TK_OPS_FILTER_STAGE_H
 #define TK_OPS_FILTER_STAGE_H
 
-#include "ops/filter/judge.h"
-#include "ops/filter/survey.h"
+#include "ops/cut/ends.h"
+#include "ops/filter/evaluator.h"
+#include "ops/filter/prescan.h"
 
 typedef struct tk_filter {
     tk_source base;
     tk_selection selection;
     tk_matcher matcher;
     tk_tracks tracks;
-    tk_survey survey;
-    tk_judge judge;
+    tk_prescan prescan;
+    tk_evaluator evaluator;
     tk_interval bounds;  /* from the start, end and duration */
     tk_intervals during; /* the spans that narrow those */
     tk_window window;    /* one of the two */
     tk_marks marks;
+    tk_end_keeper ends;
     bool connected; /* the stages before it have been chosen */
     bool started;
     bool passes_all;
@@ -33,12 +36,12 @@ typedef struct tk_filter {
     bool concluded;
     bool asked_for_metadata; /* and got some */
     uint64_t ordinal;        /* of the next event of the input, members included */
-    uint64_t decided;        /* how many were decided on sight before there was a plan */
+    uint64_t decided;        /* how many were decided at once before there was a plan */
     uint64_t kept;
     uint64_t total;
 } tk_filter;
 
-/* Before the first pull: puts a survey and a sort before the filter, unless it can do without. */
+/* Before the first pull: puts a prescan and a sort before the filter, unless it can do without. */
 tracekit_status tk_filter_connect(tk_filter *filter);
 
 /* Whether every event but metadata is known to stay. A sort has been filled. */

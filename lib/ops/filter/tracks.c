@@ -3,18 +3,13 @@
 #include "base/text_parts.h"
 #include "model/metadata.h"
 
-void tk_tracks_init(tk_tracks *tracks, tk_matcher *matcher)
+void tk_tracks_init(tk_tracks *tracks, tk_matcher *matcher, tk_source *owner)
 {
-    *tracks = (tk_tracks){.matcher = matcher,
-                          .threads = TK_THREADS_OF(tk_filter_track),
-                          .processes = TK_THREADS_OF(tk_owner)};
-}
-
-void tk_tracks_free(tk_tracks *tracks)
-{
-    tk_threads_free(&tracks->threads);
-    tk_threads_free(&tracks->processes);
-    tk_arena_free(&tracks->names);
+    tracks->matcher = matcher;
+    tracks->budget = tk_table_budget(&owner->options, &owner->error, owner->name);
+    tk_data_sizes sizes = {sizeof(tk_filter_span), sizeof(tk_filter_track), sizeof(tk_owner)};
+    tk_timeline_init(&tracks->timeline, sizes, &tracks->budget);
+    tracks->timeline.flows.most_ended = TK_MOST_ENDED_FLOWS;
 }
 
 /* Spells "pid:tid" in the matcher's buffer, and gives the two parts. False after a failure. */
@@ -35,7 +30,8 @@ static bool spell_ids(tk_matcher *matcher, const tk_event *event, tk_str *pid, t
 
 static tk_owner *process_of(tk_tracks *tracks, const tk_event *event)
 {
-    tk_owner *process = tk_process_of(&tracks->processes, event);
+    tk_process *entry = tk_process_of(&tracks->timeline.processes, event);
+    tk_owner *process = entry ? TK_DATA(tk_owner, entry) : NULL;
     if (process && process->is_known)
         return process;
     tk_str pid;
@@ -44,7 +40,7 @@ static tk_owner *process_of(tk_tracks *tracks, const tk_event *event)
         tk_fail_memory(tracks->matcher->error);
         return NULL;
     }
-    process->hits = tk_match(tracks->matcher, TRACEKIT_PROPERTY_PROCESS, pid);
+    process->hits = process->id_hits = tk_match(tracks->matcher, TRACEKIT_PROPERTY_PROCESS, pid);
     process->is_known = true;
     return process;
 }
@@ -61,100 +57,87 @@ static tk_hits match_both_ids(tk_matcher *matcher, tk_str both)
     return hits;
 }
 
-tk_filter_track *tk_tracks_meet(tk_tracks *tracks, tk_filter_track *track, const tk_event *event)
+tk_thread *tk_tracks_meet(tk_tracks *tracks, tk_thread *thread, const tk_event *event)
 {
     tk_matcher *matcher = tracks->matcher;
     tk_owner *process = process_of(tracks, event);
     tk_str pid;
     tk_str tid;
-    if (!track || !process || !spell_ids(matcher, event, &pid, &tid)) {
+    if (!thread || !process || !spell_ids(matcher, event, &pid, &tid)) {
         tk_fail_memory(matcher->error);
         return NULL;
     }
+    tk_filter_track *track = tk_track_in(thread);
     track->process = process;
     track->shared = matcher->all;
     track->latest_half = INT64_MIN;
     track->thread.is_known = true;
-    track->thread.hits = tk_match(matcher, TRACEKIT_PROPERTY_THREAD, tid) |
-                         match_both_ids(matcher, tk_buffer_str(&matcher->text));
-    return track;
-}
-
-static void learn_name(tk_tracks *tracks, tk_owner *owner, int property, const tk_arg *name)
-{
-    if (!name || name->type != TRACEKIT_TYPE_STRING ||
-        !tk_selection_has(tracks->matcher->selection, property))
-        return;
-    owner->hits |= tk_match(tracks->matcher, property, name->text);
-    if (owner->name.size == 0)
-        owner->name = tk_arena_copy(&tracks->names, name->text);
-    if (tracks->names.failed)
-        tk_fail_memory(tracks->matcher->error);
+    track->thread.hits = track->thread.id_hits =
+        tk_match(matcher, TRACEKIT_PROPERTY_THREAD, tid) |
+        match_both_ids(matcher, tk_buffer_str(&matcher->text));
+    return thread;
 }
 
 static void learn_labels(tk_tracks *tracks, tk_owner *process, tk_str labels)
 {
     tk_str label;
     for (size_t cursor = 0; labels.size && tk_next_in_list(labels, &cursor, &label);)
-        process->hits |= tk_match(tracks->matcher, TRACEKIT_PROPERTY_PROCESS, label);
+        process->id_hits |= tk_match(tracks->matcher, TRACEKIT_PROPERTY_PROCESS, label);
 }
 
 void tk_tracks_learn(tk_tracks *tracks, const tk_event *metadata)
 {
-    tk_filter_track *track = tk_describes_thread(metadata) ? tk_track_of(tracks, metadata) : NULL;
-    tk_owner *owner = track ? &track->thread : NULL;
-    if (tk_describes_process(metadata))
-        owner = process_of(tracks, metadata);
-    if (!owner)
+    bool of_thread = tk_describes_thread(metadata);
+    tk_thread *thread =
+        of_thread || tk_describes_process(metadata) ? tk_tracks_thread(tracks, metadata) : NULL;
+    if (!thread)
         return;
-    owner->is_described = true;
-    if (TK_STR_IS(metadata->name, "thread_name"))
-        learn_name(tracks, owner, TRACEKIT_PROPERTY_THREAD, TK_ARG(metadata, "name"));
-    else if (TK_STR_IS(metadata->name, "process_name"))
-        learn_name(tracks, owner, TRACEKIT_PROPERTY_PROCESS, TK_ARG(metadata, "name"));
-    else if (TK_STR_IS(metadata->name, "process_labels"))
+    if (!tk_timeline_take_name(&tracks->timeline, thread, metadata))
+        tk_fail_memory(tracks->matcher->error);
+    tk_owner *owner = of_thread ? &tk_track_in(thread)->thread : tk_track_in(thread)->process;
+    tk_str name = of_thread ? thread->name : thread->process->name;
+    int property = of_thread ? TRACEKIT_PROPERTY_THREAD : TRACEKIT_PROPERTY_PROCESS;
+    if (TK_STR_IS(metadata->name, "process_labels"))
         learn_labels(tracks, owner, tk_arg_string_or_empty(TK_ARG(metadata, "labels")));
+    owner->is_described = true;
+    owner->hits = owner->id_hits | (name.size ? tk_match(tracks->matcher, property, name) : 0);
 }
 
 void tk_tracks_restart(tk_tracks *tracks)
 {
-    for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
-        tk_filter_track *track = tk_threads_at(&tracks->threads, index);
-        track->anchors = (tk_anchors){0};
-        track->kept_begins = 0;
+    tk_timeline_restart(&tracks->timeline);
+    for (size_t index = 0; index < tk_timeline_thread_count(&tracks->timeline); index++) {
+        tk_filter_track *track = tk_track_in(tk_timeline_thread_at(&tracks->timeline, index));
+
         track->latest_half = INT64_MIN;
     }
 }
 
 void tk_tracks_keep_seen(tk_tracks *tracks)
 {
-    for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
-        tk_filter_track *track = tk_threads_at(&tracks->threads, index);
-        if (tk_accepts(track->seen & tk_verdict_on_track(tracks->matcher, track)))
+    for (size_t index = 0; index < tk_timeline_thread_count(&tracks->timeline); index++) {
+        tk_filter_track *track = tk_track_in(tk_timeline_thread_at(&tracks->timeline, index));
+        if (tk_accepts(track->seen & tk_groups_on_track(tracks->matcher, track)))
             tk_track_keep(track);
     }
 }
 
-static bool keeps_all_described(const tk_threads *owners)
+bool tk_tracks_keep_all_described(const tk_tracks *tracks)
 {
-    for (size_t index = 0; index < tk_threads_count(owners); index++) {
-        const tk_owner *owner = tk_threads_at(owners, index);
-        if (owner->is_described && !owner->kept)
+    for (size_t index = 0; index < tk_timeline_thread_count(&tracks->timeline); index++) {
+        const tk_filter_track *track = tk_track_in(tk_timeline_thread_at(&tracks->timeline, index));
+        if ((track->thread.is_described && !track->thread.kept) ||
+            (track->process->is_described && !track->process->kept))
             return false;
     }
     return true;
 }
 
-bool tk_tracks_keep_all_described(const tk_tracks *tracks)
-{
-    return keeps_all_described(&tracks->threads) && keeps_all_described(&tracks->processes);
-}
-
 bool tk_tracks_accept_all(const tk_tracks *tracks)
 {
-    for (size_t index = 0; index < tk_threads_count(&tracks->threads); index++) {
-        const tk_filter_track *track = tk_threads_at(&tracks->threads, index);
-        if (!tk_accepts(track->shared & tk_verdict_on_track(tracks->matcher, track)))
+    for (size_t index = 0; index < tk_timeline_thread_count(&tracks->timeline); index++) {
+        const tk_filter_track *track = tk_track_in(tk_timeline_thread_at(&tracks->timeline, index));
+        if (!tk_accepts(track->shared & tk_groups_on_track(tracks->matcher, track)))
             return false;
     }
     return true;
@@ -170,7 +153,7 @@ bool tk_tracks_remains(tk_tracks *tracks, const tk_event *metadata, bool regardl
             return true;
         bool is_emptied =
             track->thread.has_events || (track->process->has_events && !track->process->kept);
-        return (regardless || !is_emptied) && tk_accepts(tk_verdict_on_track(matcher, track));
+        return (regardless || !is_emptied) && tk_accepts(tk_groups_on_track(matcher, track));
     }
     if (!tk_describes_process(metadata)) {
         if (!tk_comes_from_process(metadata))
@@ -181,5 +164,5 @@ bool tk_tracks_remains(tk_tracks *tracks, const tk_event *metadata, bool regardl
     if (!process || process->kept)
         return true;
     return (regardless || !process->has_events) &&
-           tk_accepts(tk_verdict_of(matcher, TRACEKIT_PROPERTY_PROCESS, process->hits));
+           tk_accepts(tk_groups_of(matcher, TRACEKIT_PROPERTY_PROCESS, process->hits));
 }

@@ -5,8 +5,8 @@
 #include "base/json_parts.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
-#include "model/links.h"
 #include "model/phase.h"
+#include "timeline/links.h"
 
 #define EXACT_IN_VIEWERS (UINT64_C(1) << 53)
 

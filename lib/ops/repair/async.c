@@ -1,114 +1,98 @@
-#include "ops/repair/async.h"
+/* Balances async spans, and parts those that viewers would put on one track without nesting. */
+#include <stdlib.h>
 
-#include "model/links.h"
-#include "model/phase.h"
-#include "ops/repair/edit.h"
+#include "model/edit.h"
+#include "ops/repair/fixer.h"
+#include "ops/validate/id_clashes.h"
 
-static tk_async_span *open_span(tk_async_fixer *fixer, const tk_event *begin, uint64_t key)
+enum {
+    ENDS_AROUND_OPEN_SPAN = 1,
+    NEVER_ENDS = 2
+};
+
+static uint8_t *faults_of(tk_fixer *fixer, const tk_slice *span)
 {
-    tk_async_span *open = tk_async_open(&fixer->stacks, key, begin->name);
-    if (open)
-        *open = (tk_async_span){.stacked = open->stacked, .number = fixer->begins++};
-    return open;
+    return TK_PAGED_AT(&fixer->async_faults, uint8_t, span->ordinal);
 }
 
-bool tk_async_fixer_survey(tk_async_fixer *fixer, const tk_event *event)
+void tk_prescan_async(tk_fixer *fixer, const tk_step *step)
 {
-    tk_link link;
-    char phase = tk_modern_phase(event->phase);
-    if (phase == 'n' || !tk_async_link(event, &link))
+    if (step->oddities & TK_CROSSES)
+        *faults_of(fixer, step->slice) = ENDS_AROUND_OPEN_SPAN;
+}
+
+bool tk_prescan_unclosed_async(tk_fixer *fixer)
+{
+    tk_slices open = {0};
+    bool succeeded = tk_timeline_list_open(&fixer->timeline, &open);
+    for (size_t index = 0; index < open.count; index++)
+        *faults_of(fixer, open.items[index]) = NEVER_ENDS;
+    free(open.items);
+    return succeeded;
+}
+
+static bool choose_id(tk_fixer *fixer, const tk_event *begin, tk_slice *span)
+{
+    tk_fixed_slice *fixed = TK_DATA(tk_fixed_slice, span);
+    *fixed = (tk_fixed_slice){0};
+    if (*faults_of(fixer, span) == ENDS_AROUND_OPEN_SPAN &&
+        tk_fix(fixer->changes, TK_RULE_ASYNC_OVERLAP, begin)) {
+        fixed->new_id = tk_made_up_id(span->track, span->ordinal);
         return true;
-    if (phase == 'b')
-        return open_span(fixer, event, tk_link_key(link));
-    tk_async_match match;
-    const tk_async_span *open =
-        tk_async_find(&fixer->stacks, tk_link_key(link), event->name, true, &match);
-    return match != TK_ASYNC_OUTER || tk_word_map_get(&fixer->overlapping, open->number, NULL);
+    }
+    /* A child stays with a parent that has moved for a clash. */
+    const tk_fixed_slice *parent = span->below ? TK_DATA(tk_fixed_slice, span->below) : NULL;
+    uint64_t id = tk_made_up_id(span->track, 0);
+    if (parent && parent->new_id == id) {
+        fixed->new_id = id;
+        return true;
+    }
+    bool is_legacy = begin->phase == 'S';
+    if (!fixer->may_clash || (is_legacy && fixer->changes->ignored[TK_RULE_LEGACY_PHASE]))
+        return true;
+    if (!tk_enter_viewer_track(&fixer->viewer_tracks, begin, span, &fixed->viewer_track))
+        return false;
+    if (!fixed->viewer_track && (is_legacy || tk_fix(fixer->changes, TK_RULE_ASYNC_SCOPE, begin)))
+        fixed->new_id = id;
+    return true;
 }
 
-void tk_async_fixer_end_survey(tk_async_fixer *fixer)
-{
-    tk_async_stacks_free(&fixer->stacks);
-    fixer->begins = 0;
-}
-
-static bool add_begin(tk_async_fixer *fixer, tk_event *begin, uint64_t key, tk_arena *arena)
+static bool add_end(tk_fixer *fixer, const tk_event *begin)
 {
     static const tk_str linking[] = {TK_STR_INIT("id"), TK_STR_INIT("id2"), TK_STR_INIT("scope")};
-    tk_async_span *open = open_span(fixer, begin, key);
-    if (!open)
-        return false;
-    if (tk_word_map_find(&fixer->overlapping, open->number) &&
-        tk_fix(fixer->changes, TK_RULE_ASYNC_OVERLAP, begin)) {
-        open->new_id = tk_made_up_id(key, open->number);
-        tk_set_id(begin, TK_STR("id"), open->new_id, arena);
-    }
-    tk_arg fields[TK_COUNT(linking)];
     tk_event end = tk_bare_copy(begin, begin->phase == 'S' ? 'F' : 'e');
-    end.fields = fields;
+    end.time = tk_retimer_end(&fixer->retimer);
     for (size_t index = 0; index < TK_COUNT(linking); index++) {
         const tk_arg *field = tk_find(begin->fields, begin->field_count, linking[index]);
         if (field)
-            fields[end.field_count++] = *field;
+            tk_event_set_field(&end, *field, &fixer->out.arena);
     }
-    open->end = tk_hold(&end, &fixer->bytes);
-    return open->end;
+    return TK_PUSH(fixer->out.events, end);
 }
 
-/* Returns whether the instant or end stays. */
-static bool continue_span(tk_async_fixer *fixer, tk_event *event, uint64_t key, tk_arena *arena)
+bool tk_fix_async(tk_fixer *fixer, tk_event *event, const tk_step *step)
 {
-    bool is_end = tk_modern_phase(event->phase) == 'e';
-    tk_async_match match;
-    tk_async_span *open = tk_async_find(&fixer->stacks, key, event->name, is_end, &match);
-    if (!open)
-        return !is_end || !tk_fix(fixer->changes, TK_RULE_ASYNC_STRAY_END, event);
-    if (open->new_id)
-        tk_set_id(event, TK_STR("id"), open->new_id, arena);
-    if (is_end) {
-        if (match == TK_ASYNC_MISNAMED && tk_fix(fixer->changes, TK_RULE_ASYNC_MISNAMED_END, event))
-            tk_rename_end(event, open->end->name, arena);
-        tk_let_go(open->end, &fixer->bytes);
+    tk_changes *changes = fixer->changes;
+    tk_slice *span = step->slice;
+    bool begins = step->role == TK_ROLE_ASYNC_BEGIN;
+    tk_rule stray =
+        step->oddities & TK_MISNAMED ? TK_RULE_ASYNC_MISNAMED_END : TK_RULE_ASYNC_STRAY_END;
+    if ((step->oddities & TK_STRAY) && tk_fix(changes, stray, event))
+        return true;
+    if (begins && !choose_id(fixer, event, span))
+        return false;
+    const tk_fixed_slice *fixed = span ? TK_DATA(tk_fixed_slice, span) : NULL;
+    if (fixed && fixed->new_id)
+        tk_set_id(event, TK_STR("id"), fixed->new_id, &fixer->out.arena);
+    if (fixed && step->role == TK_ROLE_ASYNC_END) {
+        tk_leave_viewer_track(&fixer->viewer_tracks, fixed->viewer_track);
+        if ((step->oddities & TK_NO_CATEGORY) && tk_fix(changes, TK_RULE_ASYNC_END_CATEGORY, event))
+            tk_set_category(event, tk_arena_copy(&fixer->out.arena, span->labels->category));
     }
-    return true;
-}
-
-bool tk_async_fixer_add(tk_async_fixer *fixer, tk_event *event, tk_batch *out)
-{
-    tk_link link;
-    if (!tk_async_link(event, &link))
-        return TK_PUSH(out->events, *event);
-    if (tk_modern_phase(event->phase) == 'b')
-        return add_begin(fixer, event, tk_link_key(link), &out->arena) &&
-               TK_PUSH(out->events, *event);
-    return !continue_span(fixer, event, tk_link_key(link), &out->arena) ||
-           TK_PUSH(out->events, *event);
-}
-
-bool tk_async_fixer_close(tk_async_fixer *fixer, int64_t time, tk_batch *out)
-{
-    const tk_async_span *open;
-    while (!tk_batch_is_full(out) && (open = tk_async_next_open(&fixer->stacks, &fixer->closing))) {
-        tk_event *end = open->end;
-        end->time = time;
-        if (tk_fix(fixer->changes, TK_RULE_ASYNC_UNCLOSED, end) && !tk_batch_add_copy(out, end))
-            return false;
-    }
-    return true;
-}
-
-size_t tk_async_fixer_bytes(const tk_async_fixer *fixer)
-{
-    return fixer->bytes + tk_async_stacks_bytes(&fixer->stacks) +
-           tk_word_map_bytes(&fixer->overlapping);
-}
-
-void tk_async_fixer_free(tk_async_fixer *fixer)
-{
-    tk_async_walk walk = {0};
-    for (tk_async_span *open; (open = tk_async_next_open(&fixer->stacks, &walk));)
-        tk_let_go(open->end, &fixer->bytes);
-    tk_async_stacks_free(&fixer->stacks);
-    tk_word_map_free(&fixer->overlapping);
-    *fixer = TK_ASYNC_FIXER(fixer->changes);
+    /* Only now, since old phases pair otherwise than new ones. */
+    if (tk_is_legacy_async(event->phase) && tk_fix(changes, TK_RULE_LEGACY_PHASE, event))
+        event->phase = tk_modern_phase(event->phase);
+    bool needs_end = begins && *faults_of(fixer, span) == NEVER_ENDS &&
+                     tk_fix(changes, TK_RULE_ASYNC_UNCLOSED, event);
+    return TK_PUSH(fixer->out.events, *event) && (!needs_end || add_end(fixer, event));
 }

@@ -6,10 +6,10 @@
 #include "model/notice.h"
 #include "model/wall_clock.h"
 
-static const char *const deeds[TK_RULE_COUNT] = {
+static const char *const descriptions[TK_RULE_COUNT] = {
     [TK_RULE_MISSING_PHASE] = "gave a phase to an event that had none",
     [TK_RULE_MISSING_TIME] = "dropped an event that had no time",
-    [TK_RULE_MISSING_ID] = "gave id 0 to an event that had none",
+    [TK_RULE_MISSING_ID] = "gave an id to an event that had none",
     [TK_RULE_FIELD_TYPE] = "made a mistyped value a string or an argument",
     [TK_RULE_NEGATIVE_DURATION] = "made a negative duration 0",
     [TK_RULE_MISSING_DURATION] = "let a complete event without a duration last to the trace's end",
@@ -28,24 +28,31 @@ static const char *const deeds[TK_RULE_COUNT] = {
     [TK_RULE_WIDE_ID] = "renumbered a pid or tid that did not fit 32 bits",
     [TK_RULE_TID_ZERO] = "renumbered thread 0",
     [TK_RULE_ID_SPELLING] = "spelled a pid or tid as a number throughout",
-    [TK_RULE_SPAN_UNCLOSED] = "closed an open span at the trace's end",
+    [TK_RULE_SPAN_UNCLOSED] =
+        "closed an open span at the end of the trace, or of the span that passed it over",
     [TK_RULE_SPAN_STRAY_END] = "dropped an end that had no begin",
     [TK_RULE_SPAN_MISNAMED_END] = "named an end after its begin",
-    [TK_RULE_SPAN_OVERLAP] = "moved an overlapping span to a lane",
+    [TK_RULE_SPAN_AMBIGUOUS_ORDER] =
+        "paired a begin with its end in the order of the file, which changes its length",
+    [TK_RULE_SPAN_OVERLAP] = "moved an overlapping span to a lane, with what it holds",
     [TK_RULE_SPAN_TOO_DEEP] = "moved a slice that lay too deep to a lane",
-    [TK_RULE_JSON_TIE_ORDER] = "wrote a begin and its end as one complete event",
+    [TK_RULE_JSON_TIE_ORDER] =
+        "wrote a begin and its end as one complete event, or after its parent",
     [TK_RULE_FXT_TIE_ORDER] = "put a span after the parent or the end that has its time",
     [TK_RULE_ASYNC_UNCLOSED] = "closed an open async span at the trace's end",
     [TK_RULE_ASYNC_STRAY_END] = "dropped an async end that had no begin",
-    [TK_RULE_ASYNC_MISNAMED_END] = "named an async end after its begin",
+    [TK_RULE_ASYNC_MISNAMED_END] = "dropped an async end that had the name of no open span",
+    [TK_RULE_ASYNC_END_CATEGORY] = "gave an async end the category of its begin",
+    [TK_RULE_ASYNC_SCOPE] = "gave an async span an id that no other scope has",
+    [TK_RULE_FLOW_NUMBER_FLAG] = "wrote the direction of a flow as true",
+    [TK_RULE_FLOW_BACKWARDS] = "moved the end of a flow to just after its start, within its slice",
     [TK_RULE_ASYNC_OVERLAP] = "gave an overlapping async span an id of its own",
     [TK_RULE_FLOW_UNREADABLE_ID] = "rewrote a flow's id as a number",
     [TK_RULE_FLOW_NO_DIRECTION] = "made a \"bind_id\" without a direction an argument",
-    [TK_RULE_FLOW_NO_START] =
-        "dropped a flow event that had no start, or made an earlier one lead to it",
+    [TK_RULE_FLOW_NO_START] = "dropped a flow end that had no start, or made a step the start",
     [TK_RULE_FLOW_NO_END] = "dropped a flow start that led nowhere",
     [TK_RULE_FLOW_DUPLICATE_ID] = "gave a flow an id of its own",
-    [TK_RULE_FLOW_OUTSIDE_SLICE] = "gave a flow event a slice to attach to",
+    [TK_RULE_FLOW_OUTSIDE_SLICE] = "bound a flow event to its slice, or gave it one",
 };
 
 bool tk_can_be_ignored(tk_rule rule)
@@ -69,7 +76,7 @@ void tk_list_changes(const tk_changes *changes, int64_t shift, const tk_source *
         tk_notice notice = {TRACEKIT_NOTICE_INFO,
                             NULL,
                             tracekit_rule_name(tk_rule_of(rule)),
-                            deeds[rule] ? deeds[rule] : tk_rule_of(rule)->fix,
+                            descriptions[rule] ? descriptions[rule] : tk_rule_of(rule)->fix,
                             source->name,
                             changes->first[rule],
                             changes->counts[rule]};

@@ -3,20 +3,19 @@
 #include "base/number_parse.h"
 #include "base/utf8.h"
 #include "model/arg_text.h"
-#include "model/link_fields.h"
-#include "model/links.h"
+#include "model/edit.h"
 #include "model/phase.h"
 #include "model/threads.h"
-#include "ops/repair/edit.h"
 #include "ops/validate/event_rules.h"
+#include "timeline/links.h"
 
-typedef struct workshop {
+typedef struct fix_context {
     const tk_event_fixer *fixer;
     tk_arena *arena;
-} workshop;
+} fix_context;
 
 /* Each fix returns whether the event stays. */
-typedef bool fix_function(tk_event *event, const workshop *shop);
+typedef bool fix_function(tk_event *event, const fix_context *context);
 
 /* Null gives nothing. */
 static tk_str text_of(const tk_arg *value, tk_arena *arena)
@@ -44,15 +43,15 @@ static void keep_as_arg(tk_event *event, tk_arg field, tk_arena *arena)
         tk_event_set_arg(event, field, arena);
 }
 
-static bool fix_args(tk_event *event, const workshop *shop)
+static bool fix_args(tk_event *event, const fix_context *context)
 {
     tk_arg value = take_field(event, TK_STR("args"));
     if (value.type != TRACEKIT_TYPE_JSON || !TK_STR_IS(value.text, "[]"))
-        keep_as_arg(event, value, shop->arena);
+        keep_as_arg(event, value, context->arena);
     return true;
 }
 
-static bool fix_field_types(tk_event *event, const workshop *shop)
+static bool fix_field_types(tk_event *event, const fix_context *context)
 {
     for (uint32_t index = 0; index < event->field_count;) {
         if (!tk_field_wants(&event->fields[index])) {
@@ -61,21 +60,21 @@ static bool fix_field_types(tk_event *event, const workshop *shop)
         }
         tk_arg field = take_field(event, event->fields[index].key);
         if (TK_STR_IS(field.key, "name")) {
-            tk_set_name(event, text_of(&field, shop->arena));
+            tk_set_name(event, text_of(&field, context->arena));
         } else if (TK_STR_IS(field.key, "cat")) {
-            event->category = text_of(&field, shop->arena);
+            event->category = text_of(&field, context->arena);
             event->flags |= TK_HAS_CATEGORY;
         } else {
-            keep_as_arg(event, field, shop->arena);
+            keep_as_arg(event, field, context->arena);
         }
         index = 0;
     }
     return true;
 }
 
-static bool fix_missing_phase(tk_event *event, const workshop *shop)
+static bool fix_missing_phase(tk_event *event, const fix_context *context)
 {
-    (void)shop;
+    (void)context;
     const tk_arg *duration = TK_FIELD(event, "dur");
     event->phase = tk_metadata_key(event).size ? 'M' : 'i';
     if (duration && duration->type == TRACEKIT_TYPE_TIME) {
@@ -86,74 +85,69 @@ static bool fix_missing_phase(tk_event *event, const workshop *shop)
     return true;
 }
 
-static bool fix_unknown_phase(tk_event *event, const workshop *shop)
+static bool fix_unknown_phase(tk_event *event, const fix_context *context)
 {
     keep_as_arg(
         event,
-        tk_arg_of_string(TK_STR("ph"), tk_arena_copy(shop->arena, tk_str_of(&event->phase, 1))),
-        shop->arena);
+        tk_arg_of_string(TK_STR("ph"), tk_arena_copy(context->arena, tk_str_of(&event->phase, 1))),
+        context->arena);
     event->phase = 'i';
     return true;
 }
 
-static bool fix_legacy_phase(tk_event *event, const workshop *shop)
-{
-    (void)shop;
-    event->phase = tk_modern_phase(event->phase);
-    return true;
-}
-
-static bool fix_lost_events(tk_event *event, const workshop *shop)
+static bool fix_lost_events(tk_event *event, const fix_context *context)
 {
     tk_event_remove_field(event, TK_STR(TK_KIND_FIELD));
     tk_set_name(event, TK_STR("events lost"));
-    if (shop->fixer->has_time) {
+    if (context->fixer->has_time) {
         event->phase = 'i';
-        event->time = shop->fixer->time;
+        event->time = context->fixer->time;
         event->flags |= TK_HAS_TIME;
-        tk_event_set_field(event, tk_arg_of_string(TK_STR("s"), TK_STR("g")), shop->arena);
+        tk_event_set_field(event, tk_arg_of_string(TK_STR("s"), TK_STR("g")), context->arena);
     }
     return true;
 }
 
-static bool fix_duration(tk_event *event, const workshop *shop)
+static bool fix_duration(tk_event *event, const fix_context *context)
 {
-    (void)shop;
+    (void)context;
     event->duration = event->flags & TK_HAS_DURATION ? 0 : TK_NEVER_ENDS;
     event->flags |= TK_HAS_DURATION;
     return true;
 }
 
-static bool fix_scope(tk_event *event, const workshop *shop)
+static bool fix_scope(tk_event *event, const fix_context *context)
 {
-    keep_as_arg(event, take_field(event, TK_STR("s")), shop->arena);
+    keep_as_arg(event, take_field(event, TK_STR("s")), context->arena);
     return true;
 }
 
-static bool fix_missing_thread(tk_event *event, const workshop *shop)
+static bool fix_missing_thread(tk_event *event, const fix_context *context)
 {
-    (void)shop;
+    (void)context;
     event->pid = tk_process_id(event);
     event->tid = tk_thread_id(event);
     return true;
 }
 
-static bool fix_missing_id(tk_event *event, const workshop *shop)
+static bool fix_missing_id(tk_event *event, const fix_context *context)
 {
-    tk_set_id(event, TK_STR("id"), 0, shop->arena);
+    uint64_t of_process = tk_made_up_id(tk_id_hash(tk_process_id(event), 0), 0);
+    tk_set_id(event, TK_STR("id"), tk_is_async(event->phase) ? of_process : 0, context->arena);
     return true;
 }
 
-static bool fix_direction(tk_event *event, const workshop *shop)
+static bool fix_direction(tk_event *event, const fix_context *context)
 {
-    keep_as_arg(event, take_field(event, TK_STR("bind_id")), shop->arena);
+    keep_as_arg(event, take_field(event, TK_STR("bind_id")), context->arena);
     return true;
 }
 
 /* A number that was in "id2" for the whole trace keeps its value, and so its partners in "id". */
-static bool fix_flow_id(tk_event *event, const workshop *shop)
+static bool fix_flow_id(tk_event *event, const fix_context *context)
 {
-    tk_event bare = tk_without_labels(event);
+    tk_event bare = *event;
+    bare.name = bare.category = TK_STR("");
     tk_link link = {0};
     if (tk_is_flow(event->phase))
         tk_flow_link(&bare, &link);
@@ -161,17 +155,29 @@ static bool fix_flow_id(tk_event *event, const workshop *shop)
         tk_bound_flow(&bare, &link);
     bool is_plain = !(link.number >> 53) && !(tk_is_flow(event->phase) && link.scope);
     tk_set_id(event, tk_flow_id_key(event),
-              is_plain ? link.number : tk_made_up_id(tk_link_key(link), 0), shop->arena);
+              is_plain ? link.number : tk_made_up_id(tk_link_key(link), 0), context->arena);
     return true;
 }
 
-static bool fix_metadata(tk_event *event, const workshop *shop)
+static bool fix_flow_flags(tk_event *event, const fix_context *context)
+{
+    (void)context;
+    tk_arg *flags[] = {TK_FIELD(event, "flow_in"), TK_FIELD(event, "flow_out")};
+    for (size_t index = 0; index < TK_COUNT(flags); index++) {
+        if (flags[index] && !tk_type_has_text(flags[index]->type))
+            *flags[index] =
+                tk_arg_of_word(flags[index]->key, TRACEKIT_TYPE_BOOL, flags[index]->word != 0);
+    }
+    return true;
+}
+
+static bool fix_metadata(tk_event *event, const fix_context *context)
 {
     tk_str key = tk_metadata_key(event);
     tk_arg *value = tk_find(event->args, event->arg_count, key);
     if (!value)
         return false;
-    tk_str text = text_of(value, shop->arena);
+    tk_str text = text_of(value, context->arena);
     if (TK_STR_IS(key, "name")) {
         *value = tk_arg_of_string(key, text);
         return text.size > 0;
@@ -180,9 +186,9 @@ static bool fix_metadata(tk_event *event, const workshop *shop)
     return tk_parse_scaled(text, 0, &value->integer, NULL);
 }
 
-static bool fix_counter_values(tk_event *event, const workshop *shop)
+static bool fix_counter_values(tk_event *event, const fix_context *context)
 {
-    (void)shop;
+    (void)context;
     uint32_t kept = 0;
     for (uint32_t index = 0; index < event->arg_count; index++) {
         tk_arg series = event->args[index];
@@ -199,10 +205,10 @@ static bool fix_counter_values(tk_event *event, const workshop *shop)
     return true;
 }
 
-static bool fix_counter_id(tk_event *event, const workshop *shop)
+static bool fix_counter_id(tk_event *event, const fix_context *context)
 {
     tk_arg *id = TK_FIELD(event, "id");
-    *id = tk_arg_of_string(id->key, text_of(id, shop->arena));
+    *id = tk_arg_of_string(id->key, text_of(id, context->arena));
     return true;
 }
 
@@ -211,27 +217,20 @@ static const struct {
     tk_rule rule;
     fix_function *apply; /* NULL drops the event */
 } fixes[] = {
-    {TK_RULE_ARGS_NOT_OBJECT, fix_args},
-    {TK_RULE_FIELD_TYPE, fix_field_types},
-    {TK_RULE_MISSING_PHASE, fix_missing_phase},
-    {TK_RULE_MISSING_TIME, NULL},
+    {TK_RULE_ARGS_NOT_OBJECT, fix_args},          {TK_RULE_FIELD_TYPE, fix_field_types},
+    {TK_RULE_MISSING_PHASE, fix_missing_phase},   {TK_RULE_MISSING_TIME, NULL},
     {TK_RULE_UNKNOWN_PHASE, fix_unknown_phase},
-    {TK_RULE_LEGACY_PHASE, fix_legacy_phase},
-    {TK_RULE_LOST_EVENTS, fix_lost_events},
-    {TK_RULE_NEGATIVE_DURATION, fix_duration},
-    {TK_RULE_MISSING_DURATION, fix_duration},
-    {TK_RULE_INSTANT_SCOPE, fix_scope},
-    {TK_RULE_MISSING_THREAD, fix_missing_thread},
-    {TK_RULE_MISSING_ID, fix_missing_id},
-    {TK_RULE_FLOW_NO_DIRECTION, fix_direction},
-    {TK_RULE_FLOW_UNREADABLE_ID, fix_flow_id},
-    {TK_RULE_METADATA_VALUE, fix_metadata},
-    {TK_RULE_COUNTER_VALUE, fix_counter_values},
-    {TK_RULE_COUNTER_EMPTY, NULL},
+
+    {TK_RULE_LOST_EVENTS, fix_lost_events},       {TK_RULE_NEGATIVE_DURATION, fix_duration},
+    {TK_RULE_MISSING_DURATION, fix_duration},     {TK_RULE_INSTANT_SCOPE, fix_scope},
+    {TK_RULE_MISSING_THREAD, fix_missing_thread}, {TK_RULE_MISSING_ID, fix_missing_id},
+    {TK_RULE_FLOW_NO_DIRECTION, fix_direction},   {TK_RULE_FLOW_UNREADABLE_ID, fix_flow_id},
+    {TK_RULE_FLOW_NUMBER_FLAG, fix_flow_flags},   {TK_RULE_METADATA_VALUE, fix_metadata},
+    {TK_RULE_COUNTER_VALUE, fix_counter_values},  {TK_RULE_COUNTER_EMPTY, NULL},
     {TK_RULE_COUNTER_ID, fix_counter_id},
 };
 
-/* The FXT writer plots a number in a string too, so a counter's values are judged as for JSON. */
+/* The FXT writer plots a number in a string too, so a counter's values are checked as for JSON. */
 static tk_rule_set faults_of(const tk_event_fixer *fixer, const tk_event *event)
 {
     tk_rule_set faults = tk_event_faults(event, &fixer->viewer);
@@ -249,7 +248,7 @@ static bool fix_event(const tk_event_fixer *fixer, tk_event *event, tk_arena *ar
         if (!(faults & tk_rule_bit(fixes[index].rule)) ||
             !tk_fix(fixer->changes, fixes[index].rule, event))
             continue;
-        if (!fixes[index].apply || !fixes[index].apply(event, &(workshop){fixer, arena}))
+        if (!fixes[index].apply || !fixes[index].apply(event, &(fix_context){fixer, arena}))
             return false;
         faults = faults_of(fixer, event);
     }

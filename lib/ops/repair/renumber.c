@@ -1,6 +1,6 @@
 #include "ops/repair/renumber.h"
 
-#include "ops/repair/edit.h"
+#include "model/edit.h"
 
 /* New ids follow the trace's own where that keeps them below this, so that they sort after them. */
 #define ROOMY_ID (INT32_MAX / 2)
@@ -21,59 +21,62 @@ int64_t tk_fresh_id(tk_renumberer *renumberer)
     return renumberer->next;
 }
 
-static bool fix_id(tk_changes *changes, tk_rule rule, tk_rule_set faults,
-                   const tk_thread_ids *thread)
+static bool fix_id(tk_changes *changes, tk_rule rule, tk_rule_set faults, const tk_thread *thread)
 {
     if (!(faults & tk_rule_bit(rule)) || changes->ignored[rule])
         return false;
-    tk_count_change(changes, rule, thread->first.place, 1);
+    tk_count_change(changes, rule, tk_ids_of(thread)->first.place, 1);
     return true;
 }
 
-static bool add_name(const tk_renumberer *renumberer, const tk_thread_ids *thread, bool of_process,
+static bool add_name(const tk_renumberer *renumberer, const tk_thread *thread, bool of_process,
                      tk_batch *names)
 {
-    tk_event ids = {.pid = thread->pid, .tid = thread->tid};
-    if (thread->process->spellings == 1 << TK_ID_QUOTED)
+    const tk_thread_ids *old = tk_ids_of(thread);
+    tk_event ids = {.pid = old->pid, .tid = old->tid};
+    if (tk_process_ids_of(thread)->spellings == 1 << TK_ID_QUOTED)
         ids.pid.kind = TK_ID_QUOTED;
     tk_renumber(renumberer, thread, &ids);
     if (of_process)
         return tk_add_naming(names, TK_STR("process_name"), ids.pid, (tk_id){0},
-                             tk_id_label("pid ", thread->pid, &names->arena));
+                             tk_id_label("pid ", old->pid, &names->arena));
     return tk_add_naming(names, TK_STR("thread_name"), ids.pid, ids.tid,
-                         tk_id_label("tid ", thread->tid, &names->arena));
+                         tk_id_label("tid ", old->tid, &names->arena));
 }
 
-static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, tk_thread_ids *thread,
+static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, const tk_thread *thread,
                         tk_batch *names)
 {
-    tk_process_ids *process = thread->process;
+    tk_process_ids *process = tk_process_ids_of(thread);
+    tk_thread_ids *ids = tk_ids_of(thread);
     if (process->first_thread == thread) {
         fix_id(changes, TK_RULE_ID_SPELLING, process->faults, thread);
         if (fix_id(changes, TK_RULE_WIDE_ID, process->faults, thread))
             process->new_pid = tk_fresh_id(renumberer);
-        if (process->new_pid && !process->named && !add_name(renumberer, thread, true, names))
+        if (process->new_pid && !thread->process->name.size &&
+            !add_name(renumberer, thread, true, names))
             return false;
     }
-    fix_id(changes, TK_RULE_ID_SPELLING, thread->faults, thread);
-    if (fix_id(changes, TK_RULE_WIDE_ID, thread->faults, thread) ||
-        fix_id(changes, TK_RULE_TID_ZERO, thread->faults, thread))
-        thread->new_tid = tk_fresh_id(renumberer);
-    return !thread->new_tid || thread->name.size || add_name(renumberer, thread, false, names);
+    fix_id(changes, TK_RULE_ID_SPELLING, ids->faults, thread);
+    if (fix_id(changes, TK_RULE_WIDE_ID, ids->faults, thread) ||
+        fix_id(changes, TK_RULE_TID_ZERO, ids->faults, thread))
+        ids->new_tid = tk_fresh_id(renumberer);
+    return !ids->new_tid || thread->name.size || add_name(renumberer, thread, false, names);
 }
 
 bool tk_renumberer_plan(tk_renumberer *renumberer, tk_changes *changes, const tk_viewer *viewer,
                         tk_batch *names)
 {
-    const tk_threads *threads = &renumberer->ids.threads;
+    tk_timeline *timeline = renumberer->timeline;
     renumberer->respells = !changes->ignored[TK_RULE_ID_SPELLING];
-    bool succeeded = tk_id_census_judge(&renumberer->ids, viewer);
-    for (size_t index = 0; succeeded && index < tk_threads_count(threads); index++) {
-        const tk_thread_ids *thread = tk_threads_at(threads, index);
-        succeeded = reserve(renumberer, thread->pid) && reserve(renumberer, thread->tid);
+    tk_id_table_check(timeline, viewer);
+    bool succeeded = true;
+    for (size_t index = 0; succeeded && index < tk_timeline_thread_count(timeline); index++) {
+        const tk_thread_ids *ids = tk_ids_of(tk_timeline_thread_at(timeline, index));
+        succeeded = reserve(renumberer, ids->pid) && reserve(renumberer, ids->tid);
     }
-    for (size_t index = 0; succeeded && index < tk_threads_count(threads); index++)
-        succeeded = plan_thread(renumberer, changes, tk_threads_at(threads, index), names);
+    for (size_t index = 0; succeeded && index < tk_timeline_thread_count(timeline); index++)
+        succeeded = plan_thread(renumberer, changes, tk_timeline_thread_at(timeline, index), names);
     return succeeded;
 }
 
@@ -87,19 +90,26 @@ static void renumber_id(const tk_renumberer *renumberer, tk_id *id, int64_t numb
         id->kind = TK_ID_NUMBER;
 }
 
-void tk_renumber(const tk_renumberer *renumberer, const tk_thread_ids *thread, tk_event *event)
+static void renumber_arg(tk_arg *id, int64_t number)
 {
-    renumber_id(renumberer, &event->pid, thread->process->new_pid, thread->process->faults);
-    renumber_id(renumberer, &event->tid, thread->new_tid, thread->faults);
+    if (id && number)
+        *id = tk_arg_of_word(id->key, id->type == TRACEKIT_TYPE_KOID ? id->type : TRACEKIT_TYPE_INT,
+                             (uint64_t)number);
 }
 
-size_t tk_renumberer_bytes(const tk_renumberer *renumberer)
+bool tk_renumber(const tk_renumberer *renumberer, const tk_thread *thread, tk_event *event)
 {
-    return tk_id_census_bytes(&renumberer->ids) + tk_word_map_bytes(&renumberer->used);
-}
-
-void tk_renumberer_free(tk_renumberer *renumberer)
-{
-    tk_id_census_free(&renumberer->ids);
-    tk_word_map_free(&renumberer->used);
+    const tk_process_ids *process = tk_process_ids_of(thread);
+    renumber_id(renumberer, &event->pid, process->new_pid, process->faults);
+    renumber_id(renumberer, &event->tid, tk_ids_of(thread)->new_tid, tk_ids_of(thread)->faults);
+    tk_scheduled scheduled[TK_MOST_SCHEDULED];
+    for (size_t left = tk_scheduled_threads(event, scheduled); left--;) {
+        tk_event ids;
+        if (!tk_timeline_scheduled_ids(renumberer->timeline, scheduled[left], &ids))
+            return false;
+        const tk_thread *other = tk_threads_find(&renumberer->timeline->threads, ids.pid, ids.tid);
+        renumber_arg(scheduled[left].pid, other ? tk_process_ids_of(other)->new_pid : 0);
+        renumber_arg(scheduled[left].tid, other ? tk_ids_of(other)->new_tid : 0);
+    }
+    return true;
 }

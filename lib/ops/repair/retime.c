@@ -11,8 +11,7 @@ void tk_retimer_note(tk_retimer *retimer, const tk_event *event)
         tk_wall_clock_read(&retimer->clock, event);
     if (!tk_event_is_timed(event))
         return;
-    bool has_end = (event->flags & TK_HAS_DURATION) && event->duration != TK_NEVER_ENDS;
-    int64_t end = has_end ? tk_event_end(event) : event->time;
+    int64_t end = tk_event_known_end(event);
     if (!retimer->has_times || event->time < retimer->first) {
         retimer->first = event->time;
         retimer->first_place = tk_event_place(event);
@@ -26,9 +25,9 @@ void tk_retimer_note(tk_retimer *retimer, const tk_event *event)
 static int64_t shift_to_zero(const tk_retimer *retimer)
 {
     int64_t shift = tk_subtract_clamped(0, retimer->first);
-    bool is_sound =
+    bool is_plausible =
         retimer->last < 0 || (shift < TK_COARSE_TIME && retimer->last <= INT64_MAX - shift);
-    return is_sound ? shift : 0;
+    return is_plausible ? shift : 0;
 }
 
 void tk_retimer_plan(tk_retimer *retimer, tk_changes *changes, const tk_viewer *viewer)
@@ -76,6 +75,8 @@ void tk_retime(const tk_retimer *retimer, tk_event *event)
     int64_t start = new_time(retimer, event->time);
     bool stays_open =
         event->phase == 'B' && event->duration == TK_NEVER_ENDS && !retimer->closes_spans;
+    if (event->phase == 'B' && event->duration == TK_NEVER_ENDS && !stays_open)
+        event->flags |= TK_PASSED_OVER;
     if (event->duration > 0 && !stays_open) {
         int64_t end = tk_event_end(event);
         event->duration = tk_subtract_clamped(new_time(retimer, TK_MIN(end, retimer->last)), start);

@@ -33,7 +33,8 @@ int64_t tk_retimer_end(const tk_retimer *retimer);
 /* Whether the piece is of a member that tk_retimer_declare writes anew. */
 bool tk_retimer_replaces(const tk_retimer *retimer, const tk_event *piece);
 
-/* Gives an event, which may be a measured begin, its new times. */
+/* Gives an event, which may be a measured begin, its new times. The end of the trace
+ * passes over a begin that never ends. */
 void tk_retime(const tk_retimer *retimer, tk_event *event);
 
 /* Adds the member that declares the new base, if there is one. False if there is no memory. */

@@ -1,150 +1,85 @@
-#include "ops/repair/spans.h"
+/* Balances each thread's begins and ends, and moves what it cannot show to lanes. */
+#include "model/edit.h"
+#include "ops/repair/fixer.h"
 
-#include <stdlib.h>
-
-#include "model/link_fields.h"
-#include "ops/repair/edit.h"
-#include "ops/validate/budget.h"
-#include "ops/validate/slices.h"
-
-typedef struct open_span {
-    tk_event *end;  /* the end that it would need */
-    bool is_moved;  /* to a lane, whose tid that end has */
-    bool is_joined; /* it has become a complete event */
-} open_span;
-
-typedef struct span_thread {
-    TK_ARRAY(open_span) open;
-    tk_thread_lanes lanes;
-    tk_moment last_begin;
-    tk_moment last_edge;     /* the last start of a span, or end of an earlier one */
-    int64_t last_edge_until; /* a span that ends before this must follow that edge */
-} span_thread;
-
-void tk_span_fixer_init(tk_span_fixer *spans, tk_changes *changes, tk_renumberer *renumberer)
+static bool add_lane(tk_fixer *fixer, tk_thread *thread, tk_id pid)
 {
-    *spans = (tk_span_fixer){.changes = changes,
-                             .lanes = {changes, renumberer, TK_WORD_MAP_OF(uint64_t), 0, false},
-                             .threads = TK_THREADS_OF(span_thread)};
-}
-
-/* The sort has made this fix; it is only counted here. */
-static void count_fxt_tie(tk_span_fixer *spans, span_thread *thread, const tk_event *event)
-{
-    bool is_end = event->phase == 'E';
-    if (is_end ? !thread->open.count || TK_LAST(thread->open).end->time == event->time
-               : event->duration <= 0)
-        return;
-    int64_t end = is_end ? INT64_MAX : tk_event_end(event);
-    if (tk_is_written_before(event, thread->last_edge) && end < thread->last_edge_until)
-        tk_fix(spans->changes, TK_RULE_FXT_TIE_ORDER, event);
-    thread->last_edge = (tk_moment){event->time, event->offset};
-    thread->last_edge_until = end;
-}
-
-static bool add_begin(tk_span_fixer *spans, span_thread *thread, tk_event *begin, tk_batch *out)
-{
-    open_span open = {.is_joined = spans->pairs && tk_pairs_join(spans->pairs, begin, &out->arena)};
-    if (open.is_joined)
-        tk_fix(spans->changes, TK_RULE_JSON_TIE_ORDER, begin);
-    thread->last_begin = (tk_moment){begin->time, begin->offset};
-    int64_t own_tid = begin->tid.number;
-    if (!tk_lane_fixer_place(&spans->lanes, &thread->lanes, begin, out) ||
-        !TK_COUNTED_ROOM(spans->bytes, thread->open))
-        return false;
-    open.is_moved = begin->tid.number != own_tid;
-    tk_event end = tk_bare_copy(begin, 'E');
-    open.end = tk_hold(&end, &spans->bytes);
-    if (!open.end)
-        return false;
-    thread->open.items[thread->open.count++] = open;
-    if (!open.is_joined)
-        tk_event_forget_length(begin);
-    return TK_PUSH(out->events, *begin);
-}
-
-static void name_end(tk_span_fixer *spans, tk_event *end, const tk_event *model, tk_arena *arena)
-{
-    bool differs = (end->name.size && !tk_str_equal(end->name, model->name)) ||
-                   (end->category.size && !tk_str_equal(end->category, model->category));
-    if (!differs || !tk_fix(spans->changes, TK_RULE_SPAN_MISNAMED_END, end))
-        return;
-    tk_rename_end(end, model->name, arena);
-    end->category = tk_arena_copy(arena, model->category);
-    end->flags = (uint16_t)((end->flags & ~TK_HAS_CATEGORY) | (model->flags & TK_HAS_CATEGORY));
-}
-
-static bool add_end(tk_span_fixer *spans, span_thread *thread, tk_event *end, tk_batch *out)
-{
-    if (!thread->open.count)
-        return tk_fix(spans->changes, TK_RULE_SPAN_STRAY_END, end) || TK_PUSH(out->events, *end);
-    open_span open = thread->open.items[--thread->open.count];
-    if (!open.is_joined) {
-        name_end(spans, end, open.end, &out->arena);
-        tk_thread_lanes_end(&thread->lanes, end->time);
-        if (open.is_moved)
-            end->tid = open.end->tid;
+    tk_thread_ids *ids = tk_ids_of(thread);
+    unsigned count = ids->lane_count;
+    if ((count & (count - 1)) == 0) {
+        int64_t *tids = tk_arena_take(&fixer->timeline.names, (2 * count + 1) * sizeof *tids);
+        if (!tids)
+            return false;
+        ids->lane_tids = count ? memcpy(tids, ids->lane_tids, count * sizeof *tids) : tids;
     }
-    tk_let_go(open.end, &spans->bytes);
-    return open.is_joined || TK_PUSH(out->events, *end);
+    ids->lane_tids[ids->lane_count++] = tk_fresh_id(&fixer->renumberer);
+    tk_buffer name = {0};
+    tk_add_lane_name(&name, &fixer->timeline, thread, ids->lane_count);
+    bool added =
+        !name.failed && tk_add_naming(&fixer->out, TK_STR("thread_name"), pid,
+                                      tk_id_of(ids->lane_tids[count]), tk_buffer_str(&name));
+    tk_buffer_free(&name);
+    return added;
 }
 
-bool tk_span_fixer_add(tk_span_fixer *spans, const tk_thread_ids *ids, tk_event *event,
-                       tk_batch *out)
+bool tk_move_to_lane(tk_fixer *fixer, tk_event *event, tk_thread *thread, unsigned lane)
 {
-    span_thread *thread = tk_thread_of(&spans->threads, event);
-    if (!thread)
-        return false;
-    thread->lanes.ids = ids;
-    if (spans->counts_ties)
-        count_fxt_tie(spans, thread, event);
-    if (event->phase == 'B')
-        return add_begin(spans, thread, event, out);
-    if (event->phase == 'E')
-        return add_end(spans, thread, event, out);
-    /* The sort has put this flow end after the begin that was its next slice. */
-    if (tk_flow_binds_next(event) && tk_is_written_before(event, thread->last_begin))
-        tk_bind_to_enclosing(event, &out->arena);
-    if (tk_is_flow(event->phase) && !tk_flow_binds_next(event))
-        tk_thread_lanes_follow(&thread->lanes, event);
-    else if ((tk_is_whole_span(event) || tk_is_thread_instant(event)) &&
-             !tk_lane_fixer_place(&spans->lanes, &thread->lanes, event, out))
-        return false;
-    return TK_PUSH(out->events, *event);
-}
-
-bool tk_span_fixer_close(tk_span_fixer *spans, int64_t time, tk_batch *out)
-{
-    while (spans->closed_threads < tk_threads_count(&spans->threads) && !tk_batch_is_full(out)) {
-        span_thread *thread = tk_threads_at(&spans->threads, spans->closed_threads);
-        if (!thread->open.count ||
-            !tk_fix(spans->changes, TK_RULE_SPAN_UNCLOSED, TK_LAST(thread->open).end)) {
-            spans->closed_threads++;
-            continue;
-        }
-        tk_event end = *TK_LAST(thread->open).end;
-        end.time = time;
-        if (!tk_event_detach(&end, &out->arena) || !add_end(spans, thread, &end, out))
+    while (tk_ids_of(thread)->lane_count < lane) {
+        if (!add_lane(fixer, thread, event->pid))
             return false;
     }
+    if (lane)
+        event->tid = tk_id_of(tk_ids_of(thread)->lane_tids[lane - 1]);
     return true;
 }
 
-size_t tk_span_fixer_bytes(const tk_span_fixer *spans)
+tk_rule tk_choose_lane(const tk_fixer *fixer, const tk_step *step)
 {
-    return spans->bytes + spans->lanes.bytes + tk_word_map_bytes(&spans->lanes.origins) +
-           tk_map_bytes(&spans->threads.map);
+    const tk_slice *slice = step->slice;
+    tk_rule rule = step->oddities & TK_TOO_DEEP ? TK_RULE_SPAN_TOO_DEEP : TK_RULE_SPAN_OVERLAP;
+    bool moves =
+        slice->lane != (slice->parent ? slice->parent->lane : 0) && !fixer->changes->ignored[rule];
+    TK_DATA(tk_fixed_slice, step->slice)->lane = moves ? slice->lane : tk_lane_of(slice->parent);
+    return moves ? rule : TK_RULE_COUNT;
 }
 
-void tk_span_fixer_free(tk_span_fixer *spans)
+bool tk_fix_slice(tk_fixer *fixer, tk_event *event, const tk_step *step)
 {
-    for (size_t index = 0; index < tk_threads_count(&spans->threads); index++) {
-        span_thread *thread = tk_threads_at(&spans->threads, index);
-        while (thread->open.count)
-            tk_let_go(thread->open.items[--thread->open.count].end, &spans->bytes);
-        free(thread->open.items);
-        tk_thread_lanes_free(&thread->lanes);
+    tk_changes *changes = fixer->changes;
+    /* The sort has made these two fixes; they are only counted here. */
+    if (tk_note_written_slice(&tk_ids_of(step->thread)->written, event, step->slice, fixer->from))
+        tk_count_change(
+            changes, fixer->from->keeps_tie_order ? TK_RULE_FXT_TIE_ORDER : TK_RULE_JSON_TIE_ORDER,
+            tk_event_place(event), 1);
+    if (event->flags & TK_DISPUTED)
+        tk_fix(changes, TK_RULE_SPAN_AMBIGUOUS_ORDER, event);
+    tk_rule rule = tk_choose_lane(fixer, step);
+    if (rule != TK_RULE_COUNT)
+        tk_fix(changes, rule, event);
+    fixer->is_out_of_lanes |= (step->oddities & TK_OUT_OF_LANES) != 0;
+    if (!tk_move_to_lane(fixer, event, step->thread, tk_lane_of(step->slice)))
+        return false;
+    bool needs_end =
+        (event->flags & TK_PASSED_OVER) && tk_fix(changes, TK_RULE_SPAN_UNCLOSED, event);
+    tk_event_forget_length(event);
+    tk_event end = tk_bare_copy(event, 'E');
+    end.time = step->slice->end;
+    return TK_PUSH(fixer->out.events, *event) && (!needs_end || TK_PUSH(fixer->out.events, end));
+}
+
+bool tk_fix_end(tk_fixer *fixer, tk_event *end, const tk_step *step)
+{
+    if (!step->slice)
+        return tk_fix(fixer->changes, TK_RULE_SPAN_STRAY_END, end) ||
+               TK_PUSH(fixer->out.events, *end);
+    tk_note_written_end(&tk_ids_of(step->thread)->written, end, step->slice);
+    const tk_labels *begin = step->slice->labels;
+    bool differs = (step->oddities & TK_MISNAMED) ||
+                   (end->category.size && !tk_str_equal(end->category, begin->category));
+    if (differs && tk_fix(fixer->changes, TK_RULE_SPAN_MISNAMED_END, end)) {
+        tk_rename_end(end, begin->name, &fixer->out.arena);
+        tk_set_category(end, tk_arena_copy(&fixer->out.arena, begin->category));
     }
-    tk_threads_free(&spans->threads);
-    spans->bytes = spans->lanes.bytes = 0;
+    return tk_move_to_lane(fixer, end, step->thread, tk_lane_of(step->slice)) &&
+           TK_PUSH(fixer->out.events, *end);
 }

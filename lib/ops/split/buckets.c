@@ -1,17 +1,7 @@
-/*
- * Grouping events by piece, in bounded memory.
- *
- * A copy goes into a sort as an instant whose time is its piece and then its ordinal. What that
- * displaces travels in the event's place.
- */
+/* Grouping events by piece, in bounded memory: a copy for each piece goes into a sort by key. */
 #include "model/metadata.h"
-#include "ops/cut/limit.h"
 #include "ops/split/splitter.h"
 #include "sort/sort.h"
-
-enum {
-    ORDINAL_BITS = 44
-};
 
 /* A thread or a process, and the pieces that need its metadata. */
 typedef struct owner {
@@ -30,20 +20,6 @@ typedef struct router {
     tk_arena edits;     /* what cutting arrows has added to the events of that batch */
 } router;
 
-uint32_t tk_bucket_of(const tk_event *bucketed)
-{
-    return (uint32_t)(bucketed->time >> ORDINAL_BITS);
-}
-
-void tk_unbucket(tk_event *bucketed)
-{
-    bucketed->time = (int64_t)bucketed->offset;
-    bucketed->duration = (int64_t)bucketed->column;
-    bucketed->phase = (char)(bucketed->line & 0xff);
-    bucketed->flags = (uint16_t)(bucketed->line >> 8);
-    bucketed->offset = bucketed->column = bucketed->line = 0;
-}
-
 static bool lacks_memory(router *route)
 {
     tk_fail_memory(&route->splitter->base.error);
@@ -55,8 +31,7 @@ static bool flush(router *route)
     tk_splitter *splitter = route->splitter;
     tk_sort_add(splitter->buckets, &route->copies);
     tk_batch_clear(&route->copies);
-    tk_fail_like(&splitter->base.error, &splitter->buckets->error);
-    return tk_check_followed(&splitter->base, route->visits.count) == TRACEKIT_OK;
+    return tk_fail_like(&splitter->base.error, &splitter->buckets->error) == TRACEKIT_OK;
 }
 
 static bool end_batch(void *context)
@@ -69,14 +44,8 @@ static bool end_batch(void *context)
 
 static bool add_copy(router *route, tk_event copy, uint64_t ordinal, uint32_t piece)
 {
-    copy.offset = (uint64_t)copy.time;
-    copy.column = (uint64_t)copy.duration;
-    copy.line = (uint32_t)copy.flags << 8 | (unsigned char)copy.phase;
-    copy.time = (int64_t)((uint64_t)piece << ORDINAL_BITS | ordinal);
-    copy.duration = 0;
-    copy.phase = TRACEKIT_PHASE_INSTANT;
-    copy.flags = (copy.flags & (TK_HAS_NAME | TK_HAS_CATEGORY | TK_HAS_ARGS)) | TK_HAS_TIME;
-    if (!TK_PUSH(route->copies.events, copy))
+    if (!TK_PUSH(route->copies.events, copy) ||
+        !TK_PUSH(route->copies.keys, (uint64_t)piece << TK_ORDINAL_BITS | ordinal))
         return lacks_memory(route);
     return !tk_batch_is_full(&route->copies) || flush(route);
 }
@@ -104,20 +73,46 @@ static bool note_visit(router *route, owner *its, uint32_t piece)
     return true;
 }
 
-static bool add_event(router *route, const tk_event *event, uint64_t ordinal, uint32_t piece)
+static bool note_owners(router *route, const tk_event *event, uint32_t piece)
 {
     owner *thread = tk_thread_of(&route->threads, event);
-    if ((!thread || thread->recent != piece + 1) &&
-        !(note_visit(route, thread, piece) &&
-          note_visit(route, tk_process_of(&route->processes, event), piece)))
-        return false;
-    return add_copy(route, *event, ordinal, piece);
+    return (thread && thread->recent == piece + 1) ||
+           (note_visit(route, thread, piece) &&
+            note_visit(route, tk_process_of(&route->processes, event), piece));
+}
+
+static bool add_event(router *route, const tk_event *event, uint64_t ordinal, uint32_t piece)
+{
+    return note_owners(route, event, piece) && add_copy(route, *event, ordinal, piece);
 }
 
 static uint32_t last_of(const tk_splitter *splitter, tk_piece_range range)
 {
     uint32_t last = TK_MIN(range.last, (uint32_t)splitter->pieces.count - 1);
     return tk_last_piece(splitter, last, range.end);
+}
+
+/* A context switch or a wakeup also goes to the piece of each thread that it names. */
+static bool route_scheduled(router *route, const tk_event *event, uint64_t ordinal, uint32_t first)
+{
+    tk_splitter *splitter = route->splitter;
+    tk_scheduled scheduled[TK_MOST_SCHEDULED];
+    uint32_t last = first;
+    for (size_t left = tk_scheduled_threads(event, scheduled); left--;) {
+        tk_event ids;
+        tk_thread *thread = tk_timeline_scheduled_ids(&splitter->timeline, scheduled[left], &ids)
+                                ? tk_timeline_thread(&splitter->timeline, &ids, TK_NAMES)
+                                : NULL;
+        if (!thread)
+            return lacks_memory(route);
+        uint32_t own = *tk_own_piece(splitter, thread);
+        uint32_t piece = own ? own - 1 : first;
+        if (!note_owners(route, &ids, piece) ||
+            (piece != first && piece != last && !add_copy(route, *event, ordinal, piece)))
+            return false;
+        last = piece;
+    }
+    return true;
 }
 
 static bool route_event(void *context, tk_event *event, uint64_t ordinal)
@@ -128,16 +123,17 @@ static bool route_event(void *context, tk_event *event, uint64_t ordinal)
         return true;
     tk_piece_range range = *tk_range_of(splitter, ordinal);
     uint32_t last = last_of(splitter, range);
-    if (!tk_cut_arrows(event, &splitter->marks, ordinal, &route->edits))
+    if (!tk_cut_flows(event, &splitter->marks, ordinal, &route->edits))
         return true;
-    if (!add_event(route, event, ordinal, range.first))
+    if (!add_event(route, event, ordinal, range.first) ||
+        !route_scheduled(route, event, ordinal, range.first))
         return false;
     /* Arrows that a slice carries are drawn where it starts, not in the pieces that repeat it. */
-    if (range.first < last && tk_carries_arrow(event)) {
+    if (range.first < last && tk_carries_flow(event)) {
         /* The first copy shares the fields, which this is about to change. */
         if (!flush(route))
             return false;
-        tk_cut_bound_arrows(event, TK_MARK_CUT);
+        tk_cut_carried_flow(event, TK_MARK_CUT);
     }
     for (uint32_t piece = range.first + 1; piece <= last; piece++) {
         if (!tk_count_repeat(splitter, piece) || !add_event(route, event, ordinal, piece))
@@ -158,7 +154,7 @@ static const owner *owner_of(router *route, const tk_event *metadata)
     return NULL;
 }
 
-static bool route_head(void *context, tk_event *event, uint64_t ordinal)
+static bool route_metadata(void *context, tk_event *event, uint64_t ordinal)
 {
     router *route = context;
     tk_splitter *splitter = route->splitter;
@@ -189,15 +185,16 @@ tracekit_status tk_split_fill_buckets(tk_splitter *splitter)
     tk_options options = splitter->base.options;
     options.progress_handler = NULL;
     tracekit_source_free(splitter->buckets);
-    splitter->buckets = tk_sort_new(&options, TK_SORT_PLACES);
+    splitter->buckets = tk_sort_new(&options, TK_SORT_BY_KEY);
     if (!splitter->buckets)
         return tk_fail_memory(&splitter->base.error);
     router route = {.splitter = splitter,
                     .threads = TK_THREADS_OF(owner),
                     .processes = TK_THREADS_OF(owner),
-                    .visits = TK_WORD_MAP_OF(uint32_t)};
+                    .visits = TK_WORD_MAP_WITHIN(&splitter->budget, uint32_t)};
+    route.threads.map.arena.budget = route.processes.map.arena.budget = &splitter->budget;
     if (tk_split_visit(splitter, (tk_split_visitor){route_event, end_batch, &route}) == TRACEKIT_OK)
-        tk_split_visit(splitter, (tk_split_visitor){route_head, end_batch, &route});
+        tk_split_visit(splitter, (tk_split_visitor){route_metadata, end_batch, &route});
     if (route.threads.key.failed || route.processes.key.failed)
         lacks_memory(&route);
     tk_threads_free(&route.threads);

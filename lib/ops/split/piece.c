@@ -1,4 +1,5 @@
 /* A piece as a source: its share of the buckets. */
+#include "ops/cut/ends.h"
 #include "ops/cut/window.h"
 #include "ops/split/splitter.h"
 
@@ -6,6 +7,7 @@ typedef struct piece_source {
     tk_source base;
     tk_splitter *splitter;
     uint32_t index;
+    tk_end_keeper ends;
 } piece_source;
 
 static bool clips(const tk_splitter *splitter)
@@ -21,7 +23,7 @@ static tracekit_status skip_to(tk_splitter *splitter, uint32_t index)
             splitter->held_at = 0;
             TK_TRY(tk_pull(&splitter->base, held));
         }
-        if (tk_bucket_of(&held->events.items[splitter->held_at]) >= index)
+        if (tk_piece_of(held, splitter->held_at) >= index)
             return TRACEKIT_OK;
     }
 }
@@ -30,13 +32,14 @@ static tracekit_status take_share(tk_splitter *splitter, uint32_t index, tk_batc
 {
     TK_TRY(skip_to(splitter, index));
     tk_batch *held = &splitter->held;
-    if (splitter->held_at == 0 && tk_bucket_of(&TK_LAST(held->events)) == index) {
+    if (splitter->held_at == 0 && tk_piece_of(held, held->events.count - 1) == index) {
         tk_batch_swap(batch, held);
+        batch->keys.count = 0;
         return TRACEKIT_OK;
     }
     for (; splitter->held_at < held->events.count; splitter->held_at++) {
         const tk_event *event = &held->events.items[splitter->held_at];
-        if (tk_bucket_of(event) != index)
+        if (tk_piece_of(held, splitter->held_at) != index)
             break;
         if (!tk_batch_add_copy(batch, event))
             return tk_fail_memory(&splitter->base.error);
@@ -54,14 +57,12 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     tracekit_status status = take_share(splitter, index, batch);
     TK_TRY(tk_fail_like(&source->error, &splitter->base.error));
 
+    TK_TRY(tk_keep_ends(&((piece_source *)source)->ends, batch));
     const tk_piece *piece = &splitter->pieces.items[index];
     tk_interval time = {index > 0 ? piece->start : INT64_MIN,
                         index + 1 < splitter->pieces.count ? piece[1].start : INT64_MAX};
-    for (size_t at = 0; at < batch->events.count; at++) {
-        tk_unbucket(&batch->events.items[at]);
-        if (clips(splitter))
-            tk_window_clip((tk_window){&time, 1}, &batch->events.items[at]);
-    }
+    for (size_t at = 0; clips(splitter) && at < batch->events.count; at++)
+        tk_window_clip((tk_window){&time, 1}, &batch->events.items[at]);
     return status;
 }
 
@@ -70,9 +71,14 @@ static tracekit_format format(tk_source *source)
     return tracekit_source_format(&((piece_source *)source)->splitter->base);
 }
 
+static void release(tk_source *source)
+{
+    tk_timeline_free(&((piece_source *)source)->ends.timeline);
+}
+
 tk_source *tk_split_deal(tk_splitter *splitter)
 {
-    static const tk_source_class class = {.pull = pull, .format = format};
+    static const tk_source_class class = {.pull = pull, .release = release, .format = format};
     piece_source *piece = tk_source_new(&class, sizeof *piece, &splitter->base.options);
     tk_source *source = NULL;
     if (piece) {
@@ -80,6 +86,8 @@ tk_source *tk_split_deal(tk_splitter *splitter)
         piece->index = splitter->dealt++;
         piece->base.name = splitter->base.name;
         piece->base.sorted = !clips(splitter);
+        piece->base.clipped = clips(splitter) || splitter->base.clipped;
+        tk_end_keeper_init(&piece->ends, &piece->base);
         /* The other two sorts have the budget. */
         piece->base.options.memory /= 4;
         piece->base.options.progress_handler = NULL;

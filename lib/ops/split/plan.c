@@ -1,28 +1,24 @@
 /* Choosing the cuts, and the pieces that each event belongs in. */
+#include <stdlib.h>
+
 #include "base/utf8.h"
 #include "model/metadata.h"
-#include "ops/cut/limit.h"
 #include "ops/cut/series.h"
 #include "ops/split/splitter.h"
 
 /* Members and metadata of the whole trace are in every piece, up to so many bytes. */
 #define MOST_REPEATED TK_KIB(256)
 
-/* A thread or a process. */
-typedef struct owner {
-    tk_anchors anchors;
-    tk_str name;
-    uint32_t piece; /* plus 1, where it has its own */
-} owner;
+enum {
+    FEATURES = TK_PAIRS | TK_NESTING | TK_ASYNC | TK_FLOWS | TK_NAMES,
+    LONGEST_LABEL_NAME = 256
+};
 
 typedef struct planner {
     tk_splitter *splitter;
-    tk_threads threads;
-    tk_threads processes;
-    tk_spans spans;
-    tk_arrows arrows;
+    tk_flow_points flows;
     tk_word_map series; /* the ordinal of each one's latest value, plus 1 */
-    tk_scales scales;
+    tk_size_estimator estimator;
     tk_buffer label;
     bool has_time;
     uint64_t repeated;     /* the bytes that are in every piece */
@@ -63,7 +59,7 @@ static bool add_piece(planner *plan, tk_piece piece)
     return false;
 }
 
-static bool add_piece_for(planner *plan, owner *its, const tk_event *event)
+static bool add_piece_for(planner *plan, tk_thread *thread, const tk_event *event)
 {
     tk_buffer *label = &plan->label;
     label->size = 0;
@@ -72,22 +68,17 @@ static bool add_piece_for(planner *plan, owner *its, const tk_event *event)
         tk_buffer_add_byte(label, ':');
         tk_add_id(label, tk_thread_id(event));
     }
-    if (its->name.size)
-        tk_buffer_printf(label, " %.*s", TK_STR_ARGS(its->name));
+    tk_str name = plan->splitter->mode == TK_SPLIT_BY_THREAD ? thread->name : thread->process->name;
+    if (name.size)
+        tk_buffer_printf(label, " %.*s", TK_STR_ARGS(tk_utf8_prefix(name, LONGEST_LABEL_NAME)));
     const char *terminated = tk_buffer_terminate(label);
     if (!terminated || label->failed)
         return lacks_memory(plan);
     const char *text = tk_arena_copy_text(&plan->splitter->labels, terminated);
     if (plan->splitter->labels.failed)
         return lacks_memory(plan);
-    its->piece = (uint32_t)plan->splitter->pieces.count + 1;
+    *tk_own_piece(plan->splitter, thread) = (uint32_t)plan->splitter->pieces.count + 1;
     return add_piece(plan, (tk_piece){.label = text});
-}
-
-static owner *owner_of(planner *plan, const tk_event *event)
-{
-    return plan->splitter->mode == TK_SPLIT_BY_THREAD ? tk_thread_of(&plan->threads, event)
-                                                      : tk_process_of(&plan->processes, event);
 }
 
 /* Starts a new piece for the event, if the latest has no room for it or is over by `time`. */
@@ -101,10 +92,11 @@ static bool cut_in_time(planner *plan, const tk_event *event, uint64_t ordinal, 
         latest->start = event->time;
     }
     if (splitter->mode == TK_SPLIT_TO_SIZE) {
-        if (tk_scales_fit(&plan->scales, splitter, event, ordinal, has_time && time == event->time))
+        if (tk_size_estimator_fit(&plan->estimator, splitter, event, ordinal,
+                                  has_time && time == event->time))
             return true;
         return add_piece(plan, (tk_piece){.start = time, .ordinal = ordinal}) &&
-               tk_scales_fit(&plan->scales, splitter, event, ordinal, false);
+               tk_size_estimator_fit(&plan->estimator, splitter, event, ordinal, false);
     }
     uint64_t every = TK_MAX((uint64_t)splitter->every, 1);
     uint64_t elapsed = (uint64_t)time - (uint64_t)latest->start;
@@ -123,12 +115,12 @@ static bool find_piece(planner *plan, const tk_event *event, uint64_t ordinal, i
         *piece = (uint32_t)plan->splitter->pieces.count - 1;
         return found;
     }
-    owner *its = owner_of(plan, event);
-    if (!its)
+    tk_thread *thread = tk_timeline_thread(&plan->splitter->timeline, event, TK_NAMES);
+    if (!thread)
         return lacks_memory(plan);
-    if (!its->piece && !add_piece_for(plan, its, event))
+    if (!*tk_own_piece(plan->splitter, thread) && !add_piece_for(plan, thread, event))
         return false;
-    *piece = its->piece - 1;
+    *piece = *tk_own_piece(plan->splitter, thread) - 1;
     return true;
 }
 
@@ -144,11 +136,12 @@ static void extend(planner *plan, uint64_t ordinal, uint32_t last)
 }
 
 /* An end is wherever its begin is, and so never starts a piece. */
-static void place_end(planner *plan, const tk_span *span, const tk_event *end, uint64_t ordinal)
+static void place_end(planner *plan, const tk_placed_slice *span, const tk_event *end,
+                      uint64_t ordinal)
 {
     tk_splitter *splitter = plan->splitter;
     if (splitter->mode == TK_SPLIT_TO_SIZE)
-        tk_scales_fit(&plan->scales, splitter, end, ordinal, false);
+        tk_size_estimator_fit(&plan->estimator, splitter, end, ordinal, false);
     tk_range_of(splitter, span->ordinal)->end = end->time;
     tk_piece_range range = *tk_range_of(splitter, span->ordinal);
     *tk_range_of(splitter, ordinal) = range;
@@ -174,44 +167,56 @@ static bool carry_values(planner *plan, const tk_event *counter, uint64_t ordina
  * A flow event goes where its slice is. So one at the very end of its slice counts as a moment
  * earlier, and one that waits for the next slice starts no piece, but follows that later.
  */
-static bool place_flow(planner *plan, tk_anchors *anchors, const tk_event *flow, uint64_t ordinal)
+static bool place_flow(planner *plan, const tk_step *step, const tk_event *flow, uint64_t ordinal)
 {
-    bool waits = tk_arrows_add_flow(&plan->arrows, &plan->spans, anchors, flow, ordinal)->waits;
-    const tk_span *span = waits ? NULL : tk_spans_around(&plan->spans, &anchors->nest, flow->time);
-    int64_t time = waits ? INT64_MIN : flow->time;
-    if (span && span->end == time)
+    tk_slice *slice = step->slice;
+    int64_t time = step->flow && step->flow->waits ? INT64_MIN : flow->time;
+    if (slice && slice->end == time)
         time = tk_subtract_clamped(time, 1);
     uint32_t piece;
     if (!find_piece(plan, flow, ordinal, time, &piece))
         return false;
-    put_in(plan, ordinal, span ? tk_last_piece(plan->splitter, span->piece, span->end) : piece);
+    if (slice)
+        piece = tk_last_piece(plan->splitter, TK_DATA(tk_placed_slice, slice)->piece, slice->end);
+    put_in(plan, ordinal, piece);
     return true;
 }
 
-static bool place_start(planner *plan, tk_anchors *anchors, const tk_event *event, uint64_t ordinal)
+/* Gives a piece to each thread that a context switch or a wakeup names. */
+static bool place_scheduled(planner *plan, const tk_event *event)
+{
+    tk_scheduled scheduled[TK_MOST_SCHEDULED];
+    size_t count = tk_splits_in_time(plan->splitter) ? 0 : tk_scheduled_threads(event, scheduled);
+    for (size_t index = 0; index < count; index++) {
+        tk_event ids;
+        uint32_t piece;
+        if (!tk_timeline_scheduled_ids(&plan->splitter->timeline, scheduled[index], &ids))
+            return lacks_memory(plan);
+        if (!find_piece(plan, &ids, 0, 0, &piece))
+            return false;
+    }
+    return true;
+}
+
+static bool place_start(planner *plan, const tk_step *step, const tk_event *event, uint64_t ordinal)
 {
     tk_splitter *splitter = plan->splitter;
-    tk_role role = tk_role_of(event);
-    tk_span *span = role == TK_ROLE_ASYNC_STEP ? tk_spans_around_step(&plan->spans, event) : NULL;
-    uint32_t piece = span ? span->piece : 0;
-    if ((!span || tk_splits_in_time(splitter)) &&
+    tk_placed_slice *slice = step->slice ? TK_DATA(tk_placed_slice, step->slice) : NULL;
+    bool is_in_span = slice && step->role == TK_ROLE_ASYNC_STEP;
+    uint32_t piece = is_in_span ? slice->piece : 0;
+    if ((!is_in_span || tk_splits_in_time(splitter)) &&
         !find_piece(plan, event, ordinal, event->time, &piece))
         return false;
     put_in(plan, ordinal, piece);
-    if (role == TK_ROLE_COMPLETE)
-        tk_range_of(splitter, ordinal)->end = tk_event_end(event);
-    tk_arrows_add_slice(&plan->arrows, anchors, event, ordinal);
-    if (span)
-        extend(plan, span->ordinal, piece);
-    if (role == TK_ROLE_COUNTER && tk_splits_in_time(splitter))
+    if (step->role == TK_ROLE_COMPLETE)
+        tk_range_of(splitter, ordinal)->end = tk_span_end(event);
+    if (is_in_span)
+        extend(plan, slice->ordinal, piece);
+    else if (slice)
+        *slice = (tk_placed_slice){ordinal, piece};
+    if (step->role == TK_ROLE_COUNTER && tk_splits_in_time(splitter))
         return carry_values(plan, event, ordinal, piece);
-    if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN || role == TK_ROLE_ASYNC_BEGIN) {
-        span = tk_spans_open(&plan->spans, &anchors->nest, event, ordinal);
-        if (!span)
-            return lacks_memory(plan);
-        span->piece = piece;
-    }
-    return true;
+    return step->role != TK_ROLE_INSTANT || place_scheduled(plan, event);
 }
 
 static uint64_t rough_size(const tk_event *event)
@@ -238,7 +243,7 @@ static void place_shared(planner *plan, uint64_t first, uint64_t last, uint64_t 
         return;
     }
     plan->repeated += is_needed ? 0 : size;
-    plan->scales.head += size;
+    plan->estimator.head += size;
     for (uint64_t ordinal = first; ordinal <= last; ordinal++)
         extend(plan, ordinal, TK_TO_LAST_PIECE);
 }
@@ -254,68 +259,43 @@ static void place_member(planner *plan, const tk_event *part, uint64_t ordinal)
     plan->member_size = 0;
 }
 
-static bool place_metadata(planner *plan, const tk_event *metadata, uint64_t ordinal)
+static void place_metadata(planner *plan, const tk_event *metadata, uint64_t ordinal)
 {
-    tk_splitter *splitter = plan->splitter;
     if (tk_describes_thread(metadata) || tk_describes_process(metadata))
-        plan->scales.head += rough_size(metadata);
+        plan->estimator.head += rough_size(metadata);
     else
         place_shared(plan, ordinal, ordinal, rough_size(metadata), TK_STR(""));
-    bool by_thread = splitter->mode == TK_SPLIT_BY_THREAD;
-    if (tk_splits_in_time(splitter) ||
-        !tk_str_equal(metadata->name, by_thread ? TK_STR("thread_name") : TK_STR("process_name")))
-        return true;
-    owner *its = owner_of(plan, metadata);
-    if (!its)
-        return lacks_memory(plan);
-    tk_str name = tk_given_name(metadata);
-    if (its->name.size == 0)
-        its->name = tk_arena_copy(&splitter->labels, tk_utf8_prefix(name, 256));
-    return !splitter->labels.failed || lacks_memory(plan);
 }
 
-static bool check_tables(void *context)
+static bool goes_on(void *context)
 {
-    planner *plan = context;
-    size_t followed = tk_threads_count(&plan->threads) + tk_threads_count(&plan->processes) +
-                      plan->spans.pool.count + plan->series.count;
-    return tk_check_followed(&plan->splitter->base, followed) == TRACEKIT_OK;
+    return ((planner *)context)->splitter->base.error.status == TRACEKIT_OK;
 }
 
 static bool place(void *context, tk_event *event, uint64_t ordinal)
 {
     planner *plan = context;
-    tk_role role = tk_role_of(event);
-    if (role >= TK_ROLE_METADATA)
+    tk_step step;
+    if (!tk_timeline_step(&plan->splitter->timeline, event, &step, FEATURES))
+        return lacks_memory(plan);
+    if (step.role >= TK_ROLE_METADATA) {
         put_in(plan, ordinal, 0);
-    if (role == TK_ROLE_METADATA)
-        return place_metadata(plan, event, ordinal);
-    if (role == TK_ROLE_MEMBER) {
-        place_member(plan, event, ordinal);
+        (step.role == TK_ROLE_METADATA ? place_metadata : place_member)(plan, event, ordinal);
         return true;
     }
-    owner *thread = tk_thread_of(&plan->threads, event);
-    if (!thread)
-        return lacks_memory(plan);
-    if (role == TK_ROLE_FLOW)
-        return place_flow(plan, &thread->anchors, event, ordinal);
-    bool ends = role == TK_ROLE_END || role == TK_ROLE_ASYNC_END;
-    const tk_span *span = ends ? tk_spans_close(&plan->spans, &thread->anchors.nest, event) : NULL;
-    if (!span)
-        return place_start(plan, &thread->anchors, event, ordinal);
-    place_end(plan, span, event, ordinal);
-    return true;
-}
-
-/* A flow end that waited for its slice follows it into a later piece. */
-static void follow_slices(planner *plan)
-{
-    for (uint64_t index = 0; index < plan->arrows.count; index++) {
-        const tk_point *point = TK_LEDGER_AT(&plan->arrows.points, tk_point, index);
-        if (point->waits || point->slice == TK_NO_SLICE || point->slice <= point->ordinal)
-            continue;
-        put_in(plan, point->ordinal, tk_range_of(plan->splitter, point->slice)->first);
+    if (step.slice && (step.role == TK_ROLE_END || step.role == TK_ROLE_ASYNC_END)) {
+        place_end(plan, TK_DATA(tk_placed_slice, step.slice), event, ordinal);
+        return true;
     }
+    if (!(step.role == TK_ROLE_FLOW ? place_flow : place_start)(plan, &step, event, ordinal))
+        return false;
+    /* A flow end that has waited for this slice follows it into its piece. */
+    for (const tk_waiting_flow *flow = step.arrived; flow; flow = flow->next)
+        put_in(plan, tk_point_at(&plan->flows, flow->point.number)->ordinal,
+               TK_DATA(tk_placed_slice, step.slice)->piece);
+    if (step.flow || step.arrived)
+        tk_note_flows(&plan->flows, event, &step, ordinal);
+    return true;
 }
 
 static bool point_stays(void *context, const tk_point *point)
@@ -336,40 +316,39 @@ static tracekit_status conclude(planner *plan)
     tk_splitter *splitter = plan->splitter;
     if (splitter->pieces.count == 0)
         add_piece(plan, (tk_piece){.label = ""});
+    tk_slices open = {0};
+    if (!tk_timeline_list_open(&splitter->timeline, &open))
+        lacks_memory(plan);
+    for (size_t index = 0; index < open.count; index++)
+        tk_range_of(splitter, TK_DATA(tk_placed_slice, open.items[index])->ordinal)->end =
+            open.items[index]->end;
+    free(open.items);
     size_t cursor = 0;
-    for (const tk_span *span; (span = tk_spans_next_unended(&plan->spans, &cursor));)
-        tk_range_of(splitter, span->ordinal)->end = TK_NEVER_ENDS;
-    cursor = 0;
     for (const uint64_t *latest; (latest = tk_word_map_next(&plan->series, &cursor, NULL));)
         extend(plan, *latest - 1, TK_TO_LAST_PIECE);
-    follow_slices(plan);
-    tk_arrow_rules rules = {point_stays, points_join, splitter};
-    TK_TRY(tk_arrows_join(&plan->arrows, rules, &splitter->marks, &splitter->base));
-    splitter->arrows_cut = plan->arrows.cut;
-    return TRACEKIT_OK;
+    tk_join_flows(&plan->flows, (tk_flow_rules){point_stays, points_join, splitter},
+                  &splitter->marks);
+    splitter->flows_cut = plan->flows.cut;
+    return tk_timeline_check_lengths(&splitter->timeline, &splitter->base.error,
+                                     splitter->base.name);
 }
 
 tracekit_status tk_split_plan(tk_splitter *splitter)
 {
-    tk_ledger_free(&splitter->ranges);
+    tk_paged_array_free(&splitter->ranges);
     tk_marks_free(&splitter->marks);
     splitter->pieces.count = 0;
     splitter->unrepeated = 0;
     planner plan = {.splitter = splitter,
-                    .threads = TK_THREADS_OF(owner),
-                    .processes = TK_THREADS_OF(owner),
-                    .spans = TK_NO_SPANS,
-                    .series = TK_WORD_MAP_OF(uint64_t)};
-    tk_ledger_init(&plan.arrows.points, &splitter->base.options, &splitter->base.error);
+                    .series = TK_WORD_MAP_WITHIN(&splitter->budget, uint64_t)};
+    tk_paged_array_init(&plan.flows.points, &splitter->base.options, &splitter->base.error);
     if ((!tk_splits_in_time(splitter) || add_piece(&plan, (tk_piece){0})) &&
-        tk_split_visit(splitter, (tk_split_visitor){place, check_tables, &plan}) == TRACEKIT_OK)
+        tk_split_visit(splitter, (tk_split_visitor){place, goes_on, &plan}) == TRACEKIT_OK)
         conclude(&plan);
-    tk_threads_free(&plan.threads);
-    tk_threads_free(&plan.processes);
-    tk_spans_free(&plan.spans);
-    tk_ledger_free(&plan.arrows.points);
+    tk_timeline_restart(&splitter->timeline);
+    tk_paged_array_free(&plan.flows.points);
     tk_word_map_free(&plan.series);
-    tk_scales_free(&plan.scales);
+    tk_size_estimator_free(&plan.estimator);
     tk_buffer_free(&plan.label);
     return splitter->base.error.status;
 }

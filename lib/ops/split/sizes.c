@@ -20,64 +20,66 @@ enum {
     PATIENT_ROUNDS = 4     /* after which every piece gets the least room that any has needed */
 };
 
-static uint64_t room_at(tk_scales *scales, const tk_splitter *splitter, uint64_t ordinal)
+static uint64_t room_at(tk_size_estimator *estimator, const tk_splitter *splitter, uint64_t ordinal)
 {
     const tk_pieces *tried = &splitter->tried;
     uint64_t size = splitter->max_size;
     if (tried->count == 0)
-        return size - TK_MIN(scales->head, size / 4) - size / SPARE_SHARE;
-    while (scales->tried + 1 < tried->count && tried->items[scales->tried + 1].ordinal <= ordinal)
-        scales->tried++;
-    return tried->items[scales->tried].room;
+        return size - TK_MIN(estimator->head, size / 4) - size / SPARE_SHARE;
+    while (estimator->tried + 1 < tried->count &&
+           tried->items[estimator->tried + 1].ordinal <= ordinal)
+        estimator->tried++;
+    return tried->items[estimator->tried].room;
 }
 
-static tracekit_status encode(tk_scales *scales, tk_splitter *splitter, const tk_event *event)
+static tracekit_status encode(tk_size_estimator *estimator, tk_splitter *splitter,
+                              const tk_event *event)
 {
     tk_error *error = &splitter->base.error;
-    if (!scales->encoder) {
-        scales->options = splitter->base.options;
-        scales->options.notice_handler = NULL;
-        scales->encoder =
-            tk_format_row(splitter->format)->new_encoder(splitter->format, true, &scales->options);
+    if (!estimator->encoder) {
+        estimator->options = splitter->base.options;
+        estimator->options.notice_handler = NULL;
+        estimator->encoder = tk_format_row(splitter->format)
+                                 ->new_encoder(splitter->format, true, &estimator->options);
     }
-    if (!scales->encoder)
+    if (!estimator->encoder)
         return tk_fail_memory(error);
-    scales->bytes.size = 0;
-    TK_TRY(scales->encoder->encode(scales->encoder, event, 1, &scales->bytes, error));
-    return scales->bytes.failed ? tk_fail_memory(error) : TRACEKIT_OK;
+    estimator->bytes.size = 0;
+    TK_TRY(estimator->encoder->encode(estimator->encoder, event, 1, &estimator->bytes, error));
+    return estimator->bytes.failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
-static void drop_encoder(tk_scales *scales)
+static void drop_encoder(tk_size_estimator *estimator)
 {
-    if (scales->encoder)
-        scales->encoder->free(scales->encoder);
-    scales->encoder = NULL;
+    if (estimator->encoder)
+        estimator->encoder->free(estimator->encoder);
+    estimator->encoder = NULL;
 }
 
-bool tk_scales_fit(tk_scales *scales, tk_splitter *splitter, const tk_event *event,
-                   uint64_t ordinal, bool may_cut)
+bool tk_size_estimator_fit(tk_size_estimator *estimator, tk_splitter *splitter,
+                           const tk_event *event, uint64_t ordinal, bool may_cut)
 {
-    if (encode(scales, splitter, event) != TRACEKIT_OK)
+    if (encode(estimator, splitter, event) != TRACEKIT_OK)
         return true;
     tk_piece *piece = &TK_LAST(splitter->pieces);
-    uint64_t room = room_at(scales, splitter, ordinal);
+    uint64_t room = room_at(estimator, splitter, ordinal);
     if (piece->events)
         room = TK_MIN(room, piece->room);
-    if (may_cut && piece->bytes && piece->bytes + scales->bytes.size > room) {
+    if (may_cut && piece->bytes && piece->bytes + estimator->bytes.size > room) {
         piece->room = piece->events ? piece->room : room;
-        drop_encoder(scales);
+        drop_encoder(estimator);
         return false;
     }
     piece->room = room;
-    piece->bytes += scales->bytes.size;
+    piece->bytes += estimator->bytes.size;
     piece->events += may_cut || piece->events == 0;
     return true;
 }
 
-void tk_scales_free(tk_scales *scales)
+void tk_size_estimator_free(tk_size_estimator *estimator)
 {
-    drop_encoder(scales);
-    tk_buffer_free(&scales->bytes);
+    drop_encoder(estimator);
+    tk_buffer_free(&estimator->bytes);
 }
 
 static bool count_bytes(void *context, const void *data, size_t size)

@@ -52,8 +52,9 @@ static void release(tk_source *source)
     free(splitter->pieces.items);
     free(splitter->tried.items);
     tk_arena_free(&splitter->labels);
-    tk_ledger_free(&splitter->ranges);
+    tk_paged_array_free(&splitter->ranges);
     tk_marks_free(&splitter->marks);
+    tk_timeline_free(&splitter->timeline);
     tk_batch_free(&splitter->held);
     tracekit_source_free(splitter->buckets);
 }
@@ -73,8 +74,12 @@ static tk_splitter *new_splitter(tk_source *input, tk_split_mode mode, bool vali
         return NULL;
     tk_source *base = &splitter->base;
     splitter->mode = mode;
-    tk_ledger_init(&splitter->ranges, &base->options, &base->error);
+    tk_paged_array_init(&splitter->ranges, &base->options, &base->error);
     tk_marks_init(&splitter->marks, base);
+    splitter->budget = tk_table_budget(&base->options, &base->error, base->name);
+    tk_data_sizes sizes = {sizeof(tk_placed_slice), sizeof(uint32_t), sizeof(uint32_t)};
+    tk_timeline_init(&splitter->timeline, sizes, &splitter->budget);
+    splitter->timeline.flows.most_ended = TK_MOST_ENDED_FLOWS;
     if (!valid)
         tk_fail(&base->error, TRACEKIT_ERROR_USAGE, "%s", complaint);
     return splitter;
@@ -123,10 +128,10 @@ void tracekit_splitter_set_clip(tracekit_splitter *splitter, bool clip)
 static void report(const tk_splitter *splitter)
 {
     const tk_source *base = &splitter->base;
-    if (splitter->arrows_cut)
+    if (splitter->flows_cut)
         tk_notify(&base->options, TRACEKIT_NOTICE_INFO, "split-cut-arrows", base->name,
                   "left out %llu flow arrow%s between pieces",
-                  (unsigned long long)splitter->arrows_cut, splitter->arrows_cut == 1 ? "" : "s");
+                  (unsigned long long)splitter->flows_cut, splitter->flows_cut == 1 ? "" : "s");
     if (splitter->unrepeated && splitter->pieces.count > 1)
         tk_notify(&base->options, TRACEKIT_NOTICE_INFO, "split-large-members", base->name,
                   "top-level members or metadata too large to repeat are in the first piece "

@@ -16,7 +16,7 @@
 #include "base/time_text.h"
 #include "model/encoder.h"
 #include "model/threads.h"
-#include "ops/cut/arrows.h"
+#include "ops/cut/flows.h"
 
 #define TK_MOST_PIECES 100000
 
@@ -49,8 +49,14 @@ typedef struct tk_piece_range {
 
 #define TK_TO_LAST_PIECE UINT32_MAX
 
+/* The data of a slice. */
+typedef struct tk_placed_slice {
+    uint64_t ordinal;
+    uint32_t piece;
+} tk_placed_slice;
+
 typedef struct tracekit_splitter {
-    tk_source base; /* its input is the sort; it gives the events of all pieces, as bucketed */
+    tk_source base; /* its input is the sort; it gives the events of all pieces, with their keys */
     tk_split_mode mode;
     int64_t every;
     uint64_t max_size;
@@ -60,9 +66,12 @@ typedef struct tracekit_splitter {
     tk_pieces pieces;
     tk_pieces tried; /* those of the round before, which had one too large */
     tk_arena labels;
-    tk_ledger ranges;
+    tk_paged_array ranges;
     tk_marks marks;
-    uint64_t arrows_cut;
+    tk_budget budget;
+    tk_timeline
+        timeline; /* a thread's or process's data is its piece plus 1, where it has its own */
+    uint64_t flows_cut;
     uint64_t unrepeated; /* members and metadata that are too large to be in every piece */
     tk_source *buckets;
     tk_batch held; /* from the buckets; those before `held_at` have been dealt out */
@@ -78,7 +87,7 @@ static inline bool tk_splits_in_time(const tk_splitter *splitter)
 
 static inline tk_piece_range *tk_range_of(tk_splitter *splitter, uint64_t ordinal)
 {
-    return TK_LEDGER_AT(&splitter->ranges, tk_piece_range, ordinal);
+    return TK_PAGED_AT(&splitter->ranges, tk_piece_range, ordinal);
 }
 
 /* The last piece that a span reaches into, of those that have been cut so far. */
@@ -97,25 +106,38 @@ tracekit_status tk_split_visit(tk_splitter *splitter, tk_split_visitor visitor);
 tracekit_status tk_split_plan(tk_splitter *splitter);
 tracekit_status tk_split_fill_buckets(tk_splitter *splitter);
 
-uint32_t tk_bucket_of(const tk_event *bucketed);
-void tk_unbucket(tk_event *bucketed);
+enum {
+    TK_ORDINAL_BITS = 44 /* a key of the buckets is a piece, and below that an event's ordinal */
+};
+
+static inline uint32_t tk_piece_of(const tk_batch *buckets, size_t index)
+{
+    return (uint32_t)(buckets->keys.items[index] >> TK_ORDINAL_BITS);
+}
+
+/* The piece plus 1 of a thread or its process, where a trace is split by those. */
+static inline uint32_t *tk_own_piece(const tk_splitter *splitter, tk_thread *thread)
+{
+    return splitter->mode == TK_SPLIT_BY_THREAD ? TK_DATA(uint32_t, thread)
+                                                : TK_DATA(uint32_t, thread->process);
+}
 
 /* The next piece from the buckets, or NULL after an error. */
 tk_source *tk_split_deal(tk_splitter *splitter);
 
 /* Measures a piece's own events as they are planned. All zeros is a new one. */
-typedef struct tk_scales {
+typedef struct tk_size_estimator {
     tk_encoder *encoder;
     tk_options options; /* the encoder's */
     tk_buffer bytes;
     uint64_t head; /* about the bytes of the members and metadata that pieces repeat */
     size_t tried;  /* the piece of the round before that the latest event was in */
-} tk_scales;
+} tk_size_estimator;
 
 /* Counts the event to the latest piece, unless that is full and `may_cut`. Tells if it did. */
-bool tk_scales_fit(tk_scales *scales, tk_splitter *splitter, const tk_event *event,
-                   uint64_t ordinal, bool may_cut);
-void tk_scales_free(tk_scales *scales);
+bool tk_size_estimator_fit(tk_size_estimator *estimator, tk_splitter *splitter,
+                           const tk_event *event, uint64_t ordinal, bool may_cut);
+void tk_size_estimator_free(tk_size_estimator *estimator);
 
 /* Counts an event that a piece repeats. False, with an error, once those cannot possibly fit. */
 bool tk_count_repeat(tk_splitter *splitter, uint32_t index);

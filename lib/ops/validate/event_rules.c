@@ -1,9 +1,9 @@
 #include "ops/validate/event_rules.h"
 
 #include "base/number_parse.h"
-#include "model/links.h"
 #include "model/phase.h"
-#include "ops/validate/slices.h"
+#include "timeline/links.h"
+#include "timeline/role.h"
 
 static bool holds_time(const tk_arg *field)
 {
@@ -77,17 +77,26 @@ static bool is_readable_flow_id(const tk_arg *id)
     return id->type == TRACEKIT_TYPE_INT || id->type == TRACEKIT_TYPE_UINT;
 }
 
-static tk_rule_set bound_flow_faults(const tk_event *event, const tk_arg *id)
+static bool is_number(const tk_arg *flag)
+{
+    return flag && !tk_type_has_text(flag->type) && flag->type != TRACEKIT_TYPE_BOOL && flag->word;
+}
+
+static tk_rule_set bound_flow_faults(const tk_event *event, const tk_arg *id,
+                                     const tk_viewer *viewer)
 {
     tk_link link;
-    if (!tk_carries_bound_flows(event->phase, &(tk_viewer){.binds_flows_to_async = true}))
+    if (!tk_may_carry_flow(event->phase))
         return 0;
     if (!tk_bound_flow(event, &link))
         return tk_rule_bit(TK_RULE_FLOW_NO_DIRECTION);
-    return TK_RULE_IF(FLOW_UNREADABLE_ID, !is_readable_flow_id(id));
+    return TK_RULE_IF(FLOW_UNREADABLE_ID, !is_readable_flow_id(id)) |
+           TK_RULE_IF(FLOW_NUMBER_FLAG,
+                      viewer->needs_bool_flow_flags && (is_number(TK_FIELD(event, "flow_in")) ||
+                                                        is_number(TK_FIELD(event, "flow_out"))));
 }
 
-static tk_rule_set field_faults(const tk_event *event)
+static tk_rule_set field_faults(const tk_event *event, const tk_viewer *viewer)
 {
     tk_rule_set faults = 0;
     const tk_arg *bind_id = NULL; /* of a key that repeats, the last counts */
@@ -100,7 +109,7 @@ static tk_rule_set field_faults(const tk_event *event)
         faults |= TK_RULE_IF(ARGS_NOT_OBJECT, TK_STR_IS(field->key, "args"));
         faults |= TK_RULE_IF(FIELD_TYPE, tk_field_wants(field));
     }
-    return bind_id ? faults | bound_flow_faults(event, bind_id) : faults;
+    return bind_id ? faults | bound_flow_faults(event, bind_id, viewer) : faults;
 }
 
 static tk_rule_set name_faults(const tk_event *event)
@@ -144,8 +153,10 @@ static const tk_arg *plain_id(const tk_event *event)
 
 static tk_rule_set async_faults(const tk_event *event)
 {
-    tk_link link;
-    return TK_RULE_IF(MISSING_ID, !plain_id(event) && !tk_async_link(event, &link)) |
+    tk_async_link link;
+    if (tk_is_thread_state(event))
+        return 0;
+    return TK_RULE_IF(MISSING_ID, !plain_id(event) && !tk_async_link_of(event, &link)) |
            TK_RULE_IF(MISSING_THREAD, event->pid.kind == TK_ID_ABSENT) |
            TK_RULE_IF(LEGACY_PHASE, tk_is_legacy_async(event->phase));
 }
@@ -235,5 +246,5 @@ tk_rule_set tk_event_faults(const tk_event *event, const tk_viewer *viewer)
     tk_rule_set faults = phase_faults(event, viewer);
     if (TK_UNLIKELY(!(event->flags & TK_HAS_TIME) || (uint64_t)event->time >= TK_COARSE_TIME))
         faults |= time_faults(event, viewer);
-    return event->field_count ? faults | field_faults(event) : faults;
+    return event->field_count ? faults | field_faults(event, viewer) : faults;
 }

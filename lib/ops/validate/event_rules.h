@@ -3,8 +3,8 @@
 #define TK_OPS_VALIDATE_EVENT_RULES_H
 
 #include "model/event.h"
+#include "model/viewer.h"
 #include "ops/validate/rules.h"
-#include "ops/validate/slices.h"
 
 /* From here on, a double that counts microseconds cannot hold every nanosecond. */
 #define TK_COARSE_TIME (INT64_C(1) << 53)
@@ -19,7 +19,9 @@ static inline bool tk_is_plain_span(const tk_event *event)
         (uint64_t)event->time >= TK_COARSE_TIME)
         return false;
     return event->phase == 'E' ||
-           (event->name.size && (event->phase == 'B' || tk_is_whole_span(event)));
+           (event->name.size &&
+            (event->phase == 'B' ||
+             (event->phase == 'X' && (event->flags & TK_HAS_DURATION) && event->duration >= 0)));
 }
 
 /* What a field's value should be, such as "a string", or NULL if it is fine. */

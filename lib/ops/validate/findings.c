@@ -55,7 +55,7 @@ void tk_flag(tk_findings *findings, tk_rule rule, const tk_subject *subject)
 }
 
 void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
-                   const struct tk_thread_ids *thread)
+                   const struct tk_thread *thread)
 {
     tk_subject subject;
     tk_remember(&subject, event, thread);

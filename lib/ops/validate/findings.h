@@ -49,10 +49,27 @@ static inline bool tk_count_finding(tk_findings *findings, tk_rule rule, uint64_
 void tk_keep_finding(tk_findings *findings, tk_rule rule, const tk_subject *subject,
                      const char *format, ...) TK_PRINTF(4, 5);
 
+/* Both steps, for a fault of an event that has a message of its own. */
+#define TK_FLAG_EVENT(findings, rule, event, thread, ...)                                          \
+    do {                                                                                           \
+        tk_subject subject_;                                                                       \
+        if (tk_count_finding(findings, rule, (event)->offset)) {                                   \
+            tk_remember(&subject_, event, thread);                                                 \
+            tk_keep_finding(findings, rule, &subject_, __VA_ARGS__);                               \
+        }                                                                                          \
+    } while (0)
+
+/* Likewise for a subject. */
+#define TK_FLAG(findings, rule, subject, ...)                                                      \
+    do {                                                                                           \
+        if (tk_count_finding(findings, rule, (subject)->place.offset))                             \
+            tk_keep_finding(findings, rule, subject, __VA_ARGS__);                                 \
+    } while (0)
+
 /* Both steps, for a fault that the rule's cause describes. */
 void tk_flag(tk_findings *findings, tk_rule rule, const tk_subject *subject);
 void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
-                   const struct tk_thread_ids *thread);
+                   const struct tk_thread *thread);
 
 /* Orders what a rule has kept by place, and drops all but the first. */
 void tk_findings_trim(tk_findings *findings, tk_rule rule);

@@ -1,7 +1,7 @@
 /*
  * Applies the rules to one input.
  *
- * Syntax, single events and ids are judged in file order. Only what the timeline needs then passes
+ * Syntax, single events and ids are checked in file order. Only what the timeline needs then passes
  * through the sort, without its arguments. An FXT file is first tried without the sort, and read
  * again from its start if its order turns out not to serve.
  */
@@ -10,12 +10,13 @@
 #include <stdlib.h>
 
 #include "base/time_text.h"
+#include "model/edit.h"
 #include "model/notice.h"
 #include "model/source.h"
-#include "ops/validate/budget.h"
 #include "ops/validate/diversion.h"
 #include "ops/validate/event_rules.h"
-#include "ops/validate/timeline.h"
+#include "ops/validate/id_clashes.h"
+#include "ops/validate/span_rules.h"
 #include "sort/sort.h"
 
 enum {
@@ -32,8 +33,8 @@ typedef struct inspection {
     tk_source *sort;
     tk_batch batch;
     tk_findings findings;
-    tk_id_census ids;
-    tk_timeline timeline;
+    tk_budget budget;
+    tk_span_rules rules;
     TK_ARRAY(diagnostic) diagnostics; /* the reader's faults, until their batch has arrived */
     tracekit_notice_handler other_notices;
     void *other_context;
@@ -85,7 +86,7 @@ static void keep_diagnostics(inspection *self)
             tk_rule_of(seen.rule)->inside_event ? event_around(&self->batch, seen.place) : NULL;
         tk_subject subject = {0};
         if (event)
-            tk_remember(&subject, event, tk_id_census_note(&self->ids, event));
+            tk_remember(&subject, event, tk_id_table_note(&self->rules.timeline, event));
         self->findings.failed |= event && !subject.thread;
         subject.place = seen.place;
         tk_keep_finding(&self->findings, seen.rule, &subject, NULL);
@@ -105,7 +106,7 @@ static void keep_event_fault(inspection *self, tk_rule rule, const tk_event *eve
                         tk_field_wants(field));
     } else if (rule == TK_RULE_COUNTER_VALUE) {
         const tk_arg *series = event->args;
-        while (tk_is_plotted(series, self->timeline.viewer.plots_numeric_strings))
+        while (tk_is_plotted(series, self->rules.viewer.plots_numeric_strings))
             series++;
         tk_str key = tk_utf8_prefix(series->key, LONGEST_QUOTE);
         tk_keep_finding(findings, rule, subject,
@@ -133,7 +134,7 @@ static tk_rule take_first_rule(tk_rule_set *rules)
 }
 
 static void flag_event_faults(inspection *self, tk_rule_set faults, const tk_event *event,
-                              const tk_thread_ids *thread)
+                              const tk_thread *thread)
 {
     while (faults) {
         tk_rule rule = take_first_rule(&faults);
@@ -147,7 +148,7 @@ static void flag_event_faults(inspection *self, tk_rule_set faults, const tk_eve
 
 static void check_member(inspection *self, const tk_event *piece)
 {
-    if (!self->inside_member && self->timeline.viewer.reads_system_trace &&
+    if (!self->inside_member && self->rules.viewer.reads_system_trace &&
         tk_starts_system_object(piece))
         tk_flag_event(&self->findings, TK_RULE_SYSTEM_TRACE_OBJECT, piece, NULL);
     self->inside_member = piece->flags & TK_MEMBER_CONTINUES;
@@ -157,13 +158,13 @@ static void check_member(inspection *self, const tk_event *piece)
 static bool check_batch(inspection *self, size_t first)
 {
     const tk_event *end = self->batch.events.items + self->batch.events.count;
-    const tk_viewer *viewer = &self->timeline.viewer;
+    const tk_viewer *viewer = &self->rules.viewer;
     for (const tk_event *event = self->batch.events.items + first; event < end; event++) {
         if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
             check_member(self, event);
             continue;
         }
-        const tk_thread_ids *thread = tk_id_census_note(&self->ids, event);
+        const tk_thread *thread = tk_id_table_note(&self->rules.timeline, event);
         if (TK_UNLIKELY(!thread))
             return false;
         tk_rule_set faults = tk_is_plain_span(event) ? 0 : tk_event_faults(event, viewer);
@@ -171,7 +172,8 @@ static bool check_batch(inspection *self, size_t first)
             flag_event_faults(self, faults, event, thread);
         self->events++;
         self->has_timed_event |= tk_event_is_timed(event);
-        self->timeline.has_complete |= event->phase == 'X';
+        self->rules.has_complete |= event->phase == 'X';
+        self->rules.may_clash |= event->field_count > 1 && tk_may_clash(event);
     }
     return true;
 }
@@ -181,9 +183,11 @@ static tracekit_status sort_batch(inspection *self)
     tk_event *events = self->batch.events.items;
     size_t kept = 0;
     for (size_t index = 0; index < self->batch.events.count; index++) {
-        if (!tk_timeline_wants(&events[index]))
+        if (!tk_span_rules_want(&events[index], tk_role_of(&events[index])))
             continue;
-        tk_timeline_strip(&events[index]);
+        events[index].arg_count = 0;
+        events[index].flags &= (uint16_t)~TK_HAS_ARGS;
+        tk_strip_times(&events[index]);
         if (kept++ != index)
             events[kept - 1] = events[index];
     }
@@ -191,18 +195,21 @@ static tracekit_status sort_batch(inspection *self)
     return tk_sort_add(self->sort, &self->batch);
 }
 
+/* The reader gives the events before its own error, so that one is left to the next pull. */
 static tracekit_status check_memory(inspection *self, bool succeeded)
 {
-    if (!succeeded || self->findings.failed)
-        return tk_fail_memory(&self->input->error);
-    return tk_check_budget(self->input,
-                           tk_id_census_bytes(&self->ids) + tk_timeline_bytes(&self->timeline));
+    return succeeded && !self->findings.failed ? TRACEKIT_OK : tk_fail_memory(&self->input->error);
+}
+
+static bool needs_sort(const inspection *self)
+{
+    return self->rules.in_file_order && self->rules.timeline.needs_sort;
 }
 
 /* Reads to the end, or until the timeline needs a sort. What was checked before is not again. */
 static tracekit_status check_in_file_order(inspection *self)
 {
-    for (uint64_t read = 0; !self->timeline.needs_sort;) {
+    for (uint64_t read = 0; !needs_sort(self);) {
         tracekit_status status = tk_pull(self->input, &self->batch);
         keep_diagnostics(self);
         if (status != TRACEKIT_OK)
@@ -211,49 +218,51 @@ static tracekit_status check_in_file_order(inspection *self)
         TK_TRY(check_memory(self, check_batch(self, (size_t)TK_MIN(self->checked - read, count))));
         read += count;
         self->checked = TK_MAX(self->checked, read);
-        TK_TRY(self->timeline.in_file_order
-                   ? check_memory(self, tk_timeline_add(&self->timeline, &self->batch))
+        TK_TRY(self->rules.in_file_order
+                   ? check_memory(self, tk_span_rules_add(&self->rules, &self->batch))
                    : sort_batch(self));
     }
     return TRACEKIT_OK;
 }
 
-static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread_ids *thread,
+static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread *thread,
                            const char *key)
 {
     while (faults) {
         tk_rule rule = take_first_rule(&faults);
-        if (!tk_count_finding(&self->findings, rule, thread->first.place.offset))
+        if (!tk_count_finding(&self->findings, rule, tk_ids_of(thread)->first.place.offset))
             continue;
         if (rule == TK_RULE_TID_ZERO)
-            tk_keep_finding(&self->findings, rule, &thread->first, NULL);
+            tk_keep_finding(&self->findings, rule, &tk_ids_of(thread)->first, NULL);
         else
             tk_keep_finding(
-                &self->findings, rule, &thread->first, "this %s is %s", key,
+                &self->findings, rule, &tk_ids_of(thread)->first, "this %s is %s", key,
                 rule == TK_RULE_WIDE_ID
-                    ? "no unsigned 32-bit number, so viewers take it for another"
+                    ? "not an unsigned 32-bit number, so viewers take it for another"
                     : "spelled both as a number and as a string, which Perfetto shows apart");
     }
 }
 
-static tracekit_status check_ids(inspection *self)
+static void check_ids(inspection *self)
 {
-    TK_TRY(check_memory(self, tk_id_census_judge(&self->ids, &self->timeline.viewer)));
-    for (size_t index = 0; index < tk_threads_count(&self->ids.threads); index++) {
-        const tk_thread_ids *thread = tk_threads_at(&self->ids.threads, index);
-        if (thread->process->first_thread == thread)
-            flag_id_faults(self, thread->process->faults, thread, "pid");
-        flag_id_faults(self, thread->faults, thread, "tid");
+    tk_timeline *timeline = &self->rules.timeline;
+    tk_id_table_check(timeline, &self->rules.viewer);
+    for (size_t index = 0; index < tk_timeline_thread_count(timeline); index++) {
+        const tk_thread *thread = tk_timeline_thread_at(timeline, index);
+        if (tk_process_ids_of(thread)->first_thread == thread)
+            flag_id_faults(self, tk_process_ids_of(thread)->faults, thread, "pid");
+        flag_id_faults(self, tk_ids_of(thread)->faults, thread, "tid");
     }
-    return TRACEKIT_OK;
 }
 
 static tracekit_status check_in_time_order(inspection *self)
 {
     tracekit_status status;
     while ((status = tk_pull(self->sort, &self->batch)) == TRACEKIT_OK)
-        TK_TRY(check_memory(self, tk_timeline_add(&self->timeline, &self->batch)));
-    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
+        TK_TRY(check_memory(self, tk_span_rules_add(&self->rules, &self->batch)));
+    if (status != TRACEKIT_EOF)
+        return status;
+    return tk_timeline_check_lengths(&self->rules.timeline, &self->input->error, self->input->name);
 }
 
 /* Faults come here rather than to the caller's handler, and none ends the reading. */
@@ -269,24 +278,24 @@ static void take_over_options(inspection *self)
 static tracekit_status check_all(inspection *self)
 {
     take_over_options(self);
-    self->timeline.viewer = *tk_format_row(tracekit_source_format(self->input))->viewer;
-    self->timeline.links_by_id =
-        self->timeline.viewer.links_by_id_alone && self->input->options.as_displayed;
-    self->sort = tk_sort_new(&self->input->options, TK_SORT_PLACES);
+    self->rules.viewer = *tk_format_row(tracekit_source_format(self->input))->viewer;
+    self->sort = tk_sort_new(&self->input->options, TK_SORT_PLACES | TK_SORT_QUIET);
     if (!self->sort)
         return tk_fail_memory(&self->input->error);
     self->sort->name = self->input->name;
-    self->timeline.in_file_order = self->timeline.links_by_id && tk_is_unread_file(self->input);
+    self->rules.in_file_order =
+        self->rules.viewer.keeps_tie_order && tk_is_unread_file(self->input);
     TK_TRY(check_in_file_order(self));
-    if (self->timeline.needs_sort) {
-        tk_timeline_restart(&self->timeline);
+    if (needs_sort(self)) {
+        tk_span_rules_restart(&self->rules);
         TK_TRY(tracekit_source_rewind(self->input));
         TK_TRY(check_in_file_order(self));
     }
-    TK_TRY(check_ids(self));
-    if (!self->timeline.in_file_order)
+    check_ids(self);
+    if (!self->rules.in_file_order)
         TK_TRY(check_in_time_order(self));
-    tk_timeline_finish(&self->timeline);
+    TK_TRY(check_memory(self, tk_span_rules_finish(&self->rules)));
+    TK_TRY(self->input->error.status);
     if (!self->has_timed_event)
         tk_flag(&self->findings, TK_RULE_NO_EVENTS, &(tk_subject){.place = TK_NOWHERE});
     return TRACEKIT_OK;
@@ -309,9 +318,10 @@ static void flag_failure(inspection *self)
 
 tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
 {
-    inspection self = {
-        .input = input, .findings.settings = &validator->settings, .ids = TK_ID_CENSUS};
-    tk_timeline_init(&self.timeline, &self.findings, &self.ids);
+    inspection self = {.input = input,
+                       .findings.settings = &validator->settings,
+                       .budget = tk_table_budget(&input->options, &input->error, input->name)};
+    tk_span_rules_init(&self.rules, &self.findings, input, &self.budget);
     tracekit_status status = check_all(&self);
     if (status != TRACEKIT_OK)
         flag_failure(&self);
@@ -320,9 +330,9 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     tk_batch_free(&self.batch);
     tracekit_source_free(self.sort);
     tracekit_source_free(input);
-    tk_timeline_free(&self.timeline);
+    tk_span_rules_free(&self.rules);
     tk_findings_free(&self.findings);
-    tk_id_census_free(&self.ids);
+
     free(self.diagnostics.items);
     return status;
 }

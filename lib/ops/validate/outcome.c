@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/time_text.h"
-#include "ops/validate/id_census.h"
+#include "ops/validate/id_table.h"
 
 typedef struct scribe {
     tk_arena *arena;
@@ -34,11 +34,11 @@ static const char *id_text(scribe *self, tk_id id)
     return printable(self, tk_utf8_prefix(tk_buffer_str(&self->id), 200));
 }
 
-static void describe_thread(scribe *self, tracekit_finding *finding, const tk_thread_ids *thread)
+static void describe_thread(scribe *self, tracekit_finding *finding, const tk_thread *thread)
 {
-    finding->pid = id_text(self, thread->pid);
-    finding->tid = id_text(self, thread->tid);
-    finding->thread_name = printable(self, thread->name);
+    finding->pid = id_text(self, tk_ids_of(thread)->pid);
+    finding->tid = id_text(self, tk_ids_of(thread)->tid);
+    finding->thread_name = printable(self, tk_utf8_prefix(thread->name, 200));
     tk_buffer_printf(&self->text, "pid %s, tid %s", finding->pid, finding->tid);
     if (thread->name.size)
         tk_buffer_printf(&self->text, " (%s)", finding->thread_name);

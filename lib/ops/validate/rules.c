@@ -20,7 +20,8 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
          "write \"ts\"; repair drops the event"),
     RULE(MISSING_ID, "missing-id", ERROR,
          "an async or flow event has no \"id\", so nothing pairs it",
-         "write \"id\"; repair gives it id 0, which pairs it by category and name"),
+         "write \"id\"; repair gives it one that pairs it by category and name, within its process "
+         "if it is async"),
     RULE(FIELD_TYPE, "field-type", ERROR,
          "a standard key has a value of the wrong type or out of range",
          "correct the value; repair makes a name or category a string, and moves any other value "
@@ -86,27 +87,31 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
          "a pid or tid is spelled both as a number and as a string, which Perfetto shows apart",
          "keep to one spelling; repair writes the number"),
     RULE(SPAN_UNCLOSED, "span-unclosed", WARNING, "a begin has no end",
-         "end open spans before the trace is saved; repair ends it with the trace"),
+         "end open spans before the trace is saved; repair ends it with the trace, or with the "
+         "span that passed it over"),
+    RULE(SPAN_AMBIGUOUS_ORDER, "span-ambiguous-order", WARNING,
+         "the order of the file gives a begin another end than time order, which viewers use",
+         "write complete events, or name the ends; repair follows the file"),
     RULE(SPAN_STRAY_END, "span-stray-end", WARNING, "an end has no open begin on its thread",
          "end a span once, on the thread that began it; repair drops the end"),
     RULE(SPAN_MISNAMED_END, "span-misnamed-end", WARNING,
          "an end has another name or category than the innermost open begin, so Perfetto closes "
          "another span or none",
-         "end spans from the innermost; repair gives the end its begin's name, and keeps its own "
-         "as an argument"),
+         "end spans from the innermost; repair parts spans that cross, and gives an end that "
+         "matches no begin the name of the innermost"),
     RULE(FXT_MISNAMED_END, "fxt-misnamed-end", NOTE,
          "an end has another name than the innermost open begin, which it closes all the same",
          "check that no end is missing; repair treats it as span-misnamed-end"),
     RULE(SPAN_OVERLAP, "span-overlap", WARNING,
          "a span starts inside another of its thread and ends after it",
-         "use async events for work that does not nest; repair moves the span to a lane, a further "
-         "thread"),
+         "use async events for work that does not nest; repair moves the shorter span to a lane, a "
+         "further thread"),
     RULE(SPAN_TOO_DEEP, "span-too-deep", WARNING,
          "a span lies inside 512 others, so Perfetto drops it",
          "look for ends that are missing; repair moves the span to a lane"),
     RULE(JSON_TIE_ORDER, "json-tie-order", WARNING,
-         "a begin and end pair has length 0, or starts with a complete event inside it, and "
-         "Perfetto reorders such ties",
+         "a begin and end pair has length 0, starts with a complete event inside it, or comes "
+         "before a parent that starts with it, and Perfetto misorders such ties",
          "write the pair as a complete event, as repair does for JSON output"),
     RULE(FXT_TIE_ORDER, "fxt-tie-order", WARNING,
          "a span comes after a child that starts with it, or its end after the next span, so "
@@ -118,8 +123,14 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
          "an async end has no open begin of its id and category",
          "repeat the id and category of the begin; repair drops the end"),
     RULE(ASYNC_MISNAMED_END, "async-misnamed-end", WARNING,
-         "an async end has the name of no open begin of its id, so Perfetto leaves the span open",
-         "repeat the name of the begin; repair does, and keeps the end's own as an argument"),
+         "an async end has the name of no open begin of its id, so it closes nothing",
+         "repeat the name of the begin; repair drops the end"),
+    RULE(ASYNC_END_CATEGORY, "async-end-category", WARNING,
+         "an async end lacks the category of its begin, so Perfetto leaves the span open",
+         "repeat the category of the begin, as repair does"),
+    RULE(ASYNC_SCOPE, "async-scope", WARNING,
+         "only \"scope\" tells this async span from another that is open, and Perfetto ignores it",
+         "give each scope ids of its own, as repair does"),
     RULE(ASYNC_OVERLAP, "async-overlap", WARNING,
          "an async span ends while a later one of its id is open, so Perfetto cuts that one short",
          "give operations that do not nest their own ids, as repair does"),
@@ -137,6 +148,13 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(FLOW_NO_END, "flow-no-end", WARNING, "nothing follows a flow start, so no arrow is drawn",
          "end the flow with the same id, category and name, where a slice can take the end; repair "
          "drops the start"),
+    RULE(FLOW_NUMBER_FLAG, "flow-number-flag", WARNING,
+         "\"flow_in\" or \"flow_out\" is a number, so Perfetto draws no arrow",
+         "write true, as repair does"),
+    RULE(FLOW_BACKWARDS, "flow-backwards", WARNING,
+         "a flow ends before it starts, so no arrow is drawn",
+         "bring the threads onto one clock; repair moves the end later where its slice lasts long "
+         "enough, and else keeps the flow as it is"),
     RULE(FLOW_DUPLICATE_ID, "flow-duplicate-id", WARNING,
          "a flow starts with the id of an earlier one, so its arrows start at the wrong slice",
          "give each flow an id of its own, as repair does"),

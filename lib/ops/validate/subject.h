@@ -5,12 +5,12 @@
 #include "base/utf8.h"
 #include "model/event.h"
 
-struct tk_thread_ids;
+struct tk_thread;
 
 typedef struct tk_subject {
     int64_t time;
     tk_place place;
-    const struct tk_thread_ids *thread; /* NULL where there is no event, only a place */
+    const struct tk_thread *thread; /* NULL where there is no event, only a place */
     char phase;
     bool has_time;
     bool name_is_cut;
@@ -19,7 +19,7 @@ typedef struct tk_subject {
 } tk_subject;
 
 static inline void tk_remember(tk_subject *subject, const tk_event *event,
-                               const struct tk_thread_ids *thread)
+                               const struct tk_thread *thread)
 {
     subject->time = event->time;
     subject->place = tk_event_place(event);

@@ -142,6 +142,7 @@ static tk_event *read_metadata(tk_fxt_reading *reading, tk_fxt_record *record)
     tk_fxt_select_provider(reading, id, true);
     tk_str name = tk_str_of(
         record->at, TK_MIN((size_t)(record->end - record->at), tk_fxt_bits(record->header, 52, 8)));
+    reading->provider->is_converted = TK_STR_IS(name, TK_OWN_PROVIDER);
     return tk_str_starts_with(name, TK_STR(TK_OWN_PROVIDER)) ? NULL
                                                              : read_as_event(reading, record);
 }

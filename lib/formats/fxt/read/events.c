@@ -1,8 +1,7 @@
 /* Event records. */
 #include "formats/fxt/read/tables.h"
-#include "model/link_fields.h"
-#include "model/links.h"
 #include "model/phase.h"
+#include "timeline/links.h"
 
 static uint64_t read_body(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event,
                           uint64_t thread_ref, uint32_t arg_count)
@@ -117,7 +116,10 @@ void tk_fxt_add_plain_fields(tk_fxt_reading *reading, tk_event *event, uint64_t 
                            arena);
         if (event->phase == TRACEKIT_PHASE_FLOW_END)
             tk_bind_to_enclosing(event, arena);
-        if (tk_is_flow(event->phase))
-            tk_fxt_label_flow(reading, event, last_word);
+        if (!tk_is_flow(event->phase))
+            return;
+        tk_fxt_label_flow(reading, event, last_word);
+        if (!reading->provider->is_converted && !reading->options->as_displayed)
+            event->flags |= TK_MAY_SHARE_ID;
     }
 }

@@ -143,8 +143,8 @@ TK_ALWAYS_INLINE bool apply_shape(tk_fxt_reading *reading, const tk_shape *shape
     bool as_displayed = reading->options->as_displayed;
     tk_arena *arena = &reading->batch->arena;
     int64_t duration = event->duration;
-    if (TK_UNLIKELY(shape->gives_length))
-        duration = tk_unzigzag(tk_note_varint(&values));
+    if (TK_UNLIKELY(shape->gives_length) && (duration = tk_unzigzag(tk_note_varint(&values))) < 0)
+        return false;
     tk_arg *fields = NULL;
     if (shape->field_count && !(fields = tk_arena_take(arena, shape->field_count * sizeof *fields)))
         return false;

@@ -142,7 +142,14 @@ bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event
         }
         if (!applies)
             tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+        /* Its record is a complete event, but validation must still see that it has no end. */
+        bool is_passed_over = applies && (event->flags & TK_PASSED_OVER) && type == TK_FXT_COMPLETE;
         *event = as_recorded;
+        if (is_passed_over) {
+            event->phase = TRACEKIT_PHASE_BEGIN;
+            event->duration = TK_MAX(event->duration, 0);
+            event->flags ^= TK_HAS_DURATION | TK_MEASURED | TK_PASSED_OVER;
+        }
     }
     if (type < TK_FXT_EVENT_TYPES)
         tk_fxt_add_plain_fields(reading, event, last_word);

@@ -46,6 +46,7 @@ typedef struct tk_fxt_thread {
 
 typedef struct tk_fxt_provider {
     uint64_t tick_rate; /* 0 until it has its own */
+    bool is_converted;  /* our writer made it, so its flows have the ids of the event model */
     tk_fxt_table strings;
     TK_ARRAY(tk_fxt_thread) threads;
 } tk_fxt_provider;

@@ -46,8 +46,8 @@ TK_ALWAYS_INLINE void tk_apply_shape_head(const tk_shape *shape, tk_event *event
     if (TK_UNLIKELY(!(flags & TK_HAS_TIME)))
         event->time = 0;
     if (TK_UNLIKELY(shape->gives_length)) {
-        event->flags |= TK_MEASURED;
-        event->duration = TK_MAX(event->duration, 0);
+        event->flags |= event->duration < 0 ? TK_MEASURED | TK_PASSED_OVER : TK_MEASURED;
+        event->duration = event->duration < 0 ? -1 - event->duration : event->duration;
     } else if (!(flags & TK_HAS_DURATION)) {
         event->duration = 0;
     }

@@ -6,14 +6,25 @@
 #include "formats/fxt/kinds.h"
 #include "formats/fxt/write/native.h"
 #include "formats/fxt/write/shapes.h"
+
 #include "model/ahead.h"
 #include "model/phase.h"
 
 #define NO_RECORD TK_FXT_EVENT_TYPES
 
+/* What the timeline is asked for. Events that are not sorted are shown as they come. */
 enum {
-    MOST_WAITING_FLOWS = 65536
+    IN_ANY_ORDER = TK_ASYNC | TK_ASYNC_LABELS | TK_FLOWS,
+    WHEN_SORTED = IN_ANY_ORDER | TK_PAIRS | TK_NESTING | TK_LANES | TK_TRUST_ORDER
 };
+
+/* Where a start or a step was written. */
+typedef struct tk_flow_source {
+    uint64_t number;
+    uint64_t time;
+    tk_thread *thread;
+    unsigned lane;
+} tk_flow_source;
 
 /* The record type of each phase, plus 1. */
 #define SHOWN_AS(type) (TK_FXT_##type + 1)
@@ -76,17 +87,30 @@ static bool write_alone(tk_display *display, const tk_event *event)
     return true;
 }
 
+static bool show_named_thread(tk_display *display, const tk_event *metadata, tk_shown_thread *shown)
+{
+    tk_timeline *timeline = &display->tracks.timeline;
+    tk_fxt_track alone = {0};
+    tk_fxt_track *track = &alone;
+    if (display->records.has_tables) {
+        tk_thread *thread = tk_timeline_thread(timeline, metadata, 0);
+        if (!thread || (display->sorted && !tk_timeline_take_name(timeline, thread, metadata)))
+            return false;
+        track = TK_DATA(tk_fxt_track, thread);
+    }
+    bool is_shown = track->is_known || tk_fxt_show_thread(&display->tracks, metadata, true, track);
+    *shown = track->shown;
+    return is_shown;
+}
+
 static bool write_name(tk_display *display, const tk_event *event, const tk_arg *name,
                        bool of_process)
 {
     tk_notes *notes = &display->notes;
     tk_shown_thread thread = {0};
-    const tk_fxt_track *track =
-        of_process ? NULL : tk_fxt_track_named(&display->tracks, event, name->text);
-    if (of_process ? !tk_fxt_process_named(&display->tracks, event, &thread.pid) : !track)
+    if (!(of_process ? tk_fxt_show_process(&display->tracks, event, true, &thread.pid)
+                     : show_named_thread(display, event, &thread)))
         return false;
-    if (track)
-        thread = track->shown;
     start_untimed_shape(notes, event, tk_id_of(thread.pid),
                         of_process ? (tk_id){0} : tk_id_of(thread.tid), true);
     tk_arg args[TK_FXT_MAX_ARGS];
@@ -117,7 +141,8 @@ static bool write_unshown(tk_display *display, const tk_event *event)
     if ((of_process || tk_event_is_metadata(event, TK_STR("thread_name"))) && name &&
         name->type == TRACEKIT_TYPE_STRING)
         return write_name(display, event, name, of_process);
-    display->without_time += type_of_phase(event->phase) != NO_RECORD;
+    display->without_time +=
+        type_of_phase(event->phase) != NO_RECORD && !(event->flags & TK_HAS_TIME);
     return write_alone(display, event);
 }
 
@@ -156,7 +181,8 @@ static void write_anew(tk_display *display, const tk_event *event, tk_event_reco
     if (event->flags & TK_HAS_DURATION
             ? (int64_t)(record->last_word - record->time) != event->duration
             : tk_note_gives_length(notes, event))
-        tk_shape_add_time(notes, TK_ITEM_DURATION, event->duration);
+        tk_shape_add_time(notes, TK_ITEM_DURATION,
+                          event->flags & TK_PASSED_OVER ? -1 - event->duration : event->duration);
     fit_text(notes, TK_ITEM_NAME, event->name, event->flags & TK_HAS_NAME, &record->name);
     fit_text(notes, TK_ITEM_CATEGORY, event->category, true, &record->category);
     tk_shape_id(notes, TK_ITEM_PID, event->pid, tk_id_of(record->thread->pid));
@@ -187,50 +213,84 @@ TK_ALWAYS_INLINE void write_record(tk_display *display, const tk_event *event,
         write_anew(display, event, record, link);
 }
 
-static void write_flow_in(tk_display *display, tk_event_record slice, char phase, uint64_t key)
+TK_ALWAYS_INLINE bool move_to_lane(tk_display *display, tk_thread *thread, unsigned lane,
+                                   tk_event_record *record)
 {
-    slice.type = type_of_phase(phase);
-    slice.last_word = key;
-    write_hidden(display, &slice);
+    if (TK_UNLIKELY(lane))
+        record->thread = tk_fxt_show_lane(&display->tracks, thread, lane);
+    return record->thread;
 }
 
-static void write_flows_of_slice(tk_display *display, const tk_event *event, tk_fxt_track *track,
-                                 const tk_event_record *slice)
+/* FXT pairs flows by id alone, and an end frees its id. So a fan-out needs a start of its own. */
+static bool start_again(tk_display *display, const tk_flow_point *point, tk_event_record start)
 {
-    tk_fxt_track_extras *extras = track->extras;
-    for (size_t index = 0; extras && index < extras->waiting_flows.count; index++)
-        write_flow_in(display, *slice, 'f', extras->waiting_flows.items[index]);
-    if (extras)
-        extras->waiting_flows.count = 0;
-    tk_link link;
-    char phase = tk_bound_flow(event, &link);
-    if (phase)
-        write_flow_in(display, *slice, phase, tk_link_key(link));
-}
-
-TK_ALWAYS_INLINE bool write_slice(tk_display *display, const tk_event *event, tk_fxt_track *track,
-                                  tk_event_record *record)
-{
-    tk_fxt_event_type type = record->type;
-    int64_t start = (int64_t)record->time;
-    unsigned lane = 0;
-    if (type == TK_FXT_COMPLETE || (event->flags & TK_MEASURED)) {
-        int64_t end = TK_MAX(tk_event_end(event), start);
-        record->last_word = (uint64_t)end;
-        if (display->sorted &&
-            !tk_lanes_place(&track->lanes, start, end, type == TK_FXT_BEGIN, &lane, NULL))
-            return false;
-    } else if (type == TK_FXT_END && track->lanes.begins.count) {
-        lane = tk_lanes_end(&track->lanes);
-    }
-    if (TK_UNLIKELY(lane) && !(record->thread = tk_fxt_track_lane(&display->tracks, track, lane)))
+    const tk_flow_source *source = &display->flow_sources[point->from % TK_FXT_FLOW_SOURCES];
+    if (source->number != point->from)
+        return true;
+    start.type = TK_FXT_FLOW_BEGIN;
+    start.time = source->time;
+    start.thread = &TK_DATA(tk_fxt_track, source->thread)->shown;
+    if (!move_to_lane(display, source->thread, source->lane, &start))
         return false;
-    write_record(display, event, record, NULL);
-    track->last_slice = (tk_fxt_last_slice){start, type, lane};
-    track->open_begins += (type == TK_FXT_BEGIN) - (type == TK_FXT_END && track->open_begins);
-    if ((event->field_count || track->extras) && type != TK_FXT_END)
-        write_flows_of_slice(display, event, track, record);
+    write_hidden(display, &start);
     return true;
+}
+
+/* Makes a record that lies in the step's slice that of a flow's point. */
+static bool place_flow(tk_display *display, const tk_step *step, const tk_flow_point *point,
+                       tk_event_record *record)
+{
+    record->type = type_of_phase(point->phase);
+    record->last_word = display->sorted && point->new_id ? point->new_id : tk_link_key(point->link);
+    if (!display->sorted)
+        return true;
+    if (!display->flow_sources &&
+        !(display->flow_sources = calloc(TK_FXT_FLOW_SOURCES, sizeof(tk_flow_source))))
+        return false;
+    if (point->fans_out && !start_again(display, point, *record))
+        return false;
+    unsigned lane = step->slice ? step->slice->lane : 0;
+    if (point->phase != 'f')
+        display->flow_sources[point->number % TK_FXT_FLOW_SOURCES] =
+            (tk_flow_source){point->number, record->time, step->thread, lane};
+    return move_to_lane(display, step->thread, lane, record);
+}
+
+static bool write_flow_in(tk_display *display, const tk_step *step, const tk_flow_point *point,
+                          tk_event_record slice)
+{
+    if (!place_flow(display, step, point, &slice))
+        return false;
+    write_hidden(display, &slice);
+    return true;
+}
+
+TK_ALWAYS_INLINE bool write_slice(tk_display *display, const tk_event *event, const tk_step *step,
+                                  tk_fxt_track *track, tk_event_record *record)
+{
+    unsigned lane = step->slice ? step->slice->lane : 0;
+    if (TK_UNLIKELY(!move_to_lane(display, step->thread, lane, record)))
+        return false;
+    /* Viewers close the innermost begin, whatever an end is called. */
+    if (TK_UNLIKELY(step->oddities & TK_STRAY) && track->open_begins && !display->has_forgotten)
+        return write_alone(display, event);
+    bool is_passed_over = (event->flags & TK_PASSED_OVER) && display->sorted;
+    if (record->type == TK_FXT_COMPLETE || TK_UNLIKELY(is_passed_over))
+        record->last_word = (uint64_t)TK_MAX(tk_event_end(event), (int64_t)record->time);
+    else if (step->slice && lane == 0)
+        track->open_begins += (record->type == TK_FXT_BEGIN) - (record->type == TK_FXT_END);
+    if (TK_UNLIKELY(is_passed_over)) {
+        record->type = TK_FXT_COMPLETE;
+        display->cache.missed = NULL;
+        write_anew(display, event, record, NULL);
+    } else {
+        write_record(display, event, record, NULL);
+    }
+    for (const tk_waiting_flow *flow = step->arrived; TK_UNLIKELY(flow); flow = flow->next) {
+        if (!write_flow_in(display, step, &flow->point, *record))
+            return false;
+    }
+    return TK_LIKELY(!step->flow) || write_flow_in(display, step, step->flow, *record);
 }
 
 static bool write_counter(tk_display *display, const tk_event *event, tk_event_record *record)
@@ -238,7 +298,7 @@ static bool write_counter(tk_display *display, const tk_event *event, tk_event_r
     tk_arg series[TK_FXT_MAX_ARGS];
     uint32_t plotted = 0;
     for (uint32_t index = 0; index < event->arg_count && !plotted; index++)
-        plotted += tk_plotted_arg(&display->records, &event->args[index], series);
+        plotted += tk_plotted_arg(&display->records, event, index, series);
     if (!plotted)
         return write_alone(display, event);
     tk_link link = {.number = tk_counter_id(event)};
@@ -250,7 +310,7 @@ static bool write_counter(tk_display *display, const tk_event *event, tk_event_r
     plotted = 0;
     for (uint32_t index = 0; event->arg_count > TK_FXT_MAX_ARGS && index < event->arg_count;
          index++) {
-        if (tk_plotted_arg(&display->records, &event->args[index], &series[record->arg_count]))
+        if (tk_plotted_arg(&display->records, event, index, &series[record->arg_count]))
             record->arg_count += ++plotted > TK_FXT_MAX_ARGS;
         if (record->arg_count == TK_FXT_MAX_ARGS ||
             (record->arg_count && index + 1 == event->arg_count)) {
@@ -262,80 +322,125 @@ static bool write_counter(tk_display *display, const tk_event *event, tk_event_r
     return true;
 }
 
-static bool write_async(tk_display *display, const tk_event *event, tk_event_record *record)
+/* An end must repeat the id, category and name of its begin, which JSON may leave out. */
+static bool write_async(tk_display *display, const tk_event *event, const tk_step *step,
+                        tk_event_record *record)
 {
-    tk_link link;
-    if (!tk_async_link(event, &link))
-        link = (tk_link){.scope = tk_id_hash(tk_process_id(event), tk_str_hash(event->category))};
+    tk_link link = step->link.track;
     record->last_word = tk_link_key(link);
-    if (record->type == TK_FXT_ASYNC_END)
-        record->name = tk_async_names_end(&display->async_names, record->last_word, event->name);
-    else if (record->type == TK_FXT_ASYNC_BEGIN && display->records.has_tables &&
-             !tk_async_names_begin(&display->async_names, record->last_word, event->name))
-        return false;
+    if (step->slice && record->type == TK_FXT_ASYNC_END) {
+        const tk_labels *labels = step->slice->labels;
+        record->name = event->name.size ? event->name : labels->name;
+        record->category = event->category.size ? event->category : labels->category;
+        record->last_word = step->slice->track;
+        link.scope = record->last_word - link.number;
+    }
     write_record(display, event, record, &link);
     return true;
 }
 
-static bool wait_for_next_slice(tk_display *display, const tk_event *event, tk_fxt_track *track,
-                                uint64_t key)
-{
-    tk_fxt_track_extras *extras = tk_fxt_track_extras_of(track);
-    return extras && write_alone(display, event) &&
-           (extras->waiting_flows.count == MOST_WAITING_FLOWS ||
-            TK_PUSH(extras->waiting_flows, key));
-}
-
-/* The lane of the slice around a flow. It may move the record back into a span that has just ended.
- */
-static unsigned find_enclosing(const tk_fxt_track *track, tk_event_record *record)
-{
-    int lane = tk_lanes_holding(&track->lanes, (int64_t)record->time);
-    const tk_fxt_last_slice *last = &track->last_slice;
-    if (lane >= 0 || track->open_begins || last->type != TK_FXT_END ||
-        last->time != (int64_t)record->time)
-        return (unsigned)TK_MAX(lane, 0);
-    record->time -= record->time > 0;
-    return last->lane;
-}
-
-/* FXT binds a flow only to the slice around it, and the sort has put spans of its time before it.
- */
-static bool write_flow(tk_display *display, const tk_event *event, tk_fxt_track *track,
+/* FXT binds a flow only to the slice around it, so one that waits is shown inside its slice. */
+static bool write_flow(tk_display *display, const tk_event *event, const tk_step *step,
                        tk_event_record *record)
 {
-    tk_link link;
-    if (!tk_flow_link(event, &link))
+    if (!step->flow || step->flow->waits)
         return write_alone(display, event);
-    record->last_word = tk_link_key(link);
-    const tk_fxt_last_slice *last = &track->last_slice;
-    unsigned lane = 0;
-    if (record->type == TK_FXT_FLOW_END && !tk_flow_binds_enclosing(event)) {
-        bool has_just_begun = last->time == (int64_t)record->time &&
-                              (last->type == TK_FXT_BEGIN || last->type == TK_FXT_COMPLETE);
-        if (!has_just_begun && display->records.has_tables)
-            return wait_for_next_slice(display, event, track, record->last_word);
-        lane = last->lane;
-    } else if (display->sorted) {
-        lane = find_enclosing(track, record);
-    }
-    if (lane && !(record->thread = tk_fxt_track_lane(&display->tracks, track, lane)))
+    if ((step->oddities & TK_FOLLOWS_END) && step->slice->start < event->time)
+        record->time -= record->time > 0;
+    if (!place_flow(display, step, step->flow, record))
         return false;
-    write_record(display, event, record, &link);
+    bool has_own_id = record->last_word == tk_link_key(step->flow->link);
+    write_record(display, event, record, has_own_id ? &step->flow->link : NULL);
     return true;
 }
 
-TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
+/* A context switch with substitutes is for display only, and the event itself goes in a note. */
+static bool write_native(tk_display *display, const tk_event *event)
+{
+    tk_buffer *out = display->records.out;
+    size_t size = out->size;
+    if (!tk_write_native(&display->notes, event))
+        return false;
+    tk_arg args[2 * TK_FXT_MAX_ARGS];
+    tk_event shown = *event;
+    if (!display->records.has_tables || !event->arg_count || event->arg_count > TK_COUNT(args))
+        return true;
+    shown.args = memcpy(args, event->args, event->arg_count * sizeof *args);
+    if (!tk_fxt_show_scheduled(&display->tracks, &shown))
+        return true;
+    out->size = size;
+    write_alone(display, event);
+    tk_note_hidden(&display->notes);
+    tk_write_note(&display->records, &display->notes.blobs);
+    tk_write_native(&display->notes, &shown);
+    return true;
+}
+
+/* What can be told of an event without a timeline. */
+static void step_alone(const tk_event *event, tk_step *step)
+{
+    *step = (tk_step){.role = tk_role_of(event)};
+    tk_flow_point *point = &step->point;
+    if (tk_is_async_role(step->role))
+        tk_async_link_of(event, &step->link);
+    else if (step->role != TK_ROLE_FLOW)
+        point->phase = tk_bound_flow(event, &point->link);
+    else if (tk_flow_link(event, &point->link))
+        point->phase = event->phase;
+    step->flow = point->phase ? point : NULL;
+}
+
+/* A trace must be written whatever it holds, so a full timeline forgets what is open. */
+static TK_NEVER_INLINE bool step_afresh(tk_display *display, const tk_event *event, tk_step *step)
+{
+    if (!display->tracks.budget.exceeded)
+        return false;
+    display->tracks.budget.exceeded = false;
+    display->has_forgotten = true;
+    tk_timeline_restart(&display->tracks.timeline);
+    free(display->flow_sources);
+    display->flow_sources = NULL;
+    step_alone(event, step);
+    step->thread = tk_timeline_thread(&display->tracks.timeline, event, 0);
+    return step->thread;
+}
+
+/* Returns the event's track, or NULL if there is no memory. */
+TK_ALWAYS_INLINE tk_fxt_track *take_step(tk_display *display, const tk_event *event, tk_step *step,
+                                         unsigned features)
+{
+    /* A complete event without a duration is drawn with none. */
+    tk_event drawn;
+    if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_COMPLETE && !(event->flags & TK_HAS_DURATION))) {
+        drawn = *event;
+        drawn.flags |= TK_HAS_DURATION;
+        event = &drawn;
+    }
+    if (TK_UNLIKELY(!tk_timeline_step(&display->tracks.timeline, event, step, features)) &&
+        !step_afresh(display, event, step))
+        return NULL;
+    return TK_DATA(tk_fxt_track, step->thread);
+}
+
+TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event, unsigned features)
 {
     tk_fxt_event_type type = type_of_phase(event->phase);
     make_room_in_tables(display);
     if (event->field_count && (type == TK_FXT_INSTANT || event->phase == TRACEKIT_PHASE_METADATA) &&
-        TK_FIELD(event, TK_KIND_FIELD) && tk_write_native(&display->notes, event))
+        TK_FIELD(event, TK_KIND_FIELD) && write_native(display, event))
         return true;
-    if (TK_UNLIKELY(type == NO_RECORD || !(event->flags & TK_HAS_TIME)))
+    if (TK_UNLIKELY(type == NO_RECORD || !(event->flags & TK_HAS_TIME) ||
+                    tk_is_thread_state(event)))
         return write_unshown(display, event);
-    tk_fxt_track *track = tk_fxt_track_of(&display->tracks, event);
-    if (TK_UNLIKELY(!track))
+    tk_step step;
+    tk_fxt_track alone;
+    tk_fxt_track *track = features ? take_step(display, event, &step, features) : &alone;
+    if (!features) {
+        alone = (tk_fxt_track){0};
+        step_alone(event, &step);
+    }
+    if (TK_UNLIKELY(!track || !track->is_known) &&
+        (!track || !tk_fxt_show_thread(&display->tracks, event, false, track)))
         return false;
     tk_event_record record = {.type = type,
                               .thread = &track->shown,
@@ -345,21 +450,29 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event)
     if (type == TK_FXT_COUNTER)
         return write_counter(display, event, &record);
     if (type <= TK_FXT_COMPLETE)
-        return write_slice(display, event, track, &record);
-    return type <= TK_FXT_ASYNC_END ? write_async(display, event, &record)
-                                    : write_flow(display, event, track, &record);
+        return write_slice(display, event, &step, track, &record);
+    return type <= TK_FXT_ASYNC_END ? write_async(display, event, &step, &record)
+                                    : write_flow(display, event, &step, &record);
+}
+
+TK_ALWAYS_INLINE bool write_events(tk_display *display, const tk_event *events, size_t count,
+                                   unsigned features)
+{
+    for (size_t index = 0; index < count; index++) {
+        tk_expect_later_events(&events[index], count - index);
+        if (TK_UNLIKELY(!write_event(display, &events[index], features)))
+            return false;
+    }
+    return !display->records.out->failed && !tk_notes_failed(&display->notes);
 }
 
 bool tk_display_events(tk_display *display, const tk_event *events, size_t count)
 {
-    if (display->records.has_tables)
-        tk_encode_cache_forget_events(&display->cache);
-    for (size_t index = 0; index < count; index++) {
-        tk_expect_later_events(&events[index], count - index);
-        if (TK_UNLIKELY(!write_event(display, &events[index])))
-            return false;
-    }
-    return !display->records.out->failed && !tk_notes_failed(&display->notes);
+    if (!display->records.has_tables)
+        return write_events(display, events, count, 0);
+    tk_encode_cache_forget_events(&display->cache);
+    return display->sorted ? write_events(display, events, count, WHEN_SORTED)
+                           : write_events(display, events, count, IN_ANY_ORDER);
 }
 
 bool tk_display_start(tk_display *display, bool has_tables)
@@ -376,7 +489,7 @@ bool tk_display_start(tk_display *display, bool has_tables)
 
 void tk_display_free(tk_display *display)
 {
-    tk_async_names_free(&display->async_names);
+    free(display->flow_sources);
     tk_encode_cache_free(&display->cache);
     tk_fxt_tracks_free(&display->tracks);
     tk_notes_free(&display->notes);

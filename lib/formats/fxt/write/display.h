@@ -2,7 +2,6 @@
 #ifndef TK_FORMATS_FXT_WRITE_DISPLAY_H
 #define TK_FORMATS_FXT_WRITE_DISPLAY_H
 
-#include "formats/fxt/write/async_names.h"
 #include "formats/fxt/write/encode_cache.h"
 #include "formats/fxt/write/tracks.h"
 
@@ -11,8 +10,9 @@ typedef struct tk_display {
     tk_notes notes;
     tk_encode_cache cache;
     tk_fxt_tracks tracks;
-    tk_async_names async_names;
+    struct tk_flow_source *flow_sources; /* by their numbers, modulo TK_FXT_FLOW_SOURCES */
     bool sorted;
+    bool has_forgotten; /* what was open, for lack of room */
     bool in_member;
     uint64_t without_time; /* events that would show but for that */
 } tk_display;

@@ -139,6 +139,7 @@ TK_ALWAYS_INLINE bool write_cached(tk_notes *notes, const cache_entry *before,
 TK_ALWAYS_INLINE bool shows_event(const tk_event_record *record, const tk_event *event)
 {
     return event->time == (int64_t)record->time && record->name.size == event->name.size &&
+           record->category.size == event->category.size &&
            (!(event->flags & TK_HAS_DURATION) ||
             (int64_t)(record->last_word - record->time) == event->duration) &&
            record->type != TK_FXT_COUNTER;

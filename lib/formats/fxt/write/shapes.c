@@ -130,8 +130,12 @@ void tk_shape_fields(tk_notes *notes, const tk_event *event, const tk_link *link
     end_items(notes, items);
 }
 
-bool tk_plotted_arg(const tk_records *records, const tk_arg *arg, tk_arg *plotted)
+bool tk_plotted_arg(const tk_records *records, const tk_event *counter, uint32_t index,
+                    tk_arg *plotted)
 {
+    const tk_arg *arg = &counter->args[index];
+    if (tk_arg_is_replaced(counter, index))
+        return false;
     *plotted = *arg;
     plotted->key = tk_utf8_prefix(arg->key, tk_longest_string(records));
     if (arg->type == TRACEKIT_TYPE_INT || arg->type == TRACEKIT_TYPE_UINT)
@@ -170,13 +174,14 @@ bool tk_args_fit_record(const tk_event *event, size_t longest)
     return event->arg_count <= TK_FXT_MAX_ARGS;
 }
 
-static bool choose(const tk_records *records, const tk_arg *arg, tk_arg_use use, uint32_t chosen,
-                   tk_arg *shown)
+static bool choose(const tk_records *records, const tk_event *event, uint32_t index, tk_arg_use use,
+                   uint32_t chosen, tk_arg *shown)
 {
+    const tk_arg *arg = &event->args[index];
     if (use == TK_ARGS_UNSHOWN || chosen == TK_FXT_MAX_ARGS)
         return false;
     if (use == TK_ARGS_PLOTTED)
-        return tk_plotted_arg(records, arg, shown);
+        return tk_plotted_arg(records, event, index, shown);
     /* Viewers take an argument of this name for the thread's process. */
     if (use == TK_ARGS_NAMING && TK_STR_IS(arg->key, "process"))
         return false;
@@ -205,7 +210,7 @@ const tk_arg *tk_shape_args(tk_notes *notes, const tk_event *event, tk_arg_use u
     for (uint32_t index = 0; index < event->arg_count; index++) {
         const tk_arg *arg = &event->args[index];
         tk_arg shown;
-        bool is_shown = choose(notes->records, arg, use, *count, &shown);
+        bool is_shown = choose(notes->records, event, index, use, *count, &shown);
         if (is_shown)
             room[(*count)++] = shown;
         if (is_shown && is_unchanged(arg, &shown)) {

@@ -3,7 +3,7 @@
 #define TK_FORMATS_FXT_WRITE_SHAPES_H
 
 #include "formats/fxt/write/notes.h"
-#include "model/links.h"
+#include "timeline/links.h"
 
 /* What a record can do with arguments. */
 typedef enum tk_arg_use {
@@ -53,7 +53,8 @@ bool tk_args_fit_record(const tk_event *event, size_t longest);
 const tk_arg *tk_shape_args(tk_notes *notes, const tk_event *event, tk_arg_use use, tk_arg *room,
                             uint32_t *count);
 
-/* The argument as a counter plots it. False if it cannot. */
-bool tk_plotted_arg(const tk_records *records, const tk_arg *arg, tk_arg *plotted);
+/* That argument as a counter plots it. False if it does not. */
+bool tk_plotted_arg(const tk_records *records, const tk_event *counter, uint32_t index,
+                    tk_arg *plotted);
 
 #endif

@@ -1,78 +1,53 @@
 /*
  * The threads that viewers see. They cut ids to 32 bits and need spans to nest, so other ids get a
- * substitute, and overlapping spans get further threads.
+ * substitute, and each lane gets a further thread.
  */
 #ifndef TK_FORMATS_FXT_WRITE_TRACKS_H
 #define TK_FORMATS_FXT_WRITE_TRACKS_H
 
 #include "formats/fxt/write/notes.h"
-#include "model/lanes.h"
-#include "model/threads.h"
+#include "timeline/step.h"
 
-/* What few threads need. */
-typedef struct tk_fxt_track_extras {
-    TK_ARRAY(tk_shown_thread) lanes;  /* from lane 1 on */
-    TK_ARRAY(uint64_t) waiting_flows; /* which end in the thread's next slice */
-} tk_fxt_track_extras;
+/* A flow can fan out from one of so many recent points. */
+#define TK_FXT_FLOW_SOURCES (1 << 16)
 
-typedef struct tk_fxt_last_slice {
-    int64_t time;
-    tk_fxt_event_type type;
-    unsigned lane;
-} tk_fxt_last_slice;
-
+/* The encoder's data in a thread of the timeline. */
 typedef struct tk_fxt_track {
     tk_shown_thread shown;
-    tk_fxt_last_slice last_slice;
-    int64_t open_begins;
-    tk_lanes lanes;
-    tk_fxt_track_extras *extras;
-    tk_str name;
+    TK_ARRAY(tk_shown_thread) lanes; /* from lane 1 on */
+    int64_t open_begins;             /* that viewers see on lane 0 */
     bool is_known;
 } tk_fxt_track;
 
 typedef struct tk_fxt_tracks {
     tk_notes *notes;
-    tk_threads threads;
+    tk_timeline timeline;
+    tk_budget budget;
     tk_threads processes;
-    tk_arena names;
-    uint32_t substitutes;
-    tk_fxt_track only; /* of an event that stands alone, which needs no table */
+    tk_word_map substitutes; /* by number alone, as a context switch gives no pid */
+    uint32_t substitute_count;
 } tk_fxt_tracks;
 
 void tk_fxt_tracks_start(tk_fxt_tracks *tracks, tk_notes *notes);
 
+/* The number that viewers get for a pid or tid. A lack of memory shows in the output buffer. */
+uint32_t tk_fxt_shown_id(tk_fxt_tracks *tracks, tk_id id);
+
+/* Gives those numbers to the threads of a context switch or a wakeup. False if none differs. */
+bool tk_fxt_show_scheduled(tk_fxt_tracks *tracks, tk_event *event);
+
 /*
- * All of these may write records, so they come before the note of the event at hand. Where there is
- * no memory they give NULL or false.
+ * The rest may write records, so they come before the note of the event at hand. Where there is no
+ * memory they give NULL or false. An id that loses its place becomes the name, unless `is_named`.
  */
 
-bool tk_fxt_track_introduce(tk_fxt_tracks *tracks, tk_fxt_track *track, const tk_event *event,
-                            bool is_named);
-
-TK_ALWAYS_INLINE tk_fxt_track *tk_fxt_track_find(tk_fxt_tracks *tracks, const tk_event *event)
-{
-    return tracks->notes->records->has_tables ? tk_thread_of(&tracks->threads, event)
-                                              : &tracks->only;
-}
-
-TK_ALWAYS_INLINE tk_fxt_track *tk_fxt_track_of(tk_fxt_tracks *tracks, const tk_event *event)
-{
-    tk_fxt_track *track = tk_fxt_track_find(tracks, event);
-    if (TK_UNLIKELY(track && !track->is_known) &&
-        !tk_fxt_track_introduce(tracks, track, event, false))
-        return NULL;
-    return track;
-}
-
-/* For an event that gives the name, which is then not made up. */
-tk_fxt_track *tk_fxt_track_named(tk_fxt_tracks *tracks, const tk_event *event, tk_str name);
-bool tk_fxt_process_named(tk_fxt_tracks *tracks, const tk_event *event, uint32_t *shown_pid);
+bool tk_fxt_show_process(tk_fxt_tracks *tracks, const tk_event *event, bool is_named,
+                         uint32_t *pid);
+bool tk_fxt_show_thread(tk_fxt_tracks *tracks, const tk_event *event, bool is_named,
+                        tk_fxt_track *track);
 
 /* For a lane other than 0. */
-tk_shown_thread *tk_fxt_track_lane(tk_fxt_tracks *tracks, tk_fxt_track *track, unsigned lane);
-
-tk_fxt_track_extras *tk_fxt_track_extras_of(tk_fxt_track *track);
+tk_shown_thread *tk_fxt_show_lane(tk_fxt_tracks *tracks, tk_thread *thread, unsigned lane);
 
 void tk_fxt_tracks_free(tk_fxt_tracks *tracks);
 

@@ -1,0 +1,106 @@
+#include "analysis/stats/project.h"
+
+#include "model/edit.h"
+#include "model/phase.h"
+#include "ops/filter/queries.h"
+
+typedef struct project_stage {
+    tk_source source;
+    const tk_keys *keys;
+    tk_projection *projection;
+} project_stage;
+
+TK_ALWAYS_INLINE void project_args(const project_stage *stage, tk_event *event)
+{
+    uint32_t kept = 0;
+    if (TK_UNLIKELY(tk_keys_have(stage->keys, TK_KEY_ARG))) {
+        for (uint32_t at = 0; at < event->arg_count; at++) {
+            if (tk_keys_want(stage->keys, &event->args[at]))
+                event->args[kept++] = event->args[at];
+        }
+        if (kept && (event->phase == 'E' || tk_modern_phase(event->phase) == 'e'))
+            stage->projection->ends_have_values = true;
+    }
+    event->arg_count = kept;
+}
+
+TK_ALWAYS_INLINE void strip_labels(const project_stage *stage, tk_event *event)
+{
+    event->field_count = 0;
+    if (!tk_keys_have(stage->keys, TK_KEY_CATEGORY)) {
+        event->category = (tk_str){0};
+        event->flags &= (uint16_t)~TK_HAS_CATEGORY;
+    }
+}
+
+/* Whether the event stays. */
+TK_ALWAYS_INLINE bool project_event(const project_stage *stage, tk_event *event)
+{
+    switch (event->phase) {
+    case 'B':
+    case 'E':
+    case 'X':
+        project_args(stage, event);
+        strip_labels(stage, event);
+        return true;
+    case 'b':
+    case 'e':
+    case 'S':
+    case 'F':
+        project_args(stage, event);
+        tk_strip_times(event);
+        return true;
+    default:
+        return event->phase == 'C';
+    }
+}
+
+static void take_final_facts(project_stage *stage)
+{
+    const tk_source *input = stage->source.input;
+    tk_filter_trace_end(input, &stage->projection->end);
+    stage->projection->cut = tracekit_source_was_cut(input);
+    stage->projection->damaged = tracekit_source_was_damaged(input);
+}
+
+static tracekit_status pull(tk_source *source, tk_batch *batch)
+{
+    project_stage *stage = (project_stage *)source;
+    tracekit_status status = tk_pull_input(source, batch);
+    if (status == TRACEKIT_EOF)
+        take_final_facts(stage);
+
+    tk_event *events = batch->events.items;
+    int64_t end = stage->projection->end;
+    size_t kept = 0;
+    for (size_t at = 0; at < batch->events.count; at++) {
+        tk_event *event = &events[at];
+        bool stays;
+        if (TK_LIKELY(tk_event_is_timed(event))) {
+            end = TK_MAX(end, tk_event_known_end(event));
+            stays = project_event(stage, event);
+        } else {
+            stays = tk_event_is_metadata(event, TK_STR("thread_name")) ||
+                    tk_event_is_metadata(event, TK_STR("process_name"));
+        }
+        if (stays && kept++ != at)
+            events[kept - 1] = *event;
+    }
+    batch->events.count = kept;
+    stage->projection->end = end;
+    return status;
+}
+
+tk_source *tk_project(tk_source *input, const tk_keys *keys, tk_projection *projection)
+{
+    static const tk_source_class class = {.pull = pull, .rewind = tk_rewind_input};
+    project_stage *stage = tk_stage_new(&class, sizeof *stage, input);
+    if (!stage)
+        return NULL;
+    stage->source.sorted = input->sorted && !tk_keys_have(keys, TK_KEY_ARG);
+    stage->keys = keys;
+    stage->projection = projection;
+    *projection =
+        (tk_projection){.end = INT64_MIN, .asks_for_async = tk_filter_asks_for_async(input)};
+    return &stage->source;
+}

@@ -1,0 +1,63 @@
+#include "model/paged_array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void tk_paged_array_init(tk_paged_array *array, const tk_options *options, tk_error *error)
+{
+    *array = (tk_paged_array){.options = options, .error = error};
+}
+
+void tk_paged_array_free(tk_paged_array *array)
+{
+    free(array->slots);
+    tk_spool_free(array->spool);
+    tk_paged_array_init(array, array->options, array->error);
+}
+
+static tracekit_status spill(tk_paged_array *array, uint64_t page, const char *bytes)
+{
+    static const char zeros[TK_PAGE_BYTES];
+    /* The sort has the memory budget, and there are up to four arrays beside it. */
+    if (!array->spool)
+        array->spool = tk_spool_new(array->options->memory / 16, tk_temp_dir(array->options));
+    if (!array->spool)
+        return tk_fail_memory(array->error);
+
+    uint64_t offset = page * TK_PAGE_BYTES;
+    if (offset < tk_spool_size(array->spool))
+        return tk_spool_overwrite(array->spool, offset, bytes, TK_PAGE_BYTES, array->error);
+    while (tk_spool_size(array->spool) < offset)
+        TK_TRY(tk_spool_append(array->spool, zeros, TK_PAGE_BYTES, array->error));
+    return tk_spool_append(array->spool, bytes, TK_PAGE_BYTES, array->error);
+}
+
+static tracekit_status load(tk_paged_array *array, uint64_t page)
+{
+    TK_TRY(array->error->status);
+    if (!array->slots)
+        array->slots = malloc((size_t)TK_PAGES_HELD * TK_PAGE_BYTES);
+    if (!array->slots)
+        return tk_fail_memory(array->error);
+
+    uint64_t *held = &array->held[page % TK_PAGES_HELD];
+    char *bytes = array->slots + page % TK_PAGES_HELD * TK_PAGE_BYTES;
+    if (*held)
+        TK_TRY(spill(array, *held - 1, bytes));
+    *held = 0;
+    uint64_t offset = page * TK_PAGE_BYTES;
+    if (array->spool && offset < tk_spool_size(array->spool))
+        TK_TRY(tk_spool_read(array->spool, offset, bytes, TK_PAGE_BYTES, array->error));
+    else
+        memset(bytes, 0, TK_PAGE_BYTES);
+    *held = page + 1;
+    return TRACEKIT_OK;
+}
+
+bool tk_paged_array_load(tk_paged_array *array, uint64_t page)
+{
+    if (load(array, page) == TRACEKIT_OK)
+        return true;
+    memset(array->spare, 0, sizeof array->spare);
+    return false;
+}

@@ -1,0 +1,17 @@
+/* What a stage behind a filter cannot see for itself. */
+#ifndef TK_OPS_FILTER_QUERIES_H
+#define TK_OPS_FILTER_QUERIES_H
+
+#include "model/source.h"
+
+/*
+ * How long a span that never ends is known to have lasted: until the latest end of any event of
+ * the filter's input, or the end of a window that it clips to. Valid once the filter has ended.
+ * False if the source is no filter, or one that had no need to look.
+ */
+bool tk_filter_trace_end(const tk_source *source, int64_t *end);
+
+/* Whether the source is a filter whose selection names a phase of async spans. */
+bool tk_filter_asks_for_async(tk_source *source);
+
+#endif

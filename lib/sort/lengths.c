@@ -33,9 +33,16 @@ static void mark_disputed(tk_lengths *lengths, uint64_t number)
     begin->flags |= TK_DISPUTED;
 }
 
-static bool measure_batch(tk_lengths *lengths, tk_file_order *order, tk_batch *batch)
+static void link_halves(tk_lengths *lengths, uint64_t begin_number, uint64_t end_number)
 {
     const uint64_t most = UINT64_MAX >> 16;
+    half *begin = begin_at(lengths, begin_number);
+    begin->partner = end_number & most;
+    *TK_PAGED_AT(&lengths->ends, half, end_number) = (half){begin->length, begin_number & most, 0};
+}
+
+static bool measure_batch(tk_lengths *lengths, tk_file_order *order, tk_batch *batch)
+{
     for (size_t index = 0; index < batch->events.count; index++) {
         tk_event *event = &batch->events.items[index];
         tk_role role = tk_role_of(event);
@@ -43,19 +50,22 @@ static bool measure_batch(tk_lengths *lengths, tk_file_order *order, tk_batch *b
         if (!ends && !is_begin(lengths, role))
             continue;
         tk_step step;
-        uint64_t disputed;
-        if (!tk_file_order_pair(order, event, &step, &disputed))
+        tk_dispute dispute;
+        if (!tk_file_order_pair(order, event, &step, &dispute))
             return false;
-        if (TK_UNLIKELY(disputed))
-            mark_disputed(lengths, disputed);
+        if (TK_UNLIKELY(dispute.disputed))
+            mark_disputed(lengths, dispute.disputed);
         lengths->end_count += ends;
         if (!ends || !step.slice)
             continue;
-        half *begin = begin_at(lengths, step.slice->ordinal);
-        begin->length = tk_slice_length(step.slice);
-        begin->partner = lengths->end_count & most;
-        *TK_PAGED_AT(&lengths->ends, half, lengths->end_count) =
-            (half){tk_slice_length(step.slice), step.slice->ordinal & most, 0};
+        uint64_t begin = step.slice->ordinal;
+        begin_at(lengths, begin)->length = tk_slice_length(step.slice);
+        /* Two ends of one time change places, so that each keeps its arguments with its span. */
+        if (TK_UNLIKELY(dispute.own)) {
+            link_halves(lengths, begin, begin_at(lengths, dispute.own)->partner);
+            begin = dispute.own;
+        }
+        link_halves(lengths, begin, lengths->end_count);
     }
     return true;
 }

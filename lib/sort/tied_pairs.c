@@ -23,7 +23,7 @@ typedef struct join_stage {
     tk_word_map ends;     /* those that say more than their time, by the ordinal of their begin */
     tk_arena arena;
     bool is_prescanned;
-    bool has_complete;
+    bool needs_joins;
     int64_t trace_end;
     uint64_t joined;
     tk_place first;
@@ -52,6 +52,10 @@ static bool prescan_event(join_stage *self, const tk_event *event)
     tk_step step;
     if (!tk_timeline_step(&self->timeline, event, &step, TK_PAIRS))
         return false;
+    /* Viewers leave ties alone unless a complete event is there, but pairs of length 0 may cross.
+     */
+    self->needs_joins |= step.role == TK_ROLE_COMPLETE ||
+                         ((step.oddities & TK_CROSSES) && step.slice->start == event->time);
     if (tk_event_is_timed(event))
         self->trace_end = TK_MAX(self->trace_end, tk_event_known_end(event));
     if (step.role != TK_ROLE_BEGIN && step.role != TK_ROLE_COMPLETE)
@@ -61,7 +65,7 @@ static bool prescan_event(join_stage *self, const tk_event *event)
     bool ties = step.role == TK_ROLE_COMPLETE || is_empty
                     ? thread->has_begin && thread->begin_time == event->time
                     : thread->has_empty_pair && thread->empty_pair_time == event->time;
-    self->has_complete |= step.role == TK_ROLE_COMPLETE;
+
     if (is_empty)
         *thread = (tie_thread){true, thread->has_begin, event->time, thread->begin_time};
     else if (step.role == TK_ROLE_BEGIN)
@@ -122,9 +126,11 @@ static void add_end(tk_event *span, tk_event end, tk_arena *arena)
     }
     tk_rename_end(&end, span->name, arena);
     adapt_end_fields(&end);
+
     span->args = merge_lists(span->args, &span->arg_count, end.args, end.arg_count, arena);
     span->fields =
-        merge_lists(span->fields, &span->field_count, end.fields, end.field_count, arena);
+        merge_lists(end.fields, &end.field_count, span->fields, span->field_count, arena);
+    span->field_count = end.field_count;
     span->flags |= end.flags & TK_HAS_ARGS;
 }
 
@@ -171,8 +177,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     if (!self->is_prescanned)
         TK_TRY(prescan(self, batch));
     TK_TRY(tk_pull_input(source, batch));
-    /* Without a complete event, viewers leave all ties as they are. */
-    if (!self->has_complete)
+    if (!self->needs_joins)
         return TRACEKIT_OK;
     size_t kept = 0;
     for (size_t index = 0; index < batch->events.count; index++) {

@@ -37,7 +37,7 @@ static tk_sort_key key_of(const tk_ties *ties, const tk_event *events, size_t at
     if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
         return (tk_sort_key){ENDS_EARLIER_SPAN, is_reversed ? (uint64_t)pair.length : ~pair.partner,
                              position};
-    uint64_t by_end = pair.partner ? (UINT64_MAX >> 1) - pair.partner : 0;
+    uint64_t by_end = (UINT64_MAX >> 1) - pair.partner;
     return (tk_sort_key){-pair.length, is_reversed ? by_end : event->tie, position};
 }
 
@@ -50,22 +50,32 @@ static uint64_t track_of(const tk_event *event)
     return link.id;
 }
 
-/* What keeps its place stays before all the halves that follow it on its thread or async id. */
+/*
+ * What keeps its place stays before all the halves that follow it on its thread or async id. But
+ * the begin of a pair waits for its end, so that no longer span starts between the two.
+ */
 static bool keep_places(tk_ties *ties, const tk_event *events, tk_sort_key *keys, size_t count)
 {
     tk_word_map_free(&ties->following);
     for (size_t index = count; index--;) {
-        const tk_event *event = &events[ties->places.items[index]];
-        if (event->phase == TRACEKIT_PHASE_COMPLETE)
+        size_t at = ties->places.items[index];
+        if (events[at].phase == TRACEKIT_PHASE_COMPLETE)
             continue;
         bool is_last;
-        tk_sort_key *next = tk_word_map_get(&ties->following, track_of(event), &is_last);
+        tk_following *next = tk_word_map_get(&ties->following, track_of(&events[at]), &is_last);
         if (!next)
             return false;
-        if (is_last || tk_key_precedes(&keys[index], next))
-            *next = keys[index];
-        else if (keys[index].time == 0)
-            keys[index] = (tk_sort_key){next->time, next->rank, index};
+        if (is_last)
+            next->first = next->empty = KEEPS_ITS_PLACE(index);
+        if (keys[index].time == 0) {
+            tk_role role = tk_role_of(&events[at]);
+            bool waits = (role == TK_ROLE_BEGIN || role == TK_ROLE_ASYNC_BEGIN) &&
+                         ties->pairs.items[at].partner;
+            keys[index] = next->empty = waits ? next->empty : next->first;
+            keys[index].position = index;
+        } else if (tk_key_precedes(&keys[index], &next->first)) {
+            next->first = keys[index];
+        }
     }
     return true;
 }

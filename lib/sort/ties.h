@@ -20,6 +20,12 @@ typedef struct tk_pair {
     uint64_t partner; /* the number of its other half among the ends or begins; 0 for none */
 } tk_pair;
 
+/* Keys of the halves that come later on a track: the least, and that of the next of length 0. */
+typedef struct tk_following {
+    tk_sort_key first;
+    tk_sort_key empty;
+} tk_following;
+
 /* Start with TK_TIES_INIT. */
 typedef struct tk_ties {
     tk_word_map children_first; /* by tk_thread_hash */
@@ -33,7 +39,7 @@ typedef struct tk_ties {
 } tk_ties;
 
 #define TK_TIES_INIT                                                                               \
-    ((tk_ties){.children_first = TK_WORD_SET, .following = TK_WORD_MAP_OF(tk_sort_key)})
+    ((tk_ties){.children_first = TK_WORD_SET, .following = TK_WORD_MAP_OF(tk_following)})
 
 /* The batch is in key order. False if there is no memory. */
 bool tk_order_ties(tk_ties *ties, tk_batch *batch);

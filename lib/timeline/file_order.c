@@ -186,12 +186,14 @@ static bool pair_begin(tk_file_order *order, const tk_event *begin, tk_step *ste
 
 /* Whether the file's order is to decide between its own begin and the one that time order gives. */
 static bool prefers_own(const tk_file_order *order, const tk_slice *own, const tk_slice *found,
-                        int64_t time)
+                        const tk_event *end)
 {
-    if (own->is_async && (!found || found->track != own->track || found->name != own->name))
+    if (own->is_async &&
+        (!found || found->track != own->track || (end->name.size && found->name != own->name)))
         return false;
     return (order->follows_file && !own->is_async) ||
-           (found && (found->start == own->start || found->start == time));
+           (own->is_passed_over && own->end == end->time) ||
+           (found && (found->start == own->start || found->start == end->time));
 }
 
 static void forget_serial(tk_file_order *order, const tk_slice *closed, int64_t time)
@@ -206,7 +208,7 @@ static void forget_serial(tk_file_order *order, const tk_slice *closed, int64_t 
 }
 
 static bool pair_end(tk_file_order *order, const tk_event *end, tk_step *step, int64_t serial,
-                     uint64_t *disputed)
+                     tk_dispute *dispute)
 {
     tk_timeline *timeline = &order->timeline;
     bool is_async = step->role == TK_ROLE_ASYNC_END;
@@ -217,14 +219,14 @@ static bool pair_end(tk_file_order *order, const tk_event *end, tk_step *step, i
     serial_begin *entry =
         serial ? tk_word_map_find(&order->serials, serial_key(serial, is_async)) : NULL;
     tk_slice *own = entry ? entry->slice : NULL;
-    if (entry && !own && entry->closed_at != end->time)
-        *disputed = entry->ordinal;
+    if (entry && !own)
+        *(entry->closed_at == end->time ? &dispute->own : &dispute->disputed) = entry->ordinal;
     if (entry)
         tk_word_map_remove(&order->serials, entry);
-    if (own && own != step->slice && prefers_own(order, own, step->slice, end->time)) {
+    if (own && own != step->slice && prefers_own(order, own, step->slice, end)) {
         /* The begin that time order gives would have been closed too early. */
         if (step->slice && step->slice->start != own->start && step->slice->start != end->time)
-            *disputed = step->slice->ordinal;
+            dispute->disputed = step->slice->ordinal;
         step->slice = own;
         order->needs_lengths |= !is_async;
     }
@@ -242,9 +244,9 @@ static bool pair_end(tk_file_order *order, const tk_event *end, tk_step *step, i
 }
 
 bool tk_file_order_pair(tk_file_order *order, const tk_event *event, tk_step *step,
-                        uint64_t *disputed)
+                        tk_dispute *dispute)
 {
-    *disputed = 0;
+    *dispute = (tk_dispute){0};
     step->role = tk_role_of(event);
     step->thread = tk_timeline_thread(&order->timeline, event, 0);
     if (!step->thread)
@@ -255,7 +257,7 @@ bool tk_file_order_pair(tk_file_order *order, const tk_event *event, tk_step *st
     int64_t serial = has_reading && !(event->flags & TK_MEASURED) ? event->duration : 0;
     if (step->role == TK_ROLE_BEGIN || step->role == TK_ROLE_ASYNC_BEGIN)
         return pair_begin(order, event, step, serial);
-    return pair_end(order, event, step, serial, disputed);
+    return pair_end(order, event, step, serial, dispute);
 }
 
 /* Such a begin was closed, though the file gives it no end. */

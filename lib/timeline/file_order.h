@@ -42,14 +42,18 @@ bool tk_file_order_note(tk_file_order *order, const tk_batch *batch);
 /* After the last batch: adds the tk_thread_hash of each thread that writes children first. */
 bool tk_file_order_finish(tk_file_order *order, tk_word_map *children_first);
 
-/*
- * Then takes begins and ends, async ones too, in time order. Slices are numbered by their begins.
- * `*disputed` becomes the number of one that the file pairs otherwise, or 0.
+/* Where the file pairs otherwise than time order. Each is the number of a begin, or 0. */
+typedef struct tk_dispute {
+    uint64_t disputed; /* it has another length by the file */
+    uint64_t own;      /* the file gives it this end, but another of the same time has closed it */
+} tk_dispute;
+
+/* Then takes begins and ends, async ones too, in time order. Slices are numbered by their begins.
  */
 bool tk_file_order_pair(tk_file_order *order, const tk_event *event, tk_step *step,
-                        uint64_t *disputed);
+                        tk_dispute *dispute);
 
-/* After the last of them, gives further such numbers and then 0. `*cursor` starts at 0. */
+/* After the last of them, gives further disputed begins and then 0. `*cursor` starts at 0. */
 uint64_t tk_file_order_next_disputed(const tk_file_order *order, size_t *cursor);
 
 void tk_file_order_free(tk_file_order *order);

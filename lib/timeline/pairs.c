@@ -182,7 +182,7 @@ bool tk_timeline_open_async(tk_timeline *timeline, const tk_event *begin, tk_ste
     span->name = tk_name_hash(begin->name);
     span->id = step->link.id;
     span->track = track;
-    span->depth = *top && begin->phase != 'S' ? (*top)->depth + 1 : 1;
+    span->depth = *top ? (*top)->depth + 1 : 1;
     tk_push_begin(top, span);
     step->slice = span;
     return (!keeps_labels || tk_timeline_keep_labels(timeline, span, begin)) &&

@@ -67,6 +67,14 @@ void tk_timeline_free(tk_timeline *timeline)
     tk_timeline_restart(timeline);
 }
 
+void tk_timeline_finish(tk_timeline *timeline)
+{
+    for (size_t index = 0; index < tk_timeline_thread_count(timeline); index++) {
+        for (const tk_slice *at = tk_timeline_thread_at(timeline, index)->nest; at; at = at->parent)
+            timeline->needs_sort |= at->parent && at->parent->end < at->end;
+    }
+}
+
 tracekit_status tk_timeline_check_lengths(const tk_timeline *timeline, tk_error *error,
                                           const char *file)
 {

@@ -202,6 +202,9 @@ static inline void tk_timeline_ids(const tk_timeline *timeline, const tk_thread 
     tk_threads_ids(&timeline->threads, thread->number - 1, pid, tid);
 }
 
+/* After the last event: sets `needs_sort` if a begin that never ended was taken for a child. */
+void tk_timeline_finish(tk_timeline *timeline);
+
 /* Fails if a sorted trace `needs_sort` all the same, as the sort had no room to measure it. */
 tracekit_status tk_timeline_check_lengths(const tk_timeline *timeline, tk_error *error,
                                           const char *file);

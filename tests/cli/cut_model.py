@@ -100,10 +100,10 @@ class Generator:
                 self.add_span(thread, time, time + length, depth, is_last)
                 time = end if is_last else time + length
                 continue
-            if parent:
-                self.places.append((time + 1, thread, parent))
             if self.random.random() < 0.2:
                 self.trace.moments.append(self.add("i", thread, time + 1, **self.labels()))
+            elif parent:
+                self.places.append((time + 1, thread, parent))
             time += 2 * self.random.randint(1, 12)
 
     def add_async(self, number):
@@ -212,6 +212,29 @@ def names_of(trace, events):
     threads = {thread_of(event) for event in events}
     threads |= {(pid, None) for pid, _ in threads}
     return [e for e in trace.events if e["ph"] == "M" and (e["pid"], e.get("tid")) in threads]
+
+
+def parted(events, trace):
+    """Undoes what --clip does to a begin and its end that would tie with a complete event."""
+    pairs = {span.head["uid"]: span for span in trace.spans if span.head["ph"] == "B"}
+    result = []
+    for event in events:
+        span = pairs.get(event["uid"])
+        if not span or event["ph"] != "X":
+            result.append(event)
+            continue
+        args = {key: value for half in span.events for key, value in half.get("args", {}).items()}
+        args |= {"unfinished": True} if span.end == math.inf else {}
+        assert event == {
+            **span.head,
+            "ph": "X",
+            "ts": event["ts"],
+            "dur": event["dur"],
+            "args": args,
+        }
+        times = event["ts"], event["ts"] + event["dur"]
+        result += [{**half, "ts": time} for half, time in zip(span.events, times)]
+    return result
 
 
 def by_uid(events):

@@ -140,7 +140,7 @@ class Selection:
 class FilterModelTest(CommandTest):
     def check(self, trace, selection, *words):
         result = self.tracekit("filter", *words, *selection.words, "--allow-empty", "-f", "json")
-        events = result.events()
+        events = model.parted(result.events(), trace) if selection.clip else result.events()
         expected = selection.expected()
         self.assertEqual(model.by_uid(e for e in events if e["ph"] != "M"), model.by_uid(expected))
         self.assertTrue(model.is_each_flow_whole(events))

@@ -57,8 +57,9 @@ class SplitModelTest(CommandTest):
         self.tracekit("split", "in.json", "-o", "out/", *words)
         return sorted((self.folder / "out").iterdir())
 
-    def contents(self, paths):
+    def contents(self, paths, clipped=None):
         pieces = [self.events(path) for path in paths]
+        pieces = [model.parted(piece, clipped) for piece in pieces] if clipped else pieces
         self.assertTrue(all(map(model.is_each_flow_whole, pieces)))
         return list(map(model.by_uid, pieces))
 
@@ -67,7 +68,10 @@ class SplitModelTest(CommandTest):
             every = random.choice([7, 50, 64, 150, 1000])
             clip = random.random() < 0.5
             with self.subTest(seed=seed):
-                pieces = self.contents(self.split(f"--every={every}us", *["--clip"] * clip))
+                pieces = self.contents(
+                    self.split(f"--every={every}us", *["--clip"] * clip), clip and trace
+                )
+
                 self.assertEqual(pieces, pieces_in_time(trace, every, clip))
 
     def test_by_process_and_thread(self):
@@ -103,7 +107,7 @@ class SplitModelTest(CommandTest):
             with self.subTest(seed=seed):
                 paths = self.split(f"--max-size={size}", *words)
                 self.assertLessEqual(max(path.stat().st_size for path in paths), size)
-                pieces = self.contents(paths)
+                pieces = self.contents(paths, "--clip" in words and trace)
                 for events in pieces:
                     self.check_sound(trace, events)
                 found = {event["uid"] for events in pieces for event in events}

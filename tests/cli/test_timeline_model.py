@@ -4,6 +4,7 @@ Every event has a key "uid" that tells it from all others.
 """
 
 import functools
+import itertools
 import math
 from random import Random
 
@@ -74,27 +75,43 @@ def nested(random, phases="BE"):
     return tree(random, 0, LENGTH, random.random() < 0.5, phases)
 
 
-def has_clear_parents(events):
-    """Whether equal spans nest alike if spans without a length or an end have no say in it."""
+def has_one_answer(events):
+    """Whether the file settles how its equal spans nest, and any part of it reads as the whole."""
     spans = Timeline([*events, event("i", TICKS[-1])]).spans
     plain = [span for span in spans if span.length and span.is_finished]
-    has_equals = len({(span.start, span.end) for span in spans}) < len(spans)
-    return not has_equals or writes_children_first(spans) == writes_children_first(plain)
+    is_child_first = writes_children_first(spans)
+    has_stray_end = sum(e["ph"] == "E" for e in events) > sum(bool(s.tail) for s in spans)
+    for a, b in itertools.permutations(spans, 2):
+        # Sorting puts the end first, and then nothing keeps a stray end from the begin.
+        if has_stray_end and a.tail and b.tail and a.end == b.start:
+            return False
+        if (a.start, a.end) == (b.start, b.end) and (
+            is_child_first != writes_children_first(plain)
+            or (is_child_first and a.head["ph"] != b.head["ph"])
+        ):
+            return False
+        are_namesakes = a.name == b.name and a.head["ph"] == b.head["ph"] == "B"
+        if are_namesakes and a.start < b.start < a.end < b.end:
+            return False
+    return True
 
 
 def thread_events(random, thread):
     style = random.choice([in_time_order, in_time_order, span_by_span, shuffled, nested])
-    while not has_clear_parents(events := style(random)):
+    while not has_one_answer(events := style(random)):
         pass
     return [{**event, "pid": thread[0], "tid": thread[1]} for event in events]
 
 
 def async_events(random, phases, **track):
-    events, spans = [], []
-    # Equal async spans have no parent that the file could settle.
-    while not events or len({(s.start, s.end) for s in spans}) < len(spans):
-        events = random.choice([in_time_order, nested])(random, phases)
+    while True:
+        style = random.choice([in_time_order, nested])
+        events = style(random, phases)
         spans = Timeline([*events, event("i", TICKS[-1])]).spans
+        # Of async spans, the file settles only the tied starts of those that it writes whole.
+        times = [s.end if style is nested else s.start for s in spans]
+        if events and len(set(times)) == len(times):
+            break
     for half in events:
         half["pid"], half["tid"] = random.choice(THREADS if "id" in track else THREADS[:2])
         half.update(track)
@@ -113,8 +130,8 @@ def flow_events(random, timeline, number):
             open_count += 1 if phase == "s" else -1
             events.append(flow(phase, time, id=number, pid=pid, tid=tid))
     for count in range(open_count):
-        events.append(flow("f", TICKS[-1], id=number, pid=9, tid=9 + count))
         events.append(event("i", TICKS[-1], "sink", pid=9, tid=9 + count))
+        events.append(flow("f", TICKS[-1], id=number, pid=9, tid=9 + count))
     return events
 
 

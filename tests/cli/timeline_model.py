@@ -21,7 +21,8 @@ class Span:
     def __post_init__(self):
         self.name = self.head.get("name")
         self.start = self.head["ts"]
-        self.track = track_of(self.head)
+        # Old async spans nest only under their own name.
+        self.track = track_of(self.head) + ((self.name,) if self.head["ph"] == "S" else ())
         self.is_async = self.head["ph"] in "bS"
 
     @property
@@ -33,7 +34,8 @@ class Span:
         return self.tail is not None or "dur" in self.head
 
     def holds(self, other):
-        return self.start <= other.start < self.end and other.end <= self.end
+        """Async spans have no lanes, so one holds all that start inside it."""
+        return self.start <= other.start < self.end and (other.end <= self.end or self.is_async)
 
 
 def track_of(event):

@@ -82,11 +82,11 @@ static void take_batch(tk_gathering *gathering)
 static bool close_all(tk_gathering *gathering, int64_t trace_end)
 {
     tk_timeline *timeline = &gathering->timeline;
+    tk_timeline_finish(timeline);
     for (size_t at = 0; at < tk_timeline_thread_count(timeline); at++) {
         for (tk_thread *thread = tk_timeline_thread_at(timeline, at); thread->nest;) {
             tk_slice *left = tk_timeline_leave(timeline, thread);
-            /* An unmeasured begin was taken to end inside its parent. */
-            timeline->needs_sort |= left->parent && left->parent->end < left->end;
+
             tk_self_time_close(&gathering->times, left,
                                left->end == TK_NEVER_ENDS ? trace_end : left->end, true);
         }

@@ -37,7 +37,12 @@ static bool add_end(tk_timeline *timeline, tk_event *end, bool *stays, tk_arena 
     *stays = own || !step.slice;
     if (own != step.slice && own)
         tk_rename_end(end, own->labels->name, arena);
-    return !*stays || tk_timeline_step(timeline, end, &step, TK_PAIRS);
+    if (!*stays || !tk_timeline_step(timeline, end, &step, TK_PAIRS))
+        return !*stays;
+    /* No name tells two crossing spans of one name apart, so they trade ends. */
+    if (own && step.slice)
+        *TK_DATA(int64_t, own) = *TK_DATA(int64_t, step.slice);
+    return true;
 }
 
 tracekit_status tk_keep_ends(tk_end_keeper *keeper, tk_batch *batch)

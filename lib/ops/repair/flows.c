@@ -14,6 +14,7 @@ typedef struct scanned_point {
     bool waits;
     bool is_followed;
     bool can_follow_start; /* its slice still holds that time */
+    bool waits_at_start;
 } scanned_point;
 
 static scanned_point *point_at(tk_fixer *fixer, uint64_t number)
@@ -28,6 +29,7 @@ static void prescan_early_end(tk_fixer *fixer, const tk_flow_point *start, int64
         end->thread ? tk_timeline_around(&fixer->timeline, end->thread, time) : NULL;
     end->late = start->number;
     end->start = time;
+    end->waits_at_start = end->waits;
     end->can_follow_start =
         end->waits || (slice && slice->ordinal == end->slice && slice->end > time);
 }
@@ -68,7 +70,7 @@ static void fix_backwards(tk_fixer *fixer, tk_event *end, const scanned_point *p
     if (!point->can_follow_start) {
         fixer->backward_flows += !fixer->changes->ignored[TK_RULE_FLOW_BACKWARDS];
     } else if (tk_fix(fixer->changes, TK_RULE_FLOW_BACKWARDS, end)) {
-        if (point->slice && !point->waits && end->phase == 'f')
+        if (!point->waits_at_start && end->phase == 'f')
             tk_bind_to_enclosing(end, &fixer->out.arena);
         end->time = tk_add_clamped(point->start, 1);
     }
@@ -134,14 +136,17 @@ bool tk_fix_flow(tk_fixer *fixer, tk_event *flow, const tk_step *step)
     tk_changes *changes = fixer->changes;
     if (!step->flow)
         return TK_PUSH(fixer->out.events, *flow);
-    bool is_alike = step->flow->waits || tk_viewers_bind_alike(&tk_ids_of(step->thread)->written,
-                                                               flow, step, fixer->from);
+    tk_slice *slice = step->slice;
+    bool gains_end = slice && slice->end == flow->time &&
+                     (slice->is_passed_over || tk_ids_of(step->thread)->has_empty_end);
+    bool is_alike =
+        step->flow->waits || (!gains_end && tk_viewers_bind_alike(&tk_ids_of(step->thread)->written,
+                                                                  flow, step, fixer->from));
     if (!fix_link(fixer, flow, step->flow))
         return true;
     scanned_point point = *point_at(fixer, step->flow->number);
-    tk_slice *slice = step->slice;
     bool is_unbound = step->flow->waits ? point.waits : !slice;
-    bool follows_end = step->oddities & TK_FOLLOWS_END;
+    bool follows_end = gains_end || (step->oddities & TK_FOLLOWS_END);
     bool fixes = (is_unbound || !is_alike) ? tk_fix(changes, TK_RULE_FLOW_OUTSIDE_SLICE, flow)
                                            : !changes->ignored[TK_RULE_FLOW_OUTSIDE_SLICE];
     if (fixes && point.waits)

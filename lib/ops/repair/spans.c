@@ -64,6 +64,8 @@ bool tk_fix_slice(tk_fixer *fixer, tk_event *event, const tk_step *step)
     tk_event_forget_length(event);
     tk_event end = tk_bare_copy(event, 'E');
     end.time = step->slice->end;
+    tk_ids_of(step->thread)->has_empty_end |=
+        needs_end && event->time == tk_retimer_end(&fixer->retimer);
     return TK_PUSH(fixer->out.events, *event) && (!needs_end || TK_PUSH(fixer->out.events, end));
 }
 

@@ -27,6 +27,7 @@ typedef struct tk_thread_ids {
     uint8_t tid_spellings; /* on events that viewers put on the thread */
     tk_written_order written;
     tk_subject first;
+    bool has_empty_end; /* repair has closed a begin that starts as the trace ends */
 } tk_thread_ids;
 
 static inline tk_thread_ids *tk_ids_of(const tk_thread *thread)

@@ -286,6 +286,7 @@ static tracekit_status check_all(inspection *self)
     self->rules.in_file_order =
         self->rules.viewer.keeps_tie_order && tk_is_unread_file(self->input);
     TK_TRY(check_in_file_order(self));
+    tk_timeline_finish(&self->rules.timeline);
     if (needs_sort(self)) {
         tk_span_rules_restart(&self->rules);
         TK_TRY(tracekit_source_rewind(self->input));

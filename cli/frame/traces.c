@@ -16,6 +16,8 @@
 /* As in `tracekit convert a.json >> a.json`. */
 static bool reads_standard_output;
 
+static tracekit_report_file *report_file;
+
 bool cli_is_standard_stream(const char *operand)
 {
     return !operand || strcmp(operand, "-") == 0;
@@ -57,8 +59,16 @@ static bool is_standard_output(const char *operand)
     return fstat(STDOUT_FILENO, &output) == 0 && is_file(operand, &output);
 }
 
+void cli_restrict_to_inputs(tracekit_report_file *file)
+{
+    report_file = file;
+}
+
 tracekit_source *cli_read(const char *operand)
 {
+    struct stat file;
+    if (report_file && is_regular(operand, &file))
+        tracekit_report_file_restrict(report_file, file.st_mode, file.st_gid);
     reads_standard_output |= is_standard_output(operand);
     if (cli_is_standard_stream(operand))
         return tracekit_read_fd(STDIN_FILENO, cli_input_name(operand), cli_options());

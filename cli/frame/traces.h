@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include <tracekit/report_file.h>
 #include <tracekit/source.h>
 #include <tracekit/writer.h>
 
@@ -18,6 +19,9 @@ bool cli_input_is_file(const char *operand);
 
 /* Whether an input is the regular file that an output's path names. */
 bool cli_is_same_file(const char *operand, const char *path);
+
+/* Makes the file no more readable than any input that is read from now on. NULL ends that. */
+void cli_restrict_to_inputs(tracekit_report_file *file);
 
 /* A reader, in file order. Its errors show later, as the library's do. */
 tracekit_source *cli_read(const char *operand);

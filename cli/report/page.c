@@ -100,6 +100,7 @@ static int open_file(const char *path, char **operands)
     }
     file = tracekit_report_file_open(path);
     cli_on_signal(remove_partial, file);
+    cli_restrict_to_inputs(file);
     return cli_report(tracekit_report_file_status(file), tracekit_report_file_message(file));
 }
 
@@ -121,6 +122,7 @@ int cli_run_report(const char *choices, int (*report)(int count, char **operands
         status = report(count, operands);
     tracekit_report_file_remove_partial(file);
     cli_on_signal(NULL, NULL);
+    cli_restrict_to_inputs(NULL);
     tracekit_report_file_free(file);
     tracekit_layout_free(layout);
     return status;

@@ -13,6 +13,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "status.h"
 
@@ -23,6 +24,10 @@ typedef struct tracekit_report_file tracekit_report_file;
  * only for lack of memory.
  */
 TRACEKIT_API tracekit_report_file *tracekit_report_file_open(const char *path);
+
+/* Makes the file no more readable than an input whose stat(2) gives this mode and group. */
+TRACEKIT_API void tracekit_report_file_restrict(tracekit_report_file *file, uint32_t mode,
+                                                uint32_t group);
 
 /* A tracekit_write_callback, whose context is a tracekit_report_file. */
 TRACEKIT_API bool tracekit_to_report_file(void *file, const void *data, size_t size);

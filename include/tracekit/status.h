@@ -3,7 +3,7 @@
 #define TRACEKIT_STATUS_H
 
 #define TRACEKIT_VERSION_MAJOR 1
-#define TRACEKIT_VERSION_MINOR 0
+#define TRACEKIT_VERSION_MINOR 1
 #define TRACEKIT_VERSION_PATCH 0
 
 #if defined(__GNUC__)
@@ -26,10 +26,10 @@ typedef enum tracekit_status {
     TRACEKIT_ERROR_MEMORY = 3,      /* an allocation failed, or a handle is NULL because one did */
     TRACEKIT_ERROR_USAGE = 4,       /* the call or one of its values is wrong */
     TRACEKIT_ERROR_NOT_A_TRACE = 5, /* the input is empty or of another format */
-    TRACEKIT_ERROR_DAMAGED = 6,     /* the input needs mending, and the options are strict */
-    TRACEKIT_ERROR_LIMIT = 7,       /* the input exceeds a stated limit */
-    TRACEKIT_ERROR_CANCELLED = 8,   /* the progress handler asked to stop */
-    TRACEKIT_ERROR_MISSING = 9      /* the trace lacks something that the operation needs */
+    TRACEKIT_ERROR_DAMAGED = 6,   /* the input is damaged, or needs mending under strict options */
+    TRACEKIT_ERROR_LIMIT = 7,     /* the input exceeds a stated limit */
+    TRACEKIT_ERROR_CANCELLED = 8, /* the progress handler asked to stop */
+    TRACEKIT_ERROR_MISSING = 9    /* the trace lacks something that the operation needs */
 } tracekit_status;
 
 /* A few static words for a status. The handle that failed has the full message. */

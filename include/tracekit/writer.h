@@ -120,7 +120,8 @@ TRACEKIT_API tracekit_status tracekit_writer_close(tracekit_writer *writer);
 
 /*
  * Writes all that is left in `source`, which stays the caller's, and closes the writer. An error of
- * the source becomes the writer's.
+ * the source becomes the writer's. A file is made no more readable than the source's files. It
+ * replaces one of them only if nothing was lost; else the error is TRACEKIT_ERROR_DAMAGED.
  */
 TRACEKIT_API tracekit_status tracekit_writer_close_with(tracekit_writer *writer,
                                                         tracekit_source *source);

@@ -36,6 +36,8 @@ static tracekit_status open_decoder(reader *read)
     tk_source *source = &read->source;
     if (!read->input)
         TK_TRY(tk_input_open(&read->origin, source->name, &read->input, &source->error));
+    if (!source->files.count && !TK_PUSH(source->files, *tk_input_file(read->input)))
+        return tk_fail_memory(&source->error);
     source->live = !tk_input_is_seekable(read->input);
     source->read.compression = tk_input_compression(read->input);
     TK_TRY(tk_sniff(read->input, source->name, &read->format, &source->error));
@@ -75,6 +77,9 @@ static bool report(tk_source *source, tk_fault fault, tk_place place, uint64_t c
     const tk_fault_info *info = &tk_faults[fault];
     source->read.cut |= fault == TK_FAULT_TRUNCATED;
     source->read.damaged |= info->level == TRACEKIT_NOTICE_LOST;
+    /* A reader warns of what it cannot read, such as a newer version's records. */
+    source->read.partial |= source->read.damaged || info->level == TRACEKIT_NOTICE_WARNING ||
+                            fault == TK_FAULT_TRAILING_BYTES;
     if (source->options.strict && info->level >= TRACEKIT_NOTICE_MENDED) {
         /* A message names the cause, and after a semicolon the mending that now does not happen. */
         tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, place,

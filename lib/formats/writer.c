@@ -92,16 +92,37 @@ static bool is_live(const tk_source *source)
     return source->live && (!source->input || is_live(source->input));
 }
 
+/* Tells the output of the source's files, and returns whether it may replace one. */
+static bool add_inputs(tracekit_writer *writer, const tk_source *source)
+{
+    bool may_replace = false;
+    for (; source; source = source->input) {
+        for (size_t index = 0; index < source->files.count; index++)
+            may_replace |= tk_output_add_input(writer->output, &source->files.items[index]);
+    }
+    return may_replace;
+}
+
+static bool is_partial(const tk_source *source)
+{
+    return source && (source->read.partial || is_partial(source->input));
+}
+
 static tracekit_status drain(tracekit_writer *writer, tk_source *source)
 {
     tk_batch batch = {0};
-    tracekit_status status;
-    while ((status = tk_pull(source, &batch)) == TRACEKIT_OK &&
-           (status = take(writer, &batch)) == TRACEKIT_OK) {
-        if (is_live(source) && (status = tracekit_writer_flush(writer)) != TRACEKIT_OK)
-            break;
-    }
+    tracekit_status status = tk_pull(source, &batch);
+    /* The inputs are open by now, and none of their data is written yet. */
+    bool may_replace_input = add_inputs(writer, source);
+    while (status == TRACEKIT_OK && (status = take(writer, &batch)) == TRACEKIT_OK &&
+           (!is_live(source) || (status = tracekit_writer_flush(writer)) == TRACEKIT_OK))
+        status = tk_pull(source, &batch);
     tk_batch_free(&batch);
+    if (status == TRACEKIT_EOF && may_replace_input && is_partial(source))
+        return tk_fail(&writer->error, TRACEKIT_ERROR_DAMAGED,
+                       "%s was not replaced: part of the input was lost, and this may be its only "
+                       "copy; write to a new file",
+                       writer->name);
     if (status == TRACEKIT_EOF)
         return TRACEKIT_OK;
     /* What is written in place, such as a pipe, goes up to the fault. */

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 
 #include "base/hash.h"
 #include "io/descriptor.h"
+#include "io/overwrite.h"
 
 /* Naming a folder needs no right to list it. */
 #ifdef O_PATH
@@ -27,6 +29,7 @@ enum {
     MOST_LINKS = 40,
     MOST_NAMES_TRIED = 100,
     PERMISSIONS = S_IRWXU | S_IRWXG | S_IRWXO,
+    PRIVATE_MODE = S_IRUSR | S_IWUSR,
     NEW_FILE_MODE = 0666
 };
 
@@ -157,31 +160,42 @@ static bool create(tk_atomic_file *file, mode_t mode)
     return file->fd >= 0 || take_temporary_name(file, mode);
 }
 
-/* Only as far as this user and this file system allow. */
-static void inherit_access(int fd, const struct stat *old)
+/* The umask and the folder's default ACL have their say in the mode of a new file. */
+static bool create_new(tk_atomic_file *file)
 {
-    mode_t mode = old->st_mode & PERMISSIONS;
-    if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
-        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3; /* another group gains nothing */
-    fchmod(fd, mode);
+    struct stat made;
+    if (!create(file, NEW_FILE_MODE) || fstat(file->fd, &made) != 0)
+        return false;
+    file->mode = made.st_mode & PERMISSIONS;
+    fchmod(file->fd, PRIVATE_MODE);
+    return true;
+}
+
+/* Only as far as this user and this file system allow. */
+static void inherit_access(tk_atomic_file *file)
+{
+    const struct stat *old = &file->old;
+    file->mode = old->st_mode & PERMISSIONS;
+    if (fchown(file->fd, old->st_uid, old->st_gid) != 0 &&
+        fchown(file->fd, (uid_t)-1, old->st_gid) != 0)
+        file->mode &= ~(mode_t)S_IRWXG | (file->mode & S_IRWXO)
+                                             << 3; /* another group gains nothing */
 }
 
 static tracekit_status start(tk_atomic_file *file, const char *path, tk_error *error)
 {
-    struct stat old;
-    if (!find_target(file, path, &old))
+    if (!find_target(file, path, &file->old))
         return tk_fail_errno(error, "cannot create %s", file->name);
-    if (old.st_mode == 0) {
-        return create(file, NEW_FILE_MODE) ? TRACEKIT_OK
-                                           : tk_fail_errno(error, "cannot create %s", file->name);
-    }
-    if (!S_ISREG(old.st_mode))
+    if (file->old.st_mode == 0)
+        return create_new(file) ? TRACEKIT_OK
+                                : tk_fail_errno(error, "cannot create %s", file->name);
+    if (!S_ISREG(file->old.st_mode))
         return TRACEKIT_OK;
     if (faccessat(file->folder, file->target, W_OK, AT_EACCESS) != 0)
         return tk_fail_errno(error, "cannot replace %s", file->name);
-    if (!create(file, old.st_mode & S_IRWXU))
+    if (!create(file, PRIVATE_MODE))
         return tk_fail_errno(error, "cannot replace %s with a new file in its folder", file->name);
-    inherit_access(file->fd, &old);
+    inherit_access(file);
     return TRACEKIT_OK;
 }
 
@@ -218,11 +232,48 @@ static bool give_final_name(tk_atomic_file *file)
     return true;
 }
 
-tracekit_status tk_atomic_file_commit(tk_atomic_file *file, tk_error *error)
+static tracekit_status overwrite(tk_atomic_file *file, int target, tk_audience audience,
+                                 tk_error *error)
 {
+    bool touched = false;
+    file->fd = tk_open_at(file->folder, file->temporary, O_RDONLY | O_NOFOLLOW, 0);
+    if (file->fd >= 0 && audience.reach != TK_EVERYONE)
+        tk_audience_apply(audience, target, file->old.st_mode, false);
+    if (file->fd >= 0 && tk_overwrite(target, file->fd, &touched))
+        return TRACEKIT_OK;
+    if (!touched)
+        return tk_fail_errno(error, "cannot write %s", file->name);
+    file->has_temporary_name = false;
+    return tk_fail_errno(error, "cannot finish %s (all of it is in %s, in its folder)", file->name,
+                         file->temporary);
+}
+
+/* Signals wait meanwhile, as a handler would remove the only whole copy. */
+static tracekit_status overwrite_target(tk_atomic_file *file, tk_audience audience, tk_error *error)
+{
+    int target = tk_open_at(file->folder, file->target, O_WRONLY | O_NOFOLLOW, 0);
+    if (target < 0)
+        return tk_fail_errno(error, "cannot write %s", file->name);
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    tracekit_status status = overwrite(file, target, audience, error);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    close(target);
+    return status;
+}
+
+tracekit_status tk_atomic_file_commit(tk_atomic_file *file, tk_audience audience, tk_error *error)
+{
+    tk_audience_apply(audience, file->fd, file->mode, file->old.st_mode == 0);
+    /* EINVAL is a file system that cannot sync. */
+    if (file->must_sync && fsync(file->fd) != 0 && errno != EINVAL)
+        return tk_fail_errno(error, "cannot write %s", file->name);
     if (give_final_name(file))
         return TRACEKIT_OK;
-    return tk_fail_errno(error, "cannot write %s", file->name);
+    return errno == EBUSY && file->fd < 0 ? overwrite_target(file, audience, error)
+                                          : tk_fail_errno(error, "cannot write %s", file->name);
 }
 
 void tk_atomic_file_remove_partial(const tk_atomic_file *file)

@@ -110,6 +110,11 @@ tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *b
     return tk_raw_input_read_at(&input->raw, offset, buffer, size, error);
 }
 
+const struct stat *tk_input_file(const tk_input *input)
+{
+    return &input->raw.file;
+}
+
 tracekit_compression tk_input_compression(const tk_input *input)
 {
     return input->compression;

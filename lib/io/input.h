@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include <tracekit/source.h>
 
@@ -56,6 +57,9 @@ uint64_t tk_input_plain_size(const tk_input *input);
 /* Reads bytes within that size, and leaves the place of other reads as it is. */
 tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
                                  tk_error *error);
+
+/* The file or pipe as it was when opened; all zeros for memory or a callback. */
+const struct stat *tk_input_file(const tk_input *input);
 
 tracekit_compression tk_input_compression(const tk_input *input);
 

@@ -84,6 +84,24 @@ tracekit_status tk_output_flush(tk_output *output, tk_error *error)
     return drain(output, TK_CODEC_FLUSH, error);
 }
 
+void tk_output_restrict(tk_output *output, mode_t mode, gid_t group)
+{
+    tk_raw_output_restrict(&output->raw, mode, group);
+}
+
+bool tk_output_add_input(tk_output *output, const struct stat *input)
+{
+    if (S_ISREG(input->st_mode))
+        tk_output_restrict(output, input->st_mode, input->st_gid);
+    tk_atomic_file *file = output->raw.atomic;
+    if (!file || !file->old.st_mode || !file->old.st_size)
+        return false;
+    bool may_replace = S_ISFIFO(input->st_mode) || S_ISSOCK(input->st_mode) ||
+                       (input->st_dev == file->old.st_dev && input->st_ino == file->old.st_ino);
+    file->must_sync |= may_replace;
+    return may_replace;
+}
+
 tracekit_status tk_output_close(tk_output *output, tk_error *error)
 {
     TK_TRY(drain(output, TK_CODEC_END, error));

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 #include <tracekit/writer.h>
 
@@ -38,6 +39,15 @@ tracekit_status tk_output_write(tk_output *output, tk_buffer *bytes, tk_error *e
 
 /* Returns once a reader of the destination can decompress all that was written. */
 tracekit_status tk_output_flush(tk_output *output, tk_error *error);
+
+/* Makes a file that the output has opened no more readable than one with this mode and group. */
+void tk_output_restrict(tk_output *output, mode_t mode, gid_t group);
+
+/*
+ * Tells the output of an input, and restricts it to that input's readers. Returns whether the close
+ * may replace that input, and if so will sync first. What comes through a pipe may be any file.
+ */
+bool tk_output_add_input(tk_output *output, const struct stat *input);
 
 tracekit_status tk_output_close(tk_output *output, tk_error *error);
 

@@ -58,14 +58,13 @@ static tracekit_status from_memory(tk_layer *layer, tk_room *room, bool may_wait
 
 static tracekit_status use_descriptor(tk_raw_input *raw, tk_error *error)
 {
-    struct stat file;
-    if (fstat(raw->origin.fd, &file) != 0)
+    if (fstat(raw->origin.fd, &raw->file) != 0)
         return tk_fail_errno(error, "cannot read %s", raw->name);
     raw->layer.produce = from_descriptor;
-    raw->start = S_ISREG(file.st_mode) ? lseek(raw->origin.fd, 0, SEEK_CUR) : -1;
+    raw->start = S_ISREG(raw->file.st_mode) ? lseek(raw->origin.fd, 0, SEEK_CUR) : -1;
     raw->seekable = raw->start >= 0;
-    if (raw->seekable && file.st_size > raw->start)
-        raw->total = (uint64_t)(file.st_size - raw->start);
+    if (raw->seekable && raw->file.st_size > raw->start)
+        raw->total = (uint64_t)(raw->file.st_size - raw->start);
     return TRACEKIT_OK;
 }
 

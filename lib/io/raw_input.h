@@ -12,6 +12,7 @@ typedef struct tk_raw_input {
     tk_layer layer;
     tk_origin origin;
     const char *name;
+    struct stat file; /* all zeros for memory or a callback */
     bool owns_fd;
     bool seekable;
     off_t start; /* where the descriptor stood at first */

@@ -24,6 +24,7 @@ tracekit_status tk_raw_output_open(tk_raw_output *raw, const tk_destination *des
     int start = tk_names_a_descriptor(destination->path) ? O_APPEND : O_TRUNC;
     raw->destination.fd = tk_open_at(AT_FDCWD, destination->path, O_WRONLY | O_CREAT | start, 0666);
     raw->owns_fd = raw->destination.fd >= 0;
+    raw->grows_in_place = raw->owns_fd && start == O_TRUNC;
     return raw->owns_fd ? TRACEKIT_OK : tk_fail_errno(error, "cannot create %s", name);
 }
 
@@ -43,13 +44,22 @@ tracekit_status tk_raw_output_write(tk_raw_output *raw, const char *data, size_t
     return tk_fail_errno(error, "cannot write %s", raw->name);
 }
 
+void tk_raw_output_restrict(tk_raw_output *raw, mode_t mode, gid_t group)
+{
+    struct stat file;
+    tk_audience_narrow(&raw->audience, mode, group);
+    if (raw->grows_in_place && raw->audience.reach != TK_EVERYONE &&
+        fstat(raw->destination.fd, &file) == 0 && S_ISREG(file.st_mode))
+        tk_audience_apply(raw->audience, raw->destination.fd, file.st_mode, false);
+}
+
 tracekit_status tk_raw_output_close(tk_raw_output *raw, tk_error *error)
 {
     const tk_destination *to = &raw->destination;
     if (raw->atomic)
-        return tk_atomic_file_commit(raw->atomic, error);
+        return tk_atomic_file_commit(raw->atomic, raw->audience, error);
     if (raw->owns_fd) {
-        raw->owns_fd = false;
+        raw->owns_fd = raw->grows_in_place = false;
         if (close(to->fd) != 0)
             return tk_fail_errno(error, "cannot write %s", raw->name);
     } else if (!to->write && to->data) {

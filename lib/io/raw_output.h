@@ -10,6 +10,8 @@ typedef struct tk_raw_output {
     const char *name;
     tk_atomic_file *atomic;
     bool owns_fd;
+    bool grows_in_place; /* it has opened a file by its name, and not atomically */
+    tk_audience audience;
     tk_buffer memory;
 } tk_raw_output;
 
@@ -18,6 +20,7 @@ tracekit_status tk_raw_output_open(tk_raw_output *raw, const tk_destination *des
                                    const char *name, bool atomic, tk_error *error);
 tracekit_status tk_raw_output_write(tk_raw_output *raw, const char *data, size_t size,
                                     tk_error *error);
+void tk_raw_output_restrict(tk_raw_output *raw, mode_t mode, gid_t group);
 tracekit_status tk_raw_output_close(tk_raw_output *raw, tk_error *error);
 void tk_raw_output_free(tk_raw_output *raw);
 

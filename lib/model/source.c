@@ -26,6 +26,20 @@ void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input)
     return stage;
 }
 
+tracekit_status tk_source_inherit(tk_source *source, const tk_source *origin)
+{
+    for (; origin; origin = origin->input) {
+        source->read.cut |= origin->read.cut;
+        source->read.damaged |= origin->read.damaged;
+        source->read.partial |= origin->read.partial;
+        for (size_t index = 0; index < origin->files.count; index++) {
+            if (!TK_PUSH(source->files, origin->files.items[index]))
+                return tk_fail_memory(&source->error);
+        }
+    }
+    return TRACEKIT_OK;
+}
+
 /* Hands over the events that tracekit_source_next has fetched and not yet given. */
 static void take_cursor(tk_source *source, tk_batch *batch)
 {
@@ -144,5 +158,6 @@ void tracekit_source_free(tracekit_source *source)
         source->class->release(source);
     tracekit_source_free(source->input);
     tk_batch_free(&source->cursor);
+    free(source->files.items);
     free(source);
 }

@@ -2,6 +2,8 @@
 #ifndef TK_MODEL_SOURCE_H
 #define TK_MODEL_SOURCE_H
 
+#include <sys/stat.h>
+
 #include <tracekit/source.h>
 
 #include "base/error.h"
@@ -32,6 +34,7 @@ typedef struct tk_read_facts {
     uint64_t size;
     bool cut;
     bool damaged; /* an event was skipped */
+    bool partial; /* for that or another reason, the events do not hold all that the input does */
 } tk_read_facts;
 
 /* The first member of each kind of source. */
@@ -44,8 +47,9 @@ struct tracekit_source {
     bool ended;
     tk_options options;
     tk_error error;
-    tk_read_facts read; /* an operation that frees its inputs keeps their `cut` and `damaged` */
-    tk_batch cursor;    /* what tracekit_source_next steps through */
+    tk_read_facts read;
+    TK_ARRAY(struct stat) files; /* that it has opened or inherited */
+    tk_batch cursor;             /* what tracekit_source_next steps through */
     size_t cursor_at;
 };
 
@@ -57,6 +61,12 @@ void *tk_source_new(const tk_source_class *class, size_t size, const tk_options 
  * Where it returns NULL it has freed the input, which may be NULL itself.
  */
 void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input);
+
+/*
+ * For a source whose events come from `origin`, which is not its `input`: takes over the files that
+ * were read, and whether they were cut or damaged.
+ */
+tracekit_status tk_source_inherit(tk_source *source, const tk_source *origin);
 
 /*
  * Replaces what the batch holds by at least one event, or gives TRACEKIT_EOF or an error.

@@ -39,6 +39,12 @@ static tracekit_status check_open(tracekit_report_file *file)
     return tracekit_report_file_status(file);
 }
 
+void tracekit_report_file_restrict(tracekit_report_file *file, uint32_t mode, uint32_t group)
+{
+    if (file && file->output)
+        tk_output_restrict(file->output, mode, group);
+}
+
 bool tracekit_to_report_file(void *file, const void *data, size_t size)
 {
     tracekit_report_file *to = file;

@@ -58,7 +58,7 @@ UNIT_TEST(the_temporary_name_goes_however_the_work_ends)
     tk_atomic_file_free(file);
 
     file = start_replacing("out");
-    assert_ok(tk_atomic_file_commit(file, &(tk_error){0}));
+    assert_ok(tk_atomic_file_commit(file, (tk_audience){0}, &(tk_error){0}));
     tk_atomic_file_free(file);
     assert_only_file("out", "new");
 }

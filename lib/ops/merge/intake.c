@@ -190,7 +190,6 @@ tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate)
         return tk_fail_like(&self->source.error, &candidate->source->error);
     if (self->format == TRACEKIT_FORMAT_AUTO)
         self->format = tracekit_source_format(candidate->source);
-    self->source.read.cut |= tracekit_source_was_cut(candidate->source);
-    self->source.read.damaged |= tracekit_source_was_damaged(candidate->source);
+    TK_TRY(tk_source_inherit(&self->source, candidate->source));
     return end_input(self, input);
 }

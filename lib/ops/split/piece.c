@@ -83,6 +83,7 @@ tk_source *tk_split_deal(tk_splitter *splitter)
         /* The other two sorts have the budget. */
         piece->base.options.memory /= 4;
         piece->base.options.progress_handler = NULL;
+        tk_source_inherit(&piece->base, &splitter->base);
         source = tracekit_sort(&piece->base);
     }
     if (!source)

@@ -14,7 +14,7 @@
 typedef enum tk_json_lead {
     TK_LEAD_SEPARATOR, /* the text follows an event; all events are separated as the first is */
     TK_LEAD_EVENT,     /* the text starts with an object: parse that one, whatever its keys */
-    TK_LEAD_MENDED,    /* likewise, from the mender: an argument may be NaN or Infinity */
+    TK_LEAD_MENDED,    /* likewise, from the recovery: an argument may be NaN or Infinity */
 } tk_json_lead;
 
 typedef struct tk_json_range {
@@ -28,7 +28,7 @@ typedef struct tk_json_range {
 } tk_json_range;
 
 typedef struct tk_json_tokenizer {
-    /* Adds events and sightings to the batch. False if there is no memory. */
+    /* Adds events and diagnostics to the batch. False if there is no memory. */
     bool (*parse)(tk_json_range *range, tk_batch *batch);
     /* Moves a place over `size` bytes. */
     void (*advance)(tk_place *place, const char *text, size_t size);

@@ -109,6 +109,12 @@ static const cli_option reading_options[] = {
      .help = "refuse a larger event (default 64M)",
      .take = cli_take_size,
      .target = &cli_settings.max_event_size},
+    {.name = "time-unit",
+     .value = "UNIT",
+     .choices = "us|ns|ms|s", /* in the order of tracekit_time_unit */
+     .help = "the unit of the times in JSON input (default: us)",
+     .take = cli_take_choice,
+     .target = &cli_settings.time_unit},
     {0},
 };
 
@@ -187,6 +193,7 @@ int cli_make_options(void)
     tracekit_options_set_compression(options, given->compression);
     tracekit_options_set_compression_level(options, given->level);
     tracekit_options_set_plain(options, given->plain);
+    tracekit_options_set_time_unit(options, (tracekit_time_unit)given->time_unit);
     tracekit_options_set_strict(options, given->strict);
     tracekit_options_set_keep_order(options, given->keep_order);
     tracekit_options_set_atomic(options, true);

@@ -7,7 +7,7 @@
 #include "frame/command.h"
 
 extern const cli_group cli_output_group;     /* -o, -f, --level, --plain */
-extern const cli_group cli_reading_group;    /* --strict, --max-event-size */
+extern const cli_group cli_reading_group;    /* --strict, --max-event-size, --time-unit */
 extern const cli_group cli_keep_order_group; /* --keep-order */
 extern const cli_group cli_sorting_group;    /* --memory, --temp-dir */
 extern const cli_group cli_general_group;    /* -j, -q, -h: every command has these */
@@ -21,6 +21,7 @@ typedef struct cli_shared_settings {
     bool plain;
     bool strict;
     uint64_t max_event_size;
+    int time_unit;
     bool keep_order;
     uint64_t memory;
     const char *temp_dir;

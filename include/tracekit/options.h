@@ -30,6 +30,13 @@ typedef enum tracekit_compression {
     TRACEKIT_COMPRESSION_ZSTD = 3
 } tracekit_compression;
 
+typedef enum tracekit_time_unit {
+    TRACEKIT_TIME_UNIT_US = 0, /* what Chrome's format prescribes */
+    TRACEKIT_TIME_UNIT_NS = 1,
+    TRACEKIT_TIME_UNIT_MS = 2,
+    TRACEKIT_TIME_UNIT_S = 3
+} tracekit_time_unit;
+
 typedef enum tracekit_work {
     TRACEKIT_WORK_READING = 0, /* counted in bytes of an input as it is stored */
     TRACEKIT_WORK_SORTING = 1  /* counted in events that have left the sort */
@@ -48,6 +55,10 @@ TRACEKIT_API void tracekit_options_set_strict(tracekit_options *options, bool st
 
 /* The largest event that is read, in bytes. Default: 64 MiB. */
 TRACEKIT_API void tracekit_options_set_max_event_size(tracekit_options *options, uint64_t bytes);
+
+/* The unit of "ts", "dur", "tts" and "tdur" in JSON input. Default: microseconds. */
+TRACEKIT_API void tracekit_options_set_time_unit(tracekit_options *options,
+                                                 tracekit_time_unit unit);
 
 /* Leaves the sort out: one pass, no temporary files, best-effort display. Default: false. */
 TRACEKIT_API void tracekit_options_set_keep_order(tracekit_options *options, bool keep_order);

@@ -1,5 +1,8 @@
 #include "base/json_text.h"
 
+#include <math.h>
+
+#include "base/number_format.h"
 #include "base/number_parse.h"
 #include "base/scan.h"
 #include "base/utf8.h"
@@ -99,6 +102,16 @@ char *tk_put_json_unescaped(char *at, tk_str content)
     return at;
 }
 
+/* A double's digits are never more than those of a long fraction. */
+static char *put_number(char *at, tk_str number)
+{
+    char digits[TK_NUMBER_MAX];
+    double value;
+    if (tk_has_long_fraction(number) && tk_parse_double(number, &value) && fabs(value) < 0x1p53)
+        number = tk_str_of(digits, (size_t)(tk_put_double(digits, value) - digits));
+    return tk_put_bytes(at, number.data, number.size);
+}
+
 char *tk_put_json_compact(char *at, tk_str value)
 {
     bool in_string = false;
@@ -109,6 +122,9 @@ char *tk_put_json_compact(char *at, tk_str value)
             int32_t code_point = tk_json_escape(next, value.size - done, &length);
             at = length == 12 ? tk_put_utf8(at, (uint32_t)code_point)
                               : tk_put_bytes(at, next, length);
+        } else if (!in_string && tk_is_digit(*next)) {
+            length = TK_MAX(tk_json_number_length(next, value.size - done), (size_t)1);
+            at = put_number(at, tk_str_of(next, length));
         } else if (in_string || !tk_json_is_space(*next)) {
             in_string ^= *next == '"';
             *at++ = *next;

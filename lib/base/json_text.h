@@ -44,7 +44,7 @@ int32_t tk_json_escape(const char *at, size_t available, size_t *length);
 /* Decodes what stands between the quotes of a valid string, which never makes it longer. */
 char *tk_put_json_unescaped(char *at, tk_str content);
 
-/* Copies a valid value without its white space, and with surrogate pairs as UTF-8. */
+/* Copies a valid value without white space or long fractions, and with surrogate pairs as UTF-8. */
 char *tk_put_json_compact(char *at, tk_str value);
 
 /* The length of the valid number at the start of the text, or 0. */

@@ -122,10 +122,19 @@ char *tk_put_duration(char *at, int64_t nanoseconds)
     return tk_put_bytes(at, units[unit], strlen(units[unit]));
 }
 
-static char *put_with_printf(char *at, double magnitude, int digits)
+size_t tk_count_fraction_digits(tk_str number)
+{
+    const char *point = memchr(number.data, '.', number.size);
+    size_t count = 0;
+    while (point && ++point < number.data + number.size && tk_is_digit(*point))
+        count++;
+    return count;
+}
+
+static char *put_with_printf(char *at, double magnitude, int digits, bool with_exponent)
 {
     char text[TK_NUMBER_MAX * 2];
-    snprintf(text, sizeof text, "%.*g", digits, magnitude);
+    snprintf(text, sizeof text, with_exponent ? "%.*e" : "%.*g", digits - with_exponent, magnitude);
     bool has_point = false;
     bool has_exponent = false;
     for (const char *next = text; *next; next++) {
@@ -163,7 +172,9 @@ char *tk_put_double(char *at, double value)
         }
     }
     for (int digits = 15;; digits++) {
-        char *end = put_with_printf(at, value, digits);
+        char *end = put_with_printf(at, value, digits, false);
+        if (tk_has_long_fraction(tk_str_of(at, (size_t)(end - at))))
+            end = put_with_printf(at, value, digits, true);
         double read_back = 0;
         tk_parse_double(tk_str_of(at, (size_t)(end - at)), &read_back);
         if (digits == 17 || tk_double_bits(read_back) == tk_double_bits(value))

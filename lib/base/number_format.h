@@ -4,10 +4,25 @@
 
 #include <stdint.h>
 
+#include "base/str.h"
+
 /* The room that any of these calls needs; they may scribble on all of it. */
 enum {
     TK_NUMBER_MAX = 40
 };
+
+/* Perfetto sums the digits of a fraction in 64 bits, and so misreads more than these. */
+enum {
+    TK_MOST_FRACTION_DIGITS = 19
+};
+
+size_t tk_count_fraction_digits(tk_str number);
+
+static inline bool tk_has_long_fraction(tk_str number)
+{
+    return number.size > TK_MOST_FRACTION_DIGITS + 2 &&
+           tk_count_fraction_digits(number) > TK_MOST_FRACTION_DIGITS;
+}
 
 char *tk_put_uint(char *at, uint64_t value);
 char *tk_put_int(char *at, int64_t value);
@@ -20,6 +35,7 @@ char *tk_put_microseconds(char *at, int64_t nanoseconds);
 
 /*
  * Digits that read back as the same double and never as an integer: 2 gives "2.0".
+ * An exponent takes the place of a long fraction.
  * What is not finite gives NaN, Infinity or -Infinity, which JSON must quote.
  */
 char *tk_put_double(char *at, double value);

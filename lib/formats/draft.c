@@ -281,7 +281,7 @@ void tracekit_draft_set_field(tracekit_draft *draft, const char *key, const char
         return;
     bool is_thread_time = TK_STR_IS(value.key, "tts") || TK_STR_IS(value.key, "tdur");
     if (is_thread_time && keep_json(draft->writer, key, json, &literal))
-        tk_json_take_known_key(event, &value, literal);
+        tk_json_take_known_key(event, &value, literal, TRACEKIT_TIME_UNIT_US);
     if (is_thread_time || !tk_json_is_known_key(value.key))
         tk_event_set_field(event, value, &draft->writer->pending.arena);
     else

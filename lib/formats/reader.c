@@ -36,8 +36,8 @@ static tracekit_status open_decoder(reader *read)
     if (!source->files.count && !TK_PUSH(source->files, *tk_input_file(read->input)))
         return tk_fail_memory(&source->error);
     source->live = !tk_input_is_seekable(read->input);
-    source->read.compression = tk_input_compression(read->input);
     TK_TRY(tk_sniff(read->input, source->name, &read->format, &source->error));
+    source->read.compression = tk_input_compression(read->input);
     TK_TRY(tk_format_row(read->format)
                ->open_decoder(read->input, source->name, &source->options, &read->decoder,
                               &source->error));
@@ -97,6 +97,15 @@ static void report_diagnostics(tk_source *source, tk_batch *batch)
     batch->diagnostics.count = 0;
 }
 
+static void report_lost_start(reader *read)
+{
+    uint64_t zeros;
+    uint32_t line = !tk_format_row(read->format)->is_binary;
+    if (tk_input_lost_start(read->input, &zeros))
+        report(&read->source, zeros ? TK_FAULT(HOLE) : TK_FAULT(COMPRESSION_DAMAGED),
+               (tk_place){.line = line, .column = line}, 1);
+}
+
 static void report_ending(reader *read)
 {
     tk_source *source = &read->source;
@@ -107,7 +116,7 @@ static void report_ending(reader *read)
     tk_ending ending = tk_input_ending(read->input);
     if (ending == TK_ENDED_CUT && !source->read.cut)
         report(source, TK_FAULT(TRUNCATED), end, 1);
-    else if (ending == TK_ENDED_DAMAGED)
+    else if (ending == TK_ENDED_DAMAGED || ending == TK_ENDED_AT_GAP)
         report(source, TK_FAULT(COMPRESSION_DAMAGED), end, 1);
     else if (ending == TK_ENDED_TRAILING_BYTES)
         report(source, TK_FAULT(TRAILING_BYTES), end, 1);
@@ -120,6 +129,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return TRACEKIT_EOF;
     if (!read->decoder)
         TK_TRY(open_decoder(read));
+    if (!read->has_begun)
+        report_lost_start(read);
     read->has_begun = true;
 
     tk_error error;

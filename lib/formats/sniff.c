@@ -59,7 +59,7 @@ static const char *name_other(tk_str bytes)
                                other_formats[index].magic))
             return other_formats[index].what;
     }
-    return has_binary(bytes) ? "binary data without FXT's magic number" : NULL;
+    return NULL;
 }
 
 /* Returns the highest bid, and sets `format` to its bidder. */
@@ -79,31 +79,81 @@ static tk_bid take_bids(tk_str start, bool is_all, tracekit_format *format)
     return is_open ? TK_BID_NEEDS_MORE : best;
 }
 
+/* Takes bids until one is final. `bytes` is what was shown. TRACEKIT_EOF if all is blank. */
+static tracekit_status find_bid(tk_input *input, tk_str *bytes, tk_bid *bid,
+                                tracekit_format *format, tk_error *error)
+{
+    *bid = TK_BID_NEEDS_MORE;
+    /* At first a byte at a time, so that a slow pipe is not waited on for more than is needed. */
+    for (size_t wanted = tk_input_is_seekable(input) ? ENOUGH_TO_NAME : 1;
+         *bid == TK_BID_NEEDS_MORE;
+         wanted = bytes->size < ENOUGH_TO_NAME ? bytes->size + 1 : TK_MOST_BID_BYTES) {
+        TK_TRY(tk_input_peek(input, wanted, bytes, error));
+        bool has_ended = bytes->size < wanted;
+        if (has_ended && tk_json_count_blanks(*bytes) == bytes->size)
+            return TRACEKIT_EOF;
+        bytes->size = TK_MIN(bytes->size, (uint32_t)TK_MOST_BID_BYTES);
+        *bid = take_bids(*bytes, has_ended || bytes->size == TK_MOST_BID_BYTES, format);
+    }
+    return TRACEKIT_OK;
+}
+
+static bool find_remainder(tk_str bytes, bool after_hole, tracekit_format *format)
+{
+    for (*format = 1; tracekit_format_name(*format); ++*format) {
+        const tk_format *row = tk_format_row(*format);
+        if (row->is_remainder && row->is_remainder(bytes, after_hole))
+            return true;
+    }
+    return false;
+}
+
+/* What follows a hole at the start is the rest of a trace, or of compressed data. */
+static tracekit_status sniff_after_hole(tk_input *input, const char *name, tracekit_format *format,
+                                        tk_error *error)
+{
+    for (int attempt = 0; attempt < 2; attempt++) {
+        tk_str bytes;
+        if (attempt > 0)
+            TK_TRY(tk_input_skip_to_member(input, error));
+        TK_TRY(tk_input_peek(input, TK_MOST_BID_BYTES, &bytes, error));
+        bytes.size = TK_MIN(bytes.size, (uint32_t)TK_MOST_BID_BYTES);
+        if (bytes.size && (take_bids(bytes, true, format) == TK_BID_CERTAIN ||
+                           find_remainder(bytes, true, format)))
+            return TRACEKIT_OK;
+    }
+    return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE,
+                      "this is binary data without FXT's magic number, or a trace whose start is "
+                      "damaged and whose rest cannot be read");
+}
+
 tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *format,
                          tk_error *error)
 {
+    uint64_t zeros;
+    if (tk_input_lost_start(input, &zeros))
+        return sniff_after_hole(input, name, format, error);
     tk_str bytes;
-    tk_bid bid = TK_BID_NEEDS_MORE;
-    /* At first a byte at a time, so that a slow pipe is not waited on for more than is needed. */
-    for (size_t wanted = tk_input_is_seekable(input) ? ENOUGH_TO_NAME : 1; bid == TK_BID_NEEDS_MORE;
-         wanted = bytes.size < ENOUGH_TO_NAME ? bytes.size + 1 : TK_MOST_BID_BYTES) {
-        TK_TRY(tk_input_peek(input, wanted, &bytes, error));
-        bool has_ended = bytes.size < wanted;
-        if (has_ended && tk_json_count_blanks(bytes) == bytes.size)
-            return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE, "%s",
-                              tk_input_ending(input) == TK_ENDED_WHOLE
-                                  ? "the file is empty"
-                                  : "the compressed data is damaged or ends before any content");
-        bytes.size = TK_MIN(bytes.size, (uint32_t)TK_MOST_BID_BYTES);
-        bid = take_bids(bytes, has_ended || bytes.size == TK_MOST_BID_BYTES, format);
-    }
-    bytes.size = TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME);
-    if (bid == TK_BID_CERTAIN || (bid == TK_BID_LIKELY && !is_perfetto(bytes)))
+    tk_bid bid;
+    tracekit_status status = find_bid(input, &bytes, &bid, format, error);
+    if (status == TRACEKIT_EOF)
+        return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE, "%s",
+                          tk_input_ending(input) == TK_ENDED_WHOLE
+                              ? "the file is empty"
+                              : "the compressed data is damaged or ends before any content");
+    TK_TRY(status);
+    tk_str start = tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME));
+    if (bid == TK_BID_CERTAIN || (bid == TK_BID_LIKELY && !is_perfetto(start)))
         return TRACEKIT_OK;
-    const char *other = name_other(bytes);
-    if (!other && bid == TK_BID_POSSIBLE)
+    if (start.data[0] == '\0')
+        return sniff_after_hole(input, name, format, error);
+    const char *other = name_other(start);
+    if (!other &&
+        ((bid == TK_BID_POSSIBLE && !has_binary(start)) || find_remainder(bytes, false, format)))
         return TRACEKIT_OK;
+    if (!other)
+        other = has_binary(start) ? "binary data without FXT's magic number"
+                                  : "text that does not start with '[' or '{'";
     return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE,
-                      "this is not a Chrome JSON or FXT trace, but %s",
-                      other ? other : "text that does not start with '[' or '{'");
+                      "this is not a Chrome JSON or FXT trace, but %s", other);
 }

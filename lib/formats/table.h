@@ -33,6 +33,11 @@ typedef struct tk_format {
      * another row's decoder reads.
      */
     tk_bid (*bid)(tk_str start, bool is_all);
+    /*
+     * Whether bytes that no format has bid for are the rest of a trace whose start is lost. That is
+     * known to be so `after_hole`, and otherwise needs better evidence. May be NULL.
+     */
+    bool (*is_remainder)(tk_str bytes, bool after_hole);
     /* The input, name and options are borrowed. */
     tracekit_status (*open_decoder)(tk_input *input, const char *name, const tk_options *options,
                                     tk_decoder **decoder, tk_error *error);

@@ -8,6 +8,7 @@
 
 enum {
     TK_LONGEST_CODEC_MAGIC = 4,
+    TK_LONGEST_CODEC_HEADER = 10,
     TK_ZSTD_WINDOW_LOG_LIMIT = 30
 };
 
@@ -34,6 +35,9 @@ typedef struct tk_codec {
     /* Whether the bytes, of which there is at least one, agree with the magic as far as they go. */
     bool (*may_start)(tk_str bytes);
     size_t magic_size;
+
+    /* A stricter test, which other compressed data will not pass by chance. */
+    bool (*is_header)(const unsigned char bytes[TK_LONGEST_CODEC_HEADER]);
 
     /* After TK_CODEC_DONE, a decompressor is ready for another member. */
     void *(*new_decompressor)(void);

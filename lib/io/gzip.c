@@ -17,6 +17,13 @@ static bool may_start(tk_str bytes)
     return memcmp(bytes.data, "\x1f\x8b", TK_MIN(bytes.size, 2)) == 0;
 }
 
+/* RFC 1952: the method, the flags, and after the time the extra flags and the system. */
+static bool is_header(const unsigned char bytes[TK_LONGEST_CODEC_HEADER])
+{
+    return memcmp(bytes, "\x1f\x8b\x08", 3) == 0 && bytes[3] < 0x20 && !(bytes[8] & ~6) &&
+           (bytes[9] < 0x20 || bytes[9] == 0xff);
+}
+
 /* Runs inflate or deflate once. */
 static int run(int (*step)(z_stream *, int), z_stream *stream, tk_str *input, tk_room *room,
                int flush)
@@ -119,6 +126,7 @@ const tk_codec tk_gzip = {
     .highest_level = Z_BEST_COMPRESSION,
     .may_start = may_start,
     .magic_size = 2,
+    .is_header = is_header,
     .new_decompressor = new_decompressor,
     .decompress = decompress,
     .free_decompressor = free_decompressor,

@@ -8,6 +8,9 @@
 
 #define UTF8_MARK TK_STR("\xef\xbb\xbf")
 
+/* Of a pipe or a device, which may never end. */
+#define MOST_LEADING_ZEROS TK_MIB(256)
+
 /* A web server may compress a file that is compressed already. */
 enum {
     MOST_COMPRESSIONS = 2
@@ -20,24 +23,51 @@ struct tk_input {
     tk_layer *top;
     tracekit_compression compression;
     bool marked;
+    size_t depth; /* the decompressors in use */
+    bool lost_start;
+    uint64_t leading_zeros;
 };
+
+static void add_decompressor(tk_input *input)
+{
+    tk_decompressor *decompressor = &input->decompressors[input->depth++];
+    tk_decompressor_open(decompressor, input->top, input->raw.name);
+    input->top = &decompressor->layer;
+}
+
+/* Shows the first bytes that are not lost. One zero is no hole: big-endian data can start so. */
+static tracekit_status peek_start(tk_input *input, tk_str *start, tk_error *error)
+{
+    for (bool in_hole = false;; input->lost_start = true) {
+        TK_TRY(tk_layer_peek(input->top, TK_MAX((int)TK_LONGEST_CODEC_MAGIC, TK_UTF16_SNIFF_SIZE),
+                             true, start, error));
+        size_t zeros = 0;
+        while (zeros < start->size && start->data[zeros] == 0)
+            zeros++;
+        in_hole =
+            zeros > !in_hole && (input->raw.seekable || input->leading_zeros < MOST_LEADING_ZEROS);
+        if (in_hole) {
+            tk_layer_skip(input->top, zeros);
+            input->leading_zeros += zeros;
+        } else if (start->size || !tk_input_resume(input)) {
+            return TRACEKIT_OK;
+        }
+    }
+}
 
 /* Stacks the layers that the first bytes ask for. */
 static tracekit_status add_layers(tk_input *input, tk_error *error)
 {
     tk_str start;
-    input->top = &input->raw.layer;
-    input->compression = TRACEKIT_COMPRESSION_NONE;
-    for (size_t depth = 0;; depth++) {
-        TK_TRY(tk_layer_peek(input->top, TK_MAX((int)TK_LONGEST_CODEC_MAGIC, TK_UTF16_SNIFF_SIZE),
-                             true, &start, error));
+    for (;;) {
+        TK_TRY(peek_start(input, &start, error));
         const tk_codec *codec = tk_codec_of(start);
-        if (!codec || depth == MOST_COMPRESSIONS)
+        if (!codec || input->depth == MOST_COMPRESSIONS)
             break;
-        if (depth == 0)
+        if (input->depth == 0)
             input->compression = codec->compression;
-        tk_decompressor_open(&input->decompressors[depth], input->top, input->raw.name);
-        input->top = &input->decompressors[depth].layer;
+        input->leading_zeros = 0;
+        add_decompressor(input);
     }
     input->marked = true;
     if (tk_str_starts_with(start, UTF8_MARK))
@@ -54,6 +84,11 @@ static void remove_layers(tk_input *input)
     for (size_t depth = 0; depth < MOST_COMPRESSIONS; depth++)
         tk_decompressor_close(&input->decompressors[depth]);
     tk_layer_reset(&input->utf16.layer);
+    input->top = &input->raw.layer;
+    input->compression = TRACEKIT_COMPRESSION_NONE;
+    input->depth = 0;
+    input->lost_start = false;
+    input->leading_zeros = 0;
 }
 
 tracekit_status tk_input_open(const tk_origin *origin, const char *name, tk_input **input,
@@ -62,6 +97,7 @@ tracekit_status tk_input_open(const tk_origin *origin, const char *name, tk_inpu
     *input = calloc(1, sizeof **input);
     if (!*input)
         return tk_fail_memory(error);
+    remove_layers(*input);
     tracekit_status status = tk_raw_input_open(&(*input)->raw, origin, name, error);
     if (status == TRACEKIT_OK)
         status = add_layers(*input, error);
@@ -101,7 +137,9 @@ tracekit_status tk_input_rewind(tk_input *input, tk_error *error)
 
 uint64_t tk_input_plain_size(const tk_input *input)
 {
-    return input->top == &input->raw.layer && !input->marked ? input->raw.total : 0;
+    return input->top == &input->raw.layer && !input->marked && !input->lost_start
+               ? input->raw.total
+               : 0;
 }
 
 tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
@@ -132,6 +170,41 @@ tk_ending tk_input_ending(const tk_input *input)
             return input->decompressors[depth].ending;
     }
     return TK_ENDED_WHOLE;
+}
+
+bool tk_input_resume(tk_input *input)
+{
+    size_t above = input->depth;
+    while (above > 0 && input->decompressors[above - 1].ending != TK_ENDED_AT_GAP)
+        above--;
+    if (above == 0)
+        return false;
+    tk_decompressor_resume(&input->decompressors[above - 1]);
+    for (; above < input->depth; above++)
+        tk_decompressor_search(&input->decompressors[above]);
+    input->top->ended = false;
+    return true;
+}
+
+bool tk_input_lost_start(const tk_input *input, uint64_t *offset)
+{
+    *offset = input->leading_zeros;
+    return input->lost_start;
+}
+
+tracekit_status tk_input_skip_to_member(tk_input *input, tk_error *error)
+{
+    if (input->top != &input->raw.layer ||
+        (!input->raw.seekable && input->leading_zeros >= MOST_LEADING_ZEROS))
+        return TRACEKIT_OK;
+    add_decompressor(input);
+    tk_decompressor_search(input->decompressors);
+    input->lost_start = true;
+    input->leading_zeros = 0;
+    TK_TRY(add_layers(input, error));
+    if (input->decompressors->codec)
+        input->compression = input->decompressors->codec->compression;
+    return TRACEKIT_OK;
 }
 
 void tk_input_progress(const tk_input *input, uint64_t *done, uint64_t *total)

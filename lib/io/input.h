@@ -25,9 +25,10 @@ typedef struct tk_origin {
 /* How the bytes ended. All that could be decompressed before has been given. */
 typedef enum tk_ending {
     TK_ENDED_WHOLE,
-    TK_ENDED_CUT,           /* inside a gzip member or a zstd frame */
-    TK_ENDED_DAMAGED,       /* at compressed data that is wrong, or fails its checksum */
-    TK_ENDED_TRAILING_BYTES /* at bytes, other than zeros, that follow the compressed data */
+    TK_ENDED_CUT,            /* inside a gzip member or a zstd frame */
+    TK_ENDED_DAMAGED,        /* at compressed data that is wrong, or fails its checksum */
+    TK_ENDED_TRAILING_BYTES, /* at text that follows the compressed data */
+    TK_ENDED_AT_GAP          /* at damage that another member or frame follows */
 } tk_ending;
 
 /* Any one thread at a time may use an input. */
@@ -67,6 +68,23 @@ tracekit_compression tk_input_compression(const tk_input *input);
 bool tk_input_was_marked(const tk_input *input);
 
 tk_ending tk_input_ending(const tk_input *input);
+
+/*
+ * Reads end at a gap as they do at the end, so that no decoder can join the bytes on its two sides.
+ * Once a read has given nothing, this goes on after the gap, or returns false if there is none.
+ * The caller reports TK_FAULT_COMPRESSION_DAMAGED, and must find its framing again.
+ */
+bool tk_input_resume(tk_input *input);
+
+/*
+ * Whether bytes were lost before the first that reads give. That is so after damaged members, and
+ * after a run of zeros, which reads leave out: `*offset` is its size.
+ */
+bool tk_input_lost_start(const tk_input *input, uint64_t *offset);
+
+/* For unread bytes that no format knows: goes on at the first member or frame among them, if any.
+ */
+tracekit_status tk_input_skip_to_member(tk_input *input, tk_error *error);
 
 /* Stored bytes consumed so far, and in all (0 if unknown). Safe while another thread reads. */
 void tk_input_progress(const tk_input *input, uint64_t *done, uint64_t *total);

@@ -30,8 +30,10 @@ tracekit_status tk_layer_peek(tk_layer *layer, size_t size, bool may_wait, tk_st
 {
     *bytes = TK_STR("");
     while (held(layer) < size && !layer->ended) {
-        tk_buffer_drop(&layer->ahead, layer->taken);
-        layer->taken = 0;
+        if (layer->taken >= 2 * layer->history) {
+            tk_buffer_drop(&layer->ahead, layer->taken - layer->history);
+            layer->taken = layer->history;
+        }
         tk_room room = {.size = TK_MAX(size - held(layer), PEEK_STEP)};
         room.data = tk_buffer_room(&layer->ahead, room.size);
         if (!room.data)

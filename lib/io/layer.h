@@ -31,6 +31,7 @@ struct tk_layer {
     bool ended;
     tk_buffer ahead; /* produced, and taken up to `taken` */
     size_t taken;
+    size_t history; /* how many of the bytes last skipped can be had again */
 };
 
 /* Fills the room as far as it can without waiting; with `may_wait`, it waits for a first byte. */
@@ -44,6 +45,12 @@ tracekit_status tk_layer_peek(tk_layer *layer, size_t size, bool may_wait, tk_st
 static inline void tk_layer_skip(tk_layer *layer, size_t size)
 {
     layer->taken += size;
+}
+
+/* Gives back bytes that were skipped, up to `history` of them. */
+static inline void tk_layer_unskip(tk_layer *layer, size_t size)
+{
+    layer->taken -= size;
 }
 
 /* Forgets the lookahead and the end, and frees what they held. */

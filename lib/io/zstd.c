@@ -11,6 +11,12 @@ static bool may_start(tk_str bytes)
     return skippable || memcmp(bytes.data, "\x28\xb5\x2f\xfd", size) == 0;
 }
 
+/* RFC 8878: the descriptor has an unused and a reserved bit. */
+static bool is_header(const unsigned char bytes[TK_LONGEST_CODEC_HEADER])
+{
+    return memcmp(bytes, "\x28\xb5\x2f\xfd", 4) == 0 && !(bytes[4] & 0x18);
+}
+
 static void *new_decompressor(void)
 {
     ZSTD_DCtx *context = ZSTD_createDCtx();
@@ -92,6 +98,7 @@ const tk_codec tk_zstd = {
     .highest_level = 19,
     .may_start = may_start,
     .magic_size = 4,
+    .is_header = is_header,
     .new_decompressor = new_decompressor,
     .decompress = decompress,
     .free_decompressor = free_decompressor,

@@ -31,8 +31,13 @@ typedef struct tracekit_rule {
     X(TRUNCATED, "truncated", MENDED, ERROR, "the trace is cut short; every whole event was kept", \
       "let the producer close the trace, and check for a full disk")                               \
     X(COMPRESSION_DAMAGED, "compression-damaged", LOST, ERROR,                                     \
-      "the compressed data is damaged; what follows cannot be read, so fetch the file again",      \
+      "the compressed data is damaged; the rest of this member or frame is lost, and the events "  \
+      "just before may be wrong",                                                                  \
       "copy the file again, in binary mode")                                                       \
+    X(HOLE, "hole", LOST, ERROR,                                                                   \
+      "zeros stand in place of data, as after a crash or a full disk; reading went on at the "     \
+      "next whole event",                                                                          \
+      "record the trace again, or restore the file from a copy")                                   \
     X(TRAILING_BYTES, "trailing-bytes", MENDED, ERROR,                                             \
       "bytes that are not compressed follow the compressed data; they were left out",              \
       "write nothing else to the file, and truncate it before reuse")

@@ -56,6 +56,12 @@ void tracekit_options_set_max_event_size(tracekit_options *options, uint64_t byt
         options->max_event_size = (size_t)TK_MIN(bytes, TK_MIB(512));
 }
 
+void tracekit_options_set_time_unit(tracekit_options *options, tracekit_time_unit unit)
+{
+    if (options && (unsigned)unit <= TRACEKIT_TIME_UNIT_S)
+        options->time_unit = unit;
+}
+
 void tracekit_options_set_keep_order(tracekit_options *options, bool keep_order)
 {
     if (options)

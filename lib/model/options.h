@@ -22,6 +22,7 @@ typedef struct tracekit_options {
     unsigned jobs; /* at least 1 */
     size_t memory;
     size_t max_event_size;
+    tracekit_time_unit time_unit;
     tracekit_format format;
     tracekit_compression compression;
     int level;

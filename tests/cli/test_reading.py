@@ -75,6 +75,69 @@ class ReadingTest(CommandTest):
             [WASH, chore('cfg = {"mode": "fast"}(1): setup', 20), SPIN],
         )
 
+    def test_backslashes_are_literal_among_raw_quotes(self):
+        self.assertEqual(
+            self.names("path-in-quotes", r":1:\d+: .*quote"), [r'Args: "D:\tools\bin\run.exe"']
+        )
+
+    def test_missing_brackets_are_one_finding(self):
+        self.assertEqual(self.names("no-brackets", r":1:\d+: .*brackets.*\n$"), ["build"] * 3)
+
+    def test_key_with_one_quote(self):
+        events = self.read("key-half-quoted", r":3:\d+: .*one of its quotes")
+        self.assertEqual([event["tid"] for event in events], [1, 1, 7, 7])
+
+    def test_trace_wrapped_twice(self):
+        self.assertEqual(self.names("nested-events", r":1:16: .*traceEvents"), ["a", "b"])
+
+    def test_no_fraction_is_written_that_perfetto_misreads(self):
+        (given,) = self.events(CASES / "number-long-fraction.json")
+        self.read("number-long-fraction")
+        self.assertEqual(self.events("direct.json"), [given])
+        self.assertIn('"a":1.2345678901234567e-04', (self.folder / "direct.json").read_text())
+        nested = (
+            '[{"ph":"i","ts":1,"args":{"a":[-0.00012345678901234567,"0.00012345678901234567"]}}]'
+        )
+        written = self.tracekit("convert", "-", stdin=nested).text
+        self.assertIn('[-1.2345678901234567e-04,"0.00012345678901234567"]', written)
+
+    def test_times_in_nanoseconds_get_a_hint_and_an_option(self):
+        path = CASES / "time-in-ns.json"
+        self.assertRegex(self.tracekit("convert", path, "t.fxt").stderr, ":2:1: .*--time-unit ns")
+        result = self.tracekit("convert", "--time-unit", "ns", path)
+        self.assertEqual(
+            ([(event["ts"], event["dur"]) for event in result.events()], result.stderr),
+            ([(1700000000000000 + 2000 * index, 1500) for index in range(3)], ""),
+        )
+        for command in ("info", "print", "stats", "validate", "repair", "filter", "merge"):
+            result = self.tracekit(command, "--time-unit", "ns", path)
+            self.assertNotIn("json-time-range", result.stderr + result.text)
+
+    def test_each_unit_keeps_the_nanosecond(self):
+        event = '{"ph":"X","ts":12.345678912,"dur":"2.0","tts":3,"tdur":4e0,"args":{"ts":5}}'
+        for unit, scale in (("ns", Decimal("0.001")), ("us", 1), ("ms", 1000), ("s", 10**6)):
+            result = self.tracekit("convert", "--time-unit", unit, "-", stdin=f"[{event},{event}]")
+            start = round(Decimal("12.345678912") * scale, 3)
+            for got in result.events(exact=True):
+                times = [Decimal(got[key]) for key in ("ts", "dur", "tts", "tdur")]
+                self.assertEqual(times, [start, 2 * scale, 3 * scale, 4 * scale])
+                self.assertEqual(got["args"], {"ts": 5})
+
+    def test_damage_is_told_by_every_report(self):
+        line = b'{"ph":"X","name":"wash","pid":7,"tid":8,"ts":1,"dur":1}\n'
+        member = gzip.compress(line)
+        for name, content in (
+            ("t.json", line + line[:19] + bytes(len(line)) + line[19:] + line),
+            ("t.json.gz", member + bytes(10) + member[10:] + member),
+            ("first.json.gz", bytes(10) + member[10:] + member * 2),
+        ):
+            with self.subTest(name):
+                self.write(name, content)
+                self.assertEqual(len(self.tracekit("print", name, status=1).text.splitlines()), 2)
+                for command in ("info", "stats"):
+                    report = self.tracekit(command, name, "--format", "json", status=1).text
+                    self.assertRegex(report, r'"damaged": ?true')
+
     def test_raw_bytes(self):
         self.assertEqual(
             self.names("raw-bytes", r":2:\d+: .*control"),

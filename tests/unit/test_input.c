@@ -75,12 +75,20 @@ UNIT_TEST(members_and_frames_follow_each_other)
     unit_add_compressed(&stored, TK_STR(""), TRACEKIT_COMPRESSION_ZSTD);
     tk_buffer_add_str(&stored, skippable);
     unit_add_compressed(&stored, tk_str_of(text.data + 140000, 1), TRACEKIT_COMPRESSION_GZIP);
-    tk_buffer_add(&stored, "\0\0\0\0\0", 5);
     unit_add_compressed(&stored, tk_str_of(text.data + 140001, 9999), TRACEKIT_COMPRESSION_GZIP);
-    tk_buffer_add(&stored, "\0\0", 2);
     assert_gives(tk_buffer_str(&stored), tk_buffer_str(&text), TK_ENDED_WHOLE);
-    tk_buffer_add_text(&stored, "x");
-    assert_gives(tk_buffer_str(&stored), tk_buffer_str(&text), TK_ENDED_TRAILING_BYTES);
+    static const struct {
+        tk_str bytes;
+        tk_ending ending;
+    } tails[] = {{TK_STR_INIT("\0\0"), TK_ENDED_WHOLE},
+                 {TK_STR_INIT("done\n"), TK_ENDED_TRAILING_BYTES},
+                 {TK_STR_INIT("\0\0x"), TK_ENDED_DAMAGED},
+                 {TK_STR_INIT("x\x9c\1"), TK_ENDED_DAMAGED}};
+    for (size_t index = 0; index < TK_COUNT(tails); index++) {
+        tk_buffer_add_str(&stored, tails[index].bytes);
+        assert_gives(tk_buffer_str(&stored), tk_buffer_str(&text), tails[index].ending);
+        stored.size -= tails[index].bytes.size;
+    }
     tk_buffer_free(&stored);
     tk_buffer_free(&text);
 }
@@ -138,6 +146,61 @@ UNIT_TEST(a_wrong_checksum_loses_no_byte)
         tk_buffer_free(&stored);
     }
     tk_buffer_free(&text);
+}
+
+/* What follows the last gap. There must be one, or the start must be lost. */
+static tk_buffer drain_past_gaps(tk_str stored, size_t step)
+{
+    trickle from = {stored, step, false};
+    tk_input *input = open_input((tk_origin){.read = read_trickle, .context = &from});
+    uint64_t offset;
+    bool lost = tk_input_lost_start(input, &offset);
+    tk_buffer got = unit_drain(input, 4096);
+    for (; tk_input_resume(input); lost = true) {
+        tk_buffer_free(&got);
+        got = unit_drain(input, 4096);
+    }
+    assert_true(lost);
+    assert_int_equal(tk_input_ending(input), TK_ENDED_WHOLE);
+    tk_input_close(input);
+    return got;
+}
+
+UNIT_TEST(the_member_after_a_damaged_one_is_read_whole)
+{
+    tk_buffer text = unit_sample_text(20000, 5);
+    tk_str last = tk_str_of(text.data + 15000, 5000);
+    uint64_t seed = 1;
+    for (size_t trial = 0; trial < 200; trial++) {
+        tk_buffer stored = {0};
+        unit_add_compressed(&stored, tk_str_of(text.data, 5000), codecs[trial % 2]);
+        size_t start = stored.size;
+        unit_add_compressed(&stored, tk_str_of(text.data + 5000, 10000), codecs[trial % 2]);
+        /* The first trials take the header, and then the whole member. */
+        size_t at = trial < 4 ? start : start + unit_random_below(&seed, stored.size - start - 20);
+        size_t size = trial < 2 ? 16 : stored.size - at;
+        if (trial < 4 || trial % 4 < 2)
+            memset(stored.data + at, 0, size);
+        else
+            stored.size = at + 1;
+        unit_add_compressed(&stored, last, codecs[trial % 2]);
+        tk_buffer got = drain_past_gaps(tk_buffer_str(&stored), trial % 3 ? 1 << 20 : 7);
+        assert_same_bytes(tk_buffer_str(&got), last);
+        tk_buffer_free(&got);
+        tk_buffer_free(&stored);
+    }
+    tk_buffer_free(&text);
+}
+
+UNIT_TEST(zeros_at_the_start_are_left_out_and_counted)
+{
+    static char stored[200003] = {[200001] = '[', ']'};
+    tk_input *input = open_memory(tk_str_of(stored, sizeof stored));
+    uint64_t offset;
+    assert_true(tk_input_lost_start(input, &offset));
+    assert_int_equal(offset, 200001);
+    tk_input_close(input);
+    assert_gives(tk_str_of(stored, sizeof stored), TK_STR("[]"), TK_ENDED_WHOLE);
 }
 
 UNIT_TEST(the_checksum_is_that_of_zlib)
@@ -288,6 +351,8 @@ int main(void)
         cmocka_unit_test(what_was_compressed_twice_is_unwrapped),
         cmocka_unit_test(a_cut_anywhere_gives_a_growing_start),
         cmocka_unit_test(a_wrong_checksum_loses_no_byte),
+        cmocka_unit_test(the_member_after_a_damaged_one_is_read_whole),
+        cmocka_unit_test(zeros_at_the_start_are_left_out_and_counted),
         cmocka_unit_test(the_checksum_is_that_of_zlib),
         cmocka_unit_test(long_zstd_windows_are_read_up_to_the_limit),
         cmocka_unit_test(utf16_becomes_utf8),

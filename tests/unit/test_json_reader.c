@@ -114,6 +114,104 @@ UNIT_TEST(a_broken_event_costs_only_itself)
     check_cases(cases, TK_COUNT(cases));
 }
 
+UNIT_TEST(slips_of_structure_are_mended)
+{
+    static const reading_case cases[] = {
+        {A ",\n" B ",\n" A "]", A_AND_B LINE(" a"), "json-missing-brackets@1:29 "},
+        {"{\"traceEvents\":{\"j\":1,\"traceEvents\":[" A "]},\"k\":2}",
+         "- member j=1\n" LINE(" a") "- member k=2\n", "json-nested-events@1:16 "},
+        {EVENT("name\":\"a\""), LINE(" a"), "json-key-quote@1:18 "},
+        {EVENT("\"name: \"a\""), LINE(" a"), "json-key-quote@1:18 "},
+        {EVENT("\"name\":\"split(\":\")\""), LINE(" split(\":\")"), "json-raw-quote@1:32 "},
+        {EVENT("\"name\":\"no \"x\": \\n\""), LINE(" no \"x\": \\n"), "json-raw-quote@1:29 "},
+        {"config: {\n a: 1\n}\n[" A "]", LINE(" a"),
+         "json-stray-text@1:1 json-stray-text@2:2 json-stray-text@3:1 "},
+        {A "\nlog: {x} \"y\": 1\n" B, A_AND_B, "json-stray-text@2:1 "},
+    };
+    check_cases(cases, TK_COUNT(cases));
+}
+
+UNIT_TEST(the_edges_of_a_missing_block_are_not_joined)
+{
+    static const reading_case cases[] = {
+        {"[" A ",\n" EVENT("\"name\":\"lo12,\"cat\":\"c\"") "," B "]", A_AND_B,
+         "json-broken-event@2:1 "},
+        {"[" A ",\n" EVENT("\"nalue\",\"pid\":1") "," B "]", A_AND_B, "json-broken-event@2:1 "},
+        {"[" A ",\n{\"ph\":\"X\",\"args\":{\"k\":[1," B "]", A_AND_B, "json-broken-event@2:1 "},
+        {"[" A ",\n//example.org\"}}," B "]", A_AND_B, "json-broken-event@2:1 "},
+        {"{\"traceEvents\":[" A ",\n2],\"j\":1}}," B "],\"k\":1}", A_AND_B "- member k=1\n",
+         "json-broken-event@2:1 "},
+        {A "\nme\":\"x\",\"args\":{\"j\":1}}\n" B, A_AND_B, "json-broken-event@2:1 "},
+        {"me\":\"x\"}," A "," B "],\"k\":1}", A_AND_B "- member k=1\n", "json-broken-event@1:1 "},
+    };
+    check_cases(cases, TK_COUNT(cases));
+}
+
+UNIT_TEST(an_array_that_takes_in_the_rest_is_not_too_large)
+{
+    tk_buffer json = {0};
+    tk_buffer_add_text(&json, "[{\"ph\":\"X\",\"args\":{\"k\":[1");
+    for (int index = 0; index < 10000; index++)
+        tk_buffer_add_text(&json, "," A);
+    tk_options options = unit_options();
+    options.max_event_size = 1000;
+    unit_trace trace = unit_read(tk_buffer_str(&json), 0, &options);
+    assert_string_equal(trace.notices.data, "json-broken-event@1:2 ");
+    assert_int_equal(UNIT_COUNT(trace), 10000);
+    unit_trace_free(&trace);
+    tk_buffer_free(&json);
+}
+
+/* Every run of zeros in a small trace, but those that reach its end. */
+UNIT_TEST(a_hole_costs_only_the_events_that_it_touches)
+{
+    static const char sound[] =
+        "{\"j\":[1],\"traceEvents\":[" A
+        "," EVENT("\"args\":{\"k\":[{\"ts\":2}],\"l\":\"]\"}") "," B "],\"k\":1}";
+    unit_trace whole = unit_read(TK_STR(sound), 0, NULL);
+    size_t starts[] = {UNIT_EVENT(whole, 1)->offset, UNIT_EVENT(whole, 2)->offset,
+                       UNIT_EVENT(whole, 3)->offset, (size_t)(strrchr(sound, ']') - sound) + 1};
+    for (size_t start = 0; start < sizeof sound - 2; start++) {
+        for (size_t end = start + 1; end < sizeof sound - 1; end++) {
+            char text[sizeof sound];
+            memset((char *)memcpy(text, sound, sizeof sound) + start, 0, end - start);
+            unit_trace got = unit_read(tk_str_of(text, sizeof text - 1), (start + end) % 4, NULL);
+            size_t at = 0;
+            for (size_t event = 0; event <= 3; event++) {
+                while (at < UNIT_COUNT(got) && UNIT_EVENT(got, at)->phase == TRACEKIT_PHASE_MEMBER)
+                    at++;
+                if (event < 3 && (end <= starts[event] || start >= starts[event + 1] - 1)) {
+                    assert_in_range(at, 0, UNIT_COUNT(got) - 1);
+                    assert_int_equal(UNIT_EVENT(got, at++)->offset, starts[event]);
+                }
+            }
+            assert_int_equal(at, UNIT_COUNT(got));
+            if (got.status)
+                assert_contains(got.message, "damaged");
+            else
+                assert_contains(got.notices.data, "hole@1:");
+            unit_trace_free(&got);
+        }
+    }
+    unit_trace_free(&whole);
+}
+
+UNIT_TEST(zeros_at_the_end_are_a_cut_or_padding)
+{
+    static const struct {
+        tk_str json;
+        const char *notices;
+    } cases[] = {{TK_STR_INIT("[" A "]\0\0"), "json-stray-text@1:31 "},
+                 {TK_STR_INIT("[" A ",{\"ph\0\0"), "truncated@1:31 "},
+                 {TK_STR_INIT(A "\n\0\0"), "truncated@2:3 "}};
+    for (size_t index = 0; index < TK_COUNT(cases); index++) {
+        unit_trace trace = unit_read(cases[index].json, 0, NULL);
+        assert_lines(&trace, LINE(" a"));
+        assert_string_equal(trace.notices.data, cases[index].notices);
+        unit_trace_free(&trace);
+    }
+}
+
 UNIT_TEST(a_chain_tells_of_cuts_and_damage_without_a_handler)
 {
     static const char *const inputs[] = {"[" A "]", "[" A ",{\"ph", "[{\"ph\":@}," A "]"};
@@ -257,6 +355,11 @@ int main(void)
         cmocka_unit_test(strings_are_mended),
         cmocka_unit_test(words_and_punctuation_are_mended),
         cmocka_unit_test(a_broken_event_costs_only_itself),
+        cmocka_unit_test(slips_of_structure_are_mended),
+        cmocka_unit_test(the_edges_of_a_missing_block_are_not_joined),
+        cmocka_unit_test(an_array_that_takes_in_the_rest_is_not_too_large),
+        cmocka_unit_test(a_hole_costs_only_the_events_that_it_touches),
+        cmocka_unit_test(zeros_at_the_end_are_a_cut_or_padding),
         cmocka_unit_test(a_chain_tells_of_cuts_and_damage_without_a_handler),
         cmocka_unit_test(other_formats_are_named),
         cmocka_unit_test(limits_and_strictness_give_the_place),

@@ -30,6 +30,7 @@ typedef struct slot {
 struct tk_json_chunks {
     const tk_json_tokenizer *tokenizer;
     size_t max_event_size;
+    tracekit_time_unit time_unit;
     size_t wanted_workers;
     bool reading_is_slow;
 
@@ -84,7 +85,7 @@ static tracekit_status read_chunk(tk_json_chunks *chunks, slot *chunk)
     TK_TRY(
         tk_input_read(chunks->input, bytes->data + bytes->size, CHUNK_SIZE, &got, &chunks->error));
     bytes->size += got;
-    if (bytes->size == 0)
+    if (bytes->size == 0 && !tk_input_resume(chunks->input))
         return TRACEKIT_EOF;
 
     size_t size = got ? guess_end(bytes, got < CHUNK_SIZE) : bytes->size;
@@ -94,6 +95,7 @@ static tracekit_status read_chunk(tk_json_chunks *chunks, slot *chunk)
     chunk->range = (tk_json_range){.text = tk_buffer_terminate(bytes),
                                    .lead = TK_LEAD_SEPARATOR,
                                    .max_event_size = chunks->max_event_size,
+                                   .time_unit = chunks->time_unit,
                                    .place = chunks->place};
     chunks->tokenizer->advance(&chunks->place, bytes->data, size);
     return chunks->carry.failed ? tk_fail_memory(&chunks->error) : TRACEKIT_OK;
@@ -201,19 +203,20 @@ tracekit_status tk_json_chunks_next(tk_json_chunks *chunks, tk_batch *batch, tk_
 }
 
 tk_json_chunks *tk_json_chunks_new(tk_input *input, const tk_json_tokenizer *tokenizer,
-                                   const tk_options *options)
+                                   const tk_options *options, tk_place start)
 {
     tk_json_chunks *chunks = calloc(1, sizeof *chunks);
     if (!chunks)
         return NULL;
     chunks->tokenizer = tokenizer;
     chunks->max_event_size = options->max_event_size;
+    chunks->time_unit = options->time_unit;
     /* A worker that waits for a pipe could not be stopped, and a callback expects its caller. */
     if (tk_input_is_seekable(input))
         chunks->wanted_workers = TK_MIN(options->jobs - 1, (unsigned)MOST_WORKERS);
     chunks->reading_is_slow = tk_input_compression(input) != TRACEKIT_COMPRESSION_NONE;
     chunks->input = input;
-    chunks->place = (tk_place){.line = 1, .column = 1};
+    chunks->place = start;
     chunks->slot_count = 1;
     pthread_mutex_init(&chunks->lock, NULL);
     pthread_cond_init(&chunks->changed, NULL);

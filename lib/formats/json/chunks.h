@@ -16,11 +16,12 @@ typedef struct tk_json_chunks tk_json_chunks;
 
 /* The input stays the caller's. NULL if there is no memory. */
 tk_json_chunks *tk_json_chunks_new(tk_input *input, const tk_json_tokenizer *tokenizer,
-                                   const tk_options *options);
+                                   const tk_options *options, tk_place start);
 
 /*
  * Swaps the next chunk into `batch`, with its bytes in `batch->input`, or gives TRACEKIT_EOF.
- * With a `range` it has been parsed, as far as `range` tells.
+ * With a `range` it has been parsed, as far as `range` tells. A chunk without bytes stands for a
+ * gap in the compressed data.
  */
 tracekit_status tk_json_chunks_next(tk_json_chunks *chunks, tk_batch *batch, tk_json_range *range,
                                     tk_error *error);

@@ -8,17 +8,33 @@
 
 #include "formats/json/reading.h"
 
+/* Whether a line is the rest of a trace whose start is lost, or has events after other text. */
+static bool holds_events(tk_str line, size_t *open_braces)
+{
+    for (size_t at = 0; at < line.size; at++) {
+        if (line.data[at] == '}' && *open_braces == 0)
+            return true;
+        *open_braces += (size_t)((line.data[at] == '{') - (line.data[at] == '}'));
+    }
+    return tk_json_has_phase_keys(line, 1);
+}
+
 /* A program's log may stand before the trace that it prints. */
 static tk_json_step skip_leading_line(tk_json_reading *reading)
 {
     tk_json_window *window = &reading->window;
-    const char *end = memchr(tk_window_next(window), '\n', tk_window_left(window));
-    size_t size = end ? (size_t)(end - tk_window_next(window)) : tk_window_left(window);
-    if (reading->documents || tk_window_here(window).offset + size > TK_LONGEST_PREAMBLE ||
-        (!end && window->text.final))
-        return tk_json_fail_format(reading);
-    if (!end)
+    size_t most = TK_MIN(tk_window_left(window), (size_t)TK_LONGEST_PREAMBLE);
+    const char *end = memchr(tk_window_next(window), '\n', most);
+    size_t size = end ? (size_t)(end - tk_window_next(window)) : most;
+    if (!end && size < TK_LONGEST_PREAMBLE && !window->text.final)
         return TK_STEP_HUNGRY;
+    if (holds_events(tk_str_of(tk_window_next(window), size), &reading->preamble_braces) ||
+        (!end && window->hole)) {
+        tk_json_start_skipping(reading, (tk_json_skip){0});
+        return TK_STEP_DONE;
+    }
+    if (reading->documents || !end || tk_window_here(window).offset + size > TK_LONGEST_PREAMBLE)
+        return tk_json_fail_format(reading);
     tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_TEXT);
     window->text.at += size;
     return TK_STEP_DONE;
@@ -45,8 +61,14 @@ static tk_json_step take_bracket(tk_json_reading *reading)
 
 static tk_json_step take_comma(tk_json_reading *reading)
 {
-    if (reading->state == TK_JSON_AT_TOP || reading->comma_seen || !reading->has_items)
+    bool at_top = reading->state == TK_JSON_AT_TOP;
+    if (reading->comma_seen || !reading->has_items || (at_top && !reading->in_lines)) {
         tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_COMMA);
+    } else if (at_top && !reading->lacks_brackets) {
+        if (!reading->is_damaged)
+            tk_json_diagnose_here(reading, TK_FAULT_JSON_MISSING_BRACKETS);
+        reading->lacks_brackets = true;
+    }
     reading->comma_seen = true;
     reading->window.text.at++;
     return TK_STEP_DONE;
@@ -58,6 +80,7 @@ static tk_json_step end_array(tk_json_reading *reading)
         tk_json_diagnose_here(reading, TK_FAULT_JSON_TRAILING_COMMA);
     reading->window.text.at++;
     reading->is_trace = true;
+    reading->in_lines = false;
     reading->opened_in_a_row = 0;
     if (reading->in_envelope)
         tk_json_resume_members(reading);
@@ -98,6 +121,13 @@ static tk_json_step step_among_events(tk_json_reading *reading)
         return take_comma(reading);
     if (next == ']' && reading->state == TK_JSON_IN_ARRAY)
         return end_array(reading);
+    if (next == ']' && reading->in_lines && reading->is_damaged) {
+        reading->lacks_brackets = true; /* the opening ones went with the damage */
+        tk_json_skip_damage(reading);
+        return TK_STEP_DONE;
+    }
+    if (next == ']' && reading->in_lines && reading->lacks_brackets)
+        return end_array(reading);
     return take_other(reading);
 }
 
@@ -121,7 +151,7 @@ static tracekit_status finish(tk_json_reading *reading)
     /* The format allows a bare array to stay open. */
     bool may_end = reading->state == TK_JSON_AT_TOP ||
                    (reading->state == TK_JSON_IN_ARRAY && !reading->in_envelope);
-    bool is_cut = !may_end || tk_window_left(window) > 0;
+    bool is_cut = reading->is_cut || !may_end || tk_window_left(window) > 0;
     if (reading->state == TK_JSON_IN_MEMBERS)
         tk_json_close_member(reading);
     if (!reading->is_trace && (reading->state == TK_JSON_AT_TOP || reading->other_format))
@@ -150,7 +180,7 @@ static tracekit_status take_chunk(tk_json_reading *reading)
     tracekit_status status = tk_json_chunks_next(window->chunks, batch, &range, reading->error);
     if (status != TRACEKIT_OK) {
         tk_batch_clear(batch);
-        window->text.final = true;
+        window->text.final = window->input_ended = true;
         return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
     }
     if (!tk_json_accept_separators(reading, range.commas, batch)) {
@@ -159,8 +189,8 @@ static tracekit_status take_chunk(tk_json_reading *reading)
         range.parsed = 0;
         range.place = start;
     }
-    tk_str rest = tk_str_of(batch->input.data + range.parsed, batch->input.size - range.parsed);
-    return tk_window_reset(window, rest, range.place, reading->error);
+    return tk_window_reset(window, tk_buffer_str(&batch->input), range.parsed, range.place,
+                           reading->error);
 }
 
 static tracekit_status refill(tk_json_reading *reading)
@@ -191,10 +221,12 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
         }
         if (!reading->hungry)
             reading->hungry = step(reading) == TK_STEP_HUNGRY;
-        else if (reading->window.text.final)
+        else if (reading->window.text.final && !reading->window.hole)
             return finish(reading);
         else if (has_news)
             break;
+        else if (reading->window.hole)
+            tk_json_cross_hole(reading);
         else
             refill(reading);
     }
@@ -241,12 +273,19 @@ tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk
     const tk_json_tokenizer *tokenizer = tk_json_best_tokenizer();
     reading->name = name;
     reading->max_event_size = options->max_event_size;
+    reading->time_unit = options->time_unit;
     reading->error = error;
-    reading->window = (tk_json_window){.chunks = tk_json_chunks_new(input, tokenizer, options),
-                                       .tokenizer = tokenizer,
-                                       .most_to_hold = TK_MAX(options->max_event_size, TK_MIB(2)),
-                                       .place = {.line = 1, .column = 1}};
+    tk_place start = {.line = 1};
+    bool lost_start = tk_input_lost_start(input, &start.offset);
+    start.column = start.offset + 1;
+    reading->window =
+        (tk_json_window){.chunks = tk_json_chunks_new(input, tokenizer, options, start),
+                         .tokenizer = tokenizer,
+                         .most_to_hold = TK_MAX(options->max_event_size, TK_MIB(2)),
+                         .place = start};
     tracekit_status status = reading->window.chunks ? find_form(reading) : tk_fail_memory(error);
+    if (lost_start)
+        tk_json_skip_damage(reading);
     if (status == TRACEKIT_OK)
         *decoder = &reading->decoder;
     else

@@ -33,11 +33,24 @@ static tk_bid bid(tk_str start, bool is_all)
     return TK_BID_NEEDS_MORE;
 }
 
+static bool is_remainder(tk_str bytes, bool after_hole)
+{
+    bool has_text = false;
+    for (size_t at = 0; at < TK_MIN(bytes.size, 512U); at++) {
+        char byte = bytes.data[at];
+        if (byte > 0 && byte < ' ' && !tk_json_is_space(byte))
+            return false;
+        has_text |= byte > ' ';
+    }
+    return (after_hole && has_text) || tk_json_has_phase_keys(bytes, 1);
+}
+
 const tk_format tk_json_format = {
     .name = "json",
     .title = "Chrome JSON",
     .suffixes = {".json"},
     .bid = bid,
+    .is_remainder = is_remainder,
     .open_decoder = tk_json_decoder_open,
     .new_encoder = tk_json_encoder_new,
     .faults = tk_json_faults,

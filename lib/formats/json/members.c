@@ -22,9 +22,7 @@ void tk_json_start_members(tk_json_reading *reading)
 void tk_json_resume_members(tk_json_reading *reading)
 {
     tk_json_start_members(reading);
-    tk_recovery_input brace = {.data = "{", .size = 1};
-    tk_recover_token(&reading->member_recovery, &brace);
-    tk_recovery_end_value(&reading->member_recovery);
+    tk_recovery_start_after_member(&reading->member_recovery);
 }
 
 static void take_key(tk_json_reading *reading)
@@ -82,6 +80,18 @@ static tk_json_step start_value(tk_json_reading *reading)
         tk_json_start_array(reading);
         return TK_STEP_DONE;
     }
+    if (is_events && first == '{' && !reading->in_members_event) {
+        tk_json_object kind;
+        tk_json_step step = tk_json_probe(reading, &kind);
+        if (step != TK_STEP_DONE)
+            return step;
+        if (kind == TK_OBJECT_ENVELOPE) {
+            tk_json_diagnose_here(reading, TK_FAULT_JSON_NESTED_EVENTS);
+            reading->inner_envelopes++;
+            tk_json_start_members(reading);
+            return TK_STEP_DONE;
+        }
+    }
     if (is_events && first == 'n') {
         reading->is_trace = true; /* Go writes an empty list as null */
     } else if (is_events && !reading->is_trace) {
@@ -95,20 +105,26 @@ static tk_json_step start_value(tk_json_reading *reading)
     return TK_STEP_DONE;
 }
 
-static tk_json_step give_up(tk_json_reading *reading)
+tk_json_step tk_json_leave_members(tk_json_reading *reading)
 {
-    bool events_go_on = reading->is_trace && !reading->in_member && !reading->in_members_event &&
-                        *tk_window_next(&reading->window) == '{';
     tk_json_step step = tk_json_close_member(reading);
     if (reading->in_members_event)
         reading->state = reading->after_members_event;
     else
         tk_json_start_array(reading);
     reading->in_members_event = false;
+    return step;
+}
+
+static tk_json_step give_up(tk_json_reading *reading)
+{
+    bool events_go_on = reading->is_trace && !reading->in_member && !reading->in_members_event &&
+                        *tk_window_next(&reading->window) == '{';
+    tk_json_step step = tk_json_leave_members(reading);
     if (events_go_on)
         tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_TEXT);
     else
-        tk_json_start_skipping(reading, (tk_json_skip){.from_member = true});
+        tk_json_start_skipping(reading, (tk_json_skip){.is_damage = true});
     return step;
 }
 
@@ -136,7 +152,10 @@ tk_json_step tk_json_step_members(tk_json_reading *reading)
 
     if (recovery->depth == 1 && recovery->just_read_key)
         take_key(reading);
-    if (recovery->depth == 0) {
+    if (recovery->depth == 0 && reading->inner_envelopes && !reading->in_members_event) {
+        reading->inner_envelopes--;
+        tk_json_resume_members(reading);
+    } else if (recovery->depth == 0) {
         reading->state = reading->in_members_event ? TK_JSON_AFTER_MEMBERS_EVENT : TK_JSON_AT_TOP;
         reading->in_envelope &= reading->in_members_event;
         reading->in_members_event = false;
@@ -152,6 +171,6 @@ tk_json_step tk_json_step_after_members_event(tk_json_reading *reading)
     if (*tk_window_next(&reading->window) == '}')
         reading->window.text.at++;
     else
-        tk_json_start_skipping(reading, (tk_json_skip){.from_event = true});
+        tk_json_start_skipping(reading, (tk_json_skip){.is_damage = true});
     return TK_STEP_DONE;
 }

@@ -1,20 +1,11 @@
-/* Objects that the fast path left: telling what they are, mending them, and skipping the broken. */
+/* Objects that the fast path left: telling what they are, and mending them. */
 #include "formats/json/reading.h"
 #include "formats/json/values.h"
 
-enum {
-    LONGEST_PROBE = 1024 * 1024
-};
-
-static bool is_event_key(tk_str quoted)
-{
-    tk_str key = tk_str_of(quoted.data + 1, quoted.size - 2);
-    return tk_json_is_known_key(key) || TK_STR_IS(key, "id");
-}
-
 static bool is_among_events(const tk_json_reading *reading)
 {
-    return reading->state == TK_JSON_IN_ARRAY || reading->in_lines;
+    return reading->state == TK_JSON_IN_ARRAY || reading->state == TK_JSON_SKIPPING ||
+           reading->in_lines;
 }
 
 tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
@@ -26,11 +17,11 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
     bool has_keys = false;
     *kind = TK_OBJECT_OTHER;
     bool has_other_keys = false;
-    while (text.at - reading->window.text.at < LONGEST_PROBE) {
+    while (text.at - reading->window.text.at < TK_LONGEST_PROBE) {
         recovery->out.size = 0;
         tk_recovery_result result = tk_recover_token(recovery, &text);
         if (result == TK_RECOVERY_MORE && !text.final &&
-            text.at - reading->window.text.at < LONGEST_PROBE)
+            text.at - reading->window.text.at < TK_LONGEST_PROBE)
             return TK_STEP_HUNGRY;
         if (result != TK_RECOVERY_OK)
             break;
@@ -50,7 +41,7 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
         if (*kind == TK_OBJECT_EVENT && is_among_events(reading))
             return TK_STEP_DONE;
         has_keys = true;
-        has_other_keys |= !is_event_key(key);
+        has_other_keys |= !tk_json_is_event_key(tk_str_of(key.data + 1, key.size - 2));
     }
     /* Where the deciding key is out of reach, those before it have to do. */
     if (has_keys && !has_other_keys)
@@ -75,11 +66,11 @@ static tk_json_range range_here(tk_json_reading *reading, tk_json_lead lead)
     return (tk_json_range){.text = tk_window_next(&reading->window),
                            .lead = lead,
                            .max_event_size = reading->max_event_size,
+                           .time_unit = reading->time_unit,
                            .place = tk_window_here(&reading->window)};
 }
 
-/* Puts the event that is next in `parsed`, and its end in `*end`. It takes nothing yet. */
-static tk_recovery_result parse_next(tk_json_reading *reading, size_t *end)
+tk_recovery_result tk_json_parse_next(tk_json_reading *reading, size_t *end)
 {
     tk_recovery *recovery = &reading->event_recovery;
     tk_recovery_start(recovery);
@@ -92,6 +83,7 @@ static tk_recovery_result parse_next(tk_json_reading *reading, size_t *end)
     if (reading->error->status)
         return TK_RECOVERY_BROKEN;
     recovery->in_event = true;
+    recovery->is_standard_key = tk_json_is_event_key;
     tk_recovery_result result;
     do {
         result = tk_recover_token(recovery, &text);
@@ -131,7 +123,7 @@ bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_b
     if (commas == (reading->state == TK_JSON_IN_ARRAY))
         return true;
     if (commas)
-        return false;
+        return reading->lacks_brackets;
     tk_batch *batch = reading->batch;
     tk_diagnostic all = {TK_JSON_FAULT(MISSING_COMMA), tk_event_place(events->events.items),
                          events->events.count, batch == events ? 0 : batch->events.count};
@@ -145,7 +137,7 @@ static void note_item(tk_json_reading *reading)
     if (reading->state == TK_JSON_IN_ARRAY && reading->has_items && !reading->comma_seen)
         tk_json_diagnose_here(reading, TK_FAULT_JSON_MISSING_COMMA);
     if (reading->state == TK_JSON_AT_TOP && !reading->in_lines) {
-        if (reading->is_trace && reading->documents)
+        if (reading->is_trace && reading->documents && !reading->is_damaged)
             tk_json_diagnose_here(reading, TK_FAULT_JSON_CONCATENATED);
         reading->in_lines = true;
     }
@@ -215,6 +207,7 @@ static tk_json_step take_envelope(tk_json_reading *reading, tk_json_object kind)
         tk_json_diagnose_here(reading, TK_FAULT_JSON_CONCATENATED);
     reading->in_lines = false;
     reading->in_envelope = true;
+    reading->inner_envelopes = 0;
     tk_json_start_members(reading);
     return TK_STEP_DONE;
 }
@@ -239,103 +232,25 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
         return take_envelope(reading, kind);
 
     size_t end;
-    tk_recovery_result result = parse_next(reading, &end);
+    tk_recovery_result result = tk_json_parse_next(reading, &end);
     if (result == TK_RECOVERY_OK)
         return take_event(reading, end);
     if (result == TK_RECOVERY_TOO_DEEP)
         return tk_json_fail_depth(reading, end);
-    if (result == TK_RECOVERY_MORE && tk_window_left(window) > reading->max_event_size)
+    /* An event that has lost its end takes in those that follow. */
+    bool is_huge = result == TK_RECOVERY_MORE && tk_window_left(window) > reading->max_event_size;
+    if (is_huge &&
+        !tk_json_has_phase_keys(tk_str_of(tk_window_next(window), reading->max_event_size), 2))
         return tk_json_fail_size(reading);
-    if (result == TK_RECOVERY_MORE && !window->text.final)
+    if (result == TK_RECOVERY_MORE && !window->text.final && !is_huge)
         return TK_STEP_HUNGRY;
     if (result == TK_RECOVERY_BROKEN && !reading->is_trace && kind == TK_OBJECT_OTHER)
         return tk_json_fail_format(reading);
     note_item(reading);
     reading->is_trace = true;
     tk_json_start_skipping(
-        reading, (tk_json_skip){.from_event = true, .from_cut = result == TK_RECOVERY_MORE});
+        reading,
+        (tk_json_skip){.is_damage = true, .from_cut = result == TK_RECOVERY_MORE && !is_huge});
     window->text.at++;
-    return TK_STEP_DONE;
-}
-
-void tk_json_start_skipping(tk_json_reading *reading, tk_json_skip skip)
-{
-    skip.resume = reading->state;
-    skip.start = tk_window_here(&reading->window);
-    reading->skip = skip;
-    reading->state = TK_JSON_SKIPPING;
-}
-
-static void stop_skipping(tk_json_reading *reading)
-{
-    const tk_json_skip *skip = &reading->skip;
-    bool lost = skip->from_event || skip->from_member || skip->passed_brace;
-    tk_json_diagnose(reading, lost ? TK_JSON_FAULT(BROKEN_EVENT) : TK_JSON_FAULT(STRAY_TEXT),
-                     skip->start);
-    reading->state = skip->resume;
-    reading->has_items = true;
-    reading->comma_seen = false;
-}
-
-/* Takes the object that is next if it is an event, and not just a part of the broken one. */
-static tk_json_step try_to_resume(tk_json_reading *reading, bool *resumed)
-{
-    const tk_json_skip *skip = &reading->skip;
-    if (skip->from_cut && skip->previous != '\n')
-        return TK_STEP_DONE;
-    size_t end;
-    tk_recovery_result result = parse_next(reading, &end);
-    if (result == TK_RECOVERY_TOO_DEEP)
-        return tk_json_fail_depth(reading, end);
-    if (result == TK_RECOVERY_MORE && !reading->window.text.final)
-        return TK_STEP_HUNGRY;
-    if (result != TK_RECOVERY_OK)
-        return TK_STEP_DONE;
-    const tk_event *event = reading->parsed.events.items;
-    if (!event->phase || !((event->flags & TK_HAS_TIME) || event->pid.kind))
-        return TK_STEP_DONE;
-    *resumed = true;
-    stop_skipping(reading);
-    reading->comma_seen = true;
-    return take_event(reading, end);
-}
-
-/* Whether skipping ends before this byte, other than at an event. */
-static bool ends_skip(tk_json_skip *skip, char byte)
-{
-    if (skip->resume == TK_JSON_AT_TOP && !skip->from_event && (byte == '[' || byte == '{'))
-        return true;
-    skip->passed_brace |= byte == '}' && skip->resume == TK_JSON_IN_ARRAY;
-    skip->brackets += byte == '[';
-    if (byte != ']')
-        return false;
-    if (skip->brackets == 0)
-        return skip->resume == TK_JSON_IN_ARRAY && !skip->from_member && !skip->from_cut;
-    skip->brackets--;
-    return false;
-}
-
-tk_json_step tk_json_step_skipping(tk_json_reading *reading)
-{
-    tk_json_skip *skip = &reading->skip;
-    tk_recovery_input *text = &reading->window.text;
-    for (; text->at < text->size; skip->previous = text->data[text->at++]) {
-        if (ends_skip(skip, text->data[text->at])) {
-            stop_skipping(reading);
-            return TK_STEP_DONE;
-        }
-        bool resumed = false;
-        tk_json_step step =
-            text->data[text->at] == '{' ? try_to_resume(reading, &resumed) : TK_STEP_DONE;
-        if (resumed || step != TK_STEP_DONE)
-            return step;
-    }
-    if (!text->final)
-        return TK_STEP_HUNGRY;
-    if (skip->from_cut)
-        tk_json_diagnose(reading, TK_FAULT(TRUNCATED), skip->start);
-    else
-        stop_skipping(reading);
-    reading->state = TK_JSON_AT_TOP;
     return TK_STEP_DONE;
 }

@@ -21,6 +21,7 @@ typedef struct tk_json_range {
     const char *text; /* TK_BUFFER_SLACK zeros must follow it; the events point into it */
     tk_json_lead lead;
     size_t max_event_size;
+    tracekit_time_unit time_unit;
     tk_place place;     /* of the text; then of what was not parsed */
     size_t parsed;      /* result: the bytes up to the end of the last event */
     bool commas;        /* result: whether commas separated the events */

@@ -39,6 +39,8 @@ typedef struct parser {
     slab args;
     slab fields;
     size_t slab_items;
+    tracekit_time_unit time_unit;
+    uint64_t usual_time_limit; /* 0 for any unit but microseconds */
     bool too_many_args;
     bool unusual; /* the event needs tk_json_settle_event */
 } parser;
@@ -82,8 +84,10 @@ static const char *scan_other_member(parser *parse, const char *at, tk_str key, 
         return end;
     parse->unusual = true;
     tk_str literal = tk_str_of(at, (size_t)(end - at));
-    if (tk_json_take_known_key(event, parse->fields.next - 1, literal))
+    if (tk_json_take_known_key(event, parse->fields.next - 1, literal, parse->time_unit))
         parse->fields.next--;
+    else if (tk_json_is_time_out_of_range(parse->fields.next - 1, literal, parse->time_unit))
+        parse->scan.faults |= UINT64_C(1) << TK_FAULT_JSON_TIME_RANGE;
     return end;
 }
 
@@ -147,7 +151,8 @@ TK_ALWAYS_INLINE const char *scan_id(parser *parse, const char *at, tk_str key, 
 TK_ALWAYS_INLINE const char *scan_time(parser *parse, const char *at, tk_str key, tk_event *event,
                                        int64_t *time, uint16_t flag)
 {
-    const char *end = event->flags & flag ? NULL : scan_usual_time(at, time);
+    const char *end =
+        event->flags & flag ? NULL : scan_usual_time(at, parse->usual_time_limit, time);
     if (TK_UNLIKELY(!end))
         return scan_other_member(parse, at, key, event);
     event->flags |= flag;
@@ -158,7 +163,7 @@ TK_ALWAYS_INLINE const char *scan_time_field(parser *parse, const char *at, tk_s
                                              tk_event *event)
 {
     int64_t time;
-    const char *end = scan_usual_time(at, &time);
+    const char *end = scan_usual_time(at, parse->usual_time_limit, &time);
     tk_arg *field = end ? add_item(parse, &parse->fields) : NULL;
     if (TK_UNLIKELY(!field))
         return scan_other_member(parse, at, key, event);
@@ -327,11 +332,18 @@ TK_ALWAYS_INLINE bool needs_a_look(const tk_event *event)
            tk_event_is_metadata(event, TK_STR(TK_JSON_MEMBERS_EVENT));
 }
 
-static bool note_pair(scanner *scan, const char *start, tk_place place, tk_batch *batch)
+static bool note_faults(scanner *scan, const char *start, tk_place event_place, tk_batch *batch)
 {
-    advance_place(&place, start, (size_t)(scan->pair - start));
+    for (; scan->faults; scan->faults &= scan->faults - 1) {
+        int fault = __builtin_ctzll(scan->faults);
+        tk_place place = event_place;
+        if (fault == TK_FAULT_JSON_SURROGATE_PAIR)
+            advance_place(&place, start, (size_t)(scan->pair - start));
+        if (!tk_batch_diagnose(batch, &tk_json_faults[fault], place))
+            return false;
+    }
     scan->pair = NULL;
-    return tk_batch_diagnose(batch, TK_JSON_FAULT(SURROGATE_PAIR), place);
+    return true;
 }
 
 static bool parse_range(tk_json_range *range, tk_batch *batch)
@@ -342,6 +354,8 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
                     .pid.text = 1,
                     .tid.text = 1}; /* which nothing matches under a mask of 0 */
     scanner *scan = &parse.scan;
+    parse.time_unit = range->time_unit;
+    parse.usual_time_limit = range->time_unit == TRACEKIT_TIME_UNIT_US ? INT64_MAX / 1000 : 0;
     bool many = range->lead == TK_LEAD_SEPARATOR;
     parse.slab_items = many ? SLAB_ITEMS_FOR_MANY : SLAB_ITEMS_FOR_ONE;
     const char *done = range->text;
@@ -365,7 +379,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
         const char *end = scan_event(&parse, start, event);
         if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_a_look(event)))
             break;
-        if (TK_UNLIKELY(scan->pair) && !note_pair(scan, start, place, batch))
+        if (TK_UNLIKELY(scan->faults) && !note_faults(scan, start, place, batch))
             return false;
         batch->events.count++;
         done = end;

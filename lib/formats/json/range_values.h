@@ -10,17 +10,20 @@
 #include <math.h>
 
 #include "base/json_text.h"
+#include "base/number_format.h"
 #include "base/number_parse.h"
 #include "base/scan.h"
 #include "base/utf8.h"
 #include "formats/json/range.h"
 #include "formats/json/values.h"
+#include "formats/json_syntax/faults.h"
 
 typedef struct scanner {
     tk_arena *arena;
     uint32_t line;
     const char *last_break; /* the last line break passed, or NULL */
     const char *pair;       /* the first escaped surrogate pair of this event, or NULL */
+    uint64_t faults;        /* a bit for each that this event has */
     size_t loose_spots;     /* counts what compact text would not have */
     bool mended;
 } scanner;
@@ -66,6 +69,7 @@ static const char *find_closing_quote(scanner *scan, const char *at, bool *has_e
                 return NULL;
             if (code_point > 0xffff) {
                 scan->pair = scan->pair ? scan->pair : at;
+                scan->faults |= UINT64_C(1) << TK_FAULT_JSON_SURROGATE_PAIR;
                 scan->loose_spots++;
             }
             *has_escapes = true;
@@ -158,13 +162,14 @@ TK_ALWAYS_INLINE const char *scan_natural(const char *at, uint64_t *value)
     return end && ends_number(*end) ? end : NULL;
 }
 
-/* The usual times: microseconds with no sign or exponent, and at most seven decimals. */
-TK_ALWAYS_INLINE const char *scan_usual_time(const char *at, int64_t *time)
+/* The usual times: microseconds below `limit`, with no sign or exponent, and at most seven
+ * decimals. */
+TK_ALWAYS_INLINE const char *scan_usual_time(const char *at, uint64_t limit, int64_t *time)
 {
     uint64_t whole;
     uint64_t nanoseconds = 0;
     at = scan_digits(at, &whole);
-    if (TK_UNLIKELY(!at || whole >= INT64_MAX / 1000))
+    if (TK_UNLIKELY(!at || whole >= limit))
         return NULL;
     if (*at == '.') {
         unsigned decimals = read_eight_digits(at + 1, &nanoseconds);
@@ -183,13 +188,17 @@ TK_ALWAYS_INLINE const char *skip_word(const char *at, tk_str word)
     return tk_same_bytes(at, word.data, word.size) ? at + word.size : NULL;
 }
 
-static const char *skip_scalar(const char *at)
+static const char *skip_scalar(scanner *scan, const char *at)
 {
     if (*at == 't' || *at == 'n')
         return skip_word(at, *at == 't' ? TK_STR("true") : TK_STR("null"));
     if (*at == 'f')
         return skip_word(at, TK_STR("false"));
     size_t length = tk_json_number_length(at, SIZE_MAX);
+    if (TK_UNLIKELY(tk_has_long_fraction(tk_str_of(at, length)))) {
+        scan->faults |= UINT64_C(1) << TK_FAULT_JSON_LONG_FRACTION;
+        scan->loose_spots++;
+    }
     return length ? at + length : NULL;
 }
 
@@ -208,7 +217,8 @@ static const char *skip_container(scanner *scan, const char *at, unsigned depth)
         if (*at == '"')
             at = skip_string(scan, at);
         else
-            at = *at == '{' || *at == '[' ? skip_container(scan, at, depth + 1) : skip_scalar(at);
+            at = *at == '{' || *at == '[' ? skip_container(scan, at, depth + 1)
+                                          : skip_scalar(scan, at);
         if (!at)
             return NULL;
         at = skip_space(scan, at);
@@ -250,7 +260,7 @@ static const char *scan_other_value(scanner *scan, const char *at, unsigned dept
 {
     if (*at == '{' || *at == '[')
         return scan_nested(scan, at, depth + 1, value);
-    const char *end = skip_scalar(at);
+    const char *end = skip_scalar(scan, at);
     if (!end)
         return scan->mended ? scan_nonfinite(at, value) : NULL;
     if (*at == 't' || *at == 'f' || *at == 'n') {

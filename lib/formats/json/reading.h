@@ -2,8 +2,14 @@
 #ifndef TK_FORMATS_JSON_READING_H
 #define TK_FORMATS_JSON_READING_H
 
+#include "formats/json/decoder.h"
 #include "formats/json/window.h"
 #include "model/decoder.h"
+
+/* How far to look ahead to tell what something is. */
+enum {
+    TK_LONGEST_PROBE = 1024 * 1024
+};
 
 typedef enum tk_json_state {
     TK_JSON_AT_TOP, /* outside any document, or between the events of JSON Lines */
@@ -24,18 +30,20 @@ typedef enum tk_json_step {
 typedef struct tk_json_skip {
     tk_json_state resume;
     tk_place start;
-    bool from_event; /* or from other text */
-    bool from_cut;   /* the event ran to the end of the input */
-    bool from_member;
-    bool passed_brace;
-    char previous;
-    size_t brackets;
+    bool is_damage; /* it is, or has proved to be, part of an event or a member, and not other text
+                     */
+    bool is_reported; /* already */
+    bool from_cut;    /* the event ran to the end of the input */
+    char previous;    /* the last byte that was not blank */
+    size_t depth;     /* of the brackets in other text */
+    uint64_t no_end_before;
 } tk_json_skip;
 
 typedef struct tk_json_reading {
     tk_decoder decoder;
     const char *name;
     size_t max_event_size;
+    tracekit_time_unit time_unit;
     tk_json_window window;
     bool hungry;
     bool has_byte_order_mark; /* that is yet to be reported */
@@ -49,7 +57,12 @@ typedef struct tk_json_reading {
     const char *other_format; /* what the keys suggest that it is instead */
     uint64_t documents;
     bool in_lines;
+    bool lacks_brackets; /* commas stand between the lines */
     bool in_envelope;
+    uint64_t inner_envelopes; /* open objects that are the value of "traceEvents" */
+    size_t preamble_braces;   /* open in the log before the trace */
+    bool is_damaged;          /* so the structure may not be what it seems */
+    bool is_cut;
     bool has_items; /* the array, or the run of lines */
     bool comma_seen;
     unsigned opened_in_a_row;
@@ -97,8 +110,18 @@ tk_json_step tk_json_take_object(tk_json_reading *reading);
 /* Whether events separated like this can follow here. If so, notes what that mends. */
 bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_batch *events);
 
+/* Puts the event that is next in `parsed`, and its end in `*end`. It takes nothing yet. */
+tk_recovery_result tk_json_parse_next(tk_json_reading *reading, size_t *end);
+
+/* resync.c */
 void tk_json_start_skipping(tk_json_reading *reading, tk_json_skip skip);
 tk_json_step tk_json_step_skipping(tk_json_reading *reading);
+
+/* Starts skipping after damage that has been reported. */
+void tk_json_skip_damage(tk_json_reading *reading);
+
+/* Drops the rest of the text, and reports the hole that ends it. */
+tracekit_status tk_json_cross_hole(tk_json_reading *reading);
 
 /* members.c */
 void tk_json_start_members(tk_json_reading *reading);
@@ -108,6 +131,9 @@ tk_json_step tk_json_step_after_members_event(tk_json_reading *reading);
 
 /* Completes a member that the input leaves open. */
 tk_json_step tk_json_close_member(tk_json_reading *reading);
+
+/* Likewise, and goes back to the events. */
+tk_json_step tk_json_leave_members(tk_json_reading *reading);
 
 static inline void tk_json_start_array(tk_json_reading *reading)
 {

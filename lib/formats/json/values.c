@@ -76,31 +76,51 @@ static bool take_text(tk_event *event, tk_str *text, uint16_t flag, const tk_arg
     return fits;
 }
 
+static bool parse_time(tk_str text, tracekit_time_unit unit, int64_t *time)
+{
+    static const int scales[] = {[TRACEKIT_TIME_UNIT_NS] = 0,
+                                 [TRACEKIT_TIME_UNIT_US] = 3,
+                                 [TRACEKIT_TIME_UNIT_MS] = 6,
+                                 [TRACEKIT_TIME_UNIT_S] = 9};
+    return tk_parse_scaled(text, scales[unit], time, NULL);
+}
+
+bool tk_json_is_time_out_of_range(const tk_arg *member, tk_str literal, tracekit_time_unit unit)
+{
+    tk_str text = member->type == TRACEKIT_TYPE_STRING ? member->text : literal;
+    double number;
+    int64_t time;
+    return TK_STR_IS(member->key, "ts") && tk_parse_double(text, &number) &&
+           !parse_time(text, unit, &time);
+}
+
 static bool take_time(tk_event *event, int64_t *time, uint16_t present, uint16_t quoted,
-                      const tk_arg *member, tk_str literal)
+                      const tk_arg *member, tk_str literal, tracekit_time_unit unit)
 {
     bool is_string = member->type == TRACEKIT_TYPE_STRING;
     event->flags &= (uint16_t) ~(present | quoted);
-    if (!tk_parse_scaled(is_string ? member->text : literal, 3, time, NULL)) {
+    if (!parse_time(is_string ? member->text : literal, unit, time)) {
         *time = 0;
         return false;
     }
     event->flags |= present | (is_string ? quoted : 0);
     char usual[TK_NUMBER_MAX];
     size_t size = (size_t)(tk_put_microseconds(usual, *time) - usual);
-    return !is_string || tk_str_equal(member->text, tk_str_of(usual, size));
+    return !is_string || unit != TRACEKIT_TIME_UNIT_US ||
+           tk_str_equal(member->text, tk_str_of(usual, size));
 }
 
-bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal)
+bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal,
+                            tracekit_time_unit unit)
 {
     tk_str key = member->key;
     if (TK_STR_IS(key, "pid") || TK_STR_IS(key, "tid"))
         return take_id(key.data[0] == 'p' ? &event->pid : &event->tid, member, literal);
     if (TK_STR_IS(key, "ts"))
-        return take_time(event, &event->time, TK_HAS_TIME, TK_QUOTED_TIME, member, literal);
+        return take_time(event, &event->time, TK_HAS_TIME, TK_QUOTED_TIME, member, literal, unit);
     if (TK_STR_IS(key, "dur"))
         return take_time(event, &event->duration, TK_HAS_DURATION, TK_QUOTED_DURATION, member,
-                         literal);
+                         literal, unit);
     if (TK_STR_IS(key, "name"))
         return take_text(event, &event->name, TK_HAS_NAME, member);
     if (TK_STR_IS(key, "cat"))
@@ -114,7 +134,7 @@ bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal)
     int64_t time;
     if (TK_STR_IS(key, "args"))
         event->flags &= (uint16_t)~TK_HAS_ARGS;
-    else if (!TK_STR_IS(key, TK_JSON_TYPES_FIELD) && tk_parse_scaled(literal, 3, &time, NULL))
+    else if (!TK_STR_IS(key, TK_JSON_TYPES_FIELD) && parse_time(literal, unit, &time))
         *member = tk_arg_of_word(key, TRACEKIT_TYPE_TIME, (uint64_t)time);
     return false;
 }

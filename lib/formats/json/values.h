@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include <tracekit/options.h>
+
 #include "model/event.h"
 #include "model/phase.h"
 
@@ -20,11 +22,20 @@ void tk_json_read_number(tk_str literal, tk_arg *value);
 /* Whether the key means something to the model. */
 bool tk_json_is_known_key(tk_str key);
 
+static inline bool tk_json_is_event_key(tk_str key)
+{
+    return tk_json_is_known_key(key) || TK_STR_IS(key, "id");
+}
+
 /*
  * Puts the value of a known key, spelled `literal`, where it belongs. Returns false if it must stay
  * among the fields, maybe changed.
  */
-bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal);
+bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal,
+                            tracekit_time_unit unit);
+
+/* Whether a member that was not taken is a time that 64 bits of nanoseconds cannot hold. */
+bool tk_json_is_time_out_of_range(const tk_arg *member, tk_str literal, tracekit_time_unit unit);
 
 /* Turns a time into the string that spells it. */
 void tk_json_quote_time(tk_arg *field, tk_arena *arena);

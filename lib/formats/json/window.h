@@ -5,12 +5,22 @@
 #include "formats/json/chunks.h"
 #include "formats/json_syntax/recovery.h"
 
+/* Where bytes were lost. The text is final before a hole, so nothing is read across one. */
+typedef enum tk_json_hole {
+    TK_NO_HOLE,
+    TK_HOLE_ZEROS,
+    TK_HOLE_GAP /* in the compressed data */
+} tk_json_hole;
+
 typedef struct tk_json_window {
     tk_json_chunks *chunks;
     const tk_json_tokenizer *tokenizer;
     tk_buffer bytes;
-    tk_recovery_input text; /* over `bytes`, which zeros follow */
-    tk_place place;         /* of the byte at `place_at`, which is not after `text.at` */
+    tk_recovery_input text; /* over `bytes`, up to the next zero; zeros follow them */
+    tk_json_hole hole;      /* at the end of the text */
+    bool gap_follows;       /* the bytes */
+    bool input_ended;
+    tk_place place; /* of the byte at `place_at`, which is not after `text.at` */
     size_t place_at;
     size_t most_to_hold;
     tk_batch spare;
@@ -35,9 +45,12 @@ tk_place tk_window_place(const tk_json_window *window, size_t at);
 /* Drops what has been taken and adds more, or makes the text final. */
 tracekit_status tk_window_refill(tk_json_window *window, tk_error *error);
 
-/* Replaces a window that is used up by a copy of these bytes, which stand at `place`. */
-tracekit_status tk_window_reset(tk_json_window *window, tk_str bytes, tk_place place,
+/* Replaces a window that is used up by a copy of a chunk, from `parsed` on, which is at `place`. */
+tracekit_status tk_window_reset(tk_json_window *window, tk_str chunk, size_t parsed, tk_place place,
                                 tk_error *error);
+
+/* From the end of the text, goes on to what follows the hole. */
+tracekit_status tk_window_cross_hole(tk_json_window *window, tk_error *error);
 
 void tk_window_free(tk_json_window *window);
 

@@ -32,6 +32,13 @@
       "write the comma before each value but the first")                                           \
     X(JSON_MISSING_COMMA, "json-missing-comma", MENDED, ERROR, "a comma is missing; it was added", \
       "write a comma between values, under a lock if threads share the file")                      \
+    X(JSON_MISSING_BRACKETS, "json-missing-brackets", MENDED, ERROR,                               \
+      "commas separate the events, but the brackets around them are missing; they were read as "   \
+      "an array",                                                                                  \
+      "write [ before the first event")                                                            \
+    X(JSON_NESTED_EVENTS, "json-nested-events", MENDED, ERROR,                                     \
+      "\"traceEvents\" holds a whole trace, and not an array; that trace was read",                \
+      "wrap the array of events only once")                                                        \
     X(JSON_CONCATENATED, "json-concatenated", MENDED, ERROR,                                       \
       "another trace starts here, and was read as part of this one; 'tracekit merge' would keep "  \
       "their ids apart",                                                                           \
@@ -41,8 +48,12 @@
       "are",                                                                                       \
       "double each backslash in a string", .inside_event = true)                                   \
     X(JSON_RAW_QUOTE, "json-raw-quote", MENDED, ERROR,                                             \
-      "a quote inside a string is not escaped; it was kept as part of the string",                 \
+      "a quote inside a string is not escaped; it was kept as part of the string, and so were "    \
+      "any backslashes",                                                                           \
       "put a backslash before each quote in a string", .inside_event = true)                       \
+    X(JSON_KEY_QUOTE, "json-key-quote", MENDED, ERROR,                                             \
+      "a standard key lacks one of its quotes; it was added",                                      \
+      "put a quote on both sides of the key", .inside_event = true)                                \
     X(JSON_CONTROL_BYTE, "json-control-byte", MENDED, ERROR,                                       \
       "a control character inside a string is not escaped; it was kept",                           \
       "escape the bytes below 0x20 in a string", .inside_event = true)                             \
@@ -53,6 +64,14 @@
     X(JSON_NONFINITE, "json-nonfinite", MENDED, ERROR,                                             \
       "JSON has no NaN or infinity; the value was kept, and JSON output has it as a string",       \
       "write such a value as a string, or leave it out", .inside_event = true)                     \
+    X(JSON_LONG_FRACTION, "json-long-fraction", DETAIL, WARNING,                                   \
+      "a number has over 19 digits after its point, which Perfetto misreads",                      \
+      "write such a number with an exponent", .inside_event = true,                                \
+      .fix = "wrote a long fraction with fewer digits or an exponent")                             \
+    X(JSON_TIME_RANGE, "json-time-range", WARNING, ERROR,                                          \
+      "a time is beyond 2^63 ns, so the event has none; if times are in nanoseconds, give "        \
+      "--time-unit ns",                                                                            \
+      "write microseconds, or convert the file with --time-unit", .inside_event = true)            \
     X(JSON_LOOSE_SYNTAX, "json-loose-syntax", MENDED, ERROR,                                       \
       "this is JavaScript or Python rather than JSON (a comment, single quotes, a bare word or "   \
       "such a number); it was read as meant",                                                      \

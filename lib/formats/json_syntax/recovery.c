@@ -27,12 +27,27 @@ void tk_recovery_end_value(tk_recovery *recovery)
     recovery->comma_seen = false;
 }
 
-/* The length of the comment at `text->at`, or 0 if it does not end in the text at hand. */
+void tk_recovery_start_after_member(tk_recovery *recovery)
+{
+    tk_recovery_start(recovery);
+    recovery->streaming = true;
+    recovery->closers[recovery->depth++] = '}';
+    tk_recovery_end_value(recovery);
+}
+
+/*
+ * The length of the comment at `text->at`, or 0 if it does not end in the text at hand. SIZE_MAX if
+ * it closes a brace that it has not opened: that is the rest of a URL, and of its event.
+ */
 static size_t comment_length(const tk_recovery_input *text)
 {
     const char *start = text->data + text->at;
     size_t left = text->size - text->at;
+    size_t braces = 0;
     for (size_t length = 2; length < left; length++) {
+        braces += start[length] == '{';
+        if (start[length] == '}' && braces-- == 0 && !tk_json_is_space(start[2]))
+            return SIZE_MAX;
         if (start[1] == '/' ? start[length] == '\n'
                             : length > 2 && start[length - 1] == '*' && start[length] == '/')
             return length + 1;
@@ -45,16 +60,14 @@ tk_recovery_result tk_recover_blanks(tk_recovery *recovery, tk_recovery_input *t
     while (text->at < text->size) {
         const char *next = text->data + text->at;
         size_t length = 1;
-        if (*next == '\0') {
-            tk_recovery_note(recovery, TK_FAULT_JSON_STRAY_TEXT, text->at);
-        } else if (*next == '/') {
+        if (*next == '/') {
             if (text->at + 1 == text->size)
                 return TK_RECOVERY_MORE;
             if (next[1] != '/' && next[1] != '*')
                 return TK_RECOVERY_OK;
             length = comment_length(text);
-            if (length == 0)
-                return TK_RECOVERY_MORE;
+            if (length == 0 || length == SIZE_MAX)
+                return length ? TK_RECOVERY_OK : TK_RECOVERY_MORE;
             tk_recovery_note(recovery, TK_FAULT_JSON_LOOSE_SYNTAX, text->at);
         } else if (!tk_json_is_space(*next)) {
             return TK_RECOVERY_OK;
@@ -93,7 +106,9 @@ static tk_recovery_result take_value(tk_recovery *recovery, tk_recovery_input *t
 static tk_recovery_result take_key(tk_recovery *recovery, tk_recovery_input *text)
 {
     recovery->key_at = recovery->out.size;
-    tk_recovery_result result = take_scalar(recovery, text, true);
+    tk_recovery_result result = tk_recover_half_quoted_key(recovery, text);
+    if (result == TK_RECOVERY_BROKEN)
+        result = take_scalar(recovery, text, true);
     if (result != TK_RECOVERY_OK || recovery->out.failed)
         return result;
     recovery->expect = TK_EXPECT_COLON;

@@ -40,6 +40,7 @@ typedef struct tk_recovery {
     tk_buffer out;
     bool streaming; /* strings may be too long to hold */
     bool in_event;  /* what is not finite stays a bare word where it is an argument */
+    bool (*is_standard_key)(tk_str key); /* of the outermost object; may be NULL */
     tk_expectation expect;
     unsigned depth;
     bool has_items;  /* the open container has */
@@ -54,6 +55,9 @@ typedef struct tk_recovery {
 
 /* Readies a recovery, which is all zeros or has been used, for a value. */
 void tk_recovery_start(tk_recovery *recovery);
+
+/* Likewise, but for the rest of a large object of which a member has been read. */
+void tk_recovery_start_after_member(tk_recovery *recovery);
 
 /* Takes the next token. Whatever it returns, `text->at` is where to go on. */
 tk_recovery_result tk_recover_token(tk_recovery *recovery, tk_recovery_input *text);
@@ -76,7 +80,7 @@ void tk_recovery_end_value(tk_recovery *recovery);
 /* Completes what is open until `depth` containers are left, with null for a missing value. */
 void tk_recovery_close_to(tk_recovery *recovery, unsigned depth);
 
-/* Skips white space, NUL padding and comments; then TK_RECOVERY_OK means that a token is next. */
+/* Skips white space and comments; then TK_RECOVERY_OK means that a token is next. */
 tk_recovery_result tk_recover_blanks(tk_recovery *recovery, tk_recovery_input *text);
 
 void tk_recovery_note(tk_recovery *recovery, tk_json_fault fault, size_t at);

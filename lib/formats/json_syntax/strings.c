@@ -135,6 +135,31 @@ static size_t likeliest_end(lookout *look, size_t start, size_t strict)
     return fallback;
 }
 
+/*
+ * Whether a string with raw quotes has rather lost its end to damage, and so takes in members up to
+ * the end of a later string. Its last inner quote then opens that string.
+ */
+static bool is_splice(const lookout *look, size_t start, size_t end)
+{
+    const char *data = look->text->data;
+    bool holds_key = look->is_key;
+    bool last_opens = false;
+    size_t braces = 0;
+    char previous = look->quote;
+    for (size_t at = start; at < end; at++) {
+        braces += data[at] == '{';
+        braces -= data[at] == '}' && braces;
+        if (data[at] == look->quote) {
+            last_opens = strchr(":,[{", previous);
+            holds_key |=
+                braces == 0 && previous != '(' && data[at + 1 + (data[at + 1] == ' ')] == ':';
+        }
+        if (!tk_json_is_space(data[at]))
+            previous = data[at];
+    }
+    return holds_key && last_opens;
+}
+
 /* Copies the escape at `at`, and returns its length. */
 static size_t copy_escape(tk_recovery *recovery, const char *data, size_t at, size_t end)
 {
@@ -228,6 +253,7 @@ tk_recovery_result tk_recover_string(tk_recovery *recovery, tk_recovery_input *t
     bool unclosed = end == text->size;
     if (unclosed && (!text->final || bad_escape == SIZE_MAX))
         return TK_RECOVERY_MORE;
+    size_t strict = end;
     if (bad_escape != SIZE_MAX || !may_end_at(&look, end)) {
         end = likeliest_end(&look, start, end);
         if (end == SIZE_MAX)
@@ -236,12 +262,16 @@ tk_recovery_result tk_recover_string(tk_recovery *recovery, tk_recovery_input *t
     }
     if (look.starved)
         return TK_RECOVERY_MORE;
+    bool has_raw_quotes = end > strict;
+    if (has_raw_quotes && is_splice(&look, start, end))
+        return TK_RECOVERY_BROKEN;
 
     if (look.quote != '"')
         tk_recovery_note(recovery, TK_FAULT_JSON_LOOSE_SYNTAX, text->at);
     if (bad_escape != SIZE_MAX)
         tk_recovery_note(recovery, TK_FAULT_JSON_BAD_ESCAPE, bad_escape);
-    copy_string(recovery, &look, start, end, bad_escape != SIZE_MAX);
+    /* A producer that does not escape quotes does not escape backslashes either. */
+    copy_string(recovery, &look, start, end, bad_escape != SIZE_MAX || has_raw_quotes);
     text->at = end + 1;
     return TK_RECOVERY_OK;
 }

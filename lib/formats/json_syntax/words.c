@@ -135,6 +135,37 @@ static tk_recovery_result take_decimal_comma(tk_recovery *recovery, tk_recovery_
     return TK_RECOVERY_OK;
 }
 
+/* Only a standard key is safe: any other word may be what is left of a key after damage. */
+tk_recovery_result tk_recover_half_quoted_key(tk_recovery *recovery, tk_recovery_input *text)
+{
+    const char *data = text->data;
+    bool is_opened = data[text->at] == '"';
+    size_t start = text->at + is_opened;
+    size_t end = word_end(text, start);
+    tk_str word = tk_str_of(data + start, end - start);
+    if (recovery->depth != 1 || !recovery->is_standard_key || !recovery->is_standard_key(word))
+        return TK_RECOVERY_BROKEN;
+    size_t colon = end + !is_opened;
+    if (colon >= text->size)
+        return text->final ? TK_RECOVERY_BROKEN : TK_RECOVERY_MORE;
+    if (data[colon] != ':' || (!is_opened && data[end] != '"'))
+        return TK_RECOVERY_BROKEN;
+    if (is_opened) { /* "ts:x": is a valid key */
+        const char *quote = memchr(data + colon, '"', text->size - colon);
+        size_t after = quote ? (size_t)(quote - data) + 1 : text->size;
+        while (after < text->size && tk_json_is_space(data[after]))
+            after++;
+        if (after == text->size && !text->final)
+            return TK_RECOVERY_MORE;
+        if (quote && (quote[-1] == '\\' || (after < text->size && data[after] == ':')))
+            return TK_RECOVERY_BROKEN;
+    }
+    tk_recovery_note(recovery, TK_FAULT_JSON_KEY_QUOTE, text->at);
+    tk_add_json_string(&recovery->out, word);
+    text->at = colon;
+    return TK_RECOVERY_OK;
+}
+
 tk_recovery_result tk_recover_word(tk_recovery *recovery, tk_recovery_input *text, bool is_key)
 {
     size_t end = word_end(text, text->at);

@@ -1,0 +1,126 @@
+"""Blocks of 1 byte to 1 MiB are zeroed, removed and repeated, in each format and compression.
+
+TRACEKIT_DAMAGE_TRIALS sets the trials for each kind of file and of damage, and
+TRACEKIT_DAMAGE_SEED chooses other ones.
+"""
+
+import json
+import os
+import random
+import unittest
+
+from damage import KINDS, Damage, Subject
+from harness import TRACEKIT, CommandTest, span
+
+TRIALS = int(os.environ.get("TRACEKIT_DAMAGE_TRIALS", "4"))
+SEED = os.environ.get("TRACEKIT_DAMAGE_SEED", "1")
+
+# The edges of a missing block can meet so that the text reads as a producer's slip.
+PRODUCERS_SLIPS = {
+    "json-concatenated",
+    "json-control-byte",
+    "json-bad-escape",
+    "json-decimal-comma",
+    "json-key-quote",
+    "json-loose-syntax",
+    "json-missing-brackets",
+    "json-missing-comma",
+    "json-raw-quote",
+    "json-stray-comma",
+    "json-stray-text",
+    "json-trailing-comma",
+}
+
+
+def invent_events(count):
+    """No two are alike, and some hold what misleads a search for the next event."""
+    rng = random.Random(0)
+    values = (
+        lambda: rng.random(),
+        lambda: rng.randbytes(rng.randrange(300)).hex(),
+        lambda: "https://example.org/it's/*/{a}",
+        lambda: json.dumps(span("quoted", 1, 2)),
+        lambda: [rng.randrange(1000) for _ in range(rng.randrange(60))],
+        lambda: [{"name": "frame", "ts": at, "at": [at, [at]]} for at in range(rng.randrange(9))],
+    )
+    return [
+        span(
+            f"work {rng.randrange(500)}",
+            10 * index,
+            rng.randrange(10),
+            tid=rng.randrange(1, 9),
+            args={f"key{at}": rng.choice(values)() for at in range(rng.randrange(5))},
+        )
+        for index in range(count)
+    ]
+
+
+EVENTS = invent_events(6500)
+LINES = [json.dumps(event, separators=(",", ":")) for event in EVENTS]
+OBJECT = {"otherData": {"cpus": [0, 1]}, "traceEvents": EVENTS, "displayTimeUnit": "ns"}
+ARRAY = ("[\n" + ",\n".join(LINES) + "\n]\n").encode()
+
+
+class DamagePropertyTest(CommandTest):
+    def trials(self, name, content, member_size=0):
+        subject = Subject(TRACEKIT, self.folder / name, content, member_size)
+        for kind in KINDS:
+            rng = random.Random(f"{SEED} {self.id()} {name} {member_size} {kind}")
+            for _ in range(TRIALS):
+                damage = Damage.draw(rng, kind, len(subject.stored))
+                yield damage, subject.suffer(damage)
+
+    def check_status(self, outcome, can_be_told):
+        self.assertIn(outcome.status, (1,) if can_be_told else (0, 1), outcome)
+        self.assertFalse(outcome.replaced, outcome)
+
+    def check_json(self, name, content):
+        for damage, outcome in self.trials(name, content):
+            with self.subTest(damage):
+                is_slip = outcome.rules and outcome.rules <= PRODUCERS_SLIPS
+                is_hole = damage.kind == "zeroed"
+                self.check_status(outcome, is_hole or not (outcome.is_well_formed or is_slip))
+                self.assertEqual(outcome.lost_untouched, 0, outcome)
+                self.assertFalse(is_hole and outcome.invented, outcome)
+
+    def test_json_with_an_event_a_line(self):
+        self.check_json("t.json", ARRAY)
+
+    def test_json_on_one_line(self):
+        self.check_json("t.json", json.dumps(OBJECT, separators=(",", ":")).encode())
+
+    def test_indented_json(self):
+        self.check_json("t.json", json.dumps(OBJECT, indent=1).encode())
+
+    def test_json_lines(self):
+        self.check_json("t.jsonl", "".join(line + "\n" for line in LINES).encode())
+
+    def fxt(self):
+        return self.tracekit("convert", "-", "--format", "fxt", stdin=ARRAY).stdout
+
+    @unittest.skip("the FXT reader does not yet find its framing again")
+    def test_fxt(self):
+        for damage, outcome in self.trials("t.fxt", self.fxt()):
+            with self.subTest(damage):
+                self.check_status(outcome, outcome.lost or outcome.invented)
+
+    def check_compressed(self, name, content):
+        for member_size in (0, 200_000):
+            for damage, outcome in self.trials(name, content, member_size):
+                with self.subTest(damage, member_size=member_size):
+                    self.check_status(outcome, not outcome.is_well_formed and outcome.lost)
+                    # Without its first bytes, nothing says that a file is compressed.
+                    if damage.start >= 4 or damage == Damage("zeroed", 0, damage.end):
+                        self.assertEqual(outcome.lost_untouched, 0, outcome)
+
+    def test_json_in_gzip(self):
+        self.check_compressed("t.json.gz", ARRAY)
+
+    def test_json_in_zstd(self):
+        self.check_compressed("t.json.zst", ARRAY)
+
+    def test_fxt_in_gzip(self):
+        self.check_compressed("t.fxt.gz", self.fxt())
+
+    def test_fxt_in_zstd(self):
+        self.check_compressed("t.fxt.zst", self.fxt())

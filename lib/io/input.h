@@ -63,7 +63,7 @@ const struct stat *tk_input_file(const tk_input *input);
 
 tracekit_compression tk_input_compression(const tk_input *input);
 
-/* It was UTF-16, or had a byte order mark. Reads give neither. */
+/* It began with a byte order mark, which reads leave out. */
 bool tk_input_was_marked(const tk_input *input);
 
 tk_ending tk_input_ending(const tk_input *input);

@@ -34,7 +34,7 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(MISSING_NAME, "missing-name", NOTE, "a span, instant or counter has no name",
          "name it, so that it can be found and grouped"),
     RULE(ARGS_NOT_OBJECT, "args-not-object", WARNING,
-         "\"args\" is no object, so viewers ignore it or refuse the file",
+         "\"args\" is not an object, so viewers ignore it or refuse the file",
          "write an object or leave \"args\" out; repair makes the value an argument"),
     RULE(INSTANT_SCOPE, "instant-scope", WARNING,
          "the \"s\" of an instant is not \"t\", \"p\" or \"g\", so Perfetto drops it",
@@ -48,7 +48,8 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(LEGACY_PHASE, "legacy-phase", WARNING, "Perfetto drops the old async phases S, T, p and F",
          "write b, n and e, as repair does"),
     RULE(METADATA_VALUE, "metadata-value", WARNING,
-         "a process or thread has a name that is empty or no string, or a sort index that is no "
+         "a process or thread has a name that is empty or not a string, or a sort index that is "
+         "not a "
          "number",
          "correct the value; repair converts it, or drops the event if it says nothing"),
     RULE(COUNTER_VALUE, "counter-value", WARNING,
@@ -70,11 +71,11 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
         "the producer's buffer was full, so events are missing",
         "record with a larger buffer or fewer categories; repair turns the marker into an instant"),
     RULE(SYSTEM_TRACE_OBJECT, "system-trace-object", WARNING,
-         "\"systemTraceEvents\" is no string, so Perfetto refuses the file",
+         "\"systemTraceEvents\" is not a string, so Perfetto refuses the file",
          "convert from the original FXT; repair renames the member \"systemTraceObject\""),
     RULE(
         WIDE_ID, "wide-id", WARNING,
-        "a pid or tid is no unsigned 32-bit number, so viewers take it for another",
+        "a pid or tid is not an unsigned 32-bit number, so viewers take it for another",
         "write small ids; repair renumbers it, and names it after the old id unless it has a name"),
     RULE(TID_ZERO, "tid-zero", WARNING,
          "a process has both tid 0 and a tid equal to its pid, which Perfetto fuses in JSON",

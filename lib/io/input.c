@@ -35,12 +35,11 @@ static void add_decompressor(tk_input *input)
     input->top = &decompressor->layer;
 }
 
-/* Shows the first bytes that are not lost. One zero is no hole: big-endian data can start so. */
+/* Shows the first bytes that are not lost. One zero is not a hole: big-endian data can start so. */
 static tracekit_status peek_start(tk_input *input, tk_str *start, tk_error *error)
 {
     for (bool in_hole = false;; input->lost_start = true) {
-        TK_TRY(tk_layer_peek(input->top, TK_MAX((int)TK_LONGEST_CODEC_MAGIC, TK_UTF16_SNIFF_SIZE),
-                             true, start, error));
+        TK_TRY(tk_layer_peek(input->top, TK_LONGEST_CODEC_MAGIC, true, start, error));
         size_t zeros = 0;
         while (zeros < start->size && start->data[zeros] == 0)
             zeros++;
@@ -69,13 +68,13 @@ static tracekit_status add_layers(tk_input *input, tk_error *error)
         input->leading_zeros = 0;
         add_decompressor(input);
     }
-    input->marked = true;
-    if (tk_str_starts_with(start, UTF8_MARK))
-        tk_layer_skip(input->top, UTF8_MARK.size);
-    else if (tk_utf16_open(&input->utf16, input->top, start))
+    input->marked = tk_str_starts_with(start, UTF8_MARK) || tk_starts_with_utf16_mark(start);
+    if (tk_starts_with_utf16_mark(start)) {
+        TK_TRY(tk_utf16_open(&input->utf16, input->top, input->raw.name, error));
         input->top = &input->utf16.layer;
-    else
-        input->marked = false;
+    } else if (input->marked) {
+        tk_layer_skip(input->top, UTF8_MARK.size);
+    }
     return TRACEKIT_OK;
 }
 
@@ -83,7 +82,7 @@ static void remove_layers(tk_input *input)
 {
     for (size_t depth = 0; depth < MOST_COMPRESSIONS; depth++)
         tk_decompressor_close(&input->decompressors[depth]);
-    tk_layer_reset(&input->utf16.layer);
+    tk_utf16_close(&input->utf16);
     input->top = &input->raw.layer;
     input->compression = TRACEKIT_COMPRESSION_NONE;
     input->depth = 0;

@@ -15,6 +15,8 @@ tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, voi
         page.layout = (tk_layout){.format = page.layout.format, .top = page.layout.top};
     if (!write)
         tk_fail(error, TRACEKIT_ERROR_USAGE, "a report needs a callback to write to");
+    page.locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    page.callers_locale = uselocale(page.locale);
     return page;
 }
 
@@ -22,17 +24,23 @@ static void flush(tk_page *page)
 {
     if (page->text.failed)
         tk_fail_memory(page->error);
+    uselocale(page->callers_locale);
     errno = EIO; /* for a callback that fails without saying why */
     if (!page->error->status && page->text.size &&
         !page->write(page->context, page->text.data, page->text.size))
         tk_fail_errno(page->error, "cannot write the report");
+    uselocale(page->locale);
     page->text.size = 0;
 }
 
 tracekit_status tk_page_close(tk_page *page)
 {
     flush(page);
+    uselocale(page->callers_locale);
+    if (page->locale)
+        freelocale(page->locale);
     tk_buffer_free(&page->text);
+    tk_buffer_free(&page->words);
     return page->error->status;
 }
 
@@ -79,8 +87,9 @@ static tk_str first_line(tk_str words, size_t room)
     return tk_str_of(words.data, end);
 }
 
-void tk_page_paragraph(tk_page *page, tk_style style, const char *label, tk_buffer *words)
+void tk_page_paragraph(tk_page *page, tk_style style, const char *label)
 {
+    tk_buffer *words = &page->words;
     size_t indent = strlen(label);
     size_t room = page->layout.width > indent ? page->layout.width - indent : SIZE_MAX;
     for (size_t at = 0; at < words->size;) {

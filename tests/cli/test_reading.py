@@ -7,7 +7,7 @@ import gzip
 import re
 from decimal import Decimal
 
-from harness import CASES, CommandTest, span
+from harness import CASES, TESTDATA, CommandTest, span
 
 
 def chore(name, ts, **more):
@@ -20,7 +20,7 @@ WASH, RINSE, SPIN = chore("wash", 10), chore("rinse", 20), chore("spin", 30)
 class ReadingTest(CommandTest):
     def read(self, case, warning=None):
         """The events. `warning` is the place and the cause, as a pattern."""
-        path = next(CASES.glob(f"{case}.*"))
+        path = next(TESTDATA.glob(f"*/{case}.*"))
         messages = self.tracekit("convert", path, "direct.json").stderr
         self.tracekit("convert", path, "through.fxt")
         self.assertEqual(
@@ -91,7 +91,7 @@ class ReadingTest(CommandTest):
         self.assertEqual(self.names("nested-events", r":1:16: .*traceEvents"), ["a", "b"])
 
     def test_no_fraction_is_written_that_perfetto_misreads(self):
-        (given,) = self.events(CASES / "number-long-fraction.json")
+        (given,) = self.events(TESTDATA / "answers/number-long-fraction.json")
         self.read("number-long-fraction")
         self.assertEqual(self.events("direct.json"), [given])
         self.assertIn('"a":1.2345678901234567e-04', (self.folder / "direct.json").read_text())
@@ -102,7 +102,7 @@ class ReadingTest(CommandTest):
         self.assertIn('[-1.2345678901234567e-04,"0.00012345678901234567"]', written)
 
     def test_times_in_nanoseconds_get_a_hint_and_an_option(self):
-        path = CASES / "time-in-ns.json"
+        path = TESTDATA / "answers/time-in-ns.json"
         self.assertRegex(self.tracekit("convert", path, "t.fxt").stderr, ":2:1: .*--time-unit ns")
         result = self.tracekit("convert", "--time-unit", "ns", path)
         self.assertEqual(
@@ -202,7 +202,7 @@ class ReadingTest(CommandTest):
             result = self.tracekit("convert", "-", "--format", "json", stdin=stored)
             self.assertEqual((result.events(), result.stderr), ([WASH, RINSE, SPIN], ""))
 
-    def test_what_is_no_trace_is_named(self):
+    def test_other_files_is_named(self):
         for content, cause in (
             (b"", "empty"),
             (b"<!DOCTYPE html>\n<html><head><title>trace</title>", "HTML"),

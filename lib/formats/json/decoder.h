@@ -1,4 +1,4 @@
-/* Reading Chrome JSON: an array, an object or JSON Lines, mended where it must be. */
+/* Reading Chrome JSON: an array, an object or JSON Lines, with recovery from syntax errors. */
 #ifndef TK_FORMATS_JSON_DECODER_H
 #define TK_FORMATS_JSON_DECODER_H
 
@@ -13,7 +13,7 @@ enum {
 /* Whether the key "ph" stands so many times in the text, which need not be valid. */
 bool tk_json_has_phase_keys(tk_str text, unsigned count);
 
-/* Reads enough to tell the form. The input, name and options are borrowed. */
+/* Reads enough to tell the variant. The input, name and options are borrowed. */
 tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk_options *options,
                                      tk_decoder **decoder, tk_error *error);
 

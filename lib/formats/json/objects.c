@@ -1,4 +1,4 @@
-/* Objects that the fast path left: telling what they are, and mending them. */
+/* Objects that the fast path left: classifying and recovering them. */
 #include "formats/json/reading.h"
 #include "formats/json/values.h"
 
@@ -43,7 +43,7 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
         has_keys = true;
         has_other_keys |= !tk_json_is_event_key(tk_str_of(key.data + 1, key.size - 2));
     }
-    /* Where the deciding key is out of reach, those before it have to do. */
+    /* If the deciding key is too far ahead, decide by the keys before it. */
     if (has_keys && !has_other_keys)
         *kind = TK_OBJECT_EVENT;
     return recovery->out.failed ? tk_json_fail_memory(reading) : TK_STEP_DONE;
@@ -95,7 +95,7 @@ tk_recovery_result tk_json_parse_next(tk_json_reading *reading, size_t *end)
         tk_fail_memory(reading->error);
         return TK_RECOVERY_BROKEN;
     }
-    range = range_here(reading, TK_LEAD_MENDED);
+    range = range_here(reading, TK_LEAD_RECOVERED);
     range.text = recovery->out.data;
     range.max_event_size = SIZE_MAX;
     return parse(reading, &range) ? TK_RECOVERY_OK : TK_RECOVERY_BROKEN;

@@ -43,7 +43,7 @@ typedef struct tk_recovery {
     bool (*is_standard_key)(tk_str key); /* of the outermost object; may be NULL */
     tk_expectation expect;
     unsigned depth;
-    bool has_items;  /* the open container has */
+    bool has_items;  /* the open container has an item */
     bool comma_seen; /* since its last item */
     bool in_args;    /* the last key at depth 1 was "args" */
     bool just_read_key;
@@ -53,7 +53,7 @@ typedef struct tk_recovery {
     char closers[TK_JSON_MAX_DEPTH];
 } tk_recovery;
 
-/* Readies a recovery, which is all zeros or has been used, for a value. */
+/* Prepares a zeroed or used recovery for a new value. */
 void tk_recovery_start(tk_recovery *recovery);
 
 /* Likewise, but for the rest of a large object of which a member has been read. */

@@ -105,7 +105,7 @@ class MessageTest(CommandTest):
     def test_a_lost_event_gives_status_1_and_the_rest(self):
         self.write("in.json", f'[\n{EVENT},\n{{"ph":"i","na\0\0\0:::]]{{\n{EVENT}\n]')
         result = self.tracekit("convert", "-q", "in.json", "out.json", status=1)
-        self.assertRegex(result.stderr, r"in.json:3:\d+: .*skipped")
+        self.assertRegex(result.stderr, r"in.json:3:\d+: .*zeros")
         self.assertEqual(len(self.events("out.json")), 2)
 
     def test_quiet_silences_warnings(self):

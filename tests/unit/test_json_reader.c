@@ -168,7 +168,7 @@ UNIT_TEST(a_hole_costs_only_the_events_that_it_touches)
     static const char sound[] =
         "{\"j\":[1],\"traceEvents\":[" A
         "," EVENT("\"args\":{\"k\":[{\"ts\":2}],\"l\":\"]\"}") "," B "],\"k\":1}";
-    unit_trace whole = unit_read(TK_STR(sound), 0, NULL);
+    unit_trace whole = unit_read(tk_str_from(sound), 0, NULL);
     size_t starts[] = {UNIT_EVENT(whole, 1)->offset, UNIT_EVENT(whole, 2)->offset,
                        UNIT_EVENT(whole, 3)->offset, (size_t)(strrchr(sound, ']') - sound) + 1};
     for (size_t start = 0; start < sizeof sound - 2; start++) {

@@ -173,11 +173,12 @@ tracekit_status tk_json_cross_hole(tk_json_reading *reading)
     TK_TRY(tk_window_cross_hole(window, reading->error));
     reading->hungry = false;
 
-    /* Zeros up to the end are what a file is like that was sized ahead: nothing follows them. */
+    /* Zeros up to the end are the unused part of a preallocated file. */
     if (!is_gap && tk_window_left(window) == 0 && !window->hole) {
         if (was_closed)
             tk_json_diagnose(reading, TK_JSON_FAULT(STRAY_TEXT), place);
-        reading->is_cut = !was_closed;
+        reading->is_cut =
+            !was_closed && !(reading->state == TK_JSON_SKIPPING && reading->skip.from_cut);
         return reading->error->status;
     }
     if (reading->state == TK_JSON_SKIPPING)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <tracekit/text.h>
+
 #include "frame/progress.h"
 #include "frame/settings.h"
 #include "frame/terminal.h"
@@ -26,8 +28,9 @@ __attribute__((format(printf, 3, 0))) static void say(const char *color, const c
         fprintf(stderr, "%s%s:" PLAIN " ", color, label);
     else if (label)
         fprintf(stderr, "%s: ", label);
-    cli_put_escaped(stderr, text, strlen(text));
-    fputc('\n', stderr);
+    char escaped[4 * sizeof text];
+    tracekit_escape(text, strlen(text), escaped, sizeof escaped);
+    fprintf(stderr, "%s\n", escaped);
 }
 
 void cli_note(const char *format, ...)

@@ -5,14 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <tracekit/text.h>
-
 #include "frame/values.h"
 
 enum {
-    USUAL_WIDTH = 80,
-    PIECE = 256,
-    MOST_CONTINUATION_BYTES = 3
+    USUAL_WIDTH = 80
 };
 
 bool cli_is_smart_terminal(FILE *stream)
@@ -39,18 +35,4 @@ unsigned cli_terminal_width(FILE *stream)
     if (ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && window.ws_col > 0)
         return window.ws_col;
     return USUAL_WIDTH;
-}
-
-void cli_put_escaped(FILE *stream, const char *text, size_t size)
-{
-    char escaped[(PIECE + MOST_CONTINUATION_BYTES) * 4 + 1];
-    while (size > 0) {
-        size_t piece = size < PIECE ? size : PIECE;
-        while (piece < size && piece < PIECE + MOST_CONTINUATION_BYTES &&
-               (text[piece] & 0xc0) == 0x80)
-            piece++;
-        fwrite(escaped, 1, tracekit_escape(text, piece, escaped, sizeof escaped), stream);
-        text += piece;
-        size -= piece;
-    }
 }

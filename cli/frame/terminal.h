@@ -1,4 +1,4 @@
-/* What a stream can show, and text that is safe to show. */
+/* What a stream can show. */
 #ifndef CLI_FRAME_TERMINAL_H
 #define CLI_FRAME_TERMINAL_H
 
@@ -13,8 +13,5 @@ bool cli_wants_color(FILE *stream);
 
 /* The columns of a terminal ($COLUMNS if that is set), or 0 for any other stream. */
 unsigned cli_terminal_width(FILE *stream);
-
-/* Writes text from a trace or a file name, with its control characters escaped. */
-void cli_put_escaped(FILE *stream, const char *text, size_t size);
 
 #endif

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <tracekit/text.h>
+
 #include "frame/messages.h"
 #include "frame/progress.h"
 #include "frame/settings.h"
@@ -165,31 +167,42 @@ static void die_if_pipe_is_closed(void)
         raise(SIGPIPE);
 }
 
-/* JSON allows the controls from U+0080 to U+009F in strings, but terminals obey them. */
+/* The bytes so far of a character, which may be split between two writes. */
+typedef struct character {
+    char bytes[4];
+    size_t size;
+    unsigned code_point;
+} character;
+
+/* JSON allows C1 and bidirectional controls in strings, but terminals obey them. */
 static bool show_json(void *context, const void *data, size_t size)
 {
-    const unsigned char lead = 0xc2;
-    bool *after_lead = context;
+    character *held = context;
     for (const unsigned char *at = data; size > 0; at++, size--) {
-        if (*after_lead && *at < 0xa0)
-            printf("\\u%04x", *at);
-        else if (*after_lead)
-            printf("%c%c", lead, *at);
-        else if (*at != lead)
-            putchar(*at);
-        *after_lead = *at == lead;
+        held->bytes[held->size++] = (char)*at;
+        unsigned char lead = (unsigned char)held->bytes[0];
+        size_t length = 1U + (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+        held->code_point =
+            held->size == 1 ? lead & (0x7fU >> length) : held->code_point << 6 | (*at & 0x3fU);
+        if (held->size < length)
+            continue;
+        if (length > 1 && tracekit_escape(held->bytes, length, NULL, 0) != length)
+            printf("\\u%04x", held->code_point);
+        else
+            fwrite(held->bytes, 1, length, stdout);
+        held->size = 0;
     }
     return fflush(stdout) == 0;
 }
 
 static tracekit_writer *open_writer(const output *to)
 {
-    static bool after_lead;
+    static character held;
     tracekit_options_set_format(cli_options(), to->format);
     if (to->path)
         return tracekit_write_path(to->path, cli_options());
     if (to->is_terminal)
-        return tracekit_write_with(show_json, &after_lead, "standard output", cli_options());
+        return tracekit_write_with(show_json, &held, "standard output", cli_options());
     return tracekit_write_fd(STDOUT_FILENO, "standard output", cli_options());
 }
 

@@ -39,7 +39,7 @@ TRACEKIT_API void tracekit_diff_set_sort(tracekit_diff *diff, tracekit_metric me
 /* Turns the gate on: it fails where a group grows by more than this. */
 TRACEKIT_API void tracekit_diff_set_fail_above(tracekit_diff *diff, double percent);
 
-/* The gate overlooks changes up to this. Default: 1 ms. */
+/* The gate overlooks changes in total or self time, and groups, up to this long. Default: 1 ms. */
 TRACEKIT_API void tracekit_diff_set_noise(tracekit_diff *diff, int64_t nanoseconds);
 
 /* The gate overlooks groups that only one run has. Default: false. */

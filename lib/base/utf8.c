@@ -23,6 +23,18 @@ size_t tk_utf8_length(const char *at, size_t available)
     return overlong || no_character ? 0 : length;
 }
 
+uint32_t tk_utf8_decode(const char *at, size_t available, size_t *length)
+{
+    size_t valid = tk_utf8_length(at, available);
+    *length = TK_MAX(valid, 1);
+    if (valid < 2)
+        return valid ? (unsigned char)at[0] : 0;
+    uint32_t code_point = (unsigned char)at[0] & (0x7fU >> valid);
+    for (size_t index = 1; index < valid; index++)
+        code_point = code_point << 6 | ((unsigned char)at[index] & 0x3fU);
+    return code_point;
+}
+
 char *tk_put_utf8(char *at, uint32_t code_point)
 {
     static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
@@ -60,46 +72,4 @@ tk_str tk_utf8_prefix(tk_str text, size_t size)
     for (int back = 0; back < 3 && size > 0 && is_continuation(text.data[size]); back++)
         size--;
     return tk_str_of(text.data, size);
-}
-
-static bool is_control(const char *at, size_t length)
-{
-    unsigned char lead = (unsigned char)at[0];
-    if (length == 2)
-        return lead == 0xc2 && (unsigned char)at[1] < 0xa0;
-    return lead < 0x20 || lead == 0x7f;
-}
-
-static char *put_escape(char *at, unsigned char byte)
-{
-    *at++ = '\\';
-    if (byte == '\t' || byte == '\n' || byte == '\r') {
-        *at++ = "tn..r"[byte - '\t'];
-        return at;
-    }
-    *at++ = 'x';
-    *at++ = "0123456789abcdef"[byte >> 4];
-    *at++ = "0123456789abcdef"[byte & 15];
-    return at;
-}
-
-char *tk_put_printable(char *out, tk_str text)
-{
-    for (size_t at = 0; at < text.size;) {
-        size_t length = tk_utf8_length(text.data + at, text.size - at);
-        if (length == 0 || is_control(text.data + at, length)) {
-            out = put_escape(out, (unsigned char)text.data[at++]);
-        } else {
-            out = tk_put_bytes(out, text.data + at, length);
-            at += length;
-        }
-    }
-    return out;
-}
-
-void tk_add_printable(tk_buffer *buffer, tk_str text)
-{
-    char *out = tk_buffer_room(buffer, (size_t)text.size * 4);
-    if (out)
-        tk_buffer_commit(buffer, tk_put_printable(out, text));
 }

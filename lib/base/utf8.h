@@ -14,6 +14,9 @@
 /* The bytes of the character at `at`, or 0 if it is invalid or runs past `available` bytes. */
 size_t tk_utf8_length(const char *at, size_t available);
 
+/* The code point at `at`, and its bytes in `*length`. An invalid byte gives 0 and a length of 1. */
+uint32_t tk_utf8_decode(const char *at, size_t available, size_t *length);
+
 /* Writes at most four bytes, and returns the end. */
 char *tk_put_utf8(char *at, uint32_t code_point);
 
@@ -21,13 +24,6 @@ bool tk_utf8_is_valid(tk_str text);
 
 /* The longest start of the text that has at most `size` bytes and splits no character. */
 tk_str tk_utf8_prefix(tk_str text, size_t size);
-
-/* Adds text so that a terminal only shows it: controls and invalid bytes become \n, \x1b and so on.
- */
-void tk_add_printable(tk_buffer *buffer, tk_str text);
-
-/* Likewise, in at most four times the text's size. Returns the end. */
-char *tk_put_printable(char *out, tk_str text);
 
 static inline bool tk_is_high_surrogate(uint32_t unit)
 {

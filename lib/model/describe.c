@@ -1,4 +1,5 @@
 /* One readable line for an event: time, thread, phase, category, name, duration, and the rest. */
+#include "base/printable.h"
 #include "base/utf8.h"
 #include "model/value_text.h"
 
@@ -14,6 +15,7 @@ typedef struct line {
     size_t room; /* without the NUL */
     size_t written;
     size_t length; /* that it would have */
+    tk_text_state state;
 } line;
 
 static void add_safe(line *out, const char *start, const char *end)
@@ -30,6 +32,7 @@ static void add_safe(line *out, const char *start, const char *end)
 static void add_word(line *out, const char *word)
 {
     add_safe(out, word, word + strlen(word));
+    out->state = TK_TEXT_PLAIN;
 }
 
 static tk_str take_piece(tk_str *text, bool is_utf8)
@@ -43,7 +46,7 @@ static tk_str take_piece(tk_str *text, bool is_utf8)
 static void add_text(line *out, tk_str text)
 {
     for (char safe[4 * PIECE]; text.size;)
-        add_safe(out, safe, tk_put_printable(safe, take_piece(&text, true)));
+        add_safe(out, safe, tk_put_printable(safe, take_piece(&text, true), &out->state));
 }
 
 static void add_value(line *out, const tk_arg *value)

@@ -5,8 +5,8 @@
 
 #include "base/number_format.h"
 #include "base/number_parse.h"
+#include "base/printable.h"
 #include "base/time_text.h"
-#include "base/utf8.h"
 
 void tk_add_count(tk_buffer *text, uint64_t count)
 {
@@ -108,4 +108,9 @@ void tk_add_folded_name(tk_buffer *text, tk_str name)
         if (text->data[at] == ';')
             text->data[at] = ',';
     }
+    size_t number = text->size;
+    while (number > start && (tk_is_digit(text->data[number - 1]) || text->data[number - 1] == '.'))
+        number--;
+    if (number > 0 && number < text->size && text->data[number - 1] == ' ')
+        text->data[number - 1] = '_';
 }

@@ -34,7 +34,10 @@ void tk_add_indent(tk_buffer *text, size_t depth);
 /* A name from a trace in printable form, or "(none)". */
 void tk_add_name(tk_buffer *text, tk_str name);
 
-/* Likewise for folded stacks, which have no escapes: a semicolon becomes a comma. */
+/*
+ * Likewise for folded stacks, which have no escapes. A semicolon becomes a comma, and "frame 1"
+ * becomes "frame_1", since flamegraph.pl would take its number for a count.
+ */
 void tk_add_folded_name(tk_buffer *text, tk_str name);
 
 static inline double tk_fraction(uint64_t part, uint64_t whole)

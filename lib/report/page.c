@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/number_parse.h"
+#include "base/printable.h"
 #include "report/width.h"
 
 tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, void *context,
@@ -22,13 +23,20 @@ tk_page tk_page_open(const tk_layout *layout, tracekit_write_callback write, voi
 
 static void flush(tk_page *page)
 {
-    if (page->text.failed)
+    tracekit_layout_format format = page->layout.format;
+    bool is_json = format == TRACEKIT_LAYOUT_JSON || format == TRACEKIT_LAYOUT_SARIF;
+    tk_buffer safe = {0};
+    tk_add_safe_lines(&safe, tk_buffer_str(&page->text),
+                      is_json                            ? TK_LINES_JSON
+                      : format == TRACEKIT_LAYOUT_GITHUB ? TK_LINES_COMMANDS
+                                                         : TK_LINES_TEXT);
+    if (page->text.failed || safe.failed)
         tk_fail_memory(page->error);
     uselocale(page->callers_locale);
     errno = EIO; /* for a callback that fails without saying why */
-    if (!page->error->status && page->text.size &&
-        !page->write(page->context, page->text.data, page->text.size))
+    if (!page->error->status && safe.size && !page->write(page->context, safe.data, safe.size))
         tk_fail_errno(page->error, "cannot write the report");
+    tk_buffer_free(&safe);
     uselocale(page->locale);
     page->text.size = 0;
 }

@@ -1,6 +1,6 @@
 #include "report/thread_label.h"
 
-#include "base/utf8.h"
+#include "base/printable.h"
 #include "model/threads.h"
 
 void tk_add_label_id(tk_buffer *text, const tk_thread_label *label)

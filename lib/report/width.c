@@ -7,13 +7,10 @@
 /* The width of the character at `*at`, which moves past it. One that libc does not know takes 1. */
 static size_t take_width(tk_str text, size_t *at)
 {
-    const char *bytes = text.data + *at;
-    size_t length = tk_utf8_length(bytes, text.size - *at);
-    *at += TK_MAX(length, 1);
-    wchar_t character;
-    if (length < 2 || mbrtowc(&character, bytes, length, &(mbstate_t){0}) != length)
-        return 1;
-    int width = wcwidth(character);
+    size_t length;
+    uint32_t code_point = tk_utf8_decode(text.data + *at, text.size - *at, &length);
+    *at += length;
+    int width = length == 1 ? 1 : wcwidth((wchar_t)code_point);
     return width < 0 ? 1 : (size_t)width;
 }
 

@@ -289,7 +289,7 @@ class Reports(CheckTest):
             run["results"][0]["locations"][0]["physicalLocation"],
             {
                 "artifactLocation": {"uri": "a%2Cb%3A%20%3Cc%3E.json"},
-                "region": {"startLine": 2, "startColumn": 1},
+                "region": {"startLine": 2, "endLine": 2, "startColumn": 1, "endColumn": 2},
             },
         )
 
@@ -303,7 +303,7 @@ class Reports(CheckTest):
         self.assertEqual([len(case) for case in good], [0])
 
     def test_github(self):
-        lines = self.run_format("github").text.splitlines()
+        _verdict, *lines = self.run_format("github").text.splitlines()
         self.assertEqual(
             [line.split()[0] for line in lines], ["::error"] + ["::warning"] * 5 + ["::notice"]
         )

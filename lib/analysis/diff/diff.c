@@ -138,6 +138,14 @@ double tk_relative_change(const tk_diff *diff, const tk_group_pair *pair)
     return (double)pair->change / (double)before;
 }
 
+bool tk_is_above_noise(const tk_diff *diff, const tk_group_pair *pair)
+{
+    if (tk_metric_is_sum(diff->metric))
+        return llabs(pair->change) > diff->noise;
+    return TK_MAX(tracekit_group_metric(pair->runs[TK_BEFORE], TRACEKIT_METRIC_TOTAL),
+                  tracekit_group_metric(pair->runs[TK_AFTER], TRACEKIT_METRIC_TOTAL)) > diff->noise;
+}
+
 static tk_gate_fault evaluate_pair(const tk_diff *diff, const tk_group_pair *pair)
 {
     const tk_group *before = pair->runs[TK_BEFORE];
@@ -150,11 +158,9 @@ static tk_gate_fault evaluate_pair(const tk_diff *diff, const tk_group_pair *pai
     /* A run that is killed between two events leaves a legal array or FXT file, but open spans. */
     if (after->unfinished && diff->runs[TK_BEFORE]->unfinished == 0 && before->total > diff->noise)
         return TK_GATE_UNFINISHED;
-    /* The noise is a time, so for a count it is compared with the group's total time. */
-    int64_t time =
-        diff->metric == TRACEKIT_METRIC_COUNT ? TK_MAX(before->total, after->total) : pair->change;
     double allowed = diff->fail_above * (double)tracekit_group_metric(before, diff->metric);
-    return time > diff->noise && (double)pair->change * 100 > allowed ? TK_GATE_GREW : TK_GATE_OK;
+    return tk_is_above_noise(diff, pair) && (double)pair->change * 100 > allowed ? TK_GATE_GREW
+                                                                                 : TK_GATE_OK;
 }
 
 static int compare_pairs(const void *a, const void *b)

@@ -63,6 +63,17 @@ static inline const tk_series *tk_either_series(const tk_series_pair *pair)
     return pair->runs[pair->runs[TK_BEFORE] ? TK_BEFORE : TK_AFTER];
 }
 
+static inline bool tk_metric_is_sum(tracekit_metric metric)
+{
+    return metric == TRACEKIT_METRIC_TOTAL || metric == TRACEKIT_METRIC_SELF;
+}
+
+/*
+ * The noise is a sum of time, so it is compared with the change of a sum, and for other metrics
+ * with the group's total: many short spans can matter, though each is below the noise.
+ */
+bool tk_is_above_noise(const tk_diff *diff, const tk_group_pair *pair);
+
 /* The change as a fraction of the figure before: infinite from 0, and 0 for no change. */
 double tk_relative_change(const tk_diff *diff, const tk_group_pair *pair);
 

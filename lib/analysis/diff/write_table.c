@@ -39,10 +39,11 @@ static void add_change(tk_buffer *text, const tk_diff *diff, const tk_group_pair
 
 static tk_style style_of_change(const tk_diff *diff, const tk_group_pair *pair)
 {
-    int64_t noise = diff->metric == TRACEKIT_METRIC_COUNT ? 0 : diff->noise;
-    if (pair->change > noise)
+    if (pair->change == 0 || !tk_is_above_noise(diff, pair))
+        return TK_STYLE_PLAIN;
+    if (pair->change > 0)
         return TK_STYLE_WORSE;
-    return pair->change < -noise && pair->runs[TK_AFTER] ? TK_STYLE_BETTER : TK_STYLE_PLAIN;
+    return pair->runs[TK_AFTER] ? TK_STYLE_BETTER : TK_STYLE_PLAIN;
 }
 
 static void fill_pair(const void *context, size_t row, int id, tk_cell *cell)
@@ -146,8 +147,7 @@ static void add_growth(tk_buffer *words, const tk_diff *diff)
 {
     tk_buffer_printf(words, " grew in %s by more than ", tracekit_metric_name(diff->metric));
     tk_add_short_real(words, diff->fail_above);
-    tk_buffer_add_text(words,
-                       diff->metric == TRACEKIT_METRIC_COUNT ? "%, with a total above " : "% and ");
+    tk_buffer_add_text(words, tk_metric_is_sum(diff->metric) ? "% and " : "%, with a total above ");
     tk_add_time(words, diff->noise);
 }
 

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "analysis/info/info.h"
+#include "base/printable.h"
 #include "base/utf8.h"
 #include "formats/table.h"
 #include "report/figures.h"

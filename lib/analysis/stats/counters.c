@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/stats/group.h"
-#include "base/utf8.h"
+#include "base/printable.h"
 #include "model/arg_text.h"
 #include "report/figures.h"
 

@@ -1,6 +1,6 @@
 #include "analysis/stats/keys.h"
 
-#include "base/utf8.h"
+#include "base/printable.h"
 #include "model/arg_text.h"
 
 static const char *const spellings[] = {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/stats/stats.h"
-#include "base/utf8.h"
+#include "base/printable.h"
 #include "model/threads.h"
 
 /* A spreadsheet takes text that starts like a formula for one, unless an apostrophe leads. */

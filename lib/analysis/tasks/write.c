@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "analysis/tasks/tasks.h"
-#include "base/utf8.h"
+#include "base/printable.h"
 #include "report/figures.h"
 #include "report/json.h"
 #include "report/table.h"

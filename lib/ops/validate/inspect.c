@@ -315,7 +315,7 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     tracekit_status status = check_all(&self);
     if (status != TRACEKIT_OK)
         flag_failure(&self);
-    if (!tk_add_outcome(validator, input->name, self.events, &self.findings))
+    if (!tk_add_outcome(validator, input, self.events, &self.findings))
         status = tk_fail_memory(&validator->error);
     tk_batch_free(&self.batch);
     tracekit_source_free(self.sort);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/printable.h"
 #include "base/time_text.h"
 #include "ops/validate/id_census.h"
 
@@ -130,13 +131,22 @@ static void fill_outcome(scribe *self, tk_outcome *outcome, const tk_findings *f
     outcome->findings = list;
 }
 
-bool tk_add_outcome(tracekit_validator *validator, const char *file, uint64_t events,
+static bool is_named_file(const tk_source *input)
+{
+    const struct stat *read = input->files.items;
+    struct stat named;
+    return input->files.count == 1 && stat(input->name, &named) == 0 && S_ISREG(named.st_mode) &&
+           named.st_dev == read->st_dev && named.st_ino == read->st_ino;
+}
+
+bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint64_t events,
                     tk_findings *findings)
 {
     scribe self = {.arena = &validator->arena};
     tk_total totals[TK_RULE_COUNT];
-    tk_outcome outcome = {.file = printable(&self, tk_str_from(file)),
-                          .path = tk_arena_copy_text(self.arena, file),
+    tk_outcome outcome = {.file = printable(&self, tk_str_from(input->name)),
+                          .path = tk_arena_copy_text(self.arena, input->name),
+                          .is_file = is_named_file(input),
                           .passed = true,
                           .events = events,
                           .total_count = list_totals(findings, totals)};

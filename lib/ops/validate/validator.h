@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "model/source.h"
 #include "ops/validate/findings.h"
-#include "report/page.h"
+#include "report/json.h"
 
 /* Every string is printable UTF-8, and "" where there is nothing to say. */
 struct tracekit_finding {
@@ -39,6 +39,7 @@ typedef struct tk_total {
 typedef struct tk_outcome {
     const char *file;
     const char *path; /* the same as it was given, which may be any bytes */
+    bool is_file;     /* the path leads to the regular file that was read */
     bool passed;
     uint64_t events;
     uint64_t counts[TRACEKIT_SEVERITY_ERROR + 1];
@@ -59,7 +60,7 @@ struct tracekit_validator {
 tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input);
 
 /* The threads that the findings point to must still be there. False if there is no memory. */
-bool tk_add_outcome(tracekit_validator *validator, const char *file, uint64_t events,
+bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint64_t events,
                     tk_findings *findings);
 
 /* The reports. Each sets `out->failed` if there is no memory. */
@@ -69,7 +70,11 @@ void tk_validator_write_junit(const tracekit_validator *validator, tk_buffer *ou
 void tk_validator_write_json(const tracekit_validator *validator, tk_page *page);
 void tk_validator_write_sarif(const tracekit_validator *validator, tk_page *page);
 
-/* The message with the event and the thread, for formats that have one text for a finding. */
+/* What each rule found, as an array. */
+json_t *tk_json_totals(const tk_outcome *outcome);
+
+/* The message with the byte offset, event and thread, for formats that have one text for a finding.
+ */
 void tk_add_full_message(tk_buffer *out, const tracekit_finding *finding);
 
 #endif

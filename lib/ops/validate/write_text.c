@@ -10,6 +10,8 @@ static const char *name_of(tk_rule rule)
 
 void tk_add_full_message(tk_buffer *out, const tracekit_finding *finding)
 {
+    if (!finding->place.line && finding->place.offset != TK_NO_OFFSET)
+        tk_buffer_printf(out, "byte %" PRIu64 ": ", finding->place.offset);
     tk_buffer_add_text(out, finding->message);
     if (*finding->event)
         tk_buffer_printf(out, " (%s; %s)", finding->event, finding->thread);
@@ -107,8 +109,6 @@ static void start_annotation(escaper *text, tracekit_severity severity, const ch
     if (place.line)
         tk_buffer_printf(text->out, ",line=%" PRIu32 ",col=%" PRIu64, place.line, place.column);
     tk_buffer_printf(text->out, ",title=%s::", title);
-    if (!place.line && place.offset != TK_NO_OFFSET)
-        tk_buffer_printf(text->out, "byte %" PRIu64 ": ", place.offset);
 }
 
 static void end_annotation(escaper *text)
@@ -117,9 +117,25 @@ static void end_annotation(escaper *text)
     tk_buffer_add_byte(text->out, '\n');
 }
 
+static void annotate_failure(escaper *text, const tk_outcome *outcome)
+{
+    start_annotation(text, TRACEKIT_SEVERITY_ERROR, outcome->file, TK_NOWHERE, "tracekit validate");
+    tk_buffer_printf(&text->raw, "%s ", outcome->file);
+    add_summary(&text->raw, outcome);
+    for (size_t at = 0; at < outcome->total_count && outcome->totals[at].fails; at++)
+        tk_buffer_printf(&text->raw, "%s%s", at ? ", " : "; see ",
+                         name_of(outcome->totals[at].rule));
+    end_annotation(text);
+}
+
 void tk_validator_write_github(const tracekit_validator *validator, tk_buffer *out)
 {
     escaper text = {.out = out};
+    /* GitHub shows only ten annotations of each severity, so the failing files come first. */
+    for (size_t index = 0; index < validator->outcomes.count; index++) {
+        if (!validator->outcomes.items[index].passed)
+            annotate_failure(&text, &validator->outcomes.items[index]);
+    }
     for (size_t index = 0; index < validator->outcomes.count; index++) {
         const tk_outcome *outcome = &validator->outcomes.items[index];
         for (size_t at = 0; at < outcome->finding_count; at++) {
@@ -171,10 +187,20 @@ static void add_xml(escaper *text, const char *markup, const char *content)
     move_for_xml(text);
 }
 
+/* Jenkins shows what follows the last dot of a class name, so the file's own dots are replaced. */
+static void start_test_case(escaper *text, const char *file, const char *name)
+{
+    tk_buffer_add_text(text->out, "    <testcase classname=\"tracekit.");
+    for (const char *at = file; *at; at++)
+        tk_buffer_add_byte(&text->raw, *at == '.' ? '_' : *at);
+    move_for_xml(text);
+    add_xml(text, "\" file=\"", file);
+    add_xml(text, "\" name=\"", name);
+}
+
 static void add_test_case(escaper *text, const tk_outcome *outcome, const tk_total *total)
 {
-    add_xml(text, "    <testcase classname=\"", outcome->file);
-    add_xml(text, "\" name=\"", name_of(total->rule));
+    start_test_case(text, outcome->file, name_of(total->rule));
     tk_buffer_add_text(text->out, "\">\n      ");
     if (total->fails) {
         add_xml(text, "<failure type=\"", tracekit_severity_name(total->severity));
@@ -205,8 +231,8 @@ static void add_test_suite(escaper *text, const tk_outcome *outcome)
     for (size_t at = 0; at < outcome->total_count; at++)
         add_test_case(text, outcome, &outcome->totals[at]);
     if (!outcome->total_count) {
-        add_xml(text, "    <testcase classname=\"", outcome->file);
-        tk_buffer_add_text(text->out, "\" name=\"valid\"/>\n");
+        start_test_case(text, outcome->file, "valid");
+        tk_buffer_add_text(text->out, "\"/>\n");
     }
     tk_buffer_add_text(text->out, "  </testsuite>\n");
 }

@@ -94,6 +94,7 @@ class Outcome:
     lost: int  # events of the sound trace that did not come out as they were
     lost_untouched: int  # those of them that lay wholly outside the damage, where that is known
     invented: int  # events that the sound trace does not have
+    repeated: int  # further copies of events that it has
     replaced: bool  # although it failed, converting it in place changed the file
     is_well_formed: bool  # its JSON or its compression, by another decoder; FXT has none
 
@@ -154,6 +155,7 @@ class Subject:
             lost=sum((sound - got).values()),
             lost_untouched=sum((untouched - got).values()),
             invented=sum(count for event, count in got.items() if event not in sound),
+            repeated=sum(count for event, count in (got - sound).items() if event in sound),
             replaced=self.path.read_bytes() != stored,
             is_well_formed=is_well_formed,
         )

@@ -29,11 +29,11 @@ static tk_json_step skip_leading_line(tk_json_reading *reading)
     if (!end && size < TK_LONGEST_PREAMBLE && !window->text.final)
         return TK_STEP_HUNGRY;
     if (holds_events(tk_str_of(tk_window_next(window), size), &reading->preamble_braces) ||
-        (!end && window->hole)) {
+        reading->documents || (!end && window->hole)) {
         tk_json_start_skipping(reading, (tk_json_skip){0});
         return TK_STEP_DONE;
     }
-    if (reading->documents || !end || tk_window_here(window).offset + size > TK_LONGEST_PREAMBLE)
+    if (!end || tk_window_here(window).offset + size > TK_LONGEST_PREAMBLE)
         return tk_json_fail_format(reading);
     tk_json_diagnose_here(reading, TK_FAULT_JSON_STRAY_TEXT);
     window->text.at += size;
@@ -152,8 +152,12 @@ static tracekit_status finish(tk_json_reading *reading)
     bool may_end = reading->state == TK_JSON_AT_TOP ||
                    (reading->state == TK_JSON_IN_ARRAY && !reading->in_envelope);
     bool is_cut = reading->is_cut || !may_end || tk_window_left(window) > 0;
-    if (reading->state == TK_JSON_IN_MEMBERS)
+    if (reading->state == TK_JSON_IN_MEMBERS) {
+        /* A member that has lost its end takes in the events, and so seems to be cut short. */
+        if (reading->in_member && reading->member_has_events)
+            tk_json_diagnose(reading, TK_JSON_FAULT(BROKEN_EVENT), reading->member_place);
         tk_json_close_member(reading);
+    }
     if (!reading->is_trace && (reading->state == TK_JSON_AT_TOP || reading->other_format))
         tk_json_fail_format(reading);
     window->text.at = window->text.size;

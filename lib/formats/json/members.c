@@ -102,6 +102,7 @@ static tk_json_step start_value(tk_json_reading *reading)
     reading->member_recovery.out.size = 0;
     reading->in_member = true;
     reading->member_has_text = false;
+    reading->member_has_events = false;
     return TK_STEP_DONE;
 }
 
@@ -142,6 +143,8 @@ tk_json_step tk_json_step_members(tk_json_reading *reading)
         return tk_json_fail_memory(reading);
     tk_json_diagnose_recovered(reading, recovery, recovery->faults & ~reading->member_faults_seen);
     reading->member_faults_seen |= recovery->faults;
+    if (recovery->just_read_key && recovery->depth > 2)
+        reading->member_has_events |= TK_STR_IS(tk_recovery_key(recovery), "\"ph\"");
     if (result == TK_RECOVERY_TOO_DEEP)
         return tk_json_fail_depth(reading, reading->window.text.at);
     if (reading->in_member &&

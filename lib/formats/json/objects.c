@@ -244,10 +244,8 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
         return tk_json_fail_size(reading);
     if (result == TK_RECOVERY_MORE && !window->text.final && !is_huge)
         return TK_STEP_HUNGRY;
-    if (result == TK_RECOVERY_BROKEN && !reading->is_trace && kind == TK_OBJECT_OTHER)
-        return tk_json_fail_format(reading);
     note_item(reading);
-    reading->is_trace = true;
+    reading->is_trace |= result == TK_RECOVERY_MORE || kind == TK_OBJECT_EVENT;
     tk_json_start_skipping(
         reading,
         (tk_json_skip){.is_damage = true, .from_cut = result == TK_RECOVERY_MORE && !is_huge});

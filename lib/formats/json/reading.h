@@ -76,6 +76,7 @@ typedef struct tk_json_reading {
     tk_place member_place;
     bool in_member;
     bool member_has_text;
+    bool member_has_events;
     bool in_members_event;
     tk_json_state after_members_event;
     uint64_t member_faults_seen;

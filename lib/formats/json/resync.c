@@ -135,6 +135,9 @@ tk_json_step tk_json_step_skipping(tk_json_reading *reading)
 {
     tk_json_window *window = &reading->window;
     for (; tk_window_left(window); window->text.at++) {
+        if (!reading->is_trace && !reading->is_damaged &&
+            tk_window_here(window).offset > TK_LONGEST_PROBE)
+            return tk_json_fail_format(reading);
         bool stopped = false;
         tk_json_step step = pass_byte(reading, &stopped);
         if (stopped || step != TK_STEP_DONE)

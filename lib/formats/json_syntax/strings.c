@@ -136,20 +136,25 @@ static size_t likeliest_end(lookout *look, size_t start, size_t strict)
 }
 
 /*
- * Whether a string with raw quotes has rather lost its end to damage, and so takes in members up to
- * the end of a later string. Its last inner quote then opens that string.
+ * Whether raw quotes in a string come from damage, and not from its producer. They do if the string
+ * has lost its end and takes in members up to the end of a later one, which its last quote opens;
+ * or if they are unpaired, in a key or among quotes that are escaped.
  */
 static bool is_splice(const lookout *look, size_t start, size_t end)
 {
     const char *data = look->text->data;
     bool holds_key = look->is_key;
     bool last_opens = false;
+    size_t raw = 0;
+    size_t escaped = 0;
     size_t braces = 0;
     char previous = look->quote;
     for (size_t at = start; at < end; at++) {
         braces += data[at] == '{';
         braces -= data[at] == '}' && braces;
         if (data[at] == look->quote) {
+            escaped += data[at - 1] == '\\';
+            raw += data[at - 1] != '\\';
             last_opens = strchr(":,[{", previous);
             holds_key |=
                 braces == 0 && previous != '(' && data[at + 1 + (data[at + 1] == ' ')] == ':';
@@ -157,7 +162,7 @@ static bool is_splice(const lookout *look, size_t start, size_t end)
         if (!tk_json_is_space(data[at]))
             previous = data[at];
     }
-    return holds_key && last_opens;
+    return (holds_key && last_opens) || (raw % 2 && (look->is_key || escaped > 1));
 }
 
 /* Copies the escape at `at`, and returns its length. */

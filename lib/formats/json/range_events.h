@@ -40,7 +40,6 @@ typedef struct parser {
     slab fields;
     size_t slab_items;
     tracekit_time_unit time_unit;
-    uint64_t simple_time_limit; /* 0 for any unit but microseconds */
     bool too_many_args;
     bool unusual; /* the event needs tk_json_settle_event */
 } parser;
@@ -151,8 +150,7 @@ TK_ALWAYS_INLINE const char *scan_id(parser *parse, const char *at, tk_str key, 
 TK_ALWAYS_INLINE const char *scan_time(parser *parse, const char *at, tk_str key, tk_event *event,
                                        int64_t *time, uint16_t flag)
 {
-    const char *end =
-        event->flags & flag ? NULL : scan_simple_time(at, parse->simple_time_limit, time);
+    const char *end = event->flags & flag ? NULL : scan_simple_time(at, time);
     if (TK_UNLIKELY(!end))
         return scan_other_member(parse, at, key, event);
     event->flags |= flag;
@@ -163,7 +161,7 @@ TK_ALWAYS_INLINE const char *scan_time_field(parser *parse, const char *at, tk_s
                                              tk_event *event)
 {
     int64_t time;
-    const char *end = scan_simple_time(at, parse->simple_time_limit, &time);
+    const char *end = scan_simple_time(at, &time);
     tk_arg *field = end ? add_item(parse, &parse->fields) : NULL;
     if (TK_UNLIKELY(!field))
         return scan_other_member(parse, at, key, event);
@@ -279,12 +277,14 @@ TK_ALWAYS_INLINE bool move_duration_to_fields(parser *parse, tk_event *event)
     return true;
 }
 
-TK_ALWAYS_INLINE const char *scan_event(parser *parse, const char *at, tk_event *event)
+TK_ALWAYS_INLINE const char *scan_event(parser *parse, const char *at, tk_event *event,
+                                        bool in_microseconds)
 {
     at = skip_space(&parse->scan, at + 1);
     if (TK_LIKELY(*at != '}')) {
         for (;; at = skip_space(&parse->scan, at + 1)) {
-            at = scan_member(parse, at, event);
+            at =
+                in_microseconds ? scan_member(parse, at, event) : scan_any_member(parse, at, event);
             if (TK_UNLIKELY(!at))
                 return NULL;
             if (*at != ',' && *(at = skip_space(&parse->scan, at)) != ',')
@@ -346,7 +346,7 @@ static bool note_faults(scanner *scan, const char *start, tk_place event_place, 
     return true;
 }
 
-static bool parse_range(tk_json_range *range, tk_batch *batch)
+TK_ALWAYS_INLINE bool parse_events(tk_json_range *range, tk_batch *batch, bool in_microseconds)
 {
     parser parse = {.scan = {.arena = &batch->arena,
                              .line = range->place.line,
@@ -355,7 +355,6 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
                     .tid.text = 1}; /* which nothing matches under a mask of 0 */
     scanner *scan = &parse.scan;
     parse.time_unit = range->time_unit;
-    parse.simple_time_limit = range->time_unit == TRACEKIT_TIME_UNIT_US ? INT64_MAX / 1000 : 0;
     bool many = range->lead == TK_LEAD_SEPARATOR;
     parse.slab_items = many ? SLAB_ITEMS_FOR_MANY : SLAB_ITEMS_FOR_ONE;
     const char *done = range->text;
@@ -376,7 +375,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
         tk_place place = place_of(range, scan, start);
         tk_expect_more_events(event);
         tk_event_start(event, place);
-        const char *end = scan_event(&parse, start, event);
+        const char *end = scan_event(&parse, start, event, in_microseconds);
         if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_a_look(event)))
             break;
         if (TK_UNLIKELY(scan->faults) && !note_faults(scan, start, place, batch))
@@ -390,6 +389,18 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
     range->too_many_args = parse.too_many_args;
     range->place = place_of(range, &at_done, done);
     return !batch->arena.failed;
+}
+
+/* The shortcuts for standard keys know only microseconds, so that they need not ask. */
+TK_NEVER_INLINE static bool parse_in_other_unit(tk_json_range *range, tk_batch *batch)
+{
+    return parse_events(range, batch, false);
+}
+
+static bool parse_range(tk_json_range *range, tk_batch *batch)
+{
+    return range->time_unit == TRACEKIT_TIME_UNIT_US ? parse_events(range, batch, true)
+                                                     : parse_in_other_unit(range, batch);
 }
 
 #endif

@@ -162,13 +162,13 @@ TK_ALWAYS_INLINE const char *scan_natural(const char *at, uint64_t *value)
     return end && ends_number(*end) ? end : NULL;
 }
 
-/* The common form: microseconds below `limit`, with no sign or exponent, and up to 7 decimals. */
-TK_ALWAYS_INLINE const char *scan_simple_time(const char *at, uint64_t limit, int64_t *time)
+/* The common form of a time: microseconds with no sign or exponent, and at most seven decimals. */
+TK_ALWAYS_INLINE const char *scan_simple_time(const char *at, int64_t *time)
 {
     uint64_t whole;
     uint64_t nanoseconds = 0;
     at = scan_digits(at, &whole);
-    if (TK_UNLIKELY(!at || whole >= limit))
+    if (TK_UNLIKELY(!at || whole >= INT64_MAX / 1000))
         return NULL;
     if (*at == '.') {
         unsigned decimals = read_eight_digits(at + 1, &nanoseconds);
@@ -187,17 +187,27 @@ TK_ALWAYS_INLINE const char *skip_word(const char *at, tk_str word)
     return tk_same_bytes(at, word.data, word.size) ? at + word.size : NULL;
 }
 
-static const char *skip_scalar(scanner *scan, const char *at)
+TK_NEVER_INLINE static void check_fraction(scanner *scan, const char *number, size_t length)
+{
+    if (tk_has_long_fraction(tk_str_of(number, length))) {
+        scan->faults |= UINT64_C(1) << TK_FAULT_JSON_LONG_FRACTION;
+        scan->loose_spots++;
+    }
+}
+
+TK_ALWAYS_INLINE const char *skip_scalar(scanner *scan, const char *at)
 {
     if (*at == 't' || *at == 'n')
         return skip_word(at, *at == 't' ? TK_STR("true") : TK_STR("null"));
     if (*at == 'f')
         return skip_word(at, TK_STR("false"));
+    uint64_t unused;
+    const char *end = tk_is_digit(*at) ? scan_natural(at, &unused) : NULL;
+    if (end)
+        return end;
     size_t length = tk_json_number_length(at, SIZE_MAX);
-    if (TK_UNLIKELY(tk_has_long_fraction(tk_str_of(at, length)))) {
-        scan->faults |= UINT64_C(1) << TK_FAULT_JSON_LONG_FRACTION;
-        scan->loose_spots++;
-    }
+    if (TK_UNLIKELY(length > TK_MOST_FRACTION_DIGITS))
+        check_fraction(scan, at, length);
     return length ? at + length : NULL;
 }
 

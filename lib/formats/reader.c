@@ -138,6 +138,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     tracekit_status status = tk_prefetcher_next(&read->prefetcher, batch, &error);
     if (status == TRACEKIT_ERROR_MEMORY)
         return tk_fail_like(&source->error, &error);
+    source->read.is_other_format =
+        status == TRACEKIT_ERROR_NOT_A_TRACE && read->decoder->met_other_format;
     report_diagnostics(source, batch);
     tk_fail_like(&source->error, &error);
     if (status == TRACEKIT_EOF && !source->error.status) {

@@ -25,6 +25,7 @@ struct tk_decoder {
     tracekit_format format; /* of the variant that it has found, if it has several */
     bool has_threads;       /* of its own, so the reader does not prefetch */
     bool gives_lengths;     /* set a begin's length where the file has it */
+    bool met_other_format;  /* see tk_read_facts */
     tk_place end;           /* of the input, once `decode` has given TRACEKIT_EOF */
 };
 

@@ -34,6 +34,7 @@ typedef struct tk_read_facts {
     bool cut;
     bool damaged; /* an event was skipped */
     bool partial; /* for that or another reason, the events do not hold all that the input does */
+    bool is_other_format; /* it is not a trace, yet looks intact: some other JSON, say */
 } tk_read_facts;
 
 /* The first member of each kind of source. */

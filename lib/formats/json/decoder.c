@@ -28,6 +28,8 @@ static tk_json_step skip_leading_line(tk_json_reading *reading)
     size_t size = end ? (size_t)(end - tk_window_next(window)) : most;
     if (!end && size < TK_LONGEST_PREAMBLE && !window->text.final)
         return TK_STEP_HUNGRY;
+    reading->starts_with_text |=
+        tk_window_here(window).offset == 0 && *tk_window_next(window) != '[';
     if (holds_events(tk_str_of(tk_window_next(window), size), &reading->preamble_braces) ||
         (!end && window->hole)) {
         tk_json_start_skipping(reading, (tk_json_skip){0});

@@ -47,6 +47,8 @@ tk_json_step tk_json_fail_format(tk_json_reading *reading)
 {
     reading->batch->events.count = 0;
     reading->batch->diagnostics.count = 0;
+    reading->decoder.met_other_format =
+        reading->other_format || !(reading->is_damaged || reading->starts_with_text);
     if (reading->is_damaged && !reading->other_format)
         tk_fail_at(reading->error, TRACEKIT_ERROR_NOT_A_TRACE, reading->name, TK_NOWHERE,
                    "the file is damaged, and no whole event is left in it");

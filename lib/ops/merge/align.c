@@ -154,11 +154,20 @@ static tracekit_status add_wanted_shift(const tk_options *options, tk_merge_inpu
 tracekit_status tk_align_inputs(const tracekit_merger *merger, tk_merge_inputs *inputs,
                                 tk_sync_points *points, tk_merged_base *base, tk_error *error)
 {
+    /* A steady clock says nothing about the wall clock, so beside one it is as good as none. */
+    bool has_unix_base = false;
+    for (tk_merge_input *input = inputs->items; input < end_of(inputs); input++)
+        has_unix_base |= input->has_base && !input->is_steady;
+    for (tk_merge_input *input = inputs->items; has_unix_base && input < end_of(inputs); input++)
+        input->has_base &= !input->is_steady;
+
     TK_TRY(find_shifts(merger, inputs, points, error));
     *base = (tk_merged_base){0};
     for (tk_merge_input *input = inputs->items; input < end_of(inputs); input++) {
         if (input->has_base && !base->known)
-            *base = (tk_merged_base){true, tk_subtract_clamped(input->base, input->shift)};
+            *base = (tk_merged_base){.known = true,
+                                     .is_steady = input->is_steady,
+                                     .time = tk_subtract_clamped(input->base, input->shift)};
         TK_TRY(add_wanted_shift(&merger->options, input, error));
     }
     return TRACEKIT_OK;

@@ -9,6 +9,7 @@
 /* The wall-clock time of the merged trace's time 0. */
 typedef struct tk_merged_base {
     bool known;
+    bool is_steady;
     int64_t time;
 } tk_merged_base;
 

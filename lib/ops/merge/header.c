@@ -14,6 +14,7 @@
 /* Whether the inputs have the same value under one key. */
 typedef struct key_state {
     const tk_member *first;
+    size_t count;
     bool differs;
 } key_state;
 
@@ -48,6 +49,7 @@ static tracekit_status compare_members(header *state, const tk_merge_input *inpu
         else if (agrees)
             TK_TRY(tk_members_compare(state->members, seen->first, member, &agrees));
         seen->differs = !agrees;
+        seen->count++;
     }
     return TRACEKIT_OK;
 }
@@ -132,6 +134,50 @@ static tracekit_status write_new_pids(header *state, const tk_merge_input *input
     return TRACEKIT_OK;
 }
 
+static tracekit_status write_new_tids(tk_member_writer *writer, const tk_merge_input *input)
+{
+    tk_buffer_printf(&writer->text, ",\"firstCpu\":%" PRId64, input->first_cpu);
+    tk_member_open(writer, ",\"newTids\":{");
+    size_t cursor = 0;
+    uint64_t tid;
+    for (const int64_t *output; (output = tk_word_map_next(&input->tids, &cursor, &tid));) {
+        if (*output == (int64_t)tid)
+            continue;
+        TK_TRY(tk_member_next(writer));
+        tk_buffer_printf(&writer->text, "\"%" PRId64 "\":%" PRId64, (int64_t)tid, *output);
+    }
+    tk_member_close(writer, '}');
+    return TRACEKIT_OK;
+}
+
+/* These two tell a cut which inputs it holds, and which of the top-level members are theirs. */
+static tracekit_status write_pids(tk_member_writer *writer, const tk_merge_input *input)
+{
+    tk_member_open(writer, ",\"pids\":[");
+    for (size_t index = 0; index < input->pids.count; index++) {
+        TK_TRY(tk_member_next(writer));
+        tk_member_add_id(writer, input->pids.items[index]);
+    }
+    tk_member_close(writer, ']');
+    return TRACEKIT_OK;
+}
+
+static tracekit_status write_shared_keys(header *state, const tk_merge_input *input)
+{
+    tk_member_writer *writer = &state->writer;
+    tk_member_open(writer, ",\"topLevel\":[");
+    for (size_t index = input->members.start; index < input->members.end; index++) {
+        tk_str key = state->members->list.items[index].key;
+        const key_state *seen = tk_map_find(&state->key_states, key);
+        if (seen->differs || seen->count == state->inputs->count)
+            continue;
+        TK_TRY(tk_member_next(writer));
+        tk_add_json_string(&writer->text, key);
+    }
+    tk_member_close(writer, ']');
+    return TRACEKIT_OK;
+}
+
 static tracekit_status write_own_members(header *state, const tk_merge_input *input)
 {
     tk_member_writer *writer = &state->writer;
@@ -157,12 +203,15 @@ static tracekit_status write_inputs(header *state)
     for (size_t index = 0; index < state->inputs->count; index++) {
         const tk_merge_input *input = &state->inputs->items[index];
         TK_TRY(tk_member_next(writer));
-        tk_buffer_add_text(&writer->text, "{\"file\":");
-        tk_add_json_string(&writer->text, tk_str_from(input->name));
-        tk_buffer_add_text(&writer->text, ",\"label\":");
+        tk_buffer_add_text(&writer->text, "{\"label\":");
         tk_add_json_string(&writer->text, input->label);
         tk_buffer_printf(&writer->text, ",\"shiftNanoseconds\":%" PRId64, input->shift);
         TK_TRY(write_new_pids(state, input));
+        if (state->processes->keep_ids)
+            TK_TRY(write_pids(writer, input));
+        else if (input->tids.count)
+            TK_TRY(write_new_tids(writer, input));
+        TK_TRY(write_shared_keys(state, input));
         TK_TRY(write_own_members(state, input));
         tk_member_close(writer, '}');
     }
@@ -173,7 +222,7 @@ static tracekit_status write_inputs(header *state)
 static tracekit_status write_all(header *state, tk_merged_base base)
 {
     if (base.known) {
-        state->writer.key = TK_STR(TK_BASE_MEMBER);
+        state->writer.key = base.is_steady ? TK_STR(TK_STEADY_BASE_MEMBER) : TK_STR(TK_BASE_MEMBER);
         tk_buffer_printf(&state->writer.text, "%" PRId64, base.time);
         TK_TRY(tk_member_end(&state->writer));
     }

@@ -1,6 +1,8 @@
 #include "ops/merge/member_writer.h"
 
+#include "base/json_text.h"
 #include "base/utf8.h"
+#include "model/threads.h"
 #include "sort/sort.h"
 
 #define PIECE_SIZE TK_KIB(64)
@@ -43,6 +45,14 @@ void tk_member_close(tk_member_writer *writer, char bracket)
 {
     tk_buffer_add_byte(&writer->text, bracket);
     writer->follows = true;
+}
+
+void tk_member_add_id(tk_member_writer *writer, tk_id id)
+{
+    if (tk_id_is_text(id))
+        tk_add_json_string(&writer->text, tk_id_text(id));
+    else
+        tk_add_id(&writer->text, id);
 }
 
 tracekit_status tk_member_copy(tk_member_writer *writer, const tk_members *members,

@@ -20,6 +20,7 @@ void tk_member_open(tk_member_writer *writer, const char *text);
 tracekit_status tk_member_next(tk_member_writer *writer);
 void tk_member_close(tk_member_writer *writer, char bracket);
 
+void tk_member_add_id(tk_member_writer *writer, tk_id id);
 tracekit_status tk_member_copy(tk_member_writer *writer, const tk_members *members,
                                const tk_member *member);
 tracekit_status tk_member_end(tk_member_writer *writer);

@@ -11,7 +11,7 @@
 static tracekit_status check_inputs(tk_merging *self)
 {
     size_t count = self->inputs.count;
-    size_t skipped = self->merger->candidates.count - count;
+    size_t skipped = count ? self->skipped : self->merger->candidates.count;
     if (count == 0 && skipped == 0)
         return tk_fail(&self->source.error, TRACEKIT_ERROR_USAGE, "there is no input to merge");
     if (count == 0)
@@ -86,12 +86,14 @@ static tracekit_status load(tk_merging *self)
     return complete(self, &self->batch);
 }
 
-/* Frees all but the sort. */
-static void release(tk_source *source)
+/* Frees all that only loading needs. */
+static void release_inputs(tk_merging *self)
 {
-    tk_merging *self = (tk_merging *)source;
-    for (size_t index = 0; index < self->inputs.count; index++)
+    for (size_t index = 0; index < self->inputs.count; index++) {
         tk_word_map_free(&self->inputs.items[index].sampled);
+        tk_word_map_free(&self->inputs.items[index].tids);
+        free(self->inputs.items[index].pids.items);
+    }
     free(self->inputs.items);
     free(self->sync_points.items);
     self->inputs = (tk_merge_inputs){0};
@@ -105,13 +107,19 @@ static void release(tk_source *source)
     self->merger = NULL;
 }
 
+static void release(tk_source *source)
+{
+    release_inputs((tk_merging *)source);
+    tk_scheduling_free(&((tk_merging *)source)->scheduling);
+}
+
 static tracekit_status ensure_loaded(tk_merging *self)
 {
     if (self->loaded)
         return TRACEKIT_OK;
     self->loaded = true;
     tracekit_status status = load(self);
-    release(&self->source);
+    release_inputs(self);
     return status;
 }
 
@@ -122,7 +130,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     TK_TRY(tk_pull_input(source, batch));
     if (self->has_inner_times)
         tk_shift_inner_times(batch);
-    return TRACEKIT_OK;
+    return tk_scheduling_move_threads(&self->scheduling, batch) ? TRACEKIT_OK
+                                                                : tk_fail_memory(&source->error);
 }
 
 static tracekit_status rewind_merge(tk_source *source)
@@ -161,6 +170,7 @@ tracekit_source *tracekit_merge(tracekit_merger *merger)
     self->source.name = "merged trace";
     self->source.sorted = true;
     self->merger = merger;
+    self->scheduling = TK_SCHEDULING_INIT;
     self->members = (tk_members){.options = &self->source.options, .error = &self->source.error};
     tk_processes_init(&self->processes, merger->keep_ids);
     tk_fail_like(&self->source.error, &merger->error);

@@ -12,6 +12,7 @@
 #include "ops/merge/members.h"
 #include "ops/merge/merger.h"
 #include "ops/merge/processes.h"
+#include "ops/merge/scheduling.h"
 #include "ops/merge/sync.h"
 
 typedef struct tk_merging {
@@ -21,11 +22,13 @@ typedef struct tk_merging {
     tk_processes processes;
     tk_members members;
     tk_merge_ids ids;
+    tk_scheduling scheduling;
     tk_sync_points sync_points;
     tk_wall_clock clock; /* of the current input */
     tk_arena texts;
     tk_batch batch;
     size_t candidates_read;
+    size_t skipped; /* that were never traces */
     tracekit_format format;
     bool input_has_events;
     bool has_inner_times;

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "model/metadata.h"
-
 enum {
     /* Above any pid of Linux, so that it seldom displaces a real one. */
     FIRST_NEW_PID = 10000000,
@@ -147,6 +145,12 @@ bool tk_processes_end_input(tk_processes *processes, tk_merge_input *input, bool
 {
     input->processes.end = tk_threads_count(&processes->all);
     input->sampled = TK_WORD_MAP_OF(tk_merged_process *);
+    for (size_t index = 0; processes->keep_ids && index < tk_threads_count(&processes->input_pids);
+         index++) {
+        tk_merged_process **process = tk_threads_at(&processes->input_pids, index);
+        if (!TK_PUSH(input->pids, (*process)->pid))
+            return false;
+    }
     bool done = place_processes(processes, input->processes) &&
                 (!has_samples || (note_sampled(input, &processes->input_pids, PID_SEED) &&
                                   note_sampled(input, &processes->input_threads, TID_SEED)));

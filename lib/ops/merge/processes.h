@@ -3,6 +3,7 @@
 #define TK_OPS_MERGE_PROCESSES_H
 
 #include "model/batch.h"
+#include "model/metadata.h"
 #include "model/threads.h"
 #include "ops/merge/input.h"
 
@@ -27,6 +28,23 @@ typedef struct tk_processes {
     bool keep_ids;
     bool labelling; /* the current input has a label, or may get one */
 } tk_processes;
+
+/* Members, FXT's records about the whole system, and metadata about the trace have no process. */
+static inline bool tk_has_process(const tk_event *event)
+{
+    if (TK_LIKELY(event->pid.kind != TK_ID_ABSENT))
+        return true;
+    if (event->phase == TRACEKIT_PHASE_METADATA)
+        return tk_describes_process(event) || tk_describes_thread(event);
+    return event->phase != TRACEKIT_PHASE_MEMBER && !TK_FIELD(event, TK_KIND_FIELD);
+}
+
+/* Whether an event without a tid is on the thread whose tid is its pid. */
+static inline bool tk_is_on_thread(const tk_event *event)
+{
+    return event->phase != TRACEKIT_PHASE_COUNTER &&
+           (event->phase != TRACEKIT_PHASE_METADATA || tk_describes_thread(event));
+}
 
 void tk_processes_init(tk_processes *processes, bool keep_ids);
 

@@ -1,5 +1,5 @@
 /* Reading one input of a merge into the sort. */
-#include "model/metadata.h"
+#include "model/notice.h"
 #include "ops/merge/inner_times.h"
 #include "ops/merge/merging.h"
 #include "ops/merge/stacks.h"
@@ -11,37 +11,11 @@ tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch)
     return tk_fail_like(&self->source.error, &self->source.input->error);
 }
 
-/* FXT's records about the whole system, and metadata about the trace, belong to no process. */
-static bool has_process(const tk_event *event)
-{
-    if (TK_LIKELY(event->pid.kind != TK_ID_ABSENT))
-        return true;
-    if (event->phase == TRACEKIT_PHASE_METADATA)
-        return tk_describes_process(event) || tk_describes_thread(event);
-    return !TK_FIELD(event, TK_KIND_FIELD);
-}
-
 static void renumber(tk_event *event, const tk_merged_process *process)
 {
-    /* Without a tid it is on the thread whose tid is the old pid, and must stay there. */
-    if (TK_UNLIKELY(event->tid.kind == TK_ID_ABSENT) && event->phase != TRACEKIT_PHASE_COUNTER &&
-        (event->phase != TRACEKIT_PHASE_METADATA || tk_describes_thread(event)))
+    if (TK_UNLIKELY(event->tid.kind == TK_ID_ABSENT) && tk_is_on_thread(event))
         event->tid = process->original;
     event->pid = process->pid;
-}
-
-/* The one record of FXT that names a second process. False if there is no memory. */
-static bool follow_incoming_pid(tk_merging *self, tk_event *event)
-{
-    if (!tk_arg_is_string(TK_FIELD(event, TK_KIND_FIELD), TK_STR("legacy_context_switch")))
-        return true;
-    tk_arg *pid = TK_ARG(event, "incoming_pid");
-    if (!pid || pid->type != TRACEKIT_TYPE_INT)
-        return true;
-    const tk_merged_process *process = tk_processes_get(&self->processes, tk_id_of(pid->integer));
-    if (process)
-        pid->integer = process->pid.number;
-    return process;
 }
 
 /* Most fields are a thread's CPU times. */
@@ -59,7 +33,8 @@ static bool separate_ids(tk_merging *self, tk_event *event, tk_arena *arena)
 {
     bool keep_ids = self->merger->keep_ids;
     if (may_hold_ids(event)) {
-        if (!follow_incoming_pid(self, event))
+        if (!keep_ids && !tk_scheduling_separate(&self->scheduling, &self->processes,
+                                                 &TK_LAST(self->inputs), event))
             return false;
         tk_ids_separate_frames(&self->ids, event, arena);
         if (!keep_ids)
@@ -103,7 +78,9 @@ static tracekit_status prepare_event(tk_merging *self, tk_merge_input *input, tk
         return tk_members_add(&self->members, event);
     }
     self->input_has_events = true;
-    if (has_process(event)) {
+    if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA))
+        tk_wall_clock_read(&self->clock, event);
+    if (tk_has_process(event)) {
         tk_merged_process *process = tk_processes_of(&self->processes, event);
         if (TK_UNLIKELY(!process))
             return tk_fail_memory(&self->source.error);
@@ -140,6 +117,8 @@ static tracekit_status begin_input(tk_merging *self, const tk_source *source)
     tk_merge_input input = {.name = tk_arena_copy_text(&self->texts, source->name),
                             .processes.start = tk_threads_count(&self->processes.all),
                             .members.start = self->members.list.count,
+                            .tids = TK_WORD_MAP_OF(int64_t),
+                            .first_cpu = self->scheduling.cpu_count,
                             .first = INT64_MAX,
                             .last = INT64_MIN};
     const tk_input_settings *settings =
@@ -163,14 +142,35 @@ static tracekit_status end_input(tk_merging *self, tk_merge_input *input)
                        "%s: no event is named '%.*s'; choose a marker that every input has",
                        input->name, TK_STR_ARGS(self->merger->marker));
     input->has_base = tk_wall_clock_base(&self->clock, input->first, input->last, &input->base);
+    input->is_steady = !input->has_base && tk_steady_clock_base(&self->clock, &input->base);
+    input->has_base |= input->is_steady;
     input->members.end = self->members.list.count;
     TK_TRY(tk_find_sampled_processes(&self->members, input, &self->processes));
     bool has_samples = tk_members_find(&self->members, input, "samples");
-    if (!tk_processes_end_input(&self->processes, input, has_samples))
+    if ((!self->merger->keep_ids &&
+         !tk_scheduling_end_input(&self->scheduling, &self->processes, input)) ||
+        !tk_processes_end_input(&self->processes, input, has_samples))
         return tk_fail_memory(&self->source.error);
     tk_ids_next_input(&self->ids);
     tk_sort_next_section(self->source.input);
     return tk_fail_like(&self->source.error, &self->source.input->error);
+}
+
+/* A file that is named like a trace, and is not some other JSON, was a trace that is now lost. */
+static tracekit_status skip_input(tk_merging *self, const tk_source *source)
+{
+    tk_members_truncate(&self->members, self->inputs.items[--self->inputs.count].members.start);
+    if (source->read.is_other_format ||
+        tracekit_format_of_name(source->name) == TRACEKIT_FORMAT_AUTO) {
+        self->skipped++;
+        return TRACEKIT_OK;
+    }
+    if (self->source.options.strict)
+        return tk_fail_like(&self->source.error, &source->error);
+    self->source.read.damaged = self->source.read.partial = true;
+    tk_notify(&self->source.options, TRACEKIT_NOTICE_LOST, "merge-unreadable", NULL,
+              "%s; it was left out of the merge", source->error.message);
+    return TRACEKIT_OK;
 }
 
 tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate)
@@ -181,11 +181,8 @@ tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate)
     tracekit_status status;
     while ((status = tk_pull(candidate->source, batch)) == TRACEKIT_OK)
         TK_TRY(add_batch(self, input, batch));
-    if (status == TRACEKIT_ERROR_NOT_A_TRACE && candidate->optional && !self->input_has_events) {
-        tk_members_truncate(&self->members, input->members.start);
-        self->inputs.count--;
-        return TRACEKIT_OK;
-    }
+    if (status == TRACEKIT_ERROR_NOT_A_TRACE && candidate->optional && !self->input_has_events)
+        return skip_input(self, candidate->source);
     if (status != TRACEKIT_EOF)
         return tk_fail_like(&self->source.error, &candidate->source->error);
     if (self->format == TRACEKIT_FORMAT_AUTO)

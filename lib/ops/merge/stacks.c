@@ -76,23 +76,19 @@ static tracekit_status write_frame(void *context, tk_str key, tk_str frame)
     return TRACEKIT_OK;
 }
 
-static void add_pid(tk_buffer *text, tk_id pid)
-{
-    if (tk_id_is_text(pid))
-        tk_add_json_string(text, tk_id_text(pid));
-    else
-        tk_add_id(text, pid);
-}
-
 static void add_sample_value(const joiner *join, tk_str sample, tk_str key, tk_str value)
 {
     tk_buffer *text = &join->writer->text;
     tk_id pid;
+    tk_id tid;
     const tk_merged_process *process = TK_STR_IS(key, "pid") && find_id(sample, "pid", &pid)
                                            ? tk_process_with_pid(join->input, pid)
                                            : NULL;
     if (process && process->renumbered)
-        add_pid(text, process->pid);
+        tk_member_add_id(join->writer, process->pid);
+    else if (TK_STR_IS(key, "tid") && join->input->tids.count && find_id(sample, "tid", &tid) &&
+             !tk_id_is_text(tid))
+        tk_add_id(text, tk_id_of(tk_output_tid(join->input, tid.number)));
     else if (TK_STR_IS(key, "sf"))
         add_frame(join, value);
     else if (TK_STR_IS(key, "ts"))
@@ -123,7 +119,7 @@ static tracekit_status write_sample(void *context, tk_str index, tk_str sample)
             : NULL;
     if (process) {
         tk_buffer_add_text(text, ",\"pid\":");
-        add_pid(text, process->pid);
+        tk_member_add_id(join->writer, process->pid);
     }
     tk_buffer_add_str(text, rest);
     return TRACEKIT_OK;

@@ -1,0 +1,129 @@
+#include "ops/merge/scheduling.h"
+
+enum {
+    MOST_CPUS = 1 << 16 /* that a record can name */
+};
+
+/* A tid that no input has had so far, or 0 if there is no memory. */
+static int64_t unused_tid(tk_scheduling *scheduling, tk_processes *processes, tk_merge_input *input)
+{
+    uint64_t tid;
+    do
+        tid = (uint64_t)processes->next_pid++;
+    while (tk_word_map_find(&scheduling->earlier, tid) || tk_word_map_find(&input->tids, tid));
+    bool *is_scheduled = tk_word_map_get(&scheduling->earlier, tid, NULL);
+    if (is_scheduled)
+        *is_scheduled = true;
+    return is_scheduled ? (int64_t)tid : 0;
+}
+
+/* The output's tid for one that is scheduled, or 0 if there is no memory. */
+static int64_t schedule(tk_scheduling *scheduling, tk_processes *processes, tk_merge_input *input,
+                        int64_t tid)
+{
+    int64_t *output = tk_word_map_get(&input->tids, (uint64_t)tid, NULL);
+    if (output && !*output)
+        *output = tk_word_map_find(&scheduling->earlier, (uint64_t)tid)
+                      ? unused_tid(scheduling, processes, input)
+                      : tid;
+    return output ? *output : 0;
+}
+
+static bool is_scheduling_record(const tk_event *event)
+{
+    tk_str kind = tk_arg_string_or_empty(TK_FIELD(event, TK_KIND_FIELD));
+    return TK_STR_IS(kind, "context_switch") || TK_STR_IS(kind, "wakeup") ||
+           TK_STR_IS(kind, "legacy_context_switch");
+}
+
+bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
+                            tk_merge_input *input, tk_event *event)
+{
+    if (!is_scheduling_record(event))
+        return true;
+    for (tk_arg *arg = event->args; arg < event->args + event->arg_count; arg++) {
+        if (arg->type != TRACEKIT_TYPE_INT)
+            continue;
+        bool is_tid = TK_STR_IS(arg->key, "tid") || TK_STR_IS(arg->key, "outgoing_tid") ||
+                      TK_STR_IS(arg->key, "incoming_tid");
+        if (TK_STR_IS(arg->key, "cpu") && arg->integer >= 0 && arg->integer < MOST_CPUS) {
+            arg->integer += input->first_cpu;
+            scheduling->cpu_count = TK_MAX(scheduling->cpu_count, arg->integer + 1);
+        } else if (TK_STR_IS(arg->key, "incoming_pid")) {
+            const tk_merged_process *process = tk_processes_get(processes, tk_id_of(arg->integer));
+            if (!process)
+                return false;
+            arg->integer = process->pid.number;
+        } else if (is_tid && arg->integer != 0) { /* 0 is any CPU's idle thread */
+            arg->integer = schedule(scheduling, processes, input, arg->integer);
+            if (!arg->integer)
+                return false;
+        }
+    }
+    /* The legacy record is an event of the outgoing thread. */
+    bool has_thread =
+        !tk_id_is_text(event->tid) && event->tid.kind != TK_ID_ABSENT && event->tid.number != 0;
+    return !has_thread || schedule(scheduling, processes, input, event->tid.number);
+}
+
+static bool note_thread(tk_scheduling *scheduling, tk_processes *processes, tk_merge_input *input,
+                        tk_id pid, int64_t tid)
+{
+    const bool *is_scheduled = tk_word_map_find(&scheduling->earlier, (uint64_t)tid);
+    if (is_scheduled && *is_scheduled && !schedule(scheduling, processes, input, tid))
+        return false;
+    int64_t output = tk_output_tid(input, tid);
+    if (output == tid)
+        return true;
+    int64_t *moved = tk_threads_get(&scheduling->moved, pid, tk_id_of(tid));
+    if (moved)
+        *moved = output;
+    return moved;
+}
+
+bool tk_scheduling_end_input(tk_scheduling *scheduling, tk_processes *processes,
+                             tk_merge_input *input)
+{
+    const tk_threads *threads = &processes->input_threads;
+    for (size_t index = 0; index < tk_threads_count(threads); index++) {
+        const tk_merged_process *process = *(tk_merged_process **)tk_threads_at(threads, index);
+        tk_id pid;
+        tk_id tid;
+        tk_threads_ids(threads, index, &pid, &tid);
+        if (tk_id_is_text(tid) || tid.number == 0)
+            continue;
+        if (!note_thread(scheduling, processes, input, process->pid, tid.number) ||
+            !tk_word_map_get(&scheduling->earlier, (uint64_t)tid.number, NULL))
+            return false;
+    }
+    uint64_t tid;
+    for (size_t cursor = 0; tk_word_map_next(&input->tids, &cursor, &tid);) {
+        bool stays = tk_output_tid(input, (int64_t)tid) == (int64_t)tid;
+        bool *is_scheduled = tk_word_map_get(&scheduling->earlier, tid, NULL);
+        if (!is_scheduled)
+            return false;
+        *is_scheduled |= stays;
+    }
+    return true;
+}
+
+bool tk_scheduling_move_threads(tk_scheduling *scheduling, tk_batch *batch)
+{
+    for (size_t index = 0; tk_threads_count(&scheduling->moved) && index < batch->events.count;
+         index++) {
+        tk_event *event = &batch->events.items[index];
+        if (!tk_has_process(event) || (event->tid.kind == TK_ID_ABSENT && !tk_is_on_thread(event)))
+            continue;
+        const int64_t *tid =
+            tk_threads_find(&scheduling->moved, tk_process_id(event), tk_thread_id(event));
+        if (tid)
+            event->tid = tk_id_of(*tid);
+    }
+    return !scheduling->moved.key.failed;
+}
+
+void tk_scheduling_free(tk_scheduling *scheduling)
+{
+    tk_word_map_free(&scheduling->earlier);
+    tk_threads_free(&scheduling->moved);
+}

@@ -147,6 +147,9 @@ tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *for
         return TRACEKIT_OK;
     if (start.data[0] == '\0')
         return sniff_after_hole(input, name, format, error);
+    TK_TRY(tk_input_peek(input, TK_MOST_BID_BYTES, &bytes, error));
+    bytes.size = TK_MIN(bytes.size, (uint32_t)TK_MOST_BID_BYTES);
+    start = tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME));
     const char *other = name_other(start);
     if (!other &&
         ((bid == TK_BID_POSSIBLE && !has_binary(start)) || find_remainder(bytes, false, format)))

@@ -121,7 +121,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     digest sum = read_every_way(trace);
     json_t *input =
         json_loadb((const char *)data, size, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, NULL);
-    if (input && is_plain_trace(input))
+    /* jansson overlooks a zero byte after a number. */
+    if (input && is_plain_trace(input) && !memchr(data, 0, size))
         compare_with_jansson(input, sum, trace);
     else if (sum.status == TRACEKIT_OK)
         require_valid_output(trace);

@@ -126,7 +126,7 @@ class Subject:
         assert self.is_fxt or len(self.events) == len(self.extents)
 
     def convert(self, *words: str | Path) -> subprocess.CompletedProcess[bytes]:
-        command = [self.tracekit, "convert", "--keep-order", self.path, *words]
+        command: list[str | Path] = [self.tracekit, "convert", "--keep-order", self.path, *words]
         return subprocess.run(command, capture_output=True, check=False, timeout=120)
 
     def read(self, stored: bytes) -> tuple[int, set[str], list[bytes]]:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import struct
+import zlib
 
 from harness import CommandTest, span
 
@@ -89,6 +90,12 @@ COUNTER = words(5, 1, 1)
 COUNTER_HEADER = 1 << 16 | 1 << 20 | 1 << 48
 
 
+def sealed(flip=0):
+    body = fxt(provider(b"tracekit"), INSTANT)
+    checksum = struct.pack("<I", zlib.crc32(body) ^ flip)
+    return body + blob(b"tracekit.v1", b"\x06" + words(len(body)) + checksum)
+
+
 def with_name(spelling):
     return b'[{"ph":"X","pid":1,"tid":1,"ts":1,"dur":1,"name":"' + spelling + b'"}]'
 
@@ -155,6 +162,12 @@ READING_FAULTS = {
     "fxt-zero-size": (fxt(INSTANT, words(0), INSTANT), fxt(INSTANT, fxt(), INSTANT)),
     "fxt-wrong-size": (fxt(string_arg_event(3), INSTANT), fxt(string_arg_event(4), INSTANT)),
     "fxt-broken-record": (fxt(fxt_event(4, 5), INSTANT), fxt(fxt_event(4, 5, extra=[6, 0]))),
+    "fxt-lost-definition": (
+        fxt(provider(b"tracekit"), NAMED),
+        fxt(provider(b"tracekit"), fxt(), COUNTER_NAME, NAMED),
+    ),
+    "fxt-lost-tick-rate": (bytes(24) + INSTANT * 4, fxt(INSTANT * 4)),
+    "fxt-broken-seal": (sealed(flip=1), sealed()),
     "fxt-undefined-string": (fxt(NAMED), fxt(COUNTER_NAME, NAMED)),
     "fxt-undefined-thread": (fxt(ON_THREAD), fxt(record(3, 5 << 16, words(1, 2)), ON_THREAD)),
     "fxt-undefined-provider": (

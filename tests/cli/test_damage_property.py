@@ -98,7 +98,6 @@ class DamagePropertyTest(CommandTest):
     def fxt(self):
         return self.tracekit("convert", "-", "--format", "fxt", stdin=ARRAY).stdout
 
-    @unittest.skip("the FXT reader does not yet find its framing again")
     def test_fxt(self):
         for damage, outcome in self.trials("t.fxt", self.fxt()):
             with self.subTest(damage):

@@ -173,13 +173,25 @@ bytes converted(bytes trace, tracekit_format format, bool keep_order)
     return written;
 }
 
-static void require_same_reading(digest first, digest again, const char *promise)
+/* The event before a gap in FXT is taken back, unless a slow input has passed it on already. */
+static void require_same_reading(digest first, digest again, bool may_take_back,
+                                 const char *promise)
 {
     REQUIRE(first.status == again.status, promise, tracekit_status_text(again.status));
     if (first.status != TRACEKIT_OK)
         return;
-    REQUIRE(first.in_order == again.in_order, promise, "the events differ");
+    REQUIRE(first.in_order == again.in_order ||
+                (may_take_back && first.worst.level == TRACEKIT_NOTICE_LOST),
+            promise, "the events differ");
     REQUIRE(first.worst.level == again.worst.level, promise, "the notices differ");
+}
+
+static bool is_fxt(bytes trace)
+{
+    tracekit_source *source = tracekit_read_memory(trace.data, trace.size, "input", NULL);
+    tracekit_format format = tracekit_source_format(source);
+    tracekit_source_free(source);
+    return format == TRACEKIT_FORMAT_FXT;
 }
 
 digest read_every_way(bytes trace)
@@ -195,9 +207,10 @@ digest read_every_way(bytes trace)
     if (tk_str_starts_with(start, TK_STR("\x10\x00\x04")))
         step = 8; /* FXT that comes word by word never takes the decoder's short way */
     if (trace.size % 16 == 0)
-        require_same_reading(whole, digest_of(trace, 0, 2), "jobs do not change the result");
+        require_same_reading(whole, digest_of(trace, 0, 2), false, "jobs do not change the result");
     else
-        require_same_reading(whole, digest_of(trace, step, 1), "read sizes do not matter");
+        require_same_reading(whole, digest_of(trace, step, 1), is_fxt(trace),
+                             "read sizes do not matter");
     return whole;
 }
 

@@ -12,7 +12,7 @@ MIB = 1 << 20
 EVENT = b'[{"ph":"i","ts":1,"name":"first"},\n'
 MAGIC = struct.pack("<Q", 0x0016547846040010)
 INSTANT = struct.pack("<4Q", 0x44, 1, 1, 1)
-HUGE_RECORD = struct.pack("<Q", 15 | (2**32 - 1) << 4)
+HUGE_RECORD = struct.pack("<3Q", 15 | (2**32 - 1) << 4 | 1 << 40, 0, (2**32 - 4) * 8)
 TOO_LARGE = "--max-event-size"
 
 

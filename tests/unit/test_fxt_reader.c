@@ -191,11 +191,43 @@ UNIT_TEST(the_faults_of_known_producers_are_mended)
           EVENT(4, 2, 0, 0, 0), 5, 3, 4);
 }
 
-UNIT_TEST(damage_costs_one_record)
+#define BEGIN(time, name) EVENT(2, 2, 0, 1, name), time
+
+UNIT_TEST(a_broken_record_within_whole_framing_costs_only_itself)
 {
     CHECK("0.002us 7:8 B <undefined string 9>\n",
-          "fxt-zero-size@64 fxt-broken-record@80 fxt-undefined-string@96 truncated@112 ", START, 0,
-          0, EVENT(2, 4, 0, 1, 1), 1, EVENT(2, 2, 0, 1, 9), 2, EVENT(2, 2, 0, 1, 1));
+          "fxt-broken-record@64 fxt-undefined-string@80 truncated@96 ", START, EVENT(2, 4, 0, 1, 1),
+          1, BEGIN(2, 9), EVENT(2, 2, 0, 1, 1));
+}
+
+UNIT_TEST(zeros_between_records_are_damage_that_cuts_no_record)
+{
+    CHECK("0.001us 7:8 B n\n0.002us 7:8 B k\n",
+          "fxt-zero-size@96 fxt-lost-definition@128 fxt-zero-size@144 ", START, RATE, 1000000000,
+          BEGIN(1, 1), 0, 0, BEGIN(2, 2), BEGIN(3, 9), 0);
+}
+
+UNIT_TEST(after_a_gap_a_table_that_is_rebound_is_not_trusted)
+{
+    /* String 2 is rebound before the gap, or after it. So string 1 may have been, inside it. */
+    CHECK("0.001us 7:8 B n\n0.003us 7:8 B y\n", "fxt-zero-size@112 fxt-lost-definition@128 ", START,
+          RATE, 1000000000, STRING(2, 1), TEXT("x"), BEGIN(1, 1), 0, 0, BEGIN(2, 1), STRING(2, 1),
+          TEXT("y"), BEGIN(3, 2));
+    CHECK("0.001us 7:8 B n\n", "fxt-zero-size@96 fxt-lost-definition@112 ", START, RATE, 1000000000,
+          BEGIN(1, 1), 0, 0, BEGIN(2, 1), STRING(2, 1), TEXT("y"));
+}
+
+UNIT_TEST(after_a_gap_the_provider_may_be_another)
+{
+    CHECK("0.001us 7:8 B n\n0.003us 7:8 B n\n",
+          "fxt-undefined-provider@96 fxt-zero-size@112 fxt-lost-definition@120 ", START, RATE,
+          1000000000, BEGIN(1, 1), SECTION(5), SECTION(0), 0, BEGIN(2, 1), SECTION(0), BEGIN(3, 1));
+    /* Most records use threads that this provider lacks. */
+    CHECK(
+        "0.001us 7:8 B n\n",
+        "fxt-zero-size@96 fxt-lost-definition@104 fxt-lost-definition@120 fxt-lost-definition@136 ",
+        START, RATE, 1000000000, BEGIN(1, 1), 0, BEGIN(2, 1), EVENT(2, 2, 0, 2, 1), 3,
+        EVENT(2, 2, 0, 3, 1), 4);
 }
 
 #define NOTE(version, size)                                                                        \
@@ -213,7 +245,9 @@ UNIT_TEST(notes_that_cannot_be_used_leave_the_standard_records)
 
 UNIT_TEST(a_record_that_claims_too_much_is_refused)
 {
-    const uint64_t words[] = {MAGIC, HEADER(15, 0xffffffff)};
+    /* Only a header that its blob's size agrees with is believed. */
+    CHECK("", "fxt-broken-record@8 ", MAGIC, HEADER(15, 0xffffffff));
+    const uint64_t words[] = {MAGIC, HEADER(15, 0xffffffff) | AT(40, 1), 0, AT(3, 0xffffffff - 3)};
     tk_buffer bytes = bytes_of(words, TK_COUNT(words));
     unit_trace trace = unit_read(tk_buffer_str(&bytes), 0, NULL);
     assert_int_equal(trace.status, TRACEKIT_ERROR_LIMIT);
@@ -233,7 +267,10 @@ int main(void)
         cmocka_unit_test(they_return_from_json_bit_for_bit),
         cmocka_unit_test(names_clock_bases_and_unknown_records),
         cmocka_unit_test(the_faults_of_known_producers_are_mended),
-        cmocka_unit_test(damage_costs_one_record),
+        cmocka_unit_test(a_broken_record_within_whole_framing_costs_only_itself),
+        cmocka_unit_test(zeros_between_records_are_damage_that_cuts_no_record),
+        cmocka_unit_test(after_a_gap_a_table_that_is_rebound_is_not_trusted),
+        cmocka_unit_test(after_a_gap_the_provider_may_be_another),
         cmocka_unit_test(notes_that_cannot_be_used_leave_the_standard_records),
         cmocka_unit_test(a_record_that_claims_too_much_is_refused),
     };

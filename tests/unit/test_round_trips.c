@@ -71,6 +71,14 @@ UNIT_TEST(variations_on_few_signatures_survive_fxt)
 }
 
 /* Read word by word, FXT never takes the decoder's short way. */
+static void assert_subsequence(const unit_trace *part, const unit_trace *whole)
+{
+    size_t found = 0;
+    for (size_t at = 0; at < UNIT_COUNT(*whole) && found < UNIT_COUNT(*part); at++)
+        found += tk_event_equal(UNIT_EVENT(*part, found), UNIT_EVENT(*whole, at));
+    assert_int_equal(found, UNIT_COUNT(*part));
+}
+
 UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
 {
     tk_options options = unit_options();
@@ -86,7 +94,12 @@ UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
         options.as_displayed = seed % 3 == 0;
         unit_trace short_way = unit_read(tk_buffer_str(&fxt), 0, &options);
         unit_trace long_way = unit_read(tk_buffer_str(&fxt), 8, &options);
-        unit_assert_same(&short_way, &long_way);
+        /* The event before a gap is taken back, unless a slow input has passed it on already. */
+        if (strstr(long_way.notices.data, "fxt-broken-record") ||
+            strstr(long_way.notices.data, "fxt-zero-size"))
+            assert_subsequence(&short_way, &long_way);
+        else
+            unit_assert_same(&short_way, &long_way);
         if (strlen(long_way.notices.data) < 500) /* beyond that a batch only counts */
             assert_string_equal(short_way.notices.data, long_way.notices.data);
         unit_trace_free(&long_way);

@@ -104,7 +104,7 @@ UNIT_TEST(a_file_that_was_changed_in_place_is_sorted_again)
     tk_put64(fxt.data + fxt.size - TK_SEAL_SIZE - 8, 500);
     unit_trace trace = unit_collect(tracekit_sort(reader_of(&fxt, NULL)));
     assert_lines(&trace, "0.500us -:- E\n1.000us -:- B\n");
-    assert_string_equal(trace.notices.data, "");
+    assert_contains(trace.notices.data, "fxt-broken-seal@");
     unit_trace_free(&trace);
     tk_buffer_free(&fxt);
 }

@@ -25,16 +25,32 @@
       "write UTF-8, and cut long strings between characters; repair puts U+FFFD for each bad "     \
       "byte",                                                                                      \
       .inside_event = true, .fix = "replaced invalid UTF-8 by U+FFFD", .is_left_in_event = true)   \
-    X(FXT_ZERO_SIZE, "fxt-zero-size", MENDED, ERROR,                                               \
-      "a header gives a size of 0, as zero padding does; it was skipped",                          \
-      "write only the used part of a buffer")                                                      \
+    X(FXT_ZERO_SIZE, "fxt-zero-size", LOST, ERROR,                                                 \
+      "zeros stand in place of records, as after a crash or a full disk; reading went on at the "  \
+      "next valid record",                                                                         \
+      "write only the used part of a buffer, or restore the file from a copy")                     \
     X(FXT_WRONG_SIZE, "fxt-wrong-size", MENDED, ERROR,                                             \
       "a record is too short for its inline strings, as ftfrs writes it; the strings' own "        \
       "lengths were used",                                                                         \
       "count every word of an inline string in both sizes", .inside_event = true)                  \
     X(FXT_BROKEN_RECORD, "fxt-broken-record", LOST, ERROR,                                         \
-      "a record's fields do not fit its size, and it was skipped; the file is damaged here",       \
-      "check the sizes that the producer writes; a record holds 4095 words")                       \
+      "a record is broken, or bytes are missing or repeated here; reading went on at the next "    \
+      "valid record",                                                                              \
+      "restore the file from a copy, or check the sizes that the producer writes (at most 4095 "   \
+      "words)")                                                                                    \
+    X(FXT_LOST_DEFINITION, "fxt-lost-definition", LOST, ERROR,                                     \
+      "an event's strings, thread or shape may have been in a damaged part of the file; it was "   \
+      "skipped",                                                                                   \
+      "restore the file from a copy")                                                              \
+    X(FXT_LOST_TICK_RATE, "fxt-lost-tick-rate", LOST, ERROR,                                       \
+      "the tick rate may have been in a damaged part of the file; ticks were read as "             \
+      "nanoseconds, so "                                                                           \
+      "times may be scaled wrongly",                                                               \
+      "restore the file from a copy")                                                              \
+    X(FXT_BROKEN_SEAL, "fxt-broken-seal", LOST, ERROR,                                             \
+      "the file does not match its seal, so it has changed since tracekit wrote it; any event "    \
+      "before this may be wrong",                                                                  \
+      "restore the file from a copy, or convert it again from its source")                         \
     X(FXT_UNDEFINED_STRING, "fxt-undefined-string", MENDED, ERROR,                                 \
       "a record uses a string that was never defined; a placeholder stands for it",                \
       "write a string record before its first use, and again after each provider info",            \

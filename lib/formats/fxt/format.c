@@ -4,6 +4,7 @@
 #include "formats/fxt/decoder.h"
 #include "formats/fxt/encoder.h"
 #include "formats/fxt/faults.h"
+#include "formats/fxt/read/framing.h"
 #include "formats/fxt/seal.h"
 #include "formats/table.h"
 
@@ -32,12 +33,22 @@ static tk_bid bid(tk_str start, bool is_all)
     return start.size >= 8 || is_all ? TK_BID_CERTAIN : TK_BID_NEEDS_MORE;
 }
 
+/* Without a hole to say that something is lost, it takes a longer run of records. */
+static bool is_remainder(tk_str start, bool after_hole)
+{
+    tk_fxt_bytes bytes = {start.data, start.size, false};
+    unsigned needed = after_hole ? 1 : 4 * TK_FXT_RUN_RECORDS;
+    size_t at = tk_fxt_find_run(bytes, 0, bytes.size);
+    return tk_fxt_count_records(bytes, &at, needed) == needed;
+}
+
 const tk_format tk_fxt_format = {
     .name = "fxt",
     .title = "FXT",
     .suffixes = {".fxt", ".ftf"},
     .is_binary = true,
     .bid = bid,
+    .is_remainder = is_remainder,
     .open_decoder = tk_fxt_decoder_open,
     .is_sealed = tk_fxt_is_sealed,
     .new_encoder = tk_fxt_encoder_new,

@@ -11,6 +11,9 @@
 /* Providers of this name, and the recorder's "tracekit-record", give no event. */
 #define TK_OWN_PROVIDER "tracekit"
 
+/* The empty string record that the encoder puts before each definition of a string. */
+#define TK_ENCODER_MARK tk_fxt_string_header(1, TK_FXT_MAX_STRING_INDEX, 0)
+
 /* A note starts with a varint: its operation, a flag, and the index of a shape. */
 typedef enum tk_note_operation {
     TK_NOTE_PART = 0, /* of a note that one blob cannot hold */

@@ -41,7 +41,7 @@ void tk_fxt_add_seal(tk_buffer *out, tk_sealed_bytes sealed)
 static tracekit_status read_through(const tk_input *input, const tk_options *options, uint64_t size,
                                     tk_sealed_bytes *read, tk_error *error)
 {
-    char *block = aligned_alloc(TK_CACHE_LINE, READ_SIZE); /* see make_room in read/decoder.c */
+    char *block = aligned_alloc(TK_CACHE_LINE, READ_SIZE); /* see make_room in read/bytes.c */
     if (!block)
         return tk_fail_memory(error);
     while (read->size < size && !error->status) {

@@ -173,8 +173,8 @@ TK_ALWAYS_INLINE const char *take_note(tk_fxt_reading *reading, const char *at, 
                                        uint64_t *index, tk_note_bytes *values)
 {
     size_t size = tk_fxt_bits(header, 32, 15);
-    if (tk_fxt_bits(header, 16, 16) != reading->note_name_ref || size + 8 > size_of(header) ||
-        tk_fxt_bits(header, 48, 8) != TK_FXT_RAW_BLOB)
+    if (tk_fxt_bits(header, 16, 16) != reading->note_name_ref ||
+        tk_fxt_words(size) * 8 + 8 != size_of(header) || header >> 47 != TK_FXT_RAW_BLOB << 1)
         return NULL;
     *values = (tk_note_bytes){at + 8, at + 8 + size, false};
     uint64_t head = tk_note_varint(values);
@@ -217,14 +217,15 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
         event->duration -= event->time;
     }
 
-    if (index == WITHOUT_NOTE)
-        index = reading->current_shapes[type];
+    bool has_note = index != WITHOUT_NOTE;
+    if (!has_note)
+        index = reading->current_shapes[type].index;
     const tk_shape *shape = index ? tk_fxt_shape_at(reading, index) : NULL;
     if (index &&
         !(shape && shape->is_simple && apply_shape(reading, shape, values, last_word, event)))
         return NULL;
-    if (!shape || !shape->takes_values)
-        reading->current_shapes[type] = (uint32_t)index;
+    if (has_note && (!shape || !shape->takes_values))
+        tk_fxt_set_current(reading, type, index);
     if (!shape || reading->options->as_displayed) {
         event->flags = tk_fxt_plain_flags(type, event->name, event->category, event->arg_count);
         if (type < TK_FXT_BEGIN || type > TK_FXT_COMPLETE)

@@ -31,6 +31,15 @@ static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_byte
     return true;
 }
 
+static void check_seal(tk_fxt_reading *reading, tk_str body)
+{
+    if (body.size != 12 ||
+        !tk_fxt_matches_seal(
+            reading,
+            (tk_sealed_bytes){tk_load64(body.data), (uint32_t)(tk_load64(body.data + 4) >> 32)}))
+        tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_SEAL), tk_fxt_offset(reading));
+}
+
 static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
 {
     uint64_t operation = head & TK_NOTE_OPERATION_MASK;
@@ -46,6 +55,8 @@ static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
                tk_fxt_take_member(reading, &key, tk_note_rest(&body), head & TK_NOTE_CONTINUES) &&
                !was_in_member;
     }
+    if (operation == TK_NOTE_SEAL)
+        check_seal(reading, tk_note_rest(&body));
     if (operation == TK_NOTE_SEAL || operation == TK_NOTE_EXTENSION)
         return !was_in_member;
     if (operation == TK_NOTE_ALONE)
@@ -57,9 +68,14 @@ static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
     return !was_in_member;
 }
 
+static bool awaits_record(const tk_fxt_reading *reading)
+{
+    return reading->pending == TK_PENDING_SHAPE || reading->pending == TK_PENDING_HIDE;
+}
+
 static bool take_payload(tk_fxt_reading *reading, tk_str payload)
 {
-    bool was_pending = reading->pending != TK_PENDING_NOTHING;
+    bool was_pending = awaits_record(reading);
     reading->pending = TK_PENDING_NOTHING;
     tk_note_bytes bytes = tk_note_bytes_of(payload.data, payload.size);
     uint64_t head = tk_note_varint(&bytes);
@@ -106,45 +122,74 @@ bool tk_fxt_take_note(tk_fxt_reading *reading, tk_fxt_record *record)
 
 bool tk_fxt_drop_open_notes(tk_fxt_reading *reading)
 {
-    bool any = reading->pending || reading->has_parts || reading->in_member;
+    bool any = awaits_record(reading) || reading->has_parts || reading->in_member;
     reading->pending = TK_PENDING_NOTHING;
     reading->has_parts = false;
     tk_fxt_close_member(reading);
     return any;
 }
 
+/* In a damaged file, or in the encoder's, an undefined ref means that its definition was lost. */
+static bool has_lost_definition(const tk_fxt_reading *reading, const tk_fxt_record *record)
+{
+    const uint64_t undefined = UINT64_C(1) << TK_FAULT_FXT_UNDEFINED_STRING |
+                               UINT64_C(1) << TK_FAULT_FXT_UNDEFINED_THREAD |
+                               UINT64_C(1) << TK_FAULT_FXT_BROKEN_NOTE;
+    return TK_UNLIKELY(record->faults & undefined) &&
+           (reading->is_damaged || reading->author == TK_FXT_BY_ENCODER);
+}
+
+/* Returns false if the event stays as it was recorded. */
+static bool apply_shape(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event,
+                        unsigned type, uint64_t last_word, tk_fxt_pending pending)
+{
+    bool is_event = type < TK_FXT_EVENT_TYPES;
+    uint64_t current = is_event ? reading->current_shapes[type].index : 0;
+    uint64_t head = pending ? reading->pending_head : current << TK_NOTE_INDEX_SHIFT;
+    uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
+    if (index == 0 && !(head & TK_NOTE_DEFINES)) {
+        if (is_event && pending == TK_PENDING_SHAPE)
+            tk_fxt_set_current(reading, type, 0);
+        return false;
+    }
+    tk_note_bytes values = tk_note_bytes_of(reading->note.data, pending ? reading->note.size : 0);
+    const tk_shape *shape = take_shape(reading, head, &values);
+    if (is_event && index &&
+        (shape ? !shape->takes_values : reading->is_damaged && values.at == values.end))
+        tk_fxt_set_current(reading, type, shape ? index : TK_LOST_SHAPE);
+    tk_event as_recorded = *event;
+    bool applies = shape && tk_shape_apply(shape, values, last_word, event, &reading->batch->arena);
+    if (TK_LIKELY(applies && !reading->options->as_displayed)) {
+        tk_fxt_settle_length(reading, event);
+        return true;
+    }
+    if (!applies)
+        tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
+    *event = as_recorded;
+    return false;
+}
+
 bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event *event,
                         unsigned type, uint64_t last_word)
 {
-    uint32_t unused = 0;
-    uint32_t *current = type < TK_FXT_EVENT_TYPES ? &reading->current_shapes[type] : &unused;
     tk_fxt_pending pending = reading->pending;
     reading->pending = TK_PENDING_NOTHING;
-    bool as_displayed = reading->options->as_displayed;
-    if (pending == TK_PENDING_HIDE && !as_displayed)
+    if (pending == TK_PENDING_HIDE && !reading->options->as_displayed) {
+        if (has_lost_definition(reading, record))
+            record->faults = 0;
         return false;
-    uint64_t head = pending ? reading->pending_head : (uint64_t)*current << TK_NOTE_INDEX_SHIFT;
-    uint64_t index = head >> TK_NOTE_INDEX_SHIFT;
-    if (index == 0 && !(head & TK_NOTE_DEFINES)) {
-        *current = pending == TK_PENDING_HIDE ? *current : 0;
-    } else {
-        tk_note_bytes values =
-            tk_note_bytes_of(reading->note.data, pending ? reading->note.size : 0);
-        const tk_shape *shape = take_shape(reading, head, &values);
-        if (shape && index && !shape->takes_values)
-            *current = (uint32_t)index;
-        tk_event as_recorded = *event;
-        bool applies =
-            shape && tk_shape_apply(shape, values, last_word, event, &reading->batch->arena);
-        if (TK_LIKELY(applies && !as_displayed)) {
-            tk_fxt_settle_length(reading, event);
-            return true;
-        }
-        if (!applies)
-            tk_fxt_mark_fault(record, TK_FAULT_FXT_BROKEN_NOTE);
-        *event = as_recorded;
     }
-    if (type < TK_FXT_EVENT_TYPES)
+    bool is_lost = pending == TK_PENDING_LOST;
+    bool is_shaped = !is_lost && apply_shape(reading, record, event, type, last_word, pending);
+    if (is_lost || has_lost_definition(reading, record)) {
+        /* A blob whose name is lost may be a note about the next record, which then counts. */
+        bool may_be_note = tk_fxt_bits(record->header, 0, 4) == TK_FXT_BLOB &&
+                           reading->author == TK_FXT_BY_ENCODER;
+        reading->pending = may_be_note ? TK_PENDING_LOST : TK_PENDING_NOTHING;
+        record->faults = may_be_note ? 0 : UINT64_C(1) << TK_FAULT_FXT_LOST_DEFINITION;
+        return false;
+    }
+    if (!is_shaped && type < TK_FXT_EVENT_TYPES)
         tk_fxt_add_plain_fields(reading, event, last_word);
     return true;
 }

@@ -13,6 +13,8 @@ typedef struct tk_fxt_record {
     const char *at;
     const char *end;
     bool is_swapped;
+    bool is_valid; /* strictly: see framing.h */
+    bool is_junk;  /* these bytes only seemed to be a record */
     bool is_broken;
     uint64_t faults; /* a bit for each that was met */
 } tk_fxt_record;

@@ -14,7 +14,7 @@ static bool charge(tk_fxt_reading *reading, size_t bytes)
     if (reading->table_bytes <= MOST_TABLE_BYTES)
         return true;
     tk_fail_at(reading->error, TRACEKIT_ERROR_LIMIT, reading->name,
-               (tk_place){.offset = reading->offset + reading->at},
+               (tk_place){.offset = tk_fxt_offset(reading)},
                "the providers' tables are larger than the limit of 256 MiB");
     return false;
 }
@@ -26,7 +26,7 @@ static void undefine(tk_fxt_reading *reading, tk_fxt_entry *entry)
     *entry = (tk_fxt_entry){0};
 }
 
-void tk_fxt_clear_table(tk_fxt_reading *reading, tk_fxt_table *table)
+static void clear_table(tk_fxt_reading *reading, tk_fxt_table *table)
 {
     for (tk_fxt_entry **page = table->pages; table->page_count; page++) {
         if (!*page)
@@ -76,9 +76,47 @@ void tk_fxt_define_thread(tk_fxt_reading *reading, size_t index, uint64_t pid, u
     provider->threads.items[index] = reading->last_threads[index] = (tk_fxt_thread){pid, tid, true};
 }
 
+bool tk_fxt_rebinds_string(const tk_fxt_reading *reading, size_t index, tk_str text)
+{
+    const tk_fxt_entry *entry = tk_fxt_entry_at(&reading->provider->strings, index);
+    return entry && entry->own.data && !tk_str_equal(entry->own, text);
+}
+
+bool tk_fxt_rebinds_thread(const tk_fxt_reading *reading, size_t index, uint64_t pid, uint64_t tid)
+{
+    const tk_fxt_thread *threads = reading->provider->threads.items;
+    return tk_fxt_has_thread(reading, index) &&
+           (threads[index].pid != pid || threads[index].tid != tid);
+}
+
+void tk_fxt_undefine_since(tk_fxt_reading *reading, uint64_t offset)
+{
+    for (size_t at = 0; at < TK_COUNT(reading->definitions); at++) {
+        tk_fxt_definition made = reading->definitions[at];
+        if (made.end < offset)
+            continue;
+        tk_fxt_entry *entry = tk_fxt_entry_at(&reading->provider->strings, made.index);
+        if (!made.is_thread && entry)
+            undefine(reading, entry);
+        else if (made.is_thread && tk_fxt_has_thread(reading, made.index))
+            reading->provider->threads.items[made.index].is_defined = false;
+    }
+}
+
+void tk_fxt_forget_rebound(tk_fxt_reading *reading)
+{
+    if (reading->rebinds_strings) {
+        clear_table(reading, &reading->provider->strings);
+        reading->note_name_ref = TK_FXT_NO_REF;
+    }
+    for (size_t index = 0; reading->rebinds_threads && index < reading->provider->threads.count;
+         index++)
+        reading->provider->threads.items[index].is_defined = false;
+}
+
 static void clear_provider(tk_fxt_reading *reading, tk_fxt_provider *provider)
 {
-    tk_fxt_clear_table(reading, &provider->strings);
+    clear_table(reading, &provider->strings);
     reading->table_bytes -= provider->threads.count * sizeof(tk_fxt_thread);
     free(provider->threads.items);
     *provider = (tk_fxt_provider){0};
@@ -94,12 +132,14 @@ bool tk_fxt_select_provider(tk_fxt_reading *reading, uint64_t id, bool afresh)
         return true;
     }
     reading->provider = provider;
+    reading->provider_id = id;
+    reading->last_string = 0;
     if (added)
         charge(reading, 4 * sizeof *provider);
     if (afresh)
         clear_provider(reading, provider);
     reading->note_name_ref = TK_FXT_NO_REF;
-    tk_fxt_clear_table(reading, &reading->shapes);
+    clear_table(reading, &reading->shapes);
     memset(reading->current_shapes, 0, sizeof reading->current_shapes);
     return !added;
 }
@@ -110,7 +150,7 @@ void tk_fxt_forget_providers(tk_fxt_reading *reading)
     for (tk_fxt_provider *each; (each = tk_word_map_next(&reading->providers, &cursor, NULL));)
         clear_provider(reading, each);
     tk_word_map_free(&reading->providers);
-    tk_fxt_clear_table(reading, &reading->shapes);
+    clear_table(reading, &reading->shapes);
     reading->provider = NULL;
     reading->table_bytes = 0;
     reading->last_tick_rate = TK_FXT_NANOSECOND_RATE;
@@ -155,6 +195,8 @@ int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint6
         provider->tick_rate = reading->last_tick_rate;
         if (provider->tick_rate != TK_FXT_NANOSECOND_RATE)
             tk_fxt_mark_fault(record, TK_FAULT_FXT_EARLY_TICK_RATE);
+        else if (reading->is_damaged && reading->author != TK_FXT_BY_ENCODER)
+            tk_fxt_diagnose(reading, TK_FXT_FAULT(LOST_TICK_RATE), tk_fxt_offset(reading));
     }
     uint64_t rate = provider->tick_rate;
     tk_u128 time = tk_fxt_nanoseconds(ticks, rate);

@@ -7,11 +7,20 @@
 bool tk_fxt_select_provider(tk_fxt_reading *reading, uint64_t id, bool afresh);
 void tk_fxt_forget_providers(tk_fxt_reading *reading);
 void tk_fxt_define(tk_fxt_reading *reading, tk_fxt_table *table, size_t index, tk_str bytes);
-void tk_fxt_clear_table(tk_fxt_reading *reading, tk_fxt_table *table);
 void tk_fxt_define_thread(tk_fxt_reading *reading, size_t index, uint64_t pid, uint64_t tid);
 tk_str tk_fxt_other_string(tk_fxt_reading *reading, tk_fxt_record *record, unsigned ref);
 tk_fxt_thread tk_fxt_undefined_thread(tk_fxt_reading *reading, tk_fxt_record *record, unsigned ref);
 int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint64_t ticks);
+
+/* Whether the index is defined, and as something else. */
+bool tk_fxt_rebinds_string(const tk_fxt_reading *reading, size_t index, tk_str text);
+bool tk_fxt_rebinds_thread(const tk_fxt_reading *reading, size_t index, uint64_t pid, uint64_t tid);
+
+/* Takes back the latest strings and threads whose records end at that offset or later. */
+void tk_fxt_undefine_since(tk_fxt_reading *reading, uint64_t offset);
+
+/* Empties the provider's strings, or its threads, if the producer is known to rebind them. */
+void tk_fxt_forget_rebound(tk_fxt_reading *reading);
 
 static inline tk_u128 tk_fxt_nanoseconds(uint64_t ticks, uint64_t rate)
 {

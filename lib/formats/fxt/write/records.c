@@ -38,7 +38,7 @@ static TK_NEVER_INLINE tk_string_ref define_string(tk_records *records, tk_str t
     if (!at || entry == TK_MAP_ABSENT)
         return (tk_string_ref){0};
     /* Without an empty string before it, Tracy gives a string the tail of a longer one. */
-    at = tk_put64(at, tk_fxt_string_header(1, TK_FXT_MAX_STRING_INDEX, 0));
+    at = tk_put64(at, TK_ENCODER_MARK);
     at = tk_put64(at, tk_fxt_string_header(words, entry + 1, text.size));
     tk_buffer_commit(records->out, tk_put_stream(at, text.data, text.size));
     return (tk_string_ref){.ref = (uint16_t)(entry + 1)};

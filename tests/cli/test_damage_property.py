@@ -7,7 +7,6 @@ TRACEKIT_DAMAGE_SEED chooses other ones.
 import json
 import os
 import random
-import unittest
 
 from damage import KINDS, Damage, Subject
 from harness import TRACEKIT, CommandTest, span

@@ -7,7 +7,6 @@ TRACEKIT_DAMAGE_SEED chooses other ones.
 import json
 import os
 import random
-import unittest
 
 from damage import KINDS, Damage, Subject
 from harness import TRACEKIT, CommandTest, span
@@ -98,7 +97,6 @@ class DamagePropertyTest(CommandTest):
     def fxt(self):
         return self.tracekit("convert", "-", "--format", "fxt", stdin=ARRAY).stdout
 
-    @unittest.skip("the FXT reader does not yet find its framing again")
     def test_fxt(self):
         for damage, outcome in self.trials("t.fxt", self.fxt()):
             with self.subTest(damage):

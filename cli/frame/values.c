@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include <tracekit/options.h>
+
 #define DIGITS "0123456789"
 #define TOO_LARGE "it is too large"
 
@@ -16,24 +18,6 @@ typedef struct unit {
 static const unit time_units[] = {
     {"ns", 1},       {"us", 1000},      {"\xc2\xb5s", 1000},  {"\xce\xbcs", 1000},
     {"ms", 1000000}, {"s", 1000000000}, {"min", 60000000000}, {"h", 3600000000000},
-    {NULL, 0},
-};
-
-static const unit size_units[] = {
-    {"", 1},
-    {"B", 1},
-    {"K", 1ULL << 10},
-    {"KiB", 1ULL << 10},
-    {"KB", 1000},
-    {"M", 1ULL << 20},
-    {"MiB", 1ULL << 20},
-    {"MB", 1000000},
-    {"G", 1ULL << 30},
-    {"GiB", 1ULL << 30},
-    {"GB", 1000000000},
-    {"T", 1ULL << 40},
-    {"TiB", 1ULL << 40},
-    {"TB", 1000000000000},
     {NULL, 0},
 };
 
@@ -87,14 +71,10 @@ const char *cli_parse_duration(const char *text, int64_t *nanoseconds)
 
 const char *cli_parse_size(const char *text, uint64_t *bytes)
 {
-    uint64_t worth = unit_factor(text, size_units);
-    int64_t size = 0;
-    if (worth > 0 && !multiply(text, worth, &size))
+    tracekit_status status = tracekit_parse_size(text, bytes);
+    if (status == TRACEKIT_ERROR_LIMIT)
         return TOO_LARGE;
-    if (size == 0)
-        return "give a size above 0, such as 512K, 64M or 2G";
-    *bytes = (uint64_t)size;
-    return NULL;
+    return status == TRACEKIT_OK ? NULL : "give a size above 0, such as 512K, 64M or 2G";
 }
 
 const char *cli_parse_count(const char *text, int *count)

@@ -112,4 +112,10 @@ TRACEKIT_API tracekit_format tracekit_format_for_writing(tracekit_format format)
 TRACEKIT_API tracekit_format tracekit_format_of_name(const char *name);
 TRACEKIT_API tracekit_compression tracekit_compression_of_name(const char *name);
 
+/*
+ * Reads a size as the command does: "64M", "1.5GiB", or in powers of 1000 "16MB".
+ * TRACEKIT_ERROR_USAGE unless it is a size above 0, and TRACEKIT_ERROR_LIMIT from 2^63 bytes.
+ */
+TRACEKIT_API tracekit_status tracekit_parse_size(const char *text, uint64_t *bytes);
+
 #endif

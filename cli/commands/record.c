@@ -17,6 +17,7 @@ static struct {
     int sample_rate;
     int64_t min_duration;
     int max_depth;
+    bool raw_commands;
     bool recover;
 } given = {.max_depth = -1};
 
@@ -86,8 +87,12 @@ static const cli_option recording_options[] = {
      .help = "keep only the latest SIZE of each process's events",
      .take = cli_take_size,
      .target = &given.ring},
+    {.name = "raw-commands",
+     .help = "keep what looks like a password, token or key in command lines",
+     .take = cli_take_flag,
+     .target = &given.raw_commands},
     {.name = "recover",
-     .help = "run nothing, and write the recording for this output that was interrupted",
+     .help = "run nothing, and write an interrupted recording: RECORDING, or that for this output",
      .take = cli_take_flag,
      .target = &given.recover},
     {0},
@@ -145,7 +150,7 @@ static void say_what_was_recorded(const tracekit_launch *launch, const char *pat
              samples ? " --samples" : "");
 }
 
-static int write_trace(tracekit_launch *launch, const char *path)
+static int write_trace(tracekit_launch *launch, const char *path, const char *name)
 {
     cli_catch_signals();
     signal(SIGPIPE, SIG_IGN);
@@ -155,28 +160,34 @@ static int write_trace(tracekit_launch *launch, const char *path)
     cli_free_guarded_writer(writer);
     if (status != TRACEKIT_OK)
         return cli_error(CLI_TROUBLE,
-                         "%s; the recording is kept for tracekit record --recover -o %s",
-                         tracekit_launch_message(launch), path);
+                         "%s; the recording is kept for tracekit record --recover -o %s %s, "
+                         "which can write it elsewhere too",
+                         tracekit_launch_message(launch), path, name);
     say_what_was_recorded(launch, path);
     return CLI_DONE;
 }
 
 static int run(int count, char **operands)
 {
-    if (given.recover == (count > 0))
+    if (given.recover ? count > 1 : count == 0)
         return cli_usage_error(given.recover ? "--recover runs no command"
                                              : "there is no command to record");
     const char *path = cli_settings.output ? cli_settings.output : "trace.fxt";
     int status = check_output(path);
     if (status != CLI_DONE)
         return status;
-    tracekit_launch *launch = tracekit_launch_new(path, cli_options());
+    const char *name = given.recover && count ? operands[0] : path;
+    tracekit_launch *launch = tracekit_launch_new(name, cli_options());
+    tracekit_launch_set_raw_commands(launch, given.raw_commands);
     tracekit_status recorded =
         given.recover ? tracekit_launch_recover(launch) : record(launch, operands);
-    status = recorded == TRACEKIT_OK ? write_trace(launch, path)
+    status = recorded == TRACEKIT_OK ? write_trace(launch, path, name)
                                      : cli_report(recorded, tracekit_launch_message(launch));
     int of_command = tracekit_launch_exit_status(launch);
+    int killer = tracekit_launch_signal(launch);
     tracekit_launch_free(launch);
+    if (killer)
+        cli_die_like_command(killer);
     return of_command > 0 ? of_command : status;
 }
 
@@ -185,13 +196,14 @@ const cli_command cli_record_command = {
     .topic = CLI_TOPIC_RECORD,
     .summary = "trace a command, its children and its threads into one file",
     .usage = "[--] COMMAND [ARGUMENT]...\n"
-             "--recover",
+             "--recover [RECORDING]",
     .description =
         "Runs a command and records each of its processes and threads as a span, with arguments, "
         "exit status, CPU time, peak memory and an arrow from its parent. Programs that use "
         "libtracekit add their events, and those built with -finstrument-functions their calls.\n"
         "The streams, the terminal and the exit status are the command's own. Environment "
-        "variables and the data read or written are never recorded.",
+        "variables and the data read or written are never recorded, and secrets in command lines "
+        "are masked.",
     .examples = "tracekit record -o build.fxt -- make -j4\n"
                 "# Where does it wait?\n"
                 "tracekit record --wrap io,locks,sleep --min-duration 100us -- python3 job.py\n"

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -54,4 +55,16 @@ tracekit_status cli_run_relaying_signals(tracekit_launch *launch, char **command
         sigaction(relayed[i], &before[i], NULL);
     running = NULL;
     return status;
+}
+
+void cli_die_like_command(int number)
+{
+    /* A core of ours would replace the command's. */
+    prctl(PR_SET_DUMPABLE, 0);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
 }

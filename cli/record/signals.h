@@ -7,4 +7,7 @@
 /* Starts the command and waits for it. Afterwards signals act as they did before. */
 tracekit_status cli_run_relaying_signals(tracekit_launch *launch, char **command);
 
+/* Dies by the signal that killed the command: only that stops a shell's loop on Ctrl-C. */
+void cli_die_like_command(int number);
+
 #endif

@@ -17,6 +17,7 @@
 #ifndef TRACEKIT_LAUNCH_H
 #define TRACEKIT_LAUNCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "options.h"
@@ -65,6 +66,9 @@ TRACEKIT_API void tracekit_launch_set_min_duration(tracekit_launch *launch, int6
 /* Leaves out instrumented functions that nest deeper, from 1 to 4,000. Default: 1,024. */
 TRACEKIT_API void tracekit_launch_set_max_depth(tracekit_launch *launch, unsigned depth);
 
+/* Whether command lines keep their secrets, until the write. Default: false, which masks them. */
+TRACEKIT_API void tracekit_launch_set_raw_commands(tracekit_launch *launch, bool raw);
+
 /* Where libtracekit-preload.so is. Default, and for NULL: it is looked for beside libtracekit. */
 TRACEKIT_API void tracekit_launch_set_preload(tracekit_launch *launch, const char *path);
 
@@ -83,15 +87,19 @@ TRACEKIT_API tracekit_status tracekit_launch_wait(tracekit_launch *launch);
  */
 TRACEKIT_API int tracekit_launch_exit_status(const tracekit_launch *launch);
 
+/* The signal that killed the command, or 0. */
+TRACEKIT_API int tracekit_launch_signal(const tracekit_launch *launch);
+
 /*
  * In place of the start and the wait, takes over the latest recording of this name that was never
- * written. TRACEKIT_ERROR_MISSING if there is none.
+ * written. The name may also be the recording's folder. TRACEKIT_ERROR_MISSING if there is none,
+ * with a notice for each recording of another name.
  */
 TRACEKIT_API tracekit_status tracekit_launch_recover(tracekit_launch *launch);
 
 /*
- * Writes the trace and closes the writer, whose error becomes the launch's. Success removes the
- * folder; after a failure the recording can still be recovered.
+ * Writes the trace and closes the writer, whose error becomes the launch's. A file is its owner's
+ * alone. Success removes the folder; after a failure the recording can still be recovered.
  */
 TRACEKIT_API tracekit_status tracekit_launch_write(tracekit_launch *launch,
                                                    tracekit_writer *writer);

@@ -73,6 +73,12 @@ tracekit_status tk_writer_write(tracekit_writer *writer, const tk_batch *batch)
     return take(writer, batch);
 }
 
+void tk_writer_keep_private(tracekit_writer *writer)
+{
+    if (writer && writer->output)
+        tk_output_restrict(writer->output, S_IRWXU, 0);
+}
+
 const tk_error *tk_writer_error(const tracekit_writer *writer)
 {
     return &writer->error;

@@ -9,6 +9,9 @@
 /* Writes the batch's events, which stay the caller's. */
 tracekit_status tk_writer_write(tracekit_writer *writer, const tk_batch *batch);
 
+/* Makes a file that the writer has opened its owner's alone. Accepts NULL. */
+void tk_writer_keep_private(tracekit_writer *writer);
+
 const tk_error *tk_writer_error(const tracekit_writer *writer);
 
 #endif

@@ -4,9 +4,15 @@
 
 #include "base/number_parse.h"
 
+/* The FXT provider of the recorder's own records. */
+#define TK_RECORDER_PROVIDER "tracekit-record"
+
 /* An instant with the "count" of the events that a recording lost. */
 #define TK_LOSS_CATEGORY "tracekit"
 #define TK_LOSS_NAME "events lost"
+
+/* An empty FXT blob of this name says that a flight recorder has dropped its oldest events. */
+#define TK_RING_WRAPPED_NAME "tracekit.ring_wrapped"
 
 /* An instant named by the interrupted function, with "weight" and maybe "activity". */
 #define TK_SAMPLE_CATEGORY "tracekit.sample"

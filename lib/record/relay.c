@@ -4,6 +4,7 @@
 #include "record/core/kernel.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
+#include "record/own_threads.h"
 #include "record/relay_chunk.h"
 
 enum {
@@ -55,6 +56,13 @@ static void settle(relay *self, bool succeeded)
     self->unconfirmed = 0;
 }
 
+/* It is declared once. */
+static void drop_wall_clock(relay *self)
+{
+    self->preamble[1] = tk_fxt_header(TK_FXT_INITIALIZATION, 2);
+    self->preamble_words = 3;
+}
+
 static void pass_on_batch(relay *self, tk_locked *locked)
 {
     if (self->batch.size == 0)
@@ -65,9 +73,7 @@ static void pass_on_batch(relay *self, tk_locked *locked)
     if (!succeeded || self->output.sink)
         settle(self, succeeded);
     self->batch.size = 0;
-    /* The wall clock is declared once. */
-    self->preamble[1] = tk_fxt_header(TK_FXT_INITIALIZATION, 2);
-    self->preamble_words = 3;
+    drop_wall_clock(self);
 }
 
 static void add_to_batch(relay *self, tk_relay_chunk *chunk)
@@ -130,14 +136,6 @@ static void flush_output(relay *self, tk_locked *locked)
     settle(self, succeeded);
 }
 
-/* A program whose main thread has called pthread_exit ends only with its last thread. */
-static bool is_last_thread(void)
-{
-    char status[4096];
-    tk_kernel_read_text("/proc/self/status", status, sizeof status);
-    return strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t2\n");
-}
-
 static void relay_until_closed(relay *self, tk_locked *locked)
 {
     int64_t flushed_at = tk_system_time(CLOCK_MONOTONIC);
@@ -158,7 +156,7 @@ static void relay_until_closed(relay *self, tk_locked *locked)
             tk_wait(&self->work, TK_MIN(left, (int64_t)TK_SECOND));
         } else {
             checked_at = now;
-            self->is_closing = is_last_thread();
+            self->is_closing = tk_only_own_threads_remain();
         }
     }
 }
@@ -173,6 +171,7 @@ static void *run_relay(void *context)
 {
     relay *self = context;
     tk_inside++;
+    tk_own_thread_begin();
     tk_locked locked;
     tk_lock(&locked);
     relay_until_closed(self, &locked);
@@ -190,6 +189,7 @@ static void *run_relay(void *context)
     tk_unlock(&locked);
     if (is_abandoned)
         free_relay(self);
+    tk_own_thread_end();
     return NULL;
 }
 
@@ -292,6 +292,21 @@ static void forget(void)
     current = NULL;
 }
 
+/*
+ * Makes a file a trace at once, should the program exec or die before the first flush. Near a limit
+ * on its size that is left to the relay's thread, which SIGXFSZ cannot kill.
+ */
+static void begin_file(relay *self)
+{
+    if (!self->output.file.is_regular ||
+        !tk_kernel_allows_size(self->output.file.size + BATCH_SIZE))
+        return;
+    tk_str preamble = tk_str_of((char *)self->preamble, self->preamble_words * sizeof(uint64_t));
+    if (tk_relay_output_write(&self->output, preamble))
+        tk_relay_output_flush(&self->output);
+    drop_wall_clock(self);
+}
+
 const tk_sink *tk_relay_open(const tk_relay_output *output, tk_error *error)
 {
     static const tk_sink sink = {.begins = TK_BEGINS_CONTESTED,
@@ -309,7 +324,11 @@ const tk_sink *tk_relay_open(const tk_relay_output *output, tk_error *error)
     self->last_link = &self->first;
     self->preamble[0] = TK_FXT_MAGIC;
     self->preamble_words = (size_t)(tk_put_clock(self->preamble + 1) - self->preamble);
+    if (tk_session.plan.appends)
+        drop_wall_clock(self);
+    begin_file(self);
     if (!tk_start_deaf_thread(&self->thread, run_relay, self)) {
+        tracekit_writer_free(self->output.writer);
         tk_fail(error, TRACEKIT_ERROR_MEMORY, "cannot start the thread that writes the trace");
         free_relay(self);
         return NULL;

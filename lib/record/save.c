@@ -45,6 +45,7 @@ static void write_snapshot(snapshot *copy, tk_error *error)
     tk_path_make_folders(copy->path);
     tracekit_source *source = tracekit_read_memory(copy->words, copy->size, "the ring", NULL);
     tracekit_writer *writer = tracekit_write_path(copy->path, &options);
+    tk_writer_keep_private(writer);
     tracekit_writer_close_with(writer, source);
     if (writer)
         tk_fail_like(error, tk_writer_error(writer));

@@ -15,17 +15,17 @@ typedef struct wish {
     const tracekit_options *options;
     uint64_t ring_size;
     bool follows_environment;
+    bool appends;
 } wish;
 
 /* The part of the session's plan that only this file needs. */
 static tk_relay_output output;
-static bool is_from_environment;
 static bool program_is_starting;
 
-static bool wants_plain_fxt(void)
+static bool is_plain_fxt(const tk_options *options)
 {
-    return output.options.format == TRACEKIT_FORMAT_FXT &&
-           output.options.compression == TRACEKIT_COMPRESSION_NONE;
+    return options->format == TRACEKIT_FORMAT_FXT &&
+           options->compression == TRACEKIT_COMPRESSION_NONE;
 }
 
 static const tk_sink *open_in_file(tk_error *error)
@@ -37,7 +37,7 @@ static const tk_sink *open_in_file(tk_error *error)
                 output.file.path);
         return NULL;
     }
-    if (wants_plain_fxt() && tk_trace_file_is_local(&output.file)) {
+    if (is_plain_fxt(&output.options) && tk_trace_file_is_local(&output.file)) {
         const tk_sink *sink = tk_file_sink_open(&output.file, error);
         /* That is how mmap says that this file system cannot do it. */
         if (sink || errno != ENODEV)
@@ -89,7 +89,8 @@ static tracekit_status make_plan(const wish *asked, tk_error *error)
     choose_format(&output.options, asked->path);
     tk_plan *plan = &tk_session.plan;
     plan->ring_size = asked->ring_size;
-    plan->is_inherited = asked->follows_environment;
+    plan->is_inherited = plan->is_from_environment = asked->follows_environment;
+    plan->appends = asked->appends;
     plan->is_for_children = plan->ring_size > 0;
     plan->open = plan->ring_size ? open_ring_in_memory : open_relay;
     if (plan->ring_size && plan->ring_size < TK_SMALLEST_RING)
@@ -97,7 +98,7 @@ static tracekit_status make_plan(const wish *asked, tk_error *error)
     if (!asked->path)
         return TRACEKIT_OK;
     plan->open = open_path;
-    if (plan->ring_size && !wants_plain_fxt())
+    if (plan->ring_size && !is_plain_fxt(&output.options))
         return tk_fail(error, TRACEKIT_ERROR_USAGE,
                        "a ring is plain FXT, so it cannot be %s; name it .fxt", asked->path);
     if (!asked->path[0])
@@ -110,29 +111,41 @@ static tracekit_status make_plan(const wish *asked, tk_error *error)
 static void protect_from_children(void)
 {
     const char *pattern = tk_session.plan.pattern;
-    if (!tk_session.plan.is_for_children)
-        tk_environment_divert_children(NULL);
-    else if (!tk_pattern_has(pattern, 'p') && !tk_pattern_has(pattern, 't'))
-        tk_environment_divert_children(pattern);
+    bool get_files = tk_session.plan.is_for_children;
+    if (!get_files || (!tk_pattern_has(pattern, 'p') && !tk_pattern_has(pattern, 't')))
+        tk_environment_divert_children(pattern, get_files);
+}
+
+/* A plugin that is loaded again continues its FXT file or its stream. Else it is like a child. */
+static tracekit_status read_environment(wish *asked, tk_error *error)
+{
+    asked->path = tk_environment_output();
+    const char *left = tk_environment_left_output();
+    if (!asked->path && !left)
+        return TRACEKIT_OK;
+    TK_TRY(tk_environment_ring_size(&asked->ring_size, error));
+    tk_options options = *tk_options_or_default(asked->options);
+    choose_format(&options, left);
+    asked->appends = left && (!asked->path || (is_plain_fxt(&options) && !asked->ring_size));
+    asked->path = asked->appends ? left : asked->path;
+    return TRACEKIT_OK;
 }
 
 /* Needs the lock, and an idle session. */
 static tracekit_status begin(wish asked)
 {
     tk_session.error = tk_session.refusal = (tk_error){0};
-    if (asked.follows_environment) {
-        asked.path = tk_environment_output();
-        if (!asked.path)
-            return TRACEKIT_OK;
-        if (!tk_environment_ring_size(&asked.ring_size))
-            return tk_fail(&tk_session.error, TRACEKIT_ERROR_USAGE,
-                           "TRACEKIT_RING is not a size such as 16M");
+    tk_error *error = &tk_session.error;
+    if (asked.follows_environment && read_environment(&asked, error) == TRACEKIT_OK && !asked.path)
+        return TRACEKIT_OK;
+    if (error->status || make_plan(&asked, error) != TRACEKIT_OK) {
+        if (asked.follows_environment)
+            tk_session_complain(error);
+        return error->status;
     }
-    TK_TRY(make_plan(&asked, &tk_session.error));
-    is_from_environment = asked.follows_environment;
     tk_session_plan();
     tk_session_open();
-    if (tk_session.sink && is_from_environment)
+    if (tk_session.sink && asked.follows_environment)
         protect_from_children();
     return tk_session.error.status;
 }
@@ -140,7 +153,7 @@ static tracekit_status begin(wish asked)
 void tk_record_follow_environment(void)
 {
     tk_environment_follow();
-    if (tk_session.phase == TK_SESSION_IDLE && !program_is_starting)
+    if (tk_session.phase == TK_SESSION_IDLE && !program_is_starting && !tk_is_sandboxed)
         begin((wish){.follows_environment = true});
 }
 
@@ -149,8 +162,9 @@ static tracekit_status begin_if_allowed(const wish *asked)
 {
     program_is_starting = true;
     tk_session_wake();
-    if (tk_session.plan.is_imposed)
+    if (tk_session.plan.is_imposed || tk_is_sandboxed)
         return TRACEKIT_OK;
+    bool is_from_environment = tk_session.plan.is_from_environment;
     if (tk_session.phase != TK_SESSION_IDLE && is_from_environment && asked->follows_environment)
         return tk_session.error.status;
     /* A forked child that has yet to record may choose another output too. */

@@ -285,6 +285,10 @@ EVENT_FAULTS = {
     "flow-outside-slice": ([ROOM, *flow("sf", start=100)], [ROOM, *flow("sf", start=99)]),
 }
 
+# Repair knows these as the faults that they would be without the flight recorder's mark.
+WRAPPED = event("M", 0, "fxt_blob", args={"name": "tracekit.ring_wrapped", "type": 1, "data": ""})
+RING_FAULTS = {"ring-dropped-start": ([WRAPPED, ROOM, *flow("f")], [WRAPPED, ROOM, *flow("sf")])}
+
 
 class CheckTest(CommandTest):
     def report(self, *words, status=None):

@@ -10,6 +10,7 @@ from faults import (
     EVENT_FAULTS,
     INSTANT,
     READING_FAULTS,
+    RING_FAULTS,
     ROOM,
     CheckTest,
     counts_of,
@@ -39,7 +40,7 @@ class Rules(CheckTest):
         return re.findall(r"^(\S+) \((\w+)\)\n    cause: (.+)\n    cure: (.+)$", text, re.MULTILINE)
 
     def test_every_rule_has_an_input_that_trips_it_and_a_near_miss(self):
-        inputs = {**READING_FAULTS, **EVENT_FAULTS}
+        inputs = {**READING_FAULTS, **EVENT_FAULTS, **RING_FAULTS}
         self.assertCountEqual([rule[0] for rule in self.listed()], inputs)
         trips = self.report(*(self.write(rule, pair[0]) for rule, pair in inputs.items()))
         misses = self.report(*(self.write(rule, pair[1]) for rule, pair in inputs.items()))

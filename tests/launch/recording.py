@@ -10,6 +10,7 @@ from harness import BUILD, CommandTest
 PROGRAMS = BUILD / "tests" / "launch"
 UNMODIFIED = PROGRAMS / "unmodified"
 INSTRUMENTED = PROGRAMS / "instrumented"
+EVERYTHING = ("--wrap", "io,locks,sleep", "--sample", "1000")
 
 
 class RecordTest(CommandTest):

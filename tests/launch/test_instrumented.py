@@ -89,4 +89,19 @@ class Samples(RecordTest):
     def test_program_that_sets_the_signal_keeps_it(self):
         result = self.record("--sample", "1000", UNMODIFIED, "own-signal")
         self.assertIn("it took SIGPROF", result.stderr)
-        self.record("--sample", "1000", UNMODIFIED, "own-signal", "default")
+
+    def test_resetting_all_signals_leaves_the_sampler_alone(self):
+        self.assertNotIn(
+            "warning", self.record("--sample", "1000", UNMODIFIED, "reset-signals").stderr
+        )
+        self.assertGreater(self.folded()["unmodified;burn"], 30)
+
+    def test_blocking_the_signal_gives_a_warning(self):
+        result = self.record("--sample", "1000", UNMODIFIED, "reset-signals", "blocked")
+        self.assertIn("a thread blocked SIGPROF", result.stderr)
+
+    def test_a_thread_that_blocks_the_signal_cuts_no_sleep_short(self):
+        self.run_program(INSTRUMENTED, "blocked-signals")
+
+    def test_a_thread_without_spans_is_found(self):
+        self.assertRegex(self.run_program(INSTRUMENTED, "spanless").text, r"\d +burn\n")

@@ -79,7 +79,9 @@ class Processes(RecordTest):
         self.assertEqual([span["name"] for span in self.processes()], ["static", "true"])
         self.record(PROGRAMS / "static", "births")
         statuses = [span["args"].get("exit_status") for span in self.processes()]
-        self.assertEqual(statuses, [None, 0, 2, 3, 4, 5, None])
+        self.assertEqual(statuses, [0, 2, 3, 4, 5, None])
+        self.record("sh", "-c", f"'{PROGRAMS}/static' births; :")
+        self.assertEqual([span["name"] for span in self.processes()[:3]], ["sh", "static", "sh"])
 
     def test_setgid_program_gets_its_span_and_a_reason(self):
         groups = [65534] if os.getuid() == 0 else sorted(set(os.getgroups()) - {os.getgid()})

@@ -2,15 +2,15 @@
 
 import os
 import pty
+import re
+import shlex
 import shutil
 import signal
 import sys
 
-from recording import INSTRUMENTED, UNMODIFIED, RecordTest
+from recording import EVERYTHING, INSTRUMENTED, UNMODIFIED, RecordTest
 
 from harness import BUILD, TIMEOUT, TRACEKIT, read_to_end
-
-EVERYTHING = ("--wrap", "io,locks,sleep", "--sample", "1000")
 
 PYTHON = """
 import concurrent.futures, os, subprocess, sys, time
@@ -102,7 +102,7 @@ class Sameness(RecordTest):
 
 class Statuses(RecordTest):
     def test_killed(self):
-        self.record("sh", "-c", "kill -TERM $$", status=128 + signal.SIGTERM)
+        self.record("sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
         self.assertEqual(self.only("sh")["args"]["signal"], signal.SIGTERM)
 
     def test_not_found_or_not_runnable_leaves_nothing(self):
@@ -158,10 +158,50 @@ class Interruptions(RecordTest):
         self.read_trace()
         self.assertEqual(self.processes()[0]["args"]["exit_status"], 7)
 
+    def test_control_c_stops_a_loop_of_the_shell(self):
+        record = shlex.join([str(TRACEKIT), *self.command, "sh", "-c", "echo up; read x"])
+        shell = self.start_program(
+            "bash",
+            "-c",
+            f"for i in 1 2; do {record}; done",
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.assertEqual(shell.stdout.readline(), b"up\n")
+        os.killpg(shell.pid, signal.SIGINT)
+        self.assertEqual(shell.communicate(timeout=TIMEOUT)[0], b"")
+        self.assertEqual(shell.returncode, -signal.SIGINT)
+        self.read_trace()
+        self.assertEqual(self.only("sh")["args"]["signal_name"], "INT")
+
+    def test_a_child_that_starts_late_leaves_nothing_behind(self):
+        os.mkfifo(self.folder / "go")
+        script = f"(read x <go; '{INSTRUMENTED}' count 10; echo done) & exit 0"
+        process = self.start(*self.command, "sh", "-c", script)
+        self.assertEqual(process.wait(TIMEOUT), 0)
+        self.write("go", "\n")
+        self.assertEqual(process.stdout.read(), b"done\n")
+        self.assertEqual(os.listdir(self.temp), [])
+
+    def test_recordings_are_listed_and_can_be_written_elsewhere(self):
+        for name in ("a", "b"):
+            (self.folder / name).mkdir()
+            self.tracekit(*self.command, "-o", f"{name}/trace.fxt", "rmdir", name, status=2)
+        listed = self.tracekit(*self.command, "--recover", "-o", "other.fxt", status=1).stderr
+        folders = dict(re.findall(r"/(\w)/trace\.fxt: .* -o FILE (\S+) writes it", listed))
+        self.assertEqual(
+            sorted(map(os.path.basename, folders.values())), sorted(os.listdir(self.temp))
+        )
+        (self.folder / "b").mkdir()
+        self.tracekit(*self.command, "--recover", "-o", "other.fxt", "b/trace.fxt")
+        self.record("--recover", folders["a"])
+        self.assertEqual(self.only("rmdir")["args"]["command"], "rmdir a")
+        self.assertIn(b"rmdir b", (self.folder / "other.fxt").read_bytes())
+
     def test_termination_is_passed_on(self):
         process = self.start_waiting()
         process.terminate()
-        self.assertEqual(process.wait(TIMEOUT), 128 + signal.SIGTERM)
+        self.assertEqual(process.wait(TIMEOUT), -signal.SIGTERM)
         self.read_trace()
         self.assertEqual(self.only("sh")["args"]["signal_name"], "TERM")
 

@@ -14,7 +14,7 @@ endfunction()
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual
     $<$<BOOL:${TRACEKIT_WERROR}>:-Werror>)
 
-tracekit_add_recorded(subject subject.c scenes_events.c scenes_life.c scenes_outputs.c)
+tracekit_add_recorded(subject subject.c scenes_events.c scenes_host.c scenes_life.c scenes_outputs.c)
 target_compile_definitions(record_subject PRIVATE _GNU_SOURCE)
 target_link_libraries(record_subject PRIVATE tracekit Threads::Threads)
 
@@ -26,14 +26,32 @@ set_target_properties(record_disabled PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 tracekit_add_recorded(every_macro every_macro.c)
 target_link_libraries(record_every_macro PRIVATE tracekit_static)
 
-tracekit_add_recorded(minitrace minitrace.c)
-target_compile_definitions(record_minitrace PRIVATE MTR_ENABLED)
-target_include_directories(record_minitrace PRIVATE ${PROJECT_SOURCE_DIR}/include/tracekit/compat)
-target_link_libraries(record_minitrace PRIVATE tracekit)
+add_library(record_plugin MODULE plugin.c)
+set_target_properties(record_plugin PROPERTIES OUTPUT_NAME plugin)
+target_link_libraries(record_plugin PRIVATE tracekit_static)
+tracekit_add_recorded(plugin_host plugin_host.c)
+target_link_libraries(record_plugin_host PRIVATE ${CMAKE_DL_LIBS})
+
+# Further arguments are definitions.
+function(tracekit_add_minitrace name source)
+  tracekit_add_recorded(${name} ${source})
+  target_compile_definitions(record_${name} PRIVATE ${ARGN})
+  target_include_directories(record_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include/tracekit/compat)
+  target_link_libraries(record_${name} PRIVATE tracekit)
+endfunction()
+
+tracekit_add_minitrace(minitrace minitrace.c MTR_ENABLED)
+tracekit_add_minitrace(minitrace_off minitrace.c)
+target_compile_options(record_minitrace_off PRIVATE -Wno-unused)
+set_target_properties(record_minitrace_off PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 if(CMAKE_CXX_COMPILER)
   tracekit_add_recorded(cxx cxx.cpp)
   target_link_libraries(record_cxx PRIVATE tracekit)
+  tracekit_add_minitrace(minitrace_cxx minitrace_cxx.cpp MTR_ENABLED)
+  tracekit_add_minitrace(minitrace_cxx03 minitrace_cxx.cpp MTR_ENABLED)
+  set_target_properties(record_minitrace_cxx03 PROPERTIES CXX_STANDARD 98 CXX_EXTENSIONS OFF)
+  target_compile_options(record_minitrace_cxx03 PRIVATE -Wno-pedantic -Wno-variadic-macros)
 endif()
 
 tracekit_add_python_tests(record)

@@ -52,8 +52,36 @@ static void link_events(void)
     MTR_FLOW_FINISH("main", "flow", &id);
 }
 
+static void raw_events(int count)
+{
+    static char text[] = "text";
+    double start = mtr_time_s();
+    count > 0 ? MTR_INSTANT("main", "expression") : MTR_BEGIN("main", "wrong");
+    internal_mtr_raw_event_arg("main", "raw", 'I', NULL, MTR_ARG_TYPE_STRING_COPY, "s", text);
+    internal_mtr_raw_event("main", "raw", 'S', text);
+    internal_mtr_raw_event("main", "raw", 'F', text);
+    internal_mtr_raw_event("main", "raw span", 'X', &start);
+}
+
+static void begun_while_stopped(void)
+{
+    char name[] = "built early";
+    mtr_stop();
+    MTR_INSTANT("main", "stopped");
+    {
+        MTR_SCOPE("main", "stopped");
+    }
+    MTR_SCOPE("main", "early");
+    wait_for(0.001);
+    MTR_SCOPE("main", name);
+    name[0] = '\0';
+    mtr_start();
+}
+
 int main(int count, char **words)
 {
+    if (mtr_time_s() > 10)
+        return 2;
     if (count > 1)
         mtr_init(words[1]);
     else
@@ -69,9 +97,8 @@ int main(int count, char **words)
     MTR_INSTANT_C("main", "instant", "c", "text");
     MTR_INSTANT_I("main", "instant", "i", 1);
     MTR_COUNTER("main", "items", 42);
-    mtr_stop();
-    MTR_INSTANT("main", "stopped");
-    mtr_start();
+    begun_while_stopped();
+    raw_events(count);
     in_function();
     over_its_limit();
     under_its_limit();

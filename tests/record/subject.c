@@ -103,7 +103,7 @@ int main(int count, char **arguments)
     CHECK(count > 1);
     words = arguments + 2;
     word_count = count - 2;
-    const scene *const lists[] = {event_scenes, life_scenes, output_scenes};
+    const scene *const lists[] = {event_scenes, host_scenes, life_scenes, output_scenes};
     for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) {
         for (const scene *found = lists[i]; found->name; found++) {
             if (strcmp(found->name, arguments[1]) == 0) {

@@ -14,6 +14,7 @@ typedef struct scene {
 
 /* Each list ends with a scene that has no name. */
 extern const scene event_scenes[];
+extern const scene host_scenes[];
 extern const scene life_scenes[];
 extern const scene output_scenes[];
 

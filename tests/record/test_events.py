@@ -236,6 +236,12 @@ class Minitrace(RecorderTest):
         self.assertEqual(only(events, "process_name")["args"], {"name": "the process"})
         self.assertEqual(only(events, "thread_sort_index")["args"], {"sort_index": 3})
         self.assertEqual((phases(events, "job"), phases(events, "flow")), ("bne", "stf"))
+        self.assertGreaterEqual(only(spans, "early")["dur"], 1000)
+        self.assertTrue(holds(only(spans, "outer"), only(spans, "built early")))
+        self.assertEqual(phases(events, "raw"), "ibe")
+        self.assertEqual(named(events, "raw")[0]["args"], {"s": "text"})
+        self.assertTrue(holds(only(spans, "raw span"), only(events, "expression")))
+        self.assertTrue(holds(only(spans, "outer"), only(spans, "raw span")))
         step = named(events, "job")[1]
         self.assertEqual((id_of(step), step["args"]), (0x123456789ABC, {"step": "halfway"}))
 
@@ -247,10 +253,28 @@ class Minitrace(RecorderTest):
         self.valid_events("a.fxt")
         self.check(self.load("a.fxt"))
 
+    def test_nothing_is_written_unless_it_is_enabled(self):
+        self.write("a.json", "kept")
+        for words in (["a.json"], ["b.json"], []):
+            self.assertEqual(self.run_program(PROGRAMS / "minitrace_off", *words).text, "")
+        self.assertEqual((self.files(), (self.folder / "a.json").read_text()), (["a.json"], "kept"))
+
+    def test_cxx(self):
+        for name in ("minitrace_cxx", "minitrace_cxx03"):
+            if not (PROGRAMS / name).exists():
+                self.skipTest("there is no C++ compiler")
+            self.run_program(PROGRAMS / name, "a.json")
+            events = self.events("a.json", exact=True)
+            self.assertEqual(
+                {span["name"]: span["args"] for span in spans_of(events)},
+                {"class": {}, "with": {"i": 7}, "macro": {}, "unsigned": {"s": "text"}, "main": {}},
+            )
+            self.assertEqual(only(events, "step")["args"], {"step": "text"})
+
     def test_ctrl_c_loses_nothing(self):
         def allow_interrupts():
             signal.signal(signal.SIGINT, signal.SIG_DFL)
 
         words = (PROGRAMS / "minitrace", "a.json", "interrupt")
-        self.run_program(*words, status=-signal.SIGINT, preexec_fn=allow_interrupts)
+        self.run_program(*words, status=1, preexec_fn=allow_interrupts)
         self.check(self.load("a.json"))

@@ -148,7 +148,7 @@ TRACEKIT_INLINE_ tracekit_detail tracekit_string_(uint32_t type, const char *key
     return tracekit_data_(type, key, text, SIZE_MAX);
 }
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus >= 201103L
 extern "C++" {
 template <typename Text, typename = typename Text::traits_type>
 TRACEKIT_INLINE_ tracekit_detail tracekit_string_(uint32_t type, const char *key, const Text &text)
@@ -234,6 +234,7 @@ TRACEKIT_INLINE_ void tracekit_end_pair_(const tracekit_pair_ *pair)
 /* A call is one expression, so that the temporaries of C++ outlast it. */
 #ifdef __cplusplus
 extern "C++" {
+#if __cplusplus >= 201103L
 template <typename... Details>
 TRACEKIT_INLINE_ uint64_t tracekit_call_(tracekit_site *site, int kind, const char *category,
                                          const char *name, Details... details)
@@ -248,6 +249,20 @@ constexpr const char *tracekit_fixed_(const char *text)
 {
     return text;
 }
+#define TRACEKIT_FIXED_ tracekit_fixed_
+#else
+/* C++03, for minitrace's macros: up to two details, and TRACEKIT_LAST_. */
+TRACEKIT_INLINE_ uint64_t tracekit_call_(tracekit_site *site, int kind, const char *category,
+                                         const char *name, tracekit_detail first,
+                                         tracekit_detail second = TRACEKIT_LAST_,
+                                         tracekit_detail = TRACEKIT_LAST_)
+{
+    const tracekit_detail list[] = {first, second};
+    size_t count = second.type || second.key ? 2 : first.type || first.key ? 1 : 0;
+    return tracekit_record_event(site, kind, category, name, list, count);
+}
+#define TRACEKIT_FIXED_(text) (text)
+#endif
 
 struct tracekit_text_ {
     char bytes[1024];
@@ -258,7 +273,6 @@ struct tracekit_text_ {
 };
 }
 #define TRACEKIT_CALL_ tracekit_call_
-#define TRACEKIT_FIXED_ tracekit_fixed_
 #define TRACEKIT_FORMAT_(...) tracekit_record_format(tracekit_text_().room(), 1024, __VA_ARGS__)
 #else
 #define TRACEKIT_COUNT_(...)                                                                       \

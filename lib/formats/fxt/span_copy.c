@@ -14,7 +14,8 @@
 enum {
     SMALLEST_FILE = 256 * 1024,
     BLOCK_WORDS = 32 * 1024,
-    SPAN_WORDS = 3
+    SPAN_WORDS = 3,
+    SPARE_INDEX = TK_FXT_MAX_STRING_INDEX - 1 /* the last would pass for the encoder's mark */
 };
 
 typedef struct string {
@@ -71,13 +72,20 @@ static void copy_word(tk_span_copy *copy, uint64_t word)
     tk_buffer_add(&copy->copied, &word, sizeof word);
 }
 
+static void copy_text(tk_span_copy *copy, tk_str text)
+{
+    tk_buffer_add_str(&copy->copied, text);
+    tk_buffer_add(&copy->copied, &(uint64_t){0}, tk_fxt_words(text.size) * 8 - text.size);
+}
+
 static void write_string(tk_span_copy *copy, uint64_t index, tk_str text)
 {
     text = tk_utf8_prefix(text, TK_FXT_MAX_STRING);
     size_t words = tk_fxt_words(text.size);
+    /* Without an empty string before it, Tracy garbles a string. */
+    copy_word(copy, tk_fxt_string_header(1, SPARE_INDEX, 0));
     copy_word(copy, tk_fxt_string_header(1 + words, index, text.size));
-    tk_buffer_add_str(&copy->copied, text);
-    tk_buffer_add(&copy->copied, &(uint64_t){0}, words * 8 - text.size);
+    copy_text(copy, text);
     copy->strings[index].is_written = true;
 }
 
@@ -86,6 +94,10 @@ static TK_NEVER_INLINE void write_definitions(tk_span_copy *copy, uint64_t threa
 {
     if (!copy->has_started) {
         copy_word(copy, TK_FXT_MAGIC);
+        /* The indices are the recorder's, and not in the order that the encoder gives them. */
+        tk_str provider = TK_STR(TK_RECORDER_PROVIDER);
+        copy_word(copy, tk_fxt_provider_header(1 + tk_fxt_words(provider.size), 0, provider.size));
+        copy_text(copy, provider);
         copy_word(copy, tk_fxt_header(TK_FXT_INITIALIZATION, 2));
         copy_word(copy, TK_FXT_NANOSECOND_RATE);
         copy->has_started = true;
@@ -115,7 +127,8 @@ static bool copy_span(tk_span_copy *copy, const uint64_t *record)
     if (record[0] !=
             tk_fxt_event_header(SPAN_WORDS, TK_FXT_COMPLETE, 0, thread_ref, category, name) ||
         !by->state || !strings[category].is_function_category || !strings[name].address ||
-        !copy->counts_nanoseconds || record[1] == by->sorted_time)
+        TK_MAX(category, name) >= SPARE_INDEX || !copy->counts_nanoseconds ||
+        record[1] == by->sorted_time)
         return false;
     if (!copy->hooks.accept(copy->hooks.context, by->state, (int64_t)by->ids[0],
                             (int64_t)by->ids[1], (int64_t)record[1], (int64_t)record[2]))
@@ -131,8 +144,11 @@ static void note_string(tk_span_copy *copy, const uint64_t *record, size_t words
     tk_str text = tk_str_of((const char *)(record + 1),
                             TK_MIN(tk_fxt_bits(record[0], 32, 15), (words - 1) * 8));
     string *defined = &copy->strings[tk_fxt_bits(record[0], 16, 15)];
-    *defined = (string){.is_function_category = TK_STR_IS(text, TK_FUNCTION_CATEGORY)};
-    defined->address = tk_address_in(text);
+    /* Each chunk repeats the definitions, which must not be bound twice. */
+    string given = {tk_address_in(text), TK_STR_IS(text, TK_FUNCTION_CATEGORY), false};
+    if (given.address != defined->address ||
+        given.is_function_category != defined->is_function_category)
+        *defined = given;
 }
 
 static void note(tk_span_copy *copy, const uint64_t *record, size_t words)
@@ -148,8 +164,8 @@ static void note(tk_span_copy *copy, const uint64_t *record, size_t words)
         thread *defined = &copy->threads[tk_fxt_bits(record[0], 16, 8)];
         defined->state =
             copy->hooks.find_thread(copy->hooks.context, (int64_t)record[1], (int64_t)record[2]);
+        defined->is_written &= memcmp(defined->ids, record + 1, sizeof defined->ids) == 0;
         memcpy(defined->ids, record + 1, sizeof defined->ids);
-        defined->is_written = false;
     }
 }
 

@@ -62,6 +62,19 @@ void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
     tk_flag(findings, rule, &subject);
 }
 
+void tk_findings_blame_ring(tk_findings *findings)
+{
+    static const tk_rule explained[] = {TK_RULE_ASYNC_STRAY_END, TK_RULE_FLOW_NO_START};
+    for (size_t index = 0; findings->ring_has_wrapped && index < TK_COUNT(explained); index++) {
+        const tk_rule_tally *tally = &findings->tallies[explained[index]];
+        for (size_t at = 0; at < tally->kept.count; at++)
+            tk_keep_finding(findings, TK_RULE_RING_DROPPED_START, &tally->kept.items[at].subject,
+                            NULL);
+        findings->tallies[TK_RULE_RING_DROPPED_START].count += tally->count;
+        tk_findings_forget(findings, explained[index]);
+    }
+}
+
 void tk_findings_forget(tk_findings *findings, tk_rule rule)
 {
     tk_rule_tally *tally = &findings->tallies[rule];

@@ -32,6 +32,7 @@ typedef struct tk_findings {
     const tk_check_settings *settings;
     tk_rule_tally tallies[TK_RULE_COUNT];
     uint64_t kept_so_far;
+    bool ring_has_wrapped;
     bool failed;
 } tk_findings;
 
@@ -56,6 +57,9 @@ void tk_flag_event(tk_findings *findings, tk_rule rule, const tk_event *event,
 
 /* Orders what a rule has kept by place, and drops all but the first. */
 void tk_findings_trim(tk_findings *findings, tk_rule rule);
+
+/* At the end: if a flight recorder has wrapped, that explains the missing starts. */
+void tk_findings_blame_ring(tk_findings *findings);
 
 /* As if the rule had never been tripped. */
 void tk_findings_forget(tk_findings *findings, tk_rule rule);

@@ -11,6 +11,7 @@
 
 #include "base/time_text.h"
 #include "model/notice.h"
+#include "model/recorded.h"
 #include "model/source.h"
 #include "ops/validate/budget.h"
 #include "ops/validate/diversion.h"
@@ -171,6 +172,9 @@ static bool check_batch(inspection *self, size_t first)
             flag_event_faults(self, faults, event, thread);
         self->events++;
         self->has_timed_event |= tk_event_is_timed(event);
+        if (TK_UNLIKELY(tk_event_is_metadata(event, TK_STR("fxt_blob"))) &&
+            tk_arg_is_string(TK_ARG(event, "name"), TK_STR(TK_RING_WRAPPED_NAME)))
+            self->findings.ring_has_wrapped = true;
         self->timeline.has_complete |= event->phase == 'X';
     }
     return true;

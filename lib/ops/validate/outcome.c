@@ -143,6 +143,7 @@ bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint6
                     tk_findings *findings)
 {
     scribe self = {.arena = &validator->arena};
+    tk_findings_blame_ring(findings);
     tk_total totals[TK_RULE_COUNT];
     tk_outcome outcome = {.file = printable(&self, tk_str_from(input->name)),
                           .path = tk_arena_copy_text(self.arena, input->name),

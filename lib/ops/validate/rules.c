@@ -143,6 +143,10 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(FLOW_OUTSIDE_SLICE, "flow-outside-slice", WARNING,
          "a flow event has no slice to attach to, so its arrow is dropped or misplaced",
          "write it inside a span, after the span's begin; repair adds an instant to hold it"),
+    RULE(RING_DROPPED_START, "ring-dropped-start", WARNING,
+         "a flow or async span has no start, as the flight recorder's ring dropped the oldest "
+         "events",
+         "record with a larger ring to keep more"),
 };
 
 const char *tracekit_severity_name(tracekit_severity severity)

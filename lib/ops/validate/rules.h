@@ -55,6 +55,7 @@ typedef enum tk_rule {
     TK_RULE_FLOW_NO_END,
     TK_RULE_FLOW_DUPLICATE_ID,
     TK_RULE_FLOW_OUTSIDE_SLICE,
+    TK_RULE_RING_DROPPED_START,
     TK_RULE_COUNT
 } tk_rule;
 

@@ -1,5 +1,5 @@
 /* Finding room for records in a buffer's chunk, and moving on to the next chunk. */
-#include "record/core/thread_buffer.h"
+#include "record/core/spans.h"
 
 enum {
     /* Chunks double up to this size. Larger ones fall out of the cache before they are full. */
@@ -113,7 +113,7 @@ TK_ALWAYS_INLINE bool reserve_in_chunk(tk_thread_buffer *buffer, size_t words,
 static void take_along(tk_thread_buffer *buffer, tk_open_span *span, size_t words_to_come)
 {
     uint64_t *old = span->record;
-    size_t words = tk_record_words(*old);
+    size_t words = tk_span_words(span);
     size_t most = words + definition_words(span->category) + definition_words(span->name);
     size_t left = (size_t)(buffer->chunk.end - buffer->cursor);
     size_t kept_free = TK_MAX(words_to_come, (size_t)(buffer->chunk.end - buffer->chunk.start) / 2);
@@ -165,7 +165,7 @@ static bool take_chunk(tk_thread_buffer *buffer, size_t words, tk_chunk *chunk)
                             .wanted_words = TK_MAX(whole_pages(words), buffer->next_chunk_words),
                             .cursor = &buffer->cursor,
                             .for_notes = buffer->is_for_notes};
-    if (tk_session.sink->take(&order, chunk)) {
+    if (!tk_session.is_broken && tk_session.sink->take(&order, chunk)) {
         buffer->retry_time = 0;
         buffer->next_chunk_words =
             TK_MIN(2 * buffer->next_chunk_words, (size_t)LARGEST_USUAL_CHUNK);
@@ -195,6 +195,9 @@ static bool next_chunk(tk_thread_buffer *buffer, size_t words)
         move_into(buffer, &chunk, words);
         if (old.release)
             old.release(&old, old_cursor);
+        /* The kernel would kill a thread that faults with the signal blocked. */
+        if (tk_session.sink->is_mapped_file)
+            sigdelset(&locked.signals, SIGBUS);
     }
     tk_unlock(&locked);
     if (taken && !chunk.release) {

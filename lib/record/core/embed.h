@@ -17,14 +17,23 @@
 typedef struct tk_request tk_request;
 
 /*
- * Makes this process and its forks each record into a new file PID-N.fxt in `folder`, from their
+ * Makes this process and its forks each record into a new file in `folder`, from their
  * first event until they exit, holding no descriptor. `ring_size` is 0 for files that grow.
  */
 tracekit_status tk_record_into_folder(const char *folder, uint64_t ring_size,
                                       const tk_clock *clock);
 
-/* While the holds outnumber the releases, open spans are tracked even without a recording. */
-void tk_record_hold_spans(bool hold);
+/*
+ * Until it is given NULL, open spans are tracked even without a recording, and each new thread
+ * calls the function at its first event, with the recorder's lock held.
+ */
+void tk_record_hold_spans(void (*on_new_thread)(void));
+
+/*
+ * Before the process filters its system calls: completes the recording, and makes no system call
+ * from then on. False takes that back, and goes on in a new file.
+ */
+void tk_record_set_sandboxed(bool is_sandboxed);
 
 /* Whoever links this folder defines the two below. */
 

@@ -209,9 +209,7 @@ TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *na
     span->category = category;
     span->name = name;
     span->record = record;
-    span->inner_begins = 0;
-    span->duties = buffer->begin_duties;
-    span->is_scope = kind == TRACEKIT_KIND_SCOPE;
+    span->state = buffer->plain_states[kind == TRACEKIT_KIND_SCOPE];
     span->start = tk_clock_count(&buffer->timer.clock);
     record[1] = (uint64_t)span->start;
     record[2] = 0;

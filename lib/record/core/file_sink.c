@@ -1,6 +1,7 @@
 /* An FXT file that grows: each chunk is appended as padding, and then written through a mapping. */
 #include <unistd.h>
 
+#include "record/core/bus_error.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
 
@@ -49,7 +50,9 @@ static bool take(const tk_chunk_order *order, tk_chunk *chunk)
 {
     bool taken = tk_trace_file_reach(&file) >= 0 && (append_chunk(aligned_words(order), chunk) ||
                                                      append_chunk(order->least_words, chunk));
-    if (!taken)
+    if (!taken && !tk_trace_file_is_intact(&file))
+        tk_session_break();
+    else if (!taken)
         tk_fail_errno(&tk_session.error, "events were lost: cannot extend %s", file.path);
     tk_trace_file_rest(&file);
     return taken;
@@ -63,10 +66,12 @@ static void trim(const tk_chunk *chunk, const uint64_t *cursor)
 
 static void close_file(void)
 {
-    if (trimmed_size && tk_trace_file_reach(&file) >= 0)
+    if (!tk_trace_file_is_intact(&file))
+        tk_session_break();
+    else if (trimmed_size && file.fd >= 0)
         tk_trace_file_truncate(&file, trimmed_size);
     tk_unmap(sink.front, TK_PAGE_SIZE);
-    tk_trace_file_close(&file, true);
+    tk_trace_file_close(&file, !tk_session.is_broken);
 }
 
 static void forget(void)
@@ -74,23 +79,34 @@ static void forget(void)
     tk_trace_file_let_go(&file);
 }
 
+static bool pad_to_page(void)
+{
+    size_t unit = pages_for(1);
+    return tk_trace_file_fill_page(&file) &&
+           tk_trace_file_append_padding(&file, (unit - file.size / TK_PAGE_SIZE % unit) % unit);
+}
+
 const tk_sink *tk_file_sink_open(const tk_trace_file *given, tk_error *error)
 {
     file = *given;
     trimmed_size = 0;
     uint64_t *front = NULL;
-    if (tk_trace_file_append(&file, tk_front_page(), 1) &&
-        tk_trace_file_append_padding(&file, pages_for(TK_PAGE_WORDS) - 1))
-        front = tk_map_file(file.fd, 0, TK_PAGE_SIZE);
+    tk_bus_errors_catch();
+    if (pad_to_page() && tk_trace_file_append(&file, tk_front_page(given->size == 0), 1)) {
+        uint64_t offset = file.size - TK_PAGE_SIZE;
+        front = pad_to_page() ? tk_map_file(file.fd, offset, TK_PAGE_SIZE) : NULL;
+    }
     if (!front) {
         tk_fail_errno(error, "cannot record to %s", file.path);
-        tk_trace_file_truncate(&file, 0);
+        tk_trace_file_truncate(&file, given->size);
         return NULL;
     }
     tk_trace_file_rest(&file);
     sink = (tk_sink){.begins = TK_BEGINS_STAY,
                      .most_words = LARGEST_CHUNK / sizeof(uint64_t),
                      .front = front,
+                     .front_words = TK_PAGE_WORDS,
+                     .is_mapped_file = true,
                      .take = take,
                      .trim = trim,
                      .close = close_file,

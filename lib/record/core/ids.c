@@ -1,7 +1,5 @@
 #include "record/core/ids.h"
 
-#include <unistd.h>
-
 #include <tracekit/record.h>
 
 #include "record/core/clock.h"
@@ -22,7 +20,7 @@ static TK_NEVER_INLINE uint64_t choose_id_prefix(void)
     tk_lock(&locked);
     if (!id_prefix) {
         TK_STORE(last_serial, (uint32_t)(tk_system_time(CLOCK_MONOTONIC) / 128));
-        TK_PUBLISH(id_prefix, (uint64_t)getpid() << SERIAL_BITS);
+        TK_PUBLISH(id_prefix, (uint64_t)tk_own_pid() << SERIAL_BITS);
     }
     uint64_t prefix = id_prefix;
     tk_unlock(&locked);

@@ -3,14 +3,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 int tk_kernel_open(const char *path, int flags)
 {
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | O_LARGEFILE,
-                        0666);
+                        0600);
 }
 
 void tk_kernel_close(int fd)
@@ -38,4 +40,23 @@ bool tk_kernel_allows_size(uint64_t size)
         return true;
     errno = EFBIG;
     return false;
+}
+
+uint32_t tk_kernel_pid_namespace(void)
+{
+    int saved_errno = errno;
+    struct stat status;
+    uint32_t number = stat("/proc/self/ns/pid", &status) == 0 ? (uint32_t)status.st_ino : 0;
+    errno = saved_errno;
+    return number;
+}
+
+void tk_kernel_write_error(const char *text, size_t size)
+{
+    if (syscall(SYS_write, STDERR_FILENO, text, size) >= 0 || (errno != EPIPE && errno != EFBIG))
+        return;
+    sigset_t raised;
+    sigemptyset(&raised);
+    sigaddset(&raised, errno == EPIPE ? SIGPIPE : SIGXFSZ);
+    sigtimedwait(&raised, NULL, &(struct timespec){0});
 }

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Never inherited by exec, nor the controlling terminal. -1 sets errno. */
+/* Never inherited by exec, nor the controlling terminal. A new file is private. -1 sets errno. */
 int tk_kernel_open(const char *path, int flags);
 
 /* Keeps errno. */
@@ -17,5 +17,11 @@ void tk_kernel_read_text(const char *path, char *text, size_t size);
 
 /* Whether `ulimit -f` lets a file grow so far; a write past it would kill. False sets errno. */
 bool tk_kernel_allows_size(uint64_t size);
+
+/* A number for the process's pid namespace, or 0 without /proc. Keeps errno. */
+uint32_t tk_kernel_pid_namespace(void);
+
+/* Writes to standard error, and takes back the signal of a failure. Signals must be blocked. */
+void tk_kernel_write_error(const char *text, size_t size);
 
 #endif

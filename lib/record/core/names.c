@@ -212,10 +212,9 @@ static tracekit_status select_categories(const char *globs)
     return TRACEKIT_OK;
 }
 
-void tk_categories_suggest(const char *globs)
+tracekit_status tk_categories_suggest(const char *globs)
 {
-    if (!program_has_selected)
-        select_categories(globs);
+    return program_has_selected ? TRACEKIT_OK : select_categories(globs);
 }
 
 tracekit_status tracekit_record_set_categories(const char *globs)

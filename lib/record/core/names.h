@@ -40,6 +40,6 @@ const tk_name *tk_category_of(const char *text, tk_name *spare);
 void tk_gates_update(void);
 
 /* Selects by $TRACEKIT_CATEGORIES, unless the program has made its own choice. */
-void tk_categories_suggest(const char *globs);
+tracekit_status tk_categories_suggest(const char *globs);
 
 #endif

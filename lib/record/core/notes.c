@@ -120,6 +120,11 @@ void tk_notes_forget(void)
     notes = NULL;
 }
 
+const tk_chunk *tk_notes_chunk(void)
+{
+    return notes ? &notes->chunk : NULL;
+}
+
 void tracekit_record_name_process(const char *name)
 {
     tk_locked locked;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "record/core/request.h"
+#include "record/core/sink.h"
 
 /* Takes the lock. */
 bool tk_notes_add(const tk_request *metadata);
@@ -13,5 +14,8 @@ bool tk_notes_add(const tk_request *metadata);
 void tk_notes_begin(void);
 void tk_notes_end(void);
 void tk_notes_forget(void);
+
+/* Where notes are being written, or NULL. */
+const tk_chunk *tk_notes_chunk(void);
 
 #endif

@@ -11,7 +11,8 @@ enum {
     PROVIDER_ID = 1,
     PROVIDER_WORDS = 3,
     LOSS_AT = 1 + PROVIDER_WORDS + TK_CLOCK_WORDS,
-    TITLE_AT = LOSS_AT + TK_LOSS_WORDS
+    TITLE_AT = LOSS_AT + TK_LOSS_WORDS,
+    WRAP_AT = TITLE_AT + TK_TITLE_WORDS
 };
 
 void tk_copy_title(char title[TK_LONGEST_TITLE + 1], const char *text)
@@ -65,18 +66,23 @@ uint64_t *tk_put_loss(uint64_t *at, uint64_t count)
     return at;
 }
 
-const uint64_t *tk_front_page(void)
+const uint64_t *tk_front_page(bool declares_wall_clock)
 {
     static uint64_t page[TK_PAGE_WORDS];
     memset(page, 0, sizeof page);
-    tk_str provider = TK_STR("tracekit-record");
+    tk_str provider = TK_STR(TK_RECORDER_PROVIDER);
     page[0] = TK_FXT_MAGIC;
     page[1] = tk_fxt_provider_header(PROVIDER_WORDS, PROVIDER_ID, provider.size);
     *tk_put_clock(tk_put_stream(page + 2, provider)) = tk_padding(TK_LOSS_WORDS);
+    if (!declares_wall_clock) {
+        page[LOSS_AT - TK_CLOCK_WORDS] = tk_fxt_header(TK_FXT_INITIALIZATION, 2);
+        page[LOSS_AT - 2] = tk_padding(2);
+    }
     char title[TK_LONGEST_TITLE + 1];
     tk_copy_title(title, program_invocation_short_name);
     uint64_t *end = tk_put_title(page + TITLE_AT, tk_session.pid, 0, title);
-    *end = tk_padding((size_t)(page + TK_PAGE_WORDS - end));
+    *end = tk_padding((size_t)(page + WRAP_AT - end));
+    page[WRAP_AT] = tk_padding(TK_PAGE_WORDS - WRAP_AT);
     return page;
 }
 
@@ -91,4 +97,13 @@ void tk_front_note_loss(uint64_t *page, uint64_t count)
 void tk_front_erase_title(uint64_t *page)
 {
     tk_record_erase(page + TITLE_AT);
+}
+
+void tk_front_note_wrap(uint64_t *page)
+{
+    tk_str name = TK_STR(TK_RING_WRAPPED_NAME);
+    uint64_t *end = tk_put_stream(page + WRAP_AT + 1, name);
+    *end = tk_padding((size_t)(page + TK_PAGE_WORDS - end));
+    TK_PUBLISH(page[WRAP_AT], tk_fxt_blob_header((uint64_t)(end - page) - WRAP_AT,
+                                                 tk_inline_ref(name), 0, TK_FXT_RAW_BLOB));
 }

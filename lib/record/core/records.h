@@ -88,8 +88,11 @@ uint64_t *tk_put_clock(uint64_t *at);
 uint64_t *tk_put_loss(uint64_t *at, uint64_t count);
 
 /* The front page has the clock, room for that notice, and the process's default name. */
-const uint64_t *tk_front_page(void);
+const uint64_t *tk_front_page(bool declares_wall_clock);
 void tk_front_note_loss(uint64_t *page, uint64_t count);
 void tk_front_erase_title(uint64_t *page);
+
+/* Tells readers that a ring has dropped events, so that they do not blame the program. */
+void tk_front_note_wrap(uint64_t *page);
 
 #endif

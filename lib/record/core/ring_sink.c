@@ -1,4 +1,5 @@
 /* The flight recorder: a fixed set of chunks, of which the one longest out of use is reused. */
+#include "record/core/bus_error.h"
 #include "record/core/records.h"
 #include "record/core/session.h"
 
@@ -28,6 +29,7 @@ typedef struct ring {
     size_t capacity;
     size_t count;
     size_t pinned;
+    bool has_wrapped;
     slot *oldest;
     slot *newest;
     slot slots[];
@@ -88,6 +90,9 @@ static slot *reuse_slot(ring *self)
     slot *oldest = self->oldest;
     if (oldest)
         self->oldest = oldest->newer;
+    if (oldest && !self->has_wrapped)
+        tk_front_note_wrap(self->words);
+    self->has_wrapped |= oldest != NULL;
     return oldest;
 }
 
@@ -125,8 +130,10 @@ static void close_ring(void)
 {
     let_go(current);
     current = NULL;
+    if (has_file && !tk_trace_file_is_intact(&file))
+        tk_session_break();
     if (has_file)
-        tk_trace_file_close(&file, true);
+        tk_trace_file_close(&file, !tk_session.is_broken);
 }
 
 static void forget(void)
@@ -156,12 +163,13 @@ static ring *new_ring(uint64_t wanted_size)
 static bool map_words(ring *self)
 {
     if (has_file) {
-        if (tk_trace_file_append(&file, tk_front_page(), 1))
+        tk_bus_errors_catch();
+        if (tk_trace_file_append(&file, tk_front_page(true), 1))
             self->words = tk_map_file(file.fd, 0, self->size);
     } else {
         self->words = tk_map_memory(self->size);
         if (self->words)
-            memcpy(self->words, tk_front_page(), TK_PAGE_SIZE);
+            memcpy(self->words, tk_front_page(true), TK_PAGE_SIZE);
     }
     return self->words != NULL;
 }
@@ -184,6 +192,8 @@ const tk_sink *tk_ring_sink_open(const tk_trace_file *given, uint64_t size, tk_e
     sink = (tk_sink){.begins = TK_BEGINS_FOLLOW,
                      .most_words = self->chunk_words,
                      .front = self->words,
+                     .front_words = self->size / sizeof(uint64_t),
+                     .is_mapped_file = has_file,
                      .take = take,
                      .close = close_ring,
                      .forget = forget};
@@ -202,6 +212,9 @@ static uint64_t *copy_records(uint64_t *to, const uint64_t *at, const uint64_t *
     while (at < end) {
         uint64_t header = TK_ACQUIRE(*at);
         size_t words = tk_record_words(header);
+        /* Another program has cut or overwritten the file. */
+        if (words == 0 || words > (size_t)(end - at))
+            break;
         if (!tk_record_is_padding(header)) {
             for (size_t i = 1; i < words; i++)
                 to[i] = TK_LOAD(at[i]);

@@ -1,9 +1,12 @@
 #include "record/core/session.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
+#include "record/core/bus_error.h"
 #include "record/core/embed.h"
 #include "record/core/ids.h"
+#include "record/core/kernel.h"
 #include "record/core/notes.h"
 #include "record/core/spans.h"
 
@@ -88,6 +91,7 @@ static void clear_results(void)
     tk_session.error = tk_session.refusal = (tk_error){0};
     tk_session.path[0] = '\0';
     tk_session.thread_indices = 0;
+    tk_session.is_broken = false;
     tk_session.first_loss_time = 0;
     TK_STORE(tk_session.lost, 0);
 }
@@ -97,6 +101,30 @@ void tk_session_plan(void)
     clear_results();
     plan_clock(&tk_session.plan);
     enter_phase(TK_SESSION_PLANNED);
+}
+
+void tk_session_complain(const tk_error *error)
+{
+    static char line[sizeof "tracekit: \n" + sizeof error->message];
+    int size = snprintf(line, sizeof line, "tracekit: %s\n", error->message);
+    tk_kernel_write_error(line, (size_t)size);
+}
+
+static void report_failure(void)
+{
+    if (tk_session.error.status && tk_session.plan.is_from_environment)
+        tk_session_complain(&tk_session.error);
+}
+
+void tk_session_break(void)
+{
+    if (tk_session.is_broken)
+        return;
+    tk_session.is_broken = true;
+    tk_fail(&tk_session.error, TRACEKIT_ERROR_IO,
+            "the recording ended: %s was truncated, or its disk is full", tk_session.path);
+    if (tk_session.plan.is_imposed)
+        tk_folder_note_loss();
 }
 
 void tk_session_open(void)
@@ -109,6 +137,8 @@ void tk_session_open(void)
     if (tk_session.sink) {
         tk_session.load_wall_time = 0;
         tk_notes_begin();
+    } else {
+        report_failure();
     }
 }
 
@@ -123,6 +153,7 @@ void tk_session_close(void)
         tk_session.sink->close();
         tk_session.sink = NULL;
         tk_wake(&closed);
+        report_failure();
     } else if (tk_session.phase != TK_SESSION_PLANNED) {
         return;
     }
@@ -138,7 +169,7 @@ void tk_session_after_fork(void)
     if (tk_session.sink)
         tk_session.sink->forget();
     tk_session.sink = NULL;
-    tk_session.pid = getpid();
+    tk_session.pid = tk_own_pid();
     tk_thread_buffers_forget();
     tk_notes_forget();
     tk_ids_forget();
@@ -184,13 +215,30 @@ void tk_session_lose(const char *reason)
     tk_unlock(&locked);
 }
 
-void tk_record_hold_spans(bool hold)
+void tk_record_set_sandboxed(bool is_sandboxed)
+{
+    static bool was_on;
+    tk_locked locked;
+    tk_lock(&locked);
+    if (is_sandboxed) {
+        was_on = tk_session.phase != TK_SESSION_IDLE;
+        tk_session_close();
+        tk_bus_errors_release();
+    }
+    TK_STORE(tk_is_sandboxed, is_sandboxed);
+    if (!is_sandboxed && was_on)
+        tk_session_plan();
+    tk_unlock(&locked);
+}
+
+void tk_record_hold_spans(void (*on_new_thread)(void))
 {
     tk_locked locked;
     tk_lock(&locked);
     tk_session_wake();
-    tk_session.holds = hold ? tk_session.holds + 1 : TK_MAX(tk_session.holds, 1U) - 1;
-    if (tk_session.phase == TK_SESSION_IDLE && tk_session.holds == (hold ? 1U : 0U))
+    bool changes = tk_session.on_new_thread != on_new_thread;
+    tk_session.on_new_thread = on_new_thread;
+    if (tk_session.phase == TK_SESSION_IDLE && changes)
         enter_phase(TK_SESSION_IDLE);
     tk_unlock(&locked);
 }
@@ -241,5 +289,6 @@ __attribute__((destructor(101))) static void close_at_exit(void)
     tk_lock(&locked);
     tk_session_close();
     tk_thread_buffers_unload();
+    tk_bus_errors_release();
     tk_unlock(&locked);
 }

@@ -24,9 +24,11 @@ typedef struct tk_plan {
     const tk_sink *(*open)(tk_error *error);
     char pattern[TK_PATH_SIZE]; /* of the file's name, or "" */
     uint64_t ring_size;
-    bool is_for_children; /* each can have an output of its own */
-    bool is_inherited;    /* so the parent may be using the same name */
-    bool is_imposed;      /* by a launcher, so the program cannot start or stop */
+    bool is_for_children;     /* each can have an output of its own */
+    bool is_inherited;        /* so the parent may be using the same name */
+    bool is_from_environment; /* so no one may be checking for errors */
+    bool appends;             /* to a complete trace of that name */
+    bool is_imposed;          /* by a launcher, so the program cannot start or stop */
     uint64_t ticks_per_second;
     int64_t base_time;
     int64_t base_wall_time; /* the Unix time at `base_time` */
@@ -38,13 +40,14 @@ typedef struct tk_session_state {
     uint32_t generation;
     bool awake; /* the environment has been read; may be read without the lock */
     bool paused;
-    bool is_child; /* of a fork */
+    bool is_child;  /* of a fork */
+    bool is_broken; /* its mapped file is lost, so all further events are */
     tk_phase_of_session phase;
     const tk_sink *sink; /* while open or closing */
     tk_plan plan;
     int64_t pid;
-    int64_t load_wall_time; /* when the program began; 0 once it has opened a trace */
-    unsigned holds;
+    int64_t load_wall_time;      /* when the program began; 0 once it has opened a trace */
+    void (*on_new_thread)(void); /* while it is set, spans are tracked without a recording too */
     unsigned thread_indices;
     int64_t flush_interval;
     uint64_t lost;
@@ -75,7 +78,7 @@ void tk_session_share_clock(const tk_clock *clock);
 static inline bool tk_session_is_listening(void)
 {
     return tk_session.phase == TK_SESSION_PLANNED || tk_session.phase == TK_SESSION_OPEN ||
-           tk_session.holds > 0;
+           tk_session.on_new_thread;
 }
 
 /* Plans a recording by `tk_session.plan`, whose clock it fills in. The session must be idle. */
@@ -85,8 +88,17 @@ void tk_session_plan(void);
 void tk_session_open(void);
 void tk_session_close(void);
 
+/* Ends a recording whose mapped file has been truncated, or has no room for a page. */
+void tk_session_break(void);
+
+/* Says on standard error why a setting of the environment failed. */
+void tk_session_complain(const tk_error *error);
+
 /* Clears `tk_session.refusal` and returns it. */
 tk_error *tk_session_new_refusal(void);
+
+/* folder.c: tells the launch that this process could not record everything. */
+void tk_folder_note_loss(void);
 
 /* These three need no lock. */
 

@@ -48,8 +48,10 @@ typedef enum tk_begin_mode {
 /* The methods need the lock, and those that fail set the session's error. */
 typedef struct tk_sink {
     tk_begin_mode begins;
-    size_t most_words; /* of a chunk */
-    uint64_t *front;   /* the first page of the trace, where it stays in reach */
+    size_t most_words;  /* of a chunk */
+    uint64_t *front;    /* the first page of the trace, where it stays in reach */
+    size_t front_words; /* that are mapped with it */
+    bool is_mapped_file;
     bool (*take)(const tk_chunk_order *order, tk_chunk *chunk);
     /* Before the close: that buffer will write no more. May be NULL. */
     void (*trim)(const tk_chunk *chunk, const uint64_t *cursor);

@@ -17,6 +17,7 @@ static void write_begin(tk_thread_buffer *buffer, tk_open_span *span, const tk_r
         return;
     }
     span->record = tk_thread_buffer_add_plain(buffer, begin, words, true);
+    span->extra_words = (uint16_t)(words + 1 - TK_PLAIN_SPAN_WORDS);
     span->duties |= span->record ? buffer->begin_duties : TK_SPAN_SILENT;
 }
 
@@ -58,9 +59,8 @@ tk_open_span *tk_span_open(tk_thread_buffer *buffer, const tk_request *begin, tk
     span->category = tk_scratch_keep_name(buffer, begin->category);
     span->name = tk_scratch_keep_name(buffer, begin->name);
     span->start = begin->time;
-    span->inner_begins = 0;
+    span->state = 0;
     span->is_scope = style.is_scope;
-    span->duties = 0;
     if (style.is_silent || !buffer->has_sink)
         span->duties = TK_SPAN_SILENT;
     else
@@ -125,7 +125,7 @@ static bool end_in_place(const tk_open_span *span, int64_t end)
         return true;
     }
     uint64_t open = 0;
-    return __atomic_compare_exchange_n(&span->record[tk_record_words(*span->record) - 1], &open,
+    return __atomic_compare_exchange_n(&span->record[tk_span_words(span) - 1], &open,
                                        (uint64_t)end + 1, false, __ATOMIC_RELAXED,
                                        __ATOMIC_RELAXED);
 }

@@ -45,12 +45,17 @@ TK_ALWAYS_INLINE void tk_span_push(tk_thread_buffer *buffer, uint32_t depth)
     TK_STORE(buffer->depth, depth);
 }
 
+TK_ALWAYS_INLINE size_t tk_span_words(const tk_open_span *span)
+{
+    return TK_PLAIN_SPAN_WORDS + (size_t)span->extra_words;
+}
+
 /* Turns a begin into a complete event. Until the header changes, readers skip the last word. */
 TK_ALWAYS_INLINE void tk_span_patch(const tk_open_span *span, int64_t end)
 {
     uint64_t *record = span->record;
     uint64_t header = *record;
-    TK_STORE(record[tk_record_words(header) - 1], (uint64_t)TK_MAX(end, span->start));
+    TK_STORE(record[tk_span_words(span) - 1], (uint64_t)TK_MAX(end, span->start));
     TK_PUBLISH(*record, tk_with_event_type(header, TK_FXT_COMPLETE));
 }
 

@@ -28,6 +28,7 @@ enum {
 };
 
 TK_THREAD_LOCAL unsigned tk_inside;
+bool tk_is_sandboxed;
 
 static TK_THREAD_LOCAL unsigned lock_depth;
 static uint32_t lock_word;
@@ -78,7 +79,7 @@ static void adopt_child(void)
 {
     TK_STORE(lock_word, HELD);
     is_new_child = false;
-    adopted_pid = getpid();
+    adopted_pid = tk_own_pid();
     if (is_same_process)
         *is_same_process = true;
     tk_session_after_fork();
@@ -93,16 +94,26 @@ static void watch_for_bare_forks(void)
     }
 }
 
+void tk_fill_signal_mask(sigset_t *mask)
+{
+    sigfillset(mask);
+    sigdelset(mask, SIGBUS);
+}
+
 void tk_lock(tk_locked *locked)
 {
     locked->saved_errno = errno;
+    locked->has_masked = false;
     if (lock_depth > 0) {
         lock_depth++;
         return;
     }
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &locked->signals);
+    locked->has_masked = !TK_LOAD(tk_is_sandboxed);
+    if (locked->has_masked) {
+        sigset_t all;
+        tk_fill_signal_mask(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &locked->signals);
+    }
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &locked->cancel_state);
     lock_depth = 1;
     tk_inside++;
@@ -121,7 +132,8 @@ void tk_unlock(const tk_locked *locked)
         release();
         tk_inside--;
         pthread_setcancelstate(locked->cancel_state, NULL);
-        pthread_sigmask(SIG_SETMASK, &locked->signals, NULL);
+        if (locked->has_masked)
+            pthread_sigmask(SIG_SETMASK, &locked->signals, NULL);
     }
     errno = locked->saved_errno;
 }
@@ -147,7 +159,7 @@ void tk_wake(uint32_t *word)
  */
 static void after_fork_in_child(void)
 {
-    is_new_child = adopted_pid != getpid();
+    is_new_child = tk_is_sandboxed || adopted_pid != getpid();
     tk_locked locked;
     tk_lock(&locked);
     tk_unlock(&locked);
@@ -161,6 +173,8 @@ __attribute__((constructor(101))) static void watch_for_forks(void)
 
 static void *map(size_t size, int flags, int fd, uint64_t offset, int advice)
 {
+    if (TK_LOAD(tk_is_sandboxed))
+        return NULL;
     void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, (off_t)offset);
     if (address == MAP_FAILED)
         return NULL;
@@ -191,7 +205,8 @@ void *tk_map_wiped(size_t size)
 void tk_unmap(void *address, size_t size)
 {
     int saved_errno = errno;
-    munmap(address, size);
+    if (!TK_LOAD(tk_is_sandboxed))
+        munmap(address, size);
     errno = saved_errno;
 }
 
@@ -225,7 +240,12 @@ void *tk_keep(size_t size)
     return next - size;
 }
 
+pid_t tk_own_pid(void)
+{
+    return TK_LOAD(tk_is_sandboxed) ? 0 : getpid();
+}
+
 int64_t tk_own_tid(void)
 {
-    return syscall(SYS_gettid);
+    return TK_LOAD(tk_is_sandboxed) ? 0 : syscall(SYS_gettid);
 }

@@ -2,6 +2,7 @@
  * Memory and the one lock, fit for signal handlers and for programs that wrap libc.
  *
  * Signals are blocked while the lock is held, so a handler never finds it held by its own thread.
+ * SIGBUS is not: see bus_error.h.
  */
 #ifndef TK_RECORD_CORE_SYSTEM_H
 #define TK_RECORD_CORE_SYSTEM_H
@@ -26,10 +27,20 @@ typedef struct tk_locked {
     sigset_t signals;
     int cancel_state;
     int saved_errno;
+    bool has_masked;
 } tk_locked;
 
 /* Not 0 while the thread works for the recorder. What it would record then is ignored. */
 extern TK_THREAD_LOCAL unsigned tk_inside;
+
+/*
+ * Set once the process has filtered its system calls, when any of ours could kill it. The calls
+ * below then make none but to wait for the lock, and give no memory.
+ */
+extern bool tk_is_sandboxed;
+
+/* All signals that can be blocked without making a fault in a mapped file fatal. */
+void tk_fill_signal_mask(sigset_t *mask);
 
 /* A thread may take the lock again while it holds it. */
 void tk_lock(tk_locked *locked);
@@ -57,6 +68,8 @@ void tk_prefault(void *address, size_t size);
 /* Zeroed memory that is never freed, and that a forked child keeps. Needs the lock. */
 void *tk_keep(size_t size);
 
+/* Both are 0 in a sandbox. */
+pid_t tk_own_pid(void);
 int64_t tk_own_tid(void);
 
 #endif

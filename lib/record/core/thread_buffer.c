@@ -35,14 +35,18 @@ static void free_buffer(tk_thread_buffer *buffer)
     tk_unmap(buffer, sizeof *buffer);
 }
 
-/* A thread inherits the name of its process, which says nothing. */
+/* Other threads inherit the main thread's name, which says nothing. A launch names that itself. */
 static void take_system_title(tk_thread_buffer *buffer)
 {
     char title[SYSTEM_TITLE_SIZE + 1] = "";
-    if (buffer->tid == buffer->pid || prctl(PR_GET_NAME, title) != 0)
+    bool is_main = buffer->tid == buffer->pid;
+    if (is_main && tk_session.plan.is_imposed)
         return;
-    if (strncmp(title, program_invocation_short_name, SYSTEM_TITLE_SIZE - 1) != 0)
+    if (prctl(PR_GET_NAME, title) == 0 &&
+        strncmp(title, program_invocation_short_name, SYSTEM_TITLE_SIZE - 1) != 0)
         tk_copy_title(buffer->title, title);
+    else if (is_main)
+        tk_copy_title(buffer->title, program_invocation_short_name);
 }
 
 /* Makes the buffer the calling thread's. */
@@ -100,6 +104,9 @@ void tk_thread_buffer_catch_up(tk_thread_buffer *buffer)
     buffer->timer = tk_session_timer();
     if (buffer->timer.custom || !buffer->timer.clock.scale)
         buffer->begin_duties |= TK_SPAN_OTHER_CLOCK;
+    for (int is_scope = 0; is_scope < 2; is_scope++)
+        buffer->plain_states[is_scope] =
+            (tk_open_span){.duties = buffer->begin_duties, .is_scope = is_scope}.state;
     buffer->next_chunk_words = TK_PAGE_WORDS;
     buffer->retry_time = 0;
     buffer->owed_ends = 0;
@@ -176,6 +183,8 @@ static tk_thread_buffer *idle_or_new_buffer(void)
         identify(buffer);
     *link = buffer;
     watch_for_thread_end(buffer);
+    if (tk_session.on_new_thread && !buffer->is_nested)
+        tk_session.on_new_thread();
     return buffer;
 }
 

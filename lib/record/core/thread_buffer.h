@@ -43,10 +43,16 @@ typedef struct tk_open_span {
     const tk_name *category;
     const tk_name *name;
     int64_t start;
-    uint64_t *record;      /* a begin, with a last word to spare for the end time */
-    uint32_t inner_begins; /* open directly inside it, and not on the stack */
-    uint16_t duties;
-    bool is_scope;
+    uint64_t *record; /* a begin, with a last word to spare for the end time */
+    union {
+        struct {
+            uint32_t inner_begins; /* open directly inside it, and not on the stack */
+            uint8_t duties;
+            bool is_scope;
+            uint16_t extra_words; /* of the record, whose header is lost if the file is cut */
+        };
+        uint64_t state; /* so that the short path sets all four with one store */
+    };
     const tk_request *held; /* these two, for a span that is held back; `held` may be NULL */
     int64_t minimum;
     size_t scratch_mark;
@@ -62,9 +68,10 @@ typedef struct tk_thread_buffer {
     uint8_t thread_ref;
     uint8_t begin_type;
     uint8_t new_definition; /* what a string becomes in `defined` */
-    uint16_t begin_duties;
+    uint8_t begin_duties;
     uint64_t begin_header; /* of a plain begin, but for its names */
     tk_timer timer;
+    uint64_t plain_states[2]; /* the `state` of a plain begin, and of a plain scope */
 
     tk_chunk chunk;
     size_t next_chunk_words;

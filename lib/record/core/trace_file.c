@@ -59,7 +59,8 @@ static int open_path(const char *path, int flags)
 static int create_path(char *path, int flags)
 {
     int fd = open_path(path, REGULAR_FLAGS | O_CREAT | flags);
-    if (fd >= 0 || errno != ENOENT)
+    /* A launch's folder is gone once its trace is written. */
+    if (fd >= 0 || errno != ENOENT || tk_session.plan.is_imposed)
         return fd;
     tk_path_make_folders(path);
     return open_path(path, REGULAR_FLAGS | O_CREAT | flags);
@@ -72,13 +73,13 @@ static bool leads_to(int fd, const tk_trace_file *file)
            status.st_ino == file->inode;
 }
 
-/* False where the file system does not keep the mark. */
-static bool set_mark(int fd, bool marked)
+/* Keeps these of its permissions. False where the file system does not keep the mark. */
+static bool set_mark(int fd, bool marked, mode_t kept)
 {
     struct stat status;
     if (fstat(fd, &status) != 0)
         return false;
-    mode_t mode = (status.st_mode & ACCESSPERMS) | (marked ? S_ISVTX : 0);
+    mode_t mode = (status.st_mode & kept) | (marked ? S_ISVTX : 0);
     return fchmod(fd, mode) == 0 && fstat(fd, &status) == 0 && (status.st_mode & ALLPERMS) == mode;
 }
 
@@ -119,7 +120,7 @@ static claim clear_away(int fd, const char *path, const struct stat *status)
 {
     if (status->st_mode & S_ISVTX)
         return set_aside(path, "unclosed") ? CLEARED : IN_USE;
-    bool is_known_complete = set_mark(fd, true) && set_mark(fd, false);
+    bool is_known_complete = set_mark(fd, true, ACCESSPERMS) && set_mark(fd, false, ACCESSPERMS);
     if (!is_known_complete || is_from_this_run(status))
         return set_aside(path, "earlier") ? CLEARED : IN_USE;
     if (unlink(path) == 0)
@@ -137,7 +138,9 @@ static claim try_to_claim(int fd, const char *path)
         return FAILED;
     if (stat(path, &named) != 0 || named.st_ino != opened.st_ino)
         return CLEARED;
-    return opened.st_size == 0 ? CLAIMED : clear_away(fd, path, &opened);
+    bool can_append = tk_session.plan.appends && !(opened.st_mode & S_ISVTX) &&
+                      opened.st_size % (off_t)sizeof(uint64_t) == 0;
+    return opened.st_size == 0 || can_append ? CLAIMED : clear_away(fd, path, &opened);
 }
 
 static claim claim_name(tk_trace_file *file)
@@ -218,7 +221,6 @@ bool tk_trace_file_create(tk_trace_file *file, tk_error *error)
     const char *pattern = tk_session.plan.pattern;
     bool adds_pid = tk_session.is_child && tk_session.plan.is_inherited;
     file->fd = -1;
-    file->size = 0;
     file->holds_descriptor = true;
     bool opened = tk_pattern_expand(file->path, pattern);
     file->is_regular = !names_a_stream(file->path);
@@ -233,8 +235,9 @@ bool tk_trace_file_create(tk_trace_file *file, tk_error *error)
     }
     file->device = status.st_dev;
     file->inode = status.st_ino;
+    file->size = file->is_regular ? (uint64_t)status.st_size : 0;
     if (file->is_regular)
-        set_mark(file->fd, true);
+        set_mark(file->fd, true, S_IRWXU);
     memcpy(tk_session.path, file->path, sizeof file->path);
     return true;
 }
@@ -303,9 +306,17 @@ static bool has_its_size(const tk_trace_file *file)
     return false;
 }
 
-bool tk_trace_file_append(tk_trace_file *file, const uint64_t *page, size_t count)
+bool tk_trace_file_is_intact(tk_trace_file *file)
 {
-    if (!tk_kernel_allows_size(file->size + (uint64_t)count * TK_PAGE_SIZE) || !has_its_size(file))
+    int saved_errno = errno;
+    bool is_intact = tk_trace_file_reach(file) < 0 || has_its_size(file);
+    errno = saved_errno;
+    return is_intact;
+}
+
+static bool append_copies(tk_trace_file *file, const uint64_t *page, size_t size, size_t count)
+{
+    if (!tk_kernel_allows_size(file->size + (uint64_t)count * size) || !has_its_size(file))
         return false;
     union {
         const void *given;
@@ -313,32 +324,48 @@ bool tk_trace_file_append(tk_trace_file *file, const uint64_t *page, size_t coun
     } bytes = {page};
     struct iovec pages[PAGES_A_WRITE];
     for (size_t i = 0; i < PAGES_A_WRITE; i++)
-        pages[i] = (struct iovec){bytes.passed, TK_PAGE_SIZE};
+        pages[i] = (struct iovec){bytes.passed, size};
     for (size_t left = count; left > 0;) {
         size_t now = TK_MIN(left, (size_t)PAGES_A_WRITE);
         errno = ENOSPC;
-        if (syscall(SYS_writev, file->fd, pages, now) != (long)(now * TK_PAGE_SIZE)) {
+        if (syscall(SYS_writev, file->fd, pages, now) != (long)(now * size)) {
             tk_trace_file_truncate(file, file->size);
             return false;
         }
         left -= now;
     }
-    file->size += (uint64_t)count * TK_PAGE_SIZE;
+    file->size += (uint64_t)count * size;
     return true;
+}
+
+bool tk_trace_file_append(tk_trace_file *file, const uint64_t *page, size_t count)
+{
+    return append_copies(file, page, TK_PAGE_SIZE, count);
+}
+
+static bool append_padding(tk_trace_file *file, size_t size, size_t count)
+{
+    static uint64_t page[TK_PAGE_WORDS];
+    page[0] = tk_padding(size / sizeof *page);
+    return append_copies(file, page, size, count);
 }
 
 bool tk_trace_file_append_padding(tk_trace_file *file, size_t count)
 {
-    static uint64_t page[TK_PAGE_WORDS];
-    page[0] = tk_padding(TK_PAGE_WORDS);
-    return tk_trace_file_append(file, page, count);
+    return append_padding(file, TK_PAGE_SIZE, count);
+}
+
+bool tk_trace_file_fill_page(tk_trace_file *file)
+{
+    size_t used = (size_t)(file->size % TK_PAGE_SIZE);
+    return used == 0 || append_padding(file, TK_PAGE_SIZE - used, 1);
 }
 
 void tk_trace_file_close(tk_trace_file *file, bool is_complete)
 {
     if (file->is_regular && tk_trace_file_reach(file) >= 0) {
         if (is_complete)
-            set_mark(file->fd, false);
+            set_mark(file->fd, false, ACCESSPERMS);
         /* The lock would otherwise last as long as any thread's mapping. */
         flock(file->fd, LOCK_UN);
     }
@@ -347,7 +374,7 @@ void tk_trace_file_close(tk_trace_file *file, bool is_complete)
 
 void tk_trace_file_discard(tk_trace_file *file)
 {
-    if (file->is_regular)
+    if (file->is_regular && file->size == 0)
         unlink(file->path);
-    tk_trace_file_let_go(file);
+    tk_trace_file_close(file, true);
 }

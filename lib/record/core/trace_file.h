@@ -34,6 +34,9 @@ bool tk_trace_file_is_local(const tk_trace_file *file);
 /* A descriptor that still leads to the file, or -1 with errno set. */
 int tk_trace_file_reach(tk_trace_file *file);
 
+/* False if another program has changed its size. It reaches the file, if it can. */
+bool tk_trace_file_is_intact(tk_trace_file *file);
+
 /* Closes the descriptor, unless the file is to hold it. */
 void tk_trace_file_rest(tk_trace_file *file);
 
@@ -43,12 +46,15 @@ bool tk_trace_file_append(tk_trace_file *file, const uint64_t *page, size_t coun
 /* Likewise, with pages of padding. */
 bool tk_trace_file_append_padding(tk_trace_file *file, size_t count);
 
+/* Likewise, with the padding that its last page lacks. */
+bool tk_trace_file_fill_page(tk_trace_file *file);
+
 void tk_trace_file_truncate(tk_trace_file *file, uint64_t size);
 
 /* Unlocks and closes it. A file that is not complete keeps its mark. */
 void tk_trace_file_close(tk_trace_file *file, bool is_complete);
 
-/* Closes and removes a file that holds nothing. */
+/* Closes a file to which nothing was recorded, and removes it unless it held an earlier trace. */
 void tk_trace_file_discard(tk_trace_file *file);
 
 /* Only closes the descriptor, if it is still the file's. */

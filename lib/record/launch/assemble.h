@@ -22,17 +22,19 @@ typedef struct tk_assembly {
     tk_symbols symbols;
     tk_batch batch;
     tk_buffer text;
+    bool raw_commands;
     bool misses_processes; /* that the journal lacks */
 } tk_assembly;
 
 /* Writes all that the folder holds, without closing the writer. */
 tracekit_status tk_assemble(const tk_folder *folder, tracekit_writer *writer,
-                            const tk_options *options, uint64_t totals[TK_LAUNCH_TOTALS],
-                            tk_error *error);
+                            const tk_options *options, bool raw_commands,
+                            uint64_t totals[TK_LAUNCH_TOTALS], tk_error *error);
 
 /* Its steps: each process's own events, with the assembly as context; then the tree's spans. */
 tracekit_status tk_assemble_part(void *context, const char *path);
 void tk_assemble_tasks(tk_assembly *assembly);
+void tk_assembly_warn(const tk_assembly *assembly);
 
 /*
  * The function at an address of a program. Without a symbol: "FILE+0xOFFSET" if `is_entry`, else

@@ -86,6 +86,8 @@ static void add_outcome(tracekit_draft *span, const tk_launch_task *task)
         tracekit_draft_add_int(span, "peak_memory_bytes", task->usage.peak_bytes);
     }
     const char *obstacle = tk_launch_task_obstacle(task);
+    if (task->sandbox_time)
+        tracekit_draft_add_int(span, "sandboxed_after_ns", task->sandbox_time - task->start);
     if (obstacle)
         tracekit_draft_add_string(span, "not_entered", obstacle);
 }

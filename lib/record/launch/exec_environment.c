@@ -10,13 +10,13 @@ void tk_exec_environment_set(tk_exec_environment *environment, const char *name,
     tk_buffer_add_byte(&environment->changes, '\0');
 }
 
-void tk_exec_environment_preload(tk_exec_environment *environment, const char *library)
+void tk_exec_environment_add(tk_exec_environment *environment, const char *name, const char *item)
 {
-    const char *others = getenv("LD_PRELOAD");
+    const char *others = getenv(name);
     if (!others || !*others) {
-        tk_exec_environment_set(environment, "LD_PRELOAD", library);
-    } else if (!strstr(others, library)) {
-        tk_buffer_printf(&environment->changes, "LD_PRELOAD=%s:%s", others, library);
+        tk_exec_environment_set(environment, name, item);
+    } else if (!strstr(others, item)) {
+        tk_buffer_printf(&environment->changes, "%s=%s:%s", name, others, item);
         tk_buffer_add_byte(&environment->changes, '\0');
     }
 }

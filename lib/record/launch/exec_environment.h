@@ -16,8 +16,8 @@ typedef struct tk_exec_environment {
 /* An empty value removes the variable. */
 void tk_exec_environment_set(tk_exec_environment *environment, const char *name, const char *value);
 
-/* Adds the library to those that LD_PRELOAD already names. */
-void tk_exec_environment_preload(tk_exec_environment *environment, const char *library);
+/* Adds to the end of a list with colons, such as LD_PRELOAD, unless that has the item. */
+void tk_exec_environment_add(tk_exec_environment *environment, const char *name, const char *item);
 
 /* Our own environment with the changes, as exec takes it. NULL if there was no memory. */
 char **tk_exec_environment_list(tk_exec_environment *environment);

@@ -62,6 +62,8 @@ tracekit_status tk_facts_read(tk_facts *facts, const char *path, tk_error *error
             return tk_fail_memory(error);
         }
     }
+    if (facts->torn && !facts->entries.count)
+        return tk_fail(error, TRACEKIT_ERROR_IO, "%s is damaged, or of another version", path);
     if (facts->entries.count)
         qsort(facts->entries.items, facts->entries.count, sizeof(tk_entry), compare_entries);
     return TRACEKIT_OK;

@@ -18,8 +18,14 @@ typedef struct tk_folder {
 tracekit_status tk_folder_make(tk_folder *folder, const char *name, const tk_options *options,
                                tk_error *error);
 
-/* Takes over this user's latest folder for that name whose launch is gone, if there is one. */
+/*
+ * Takes over this user's latest folder for that name whose launch is gone, if there is one. The
+ * name may also be the path of such a folder.
+ */
 bool tk_folder_adopt(tk_folder *folder, const char *name, const tk_options *options);
+
+/* Gives a notice for each such folder, of whatever name. */
+void tk_folder_tell_abandoned(const tk_options *options);
 
 /* False if the path is too long. */
 bool tk_join_path(char path[PATH_MAX], const char *folder, const char *name);

@@ -17,7 +17,7 @@
 #define TK_JOURNAL_NAME "journal"
 
 enum {
-    TK_FACT_MAGIC = 0x31a7f1c7, /* changes with the layout of tk_fact */
+    TK_FACT_MAGIC = 0x31a7f1c8, /* changes with the layout of tk_fact */
     TK_FACT_MAX_TEXT = 8192
 };
 
@@ -36,7 +36,10 @@ typedef enum tk_fact_kind {
     TK_FACT_THREAD_NAMED,   /* the text is the name */
     TK_FACT_THREAD_ENDED,   /* the text is the name, if that is not the one that it inherited */
     TK_FACT_MAPPED,         /* mapping; the text is the path */
-    TK_FACT_LOST            /* the text says why the process could not record everything */
+    TK_FACT_LOST,           /* the text says why the process could not record everything */
+    TK_FACT_SANDBOXED,      /* it is about to filter its system calls, and records no more */
+    TK_FACT_SANDBOX_FAILED, /* takes that back */
+    TK_FACT_STACKS_SWITCHED /* among instrumented functions */
 } tk_fact_kind;
 
 typedef enum tk_birth {
@@ -55,6 +58,14 @@ typedef struct tk_usage {
     int64_t peak_bytes; /* 0 if none of this is known */
 } tk_usage;
 
+typedef struct tk_birth_fact {
+    int32_t parent_pid;
+    int32_t parent_tid;
+    tk_birth how;
+    uint32_t parent_namespace; /* 0 for the child's own */
+    int32_t outer_pid;         /* the child's pid there, if that is another namespace; or 0 */
+} tk_birth_fact;
+
 typedef struct tk_fact {
     uint32_t magic;
     uint16_t kind;
@@ -63,11 +74,7 @@ typedef struct tk_fact {
     int32_t pid;
     int32_t tid;
     union {
-        struct {
-            int32_t parent_pid;
-            int32_t parent_tid;
-            tk_birth how;
-        } birth;
+        tk_birth_fact birth;
         struct {
             bool is_followed; /* the new environment still asks for recording */
         } exec;
@@ -88,6 +95,7 @@ typedef struct tk_fact {
         tk_mapping mapping;
         int64_t wall_base;
     };
+    uint32_t pid_namespace; /* of the ids here; 0 for that of the launch */
 } tk_fact;
 
 /* These three are async-signal-safe. */

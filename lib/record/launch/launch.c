@@ -14,6 +14,7 @@
 #include "formats/writer.h"
 #include "model/notice.h"
 #include "record/core/clock.h"
+#include "record/core/kernel.h"
 #include "record/launch/assemble.h"
 #include "record/launch/exec_environment.h"
 #include "record/launch/preload_path.h"
@@ -43,11 +44,13 @@ struct tracekit_launch {
     char *categories;
     char *preload;
     uint64_t ring;
+    bool raw_commands;
     uint64_t settings[TK_SETTING_COUNT];
     tk_folder folder;
     tk_clock clock;
     atomic_int pid;
     int exit_status;
+    int signal;
     uint64_t totals[TK_LAUNCH_TOTALS];
 };
 
@@ -106,6 +109,12 @@ void tracekit_launch_set_preload(tracekit_launch *launch, const char *path)
 {
     if (expect(launch, STAGE_NEW) == TRACEKIT_OK)
         set_text(launch, &launch->preload, path);
+}
+
+void tracekit_launch_set_raw_commands(tracekit_launch *launch, bool raw)
+{
+    if (launch)
+        launch->raw_commands = raw;
 }
 
 void tracekit_launch_set_ring(tracekit_launch *launch, uint64_t bytes)
@@ -215,12 +224,14 @@ static tracekit_status start_in_folder(tracekit_launch *launch, char *const argv
     TK_TRY(tk_locate_preload(preload, launch->preload, &launch->folder, &launch->error));
     launch->clock = tk_clock_measure();
     tk_fact clock = {.kind = TK_FACT_CLOCK, .wall_base = launch->clock.wall_base};
+    clock.pid_namespace = tk_kernel_pid_namespace();
     if (!tell(launch, clock, TK_STR("")))
         return tk_fail_errno(&launch->error, "cannot write %s", launch->folder.journal);
 
     tk_exec_environment environment = {0};
     describe_settings(launch, &environment);
-    tk_exec_environment_preload(&environment, preload);
+    tk_exec_environment_add(&environment, "LD_PRELOAD", preload);
+    tk_exec_environment_add(&environment, TK_ASAN_VARIABLE, TK_ASAN_OPTION);
     char **variables = tk_exec_environment_list(&environment);
     tracekit_status status =
         variables ? spawn(launch, argv, variables) : tk_fail_memory(&launch->error);
@@ -268,8 +279,8 @@ tracekit_status tracekit_launch_wait(tracekit_launch *launch)
         return tk_fail_errno(&launch->error, "cannot wait for the command");
     tell(launch, (tk_fact){.kind = TK_FACT_REAPED, .death = {pid, status, tk_usage_of(&usage)}},
          TK_STR(""));
-    launch->exit_status =
-        WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    launch->exit_status = launch->signal ? STATUS_SIGNALLED + launch->signal : WEXITSTATUS(status);
     launch->stage = STAGE_RECORDED;
     return TRACEKIT_OK;
 }
@@ -279,13 +290,20 @@ int tracekit_launch_exit_status(const tracekit_launch *launch)
     return launch ? launch->exit_status : -1;
 }
 
+int tracekit_launch_signal(const tracekit_launch *launch)
+{
+    return launch ? launch->signal : 0;
+}
+
 tracekit_status tracekit_launch_recover(tracekit_launch *launch)
 {
     TK_TRY(expect(launch, STAGE_NEW));
-    if (!tk_folder_adopt(&launch->folder, launch->name, &launch->options))
+    if (!tk_folder_adopt(&launch->folder, launch->name, &launch->options)) {
+        tk_folder_tell_abandoned(&launch->options);
         return tk_fail(&launch->error, TRACEKIT_ERROR_MISSING,
                        "%s holds no interrupted recording for %s", tk_temp_dir(&launch->options),
                        launch->name);
+    }
     launch->stage = STAGE_RECORDED;
     return TRACEKIT_OK;
 }
@@ -295,7 +313,9 @@ tracekit_status tracekit_launch_write(tracekit_launch *launch, tracekit_writer *
     TK_TRY(expect(launch, STAGE_RECORDED));
     if (!writer)
         return tk_fail_memory(&launch->error);
-    TK_TRY(tk_assemble(&launch->folder, writer, &launch->options, launch->totals, &launch->error));
+    tk_writer_keep_private(writer);
+    TK_TRY(tk_assemble(&launch->folder, writer, &launch->options, launch->raw_commands,
+                       launch->totals, &launch->error));
     if (tracekit_writer_close(writer) != TRACEKIT_OK)
         return tk_fail_like(&launch->error, tk_writer_error(writer));
     tk_folder_remove(&launch->folder);

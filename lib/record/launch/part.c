@@ -84,10 +84,29 @@ static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
     return resolve(part, event, false);
 }
 
+/* Names come before the first event that has a time, and are for the same process. */
+static void rewrite_ids(const tk_part *part, tk_batch *batch)
+{
+    const tk_pid_map *pids = &part->assembly->tree.pids;
+    int64_t time = INT64_MAX;
+    for (size_t i = batch->events.count; i-- > 0;) {
+        tk_event *event = &batch->events.items[i];
+        time = tk_event_is_timed(event) ? event->time : time;
+        tk_id *ids[] = {&event->pid, &event->tid};
+        for (size_t which = 0; which < TK_COUNT(ids); which++) {
+            if (ids[which]->kind == TK_ID_NUMBER)
+                ids[which]->number =
+                    tk_pid_map_find(pids, part->pid_namespace, ids[which]->number, time);
+        }
+    }
+}
+
 static tracekit_status pass_on(tk_part *part, tk_batch *batch)
 {
     tk_assembly *assembly = part->assembly;
     size_t kept = 0;
+    if (part->pid_namespace)
+        rewrite_ids(part, batch);
     for (size_t i = 0; i < batch->events.count; i++) {
         tk_event *event = &batch->events.items[i];
         tk_part_thread *on = tk_thread_of(&part->threads, event);
@@ -161,9 +180,9 @@ static tk_str function_name(void *context, uint64_t address, int64_t time)
 static void read_events(tk_part *part, const char *path)
 {
     tk_assembly *assembly = part->assembly;
+    tk_span_copy_hooks hooks = {part, find_thread, accept_span, function_name};
     tk_span_copy *copy =
-        tk_span_copy_open(path, assembly->writer,
-                          (tk_span_copy_hooks){part, find_thread, accept_span, function_name});
+        part->pid_namespace ? NULL : tk_span_copy_open(path, assembly->writer, hooks);
     tk_options options = *assembly->options;
     options.progress_handler = NULL;
     options.jobs = copy ? 1 : options.jobs;
@@ -185,6 +204,7 @@ tracekit_status tk_assemble_part(void *context, const char *path)
 {
     tk_part part = {.assembly = context, .threads = TK_THREADS_OF(tk_part_thread)};
     part.names[0] = part.names[1] = TK_MAP_OF(tk_str);
+    part.pid_namespace = tk_pid_map_namespace_of(&part.assembly->tree.pids, path);
     read_events(&part, path);
     finish_threads(&part);
     if (part.is_of_program && part.process_name.size &&

@@ -16,6 +16,7 @@ typedef struct tk_part_thread {
 
 typedef struct tk_part {
     tk_assembly *assembly;
+    uint32_t pid_namespace; /* 0 for the launch's own */
     tk_threads threads;
     tk_launch_task *program;
     bool is_of_program; /* and not of the copy of its parent that it began as */

@@ -69,7 +69,8 @@ static tk_launch_task *add_child(replay *play, const tk_fact *birth)
         child->parent_tid = birth->birth.parent_tid;
         child->how = TK_MIN(birth->birth.how, TK_BIRTH_THREAD);
         child->command = parent->exec ? parent->exec->text : parent->command;
-        parent->is_copy = false;
+        /* With an exec pending, the child is that of a program that was not entered. */
+        parent->is_copy = parent->is_copy && parent->exec;
     }
     return child;
 }
@@ -270,6 +271,13 @@ static void apply_to(replay *play, tk_launch_task *task, const tk_entry *entry)
     case TK_FACT_LOST:
         task->loss = entry->text;
         break;
+    case TK_FACT_SANDBOXED:
+    case TK_FACT_SANDBOX_FAILED:
+        task->sandbox_time = fact->kind == TK_FACT_SANDBOXED ? fact->time : 0;
+        break;
+    case TK_FACT_STACKS_SWITCHED:
+        task->has_switched_stacks = true;
+        break;
     default:
         break;
     }
@@ -324,11 +332,13 @@ tracekit_status tk_process_tree_read(tk_process_tree *tree, const char *journal,
     tree->end = TK_LAST(tree->facts.entries).fact.time;
 
     replay play = {.tree = tree, .latest = TK_WORD_MAP_OF(tk_launch_task *)};
-    for (size_t i = 0; i < count && !tree->arena.failed; i++)
+    for (size_t i = 0; i < count && !tree->arena.failed; i++) {
+        tk_pid_map_apply(&tree->pids, &tree->facts.entries.items[i].fact);
         apply(&play, &tree->facts.entries.items[i]);
+    }
     close_running(&play);
     tk_word_map_free(&play.latest);
-    if (tree->arena.failed)
+    if (tree->arena.failed || tree->pids.arena.failed)
         return tk_fail_memory(error);
     if (tree->tasks.count)
         qsort(tree->tasks.items, tree->tasks.count, sizeof(tk_launch_task *), compare_tasks);
@@ -395,6 +405,7 @@ const tk_entry *tk_launch_task_mapping(const tk_launch_task *program, uint64_t a
 void tk_process_tree_free(tk_process_tree *tree)
 {
     tk_facts_free(&tree->facts);
+    tk_pid_map_free(&tree->pids);
     tk_arena_free(&tree->arena);
     free(tree->tasks.items);
 }

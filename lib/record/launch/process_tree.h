@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/word_map.h"
 #include "record/launch/facts.h"
+#include "record/launch/pid_map.h"
 
 typedef enum tk_exit_state {
     TK_EXIT_RUNNING, /* when the recording ended */
@@ -45,7 +46,9 @@ typedef struct tk_launch_task {
     bool is_followed;               /* its environment asked for that */
     bool has_status;
     int status;
-    tk_str loss; /* why it could not record everything */
+    tk_str loss;          /* why it could not record everything */
+    int64_t sandbox_time; /* when a seccomp filter ended its recording, or 0 */
+    bool has_switched_stacks;
     tk_str process_name;
     int64_t exec_time; /* later than the start, where it began as a copy */
     tk_usage usage;
@@ -58,6 +61,7 @@ typedef struct tk_launch_task {
 /* All zeros is an empty tree. */
 typedef struct tk_process_tree {
     tk_facts facts;
+    tk_pid_map pids;
     tk_arena arena;
     TK_ARRAY(tk_launch_task *) tasks; /* by tid, then by start */
     int64_t start;

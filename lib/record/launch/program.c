@@ -74,6 +74,14 @@ static bool locate(tk_str name, char path[PATH_MAX])
     return false;
 }
 
+static bool loads_with_musl(Elf *elf, const GElf_Phdr *interpreter)
+{
+    const Elf_Data *path = elf_getdata_rawchunk(elf, (int64_t)interpreter->p_offset,
+                                                interpreter->p_filesz, ELF_T_BYTE);
+    return path && tk_str_starts_with(tk_base_name(tk_str_of(path->d_buf, path->d_size)),
+                                      TK_STR("ld-musl"));
+}
+
 static const char *elf_obstacle(Elf *elf)
 {
     size_t count = 0;
@@ -81,10 +89,11 @@ static const char *elf_obstacle(Elf *elf)
         return NULL;
     for (size_t i = 0; i < count; i++) {
         GElf_Phdr segment;
-        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP) {
-            bool is_wide = gelf_getclass(elf) == ELFCLASS64;
-            return is_wide == (sizeof(void *) == 8) ? NULL : "it is built for another word size";
-        }
+        if (!gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_INTERP)
+            continue;
+        if ((gelf_getclass(elf) == ELFCLASS64) != (sizeof(void *) == 8))
+            return "it is built for another word size";
+        return loads_with_musl(elf, &segment) ? "it is linked with musl" : NULL;
     }
     return "it is statically linked";
 }

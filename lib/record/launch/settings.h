@@ -7,6 +7,10 @@
 /* Also what its recorder calls every process, which tells the launch to use another name. */
 #define TK_PRELOAD_NAME "libtracekit-preload.so"
 
+/* Without it, AddressSanitizer ends a program in which any library was loaded before its own. */
+#define TK_ASAN_VARIABLE "ASAN_OPTIONS"
+#define TK_ASAN_OPTION "verify_asan_link_order=0"
+
 /* TK_SETTINGS_VARIABLE holds these numbers, in their order and with commas between. */
 enum {
     TK_SETTING_WRAP,

@@ -10,11 +10,12 @@ set_target_properties(tracekit_preload PROPERTIES OUTPUT_NAME tracekit-preload
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(tracekit_preload PRIVATE ../.. ../../../include)
 target_compile_options(tracekit_preload PRIVATE ${tracekit_warnings}
-  -ffunction-sections -fdata-sections)
+  -ffunction-sections -fdata-sections -U_FORTIFY_SOURCE
+  -include ${CMAKE_CURRENT_SOURCE_DIR}/glibc_only.h)
 
 # Wrappers need libc's names as they are, and get the NULLs that its headers call impossible.
 set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE COMPILE_OPTIONS
-  "-U_FILE_OFFSET_BITS;-U_TIME_BITS;-U_FORTIFY_SOURCE;-fno-delete-null-pointer-checks;-fno-builtin;-Wno-pedantic")
+  "-U_FILE_OFFSET_BITS;-U_TIME_BITS;-fno-delete-null-pointer-checks;-fno-builtin;-Wno-pedantic")
 
 # Symbols are bound at load, since a signal handler or a child of vfork may be the first to call.
 target_link_options(tracekit_preload PRIVATE

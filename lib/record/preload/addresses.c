@@ -40,7 +40,8 @@ void tk_explain_address(uint64_t address)
         if (address >= ranges[i].start && address < ranges[i].end)
             return;
     }
-    tell_mapping(address);
+    if (!TK_LOAD(tk_is_sandboxed))
+        tell_mapping(address);
 }
 
 void tk_forget_addresses(void)

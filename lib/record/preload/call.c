@@ -2,12 +2,13 @@
 
 #include <unistd.h>
 
-/* The large-file and fortified forms of a call, such as __pread64_chk, go by its plain name. */
+/* The forms of a call, such as __pread64_chk and fread_unlocked, go by its plain name. */
 static void set_name(tk_call *call, const char *name)
 {
     name += strspn(name, "_");
     size_t size = TK_MIN(strlen(name), sizeof call->name - 1);
-    static const tk_str suffixes[] = {TK_STR_INIT("_chk"), TK_STR_INIT("_2"), TK_STR_INIT("64")};
+    static const tk_str suffixes[] = {TK_STR_INIT("_chk"), TK_STR_INIT("_2"), TK_STR_INIT("64"),
+                                      TK_STR_INIT("_unlocked")};
     for (size_t i = 0; i < TK_COUNT(suffixes); i++) {
         tk_str suffix = suffixes[i];
         if (size > suffix.size && memcmp(name + size - suffix.size, suffix.data, suffix.size) == 0)

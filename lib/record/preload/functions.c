@@ -1,5 +1,6 @@
 /* The hooks that -finstrument-functions calls. */
 #include <errno.h>
+#include <ucontext.h>
 
 #include <tracekit/record.h>
 
@@ -37,7 +38,8 @@ typedef struct call {
 typedef struct call_stack {
     call *calls;
     size_t depth;
-    size_t too_deep; /* calls beyond the limit */
+    size_t too_deep;  /* calls beyond the limit */
+    size_t inherited; /* calls that were open at a fork, and that the child may return from */
     /* While a hook runs, its frame: a signal handler's calls lie below, and are left out. */
     volatile uintptr_t busy;
 } call_stack;
@@ -72,7 +74,7 @@ static TK_NEVER_INLINE bool prepare_thread(void)
     stack.calls = table ? map_memory(stack_size()) : NULL;
     if (!stack.calls) {
         tk_preload.records_functions = false;
-        tk_tell((tk_fact){.kind = TK_FACT_LOST}, TK_STR("there was no memory to follow its calls"));
+        tk_tell_loss("there was no memory to follow its calls");
     }
     return stack.calls != NULL;
 }
@@ -80,6 +82,7 @@ static TK_NEVER_INLINE bool prepare_thread(void)
 /* A child of fork keeps the memory, since it may return into a hook. */
 void tk_functions_forget(bool is_ending)
 {
+    stack.inherited += stack.depth + stack.too_deep;
     stack.depth = stack.too_deep = 0;
     if (is_ending && stack.calls) {
         tk_unmap(stack.calls, stack_size());
@@ -192,6 +195,30 @@ static void close_abandoned(const call *entered)
         close_down_to(depth);
 }
 
+static TK_NEVER_INLINE void tell_stacks_switched(void)
+{
+    static atomic_int told_in;
+    if (tk_preload.is_on && atomic_exchange(&told_in, tk_preload.pid) != tk_preload.pid)
+        tk_tell((tk_fact){.kind = TK_FACT_STACKS_SWITCHED}, TK_STR(""));
+}
+
+/* A call that returns after it was taken for abandoned has run on another stack. */
+static TK_NEVER_INLINE void note_stray_return(void)
+{
+    if (stack.inherited)
+        stack.inherited--;
+    else if (stack.calls)
+        tell_stacks_switched();
+}
+
+/* Fibers that run the same functions leave no stray return. */
+TK_EXPORT int swapcontext(ucontext_t *from, const ucontext_t *to)
+{
+    if (table)
+        tell_stacks_switched();
+    return TK_NEXT(swapcontext)(from, to);
+}
+
 TK_EXPORT void on_enter(void *address, void *caller) __asm__("__cyg_profile_func_enter");
 TK_EXPORT void on_leave(void *address, void *caller) __asm__("__cyg_profile_func_exit");
 
@@ -219,8 +246,12 @@ void on_leave(void *address, void *caller)
     (void)caller;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     size_t depth = stack.depth;
-    if (TK_UNLIKELY(frame < stack.busy || depth == 0))
+    if (TK_UNLIKELY(frame < stack.busy))
         return;
+    if (TK_UNLIKELY(depth == 0)) {
+        note_stray_return();
+        return;
+    }
     if (stack.too_deep && frame <= stack.calls[depth - 1].frame) {
         stack.too_deep--;
         return;
@@ -230,5 +261,7 @@ void on_leave(void *address, void *caller)
         depth--;
     if (TK_LIKELY(depth > 0))
         close_down_to(depth - 1);
+    else
+        note_stray_return();
     stack.busy = 0;
 }

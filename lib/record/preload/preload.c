@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "base/text_parts.h"
 #include "model/recorded.h"
 #include "record/core/embed.h"
+#include "record/core/kernel.h"
 #include "record/core/loss_mark.h"
 
 tk_preload_state tk_preload;
@@ -19,11 +21,27 @@ tk_preload_state tk_preload;
 extern tk_next first_next[] __asm__("__start_tk_nexts") __attribute__((visibility("hidden")));
 extern tk_next end_of_nexts[] __asm__("__stop_tk_nexts") __attribute__((visibility("hidden")));
 
+static bool has_glibc(void)
+{
+    const char *(*volatile version)(void) = gnu_get_libc_version;
+    return version != NULL;
+}
+
+/* glibc links its own into the library, and that one cannot do without __register_atfork. */
+int register_atfork(void (*)(void), void (*)(void), void (*)(void),
+                    void *) __asm__("__register_atfork");
+
+int pthread_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void))
+{
+    return has_glibc() ? register_atfork(prepare, parent, child, NULL) : 0;
+}
+
 /* Without a version, glibc before 2.36 gives the condition variables of 2002. */
 void *tk_next_function(tk_next *next)
 {
     int saved_errno = errno;
-    bool needs_version = strncmp(next->name, "pthread_cond_", strlen("pthread_cond_")) == 0 &&
+    bool needs_version = has_glibc() &&
+                         strncmp(next->name, "pthread_cond_", strlen("pthread_cond_")) == 0 &&
                          strverscmp(gnu_get_libc_version(), "2.36") < 0;
     void *function = needs_version ? dlvsym(RTLD_NEXT, next->name, "GLIBC_2.3.2") : NULL;
     if (!function)
@@ -33,15 +51,29 @@ void *tk_next_function(tk_next *next)
     return function;
 }
 
+uint32_t tk_pid_namespace_of(pid_t own_pid)
+{
+    return own_pid == tk_preload.pid ? tk_preload.pid_namespace : tk_kernel_pid_namespace();
+}
+
 void tk_tell(tk_fact fact, tk_str text)
 {
+    if (TK_LOAD(tk_is_sandboxed))
+        return;
     int saved_errno = errno;
+    pid_t pid = getpid();
+    fact.pid_namespace = tk_pid_namespace_of(pid);
     fact.time = fact.time ? fact.time : tk_preload_now();
-    fact.pid = fact.pid ? fact.pid : getpid();
+    fact.pid = fact.pid ? fact.pid : pid;
     fact.tid = fact.tid ? fact.tid : gettid();
     if (!tk_journal_append(tk_preload.journal, fact, text))
-        tk_loss_mark_add(tk_preload.folder);
+        tk_loss_mark_add(tk_preload.folder, fact.pid_namespace);
     errno = saved_errno;
+}
+
+void tk_tell_loss(const char *reason)
+{
+    tk_tell((tk_fact){.kind = TK_FACT_LOST}, tk_str_from(reason));
 }
 
 static bool read_settings(tk_str list)
@@ -73,7 +105,7 @@ void tk_preload_start_recorder(void)
 {
     tk_locked locked;
     tk_lock(&locked);
-    if (!tk_preload.has_recorder) {
+    if (!tk_preload.has_recorder && !tk_is_sandboxed) {
         tracekit_record_name_process(TK_PRELOAD_NAME);
         tk_record_into_folder(tk_preload.folder, tk_preload.ring_size, &tk_preload.clock);
         tk_preload.has_recorder = true;
@@ -85,8 +117,8 @@ void tk_preload_start_recorder(void)
 static void choose_events(void)
 {
     const char *ring = secure_getenv(TK_RING_VARIABLE);
-    if (ring && !tk_parse_uint(tk_str_from(ring), &tk_preload.ring_size))
-        tk_preload.ring_size = 0;
+    if (ring)
+        tracekit_parse_size(ring, &tk_preload.ring_size);
     const char *categories = secure_getenv(TK_CATEGORIES_VARIABLE);
     if (categories || tk_preload.settings[TK_SETTING_WRAP] ||
         tk_preload.settings[TK_SETTING_SAMPLE_RATE])
@@ -117,8 +149,9 @@ static void start(char *const argv[])
         if (!tk_next_function(next))
             dlerror();
     }
-    if (read_environment()) {
+    if (has_glibc() && read_environment()) {
         tk_preload.pid = getpid();
+        tk_preload.pid_namespace = tk_kernel_pid_namespace();
         tell_loaded(argv);
         choose_events();
         tk_processes_start();
@@ -129,6 +162,7 @@ static void start(char *const argv[])
     errno = saved_errno;
 }
 
+/* Only glibc passes these. */
 __attribute__((constructor)) static void on_load(int argc, char **argv)
 {
     (void)argc;
@@ -153,10 +187,10 @@ bool tk_record_encode_rich(const tk_request *request, tk_buffer *records)
     return false;
 }
 
-/* AddressSanitizer ends a program in which any library was loaded before its own. */
+/* For a program that has lost ASAN_OPTIONS. */
 TK_EXPORT const char *sanitizer_options(void) __asm__("__asan_default_options");
 
 const char *sanitizer_options(void)
 {
-    return "verify_asan_link_order=0";
+    return TK_ASAN_OPTION;
 }

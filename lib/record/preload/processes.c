@@ -16,14 +16,29 @@
 static TK_THREAD_LOCAL int64_t fork_time;
 static TK_THREAD_LOCAL pid_t announced_child;
 
+/* A number of /proc/thread-self/status, `before_last` places before the last on its line; or 0. */
+static int64_t read_status(const char *label, size_t before_last)
+{
+    char text[4096];
+    tk_kernel_read_text("/proc/thread-self/status", text, sizeof text);
+    char *at = strstr(text, label);
+    int64_t last[2] = {0, 0};
+    for (at = at ? at + strlen(label) : NULL; at && *at == '\t';) {
+        last[1] = last[0];
+        last[0] = strtoll(at, &at, 10);
+    }
+    return last[before_last];
+}
+
 static void tell_born(pid_t pid, int64_t time, tk_birth how)
 {
     pid_t parent_tid = tk_known_tid ? tk_known_tid : tk_preload.pid;
-    tk_tell((tk_fact){.kind = TK_FACT_BORN,
-                      .time = time,
-                      .pid = pid,
-                      .birth = {tk_preload.pid, parent_tid, how}},
-            TK_STR(""));
+    tk_fact fact = {.kind = TK_FACT_BORN, .time = time, .pid = pid};
+    fact.birth = (tk_birth_fact){tk_preload.pid, parent_tid, how, tk_preload.pid_namespace, 0};
+    /* A parent in another pid namespace has no pid here, and knows its child by another. */
+    if (how != TK_BIRTH_SPAWN && getppid() == 0)
+        fact.birth.outer_pid = (int32_t)read_status("\nNSpid:", 1);
+    tk_tell(fact, TK_STR(""));
 }
 
 static void before_fork(void)
@@ -33,17 +48,21 @@ static void before_fork(void)
 
 static void after_fork(void)
 {
-    int saved_errno = errno;
-    tell_born(getpid(), fork_time, TK_BIRTH_FORK);
-    tk_preload.pid = tk_known_tid = getpid();
     tk_forget_addresses();
     tk_functions_forget(false);
+    if (!tk_preload.is_on)
+        return;
+    int saved_errno = errno;
+    tell_born(getpid(), fork_time, TK_BIRTH_FORK);
+    if (getppid() != tk_preload.pid)
+        tk_preload.pid_namespace = tk_kernel_pid_namespace();
+    tk_preload.pid = tk_known_tid = getpid();
     tk_samples_restart();
     errno = saved_errno;
 }
 
 /* vfork cannot be wrapped in C, so its child is seen only at its exec or exit. */
-static bool announce_if_vforked(void)
+bool tk_announce_if_vforked(void)
 {
     pid_t pid = getpid();
     if (pid != tk_preload.pid && pid != announced_child) {
@@ -56,27 +75,28 @@ static bool announce_if_vforked(void)
 /* getrusage would count the memory of the parent that the process was copied from. */
 static int64_t peak_memory(int64_t otherwise)
 {
-    char text[2048];
-    tk_kernel_read_text("/proc/thread-self/status", text, sizeof text);
-    const char *line = strstr(text, "\nVmHWM:");
-    return line ? strtoll(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : otherwise;
+    int64_t kibibytes = read_status("\nVmHWM:", 0);
+    return kibibytes ? kibibytes * 1024 : otherwise;
 }
 
 static void before_leaving(void)
 {
-    if (announce_if_vforked())
+    if (tk_announce_if_vforked())
         return;
     tk_samples_flush();
+    tk_samples_check_thread();
     if (tk_preload.has_recorder && tracekit_record_status() != TRACEKIT_OK) {
         char message[256];
         tracekit_record_message(message, sizeof message);
-        tk_tell((tk_fact){.kind = TK_FACT_LOST}, tk_str_from(message));
+        tk_tell_loss(message);
     }
 }
 
 static void tell_exit(int status, void *unused)
 {
     (void)unused;
+    if (!tk_preload.is_on)
+        return;
     before_leaving();
     struct rusage own = {0};
     getrusage(RUSAGE_SELF, &own);
@@ -94,8 +114,7 @@ void tk_processes_start(void)
 
 TK_EXPORT void _exit(int status)
 {
-    if (tk_preload.is_on)
-        tell_exit(status, NULL);
+    tell_exit(status, NULL);
     TK_NEXT(_exit)(status);
     __builtin_unreachable();
 }
@@ -105,27 +124,12 @@ TK_EXPORT void _Exit(int status)
     _exit(status);
 }
 
-/* Our variables are not put back into an environment that lacks them: the program would see it. */
-static bool is_followed(char *const environment[])
-{
-    static const char folder[] = TK_FOLDER_VARIABLE "=";
-    bool preloads = false;
-    bool has_folder = false;
-    for (; environment && *environment; environment++) {
-        if (strncmp(*environment, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0)
-            preloads = strstr(*environment, TK_PRELOAD_NAME) != NULL;
-        else if (strncmp(*environment, folder, strlen(folder)) == 0)
-            has_folder = strcmp(*environment + strlen(folder), tk_preload.folder) == 0;
-    }
-    return preloads && has_folder;
-}
-
 static TK_NEVER_INLINE void tell_command(pid_t pid, int64_t time, const char *path,
                                          char *const argv[], char *const environment[])
 {
     char room[TK_FACT_MAX_TEXT];
     tk_fact fact = {.kind = TK_FACT_EXEC, .time = time, .pid = pid};
-    fact.exec.is_followed = is_followed(environment);
+    fact.exec.is_followed = tk_is_followed(environment);
     tk_tell(fact, tk_command_text(room, path, argv));
 }
 
@@ -144,23 +148,28 @@ static int after_exec(int result)
     return result;
 }
 
-TK_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
-{
-    before_exec(path, argv, envp);
-    return after_exec(TK_NEXT(execve)(path, argv, envp));
-}
+/* It lies in the caller's frame. */
+#define PASSED_ON(environment)                                                                     \
+    (__extension__({                                                                               \
+        size_t size_ = tk_child_environment_size(environment);                                     \
+        tk_child_environment(environment, __builtin_alloca(size_), size_);                         \
+    }))
 
-TK_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
-{
-    before_exec(file, argv, envp);
-    return after_exec(TK_NEXT(execvpe)(file, argv, envp));
-}
+#define WRAP_EXEC(name, path, parameters, arguments)                                               \
+    TK_EXPORT int name parameters                                                                  \
+    {                                                                                              \
+        envp = PASSED_ON(envp);                                                                    \
+        before_exec(path, argv, envp);                                                             \
+        return after_exec(TK_NEXT(name) arguments);                                                \
+    }
 
-TK_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
-{
-    before_exec("", argv, envp);
-    return after_exec(TK_NEXT(fexecve)(fd, argv, envp));
-}
+/* clang-format off */
+WRAP_EXEC(execve, path, (const char *path, char *const argv[], char *const envp[]),
+          (path, argv, envp))
+WRAP_EXEC(execvpe, file, (const char *file, char *const argv[], char *const envp[]),
+          (file, argv, envp))
+WRAP_EXEC(fexecve, "", (int fd, char *const argv[], char *const envp[]), (fd, argv, envp))
+/* clang-format on */
 
 TK_EXPORT int execv(const char *path, char *const argv[])
 {
@@ -212,6 +221,7 @@ WRAP_EXEC_LIST(execlp, execvpe, false)
         pid_t child = 0;                                                                           \
         pid = pid ? pid : &child;                                                                  \
         int64_t time = tk_preload_is_on() ? tk_preload_now() : 0;                                  \
+        envp = PASSED_ON(envp);                                                                    \
         int result = TK_NEXT(name)(pid, path, actions, attributes, argv, envp);                    \
         if (result == 0 && time) {                                                                 \
             tell_born(*pid, time, TK_BIRTH_SPAWN);                                                 \
@@ -281,12 +291,14 @@ TK_EXPORT pid_t wait3(int *status, int options, struct rusage *usage)
 
 TK_EXPORT pid_t waitpid(pid_t pid, int *status, int options)
 {
-    return wait4(pid, status, options, NULL);
+    /* In musl, wait4 is not a point of cancellation. */
+    return tk_preload.is_on ? wait4(pid, status, options, NULL)
+                            : TK_NEXT(waitpid)(pid, status, options);
 }
 
 TK_EXPORT pid_t wait(int *status)
 {
-    return wait4(-1, status, 0, NULL);
+    return waitpid(-1, status, 0);
 }
 
 TK_EXPORT int waitid(idtype_t type, id_t id, siginfo_t *info, int options)

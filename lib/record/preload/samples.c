@@ -58,9 +58,25 @@ static unsigned rate(void)
 void tk_samples_start(void)
 {
     is_in_timers = true;
-    if (rate() && !tk_timers_start(rate(), record_sample, false))
-        tk_tell((tk_fact){.kind = TK_FACT_LOST}, TK_STR("it could not get a timer for sampling"));
+    if (rate() && !tk_timers_start(rate(), record_sample))
+        tk_tell_loss("it could not get a timer for sampling");
     is_in_timers = false;
+}
+
+void tk_samples_stop(void)
+{
+    is_in_timers = true;
+    if (rate())
+        tk_timers_stop();
+    is_in_timers = false;
+}
+
+void tk_samples_check_thread(void)
+{
+    sigset_t pending;
+    if (rate() && tk_timers_swap_action(NULL, NULL) && sigpending(&pending) == 0 &&
+        sigismember(&pending, SIGPROF))
+        tk_tell_loss("a thread blocked SIGPROF, and was not sampled");
 }
 
 void tk_samples_restart(void)
@@ -74,7 +90,7 @@ void tk_samples_restart(void)
 /* As a destructor it runs before the recorder's. */
 __attribute__((destructor)) void tk_samples_flush(void)
 {
-    if (!rate())
+    if (!rate() || !tk_preload.is_on)
         return;
     sigset_t saved;
     tk_timers_lock(&saved);
@@ -96,36 +112,43 @@ bool host(const tk_guest *arriving)
     return true;
 }
 
-/* A program that sets SIGPROF gets it: our timers would kill it, or mislead its handler. */
-static void yield_signal(int number, sighandler_t handler)
+/*
+ * Returns whether the call has been dealt with. To ask for the action of SIGPROF or to reset it, as
+ * daemons do with every signal, leaves the sampler alone. A program that wants the signal gets it.
+ */
+static bool intercept(int number, const struct sigaction *action, struct sigaction *before)
 {
-    if (number != SIGPROF || !rate() || is_in_timers || getpid() != tk_preload.pid)
-        return;
+    if (number != SIGPROF || !rate() || !tk_preload.is_on || is_in_timers ||
+        getpid() != tk_preload.pid)
+        return false;
+    if (!action || action->sa_handler == SIG_DFL)
+        return tk_timers_swap_action(action, before);
     int saved_errno = errno;
-    is_in_timers = true;
-    if (tk_timers_stop() && handler != SIG_DFL)
-        tk_tell((tk_fact){.kind = TK_FACT_LOST},
-                TK_STR("it took SIGPROF, which ended its samples"));
-    is_in_timers = false;
+    if (tk_timers_swap_action(NULL, NULL))
+        tk_tell_loss("it took SIGPROF, which ended its samples");
+    tk_samples_stop();
     errno = saved_errno;
+    return false;
 }
 
 TK_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
 {
-    if (action)
-        yield_signal(number, action->sa_handler);
-    return TK_NEXT(sigaction)(number, action, before);
+    return intercept(number, action, before) ? 0 : TK_NEXT(sigaction)(number, action, before);
 }
 
-TK_EXPORT sighandler_t signal(int number, sighandler_t handler)
-{
-    yield_signal(number, handler);
-    return TK_NEXT(signal)(number, handler);
-}
+#define WRAP_SIGNAL(name)                                                                          \
+    TK_EXPORT sighandler_t name(int number, sighandler_t handler);                                 \
+    sighandler_t name(int number, sighandler_t handler)                                            \
+    {                                                                                              \
+        struct sigaction before;                                                                   \
+        return intercept(number, &(struct sigaction){.sa_handler = handler}, &before)              \
+                   ? before.sa_handler                                                             \
+                   : TK_NEXT(name)(number, handler);                                               \
+    }
 
-/* What a program built as strict ISO C calls for signal. */
-TK_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
-{
-    yield_signal(number, handler);
-    return TK_NEXT(__sysv_signal)(number, handler);
-}
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+WRAP_SIGNAL(signal)
+WRAP_SIGNAL(__sysv_signal) /* what a program built as strict ISO C calls */
+WRAP_SIGNAL(sysv_signal)
+WRAP_SIGNAL(bsd_signal)
+WRAP_SIGNAL(sigset)

@@ -1,7 +1,6 @@
 /* The start, name and end of threads. */
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <threads.h>
@@ -39,9 +38,12 @@ static TK_THREAD_LOCAL char inherited_name[NAME_SIZE];
 static void on_thread_end(void *unused)
 {
     (void)unused;
+    tk_functions_forget(true);
+    if (!tk_preload.is_on)
+        return;
     char name[NAME_SIZE] = "";
     syscall(SYS_prctl, PR_GET_NAME, name);
-    tk_functions_forget(true);
+    tk_samples_check_thread();
     if (gettid() != tk_preload.pid)
         tk_tell((tk_fact){.kind = TK_FACT_THREAD_ENDED},
                 tk_str_from(strcmp(name, inherited_name) != 0 ? name : ""));
@@ -77,9 +79,11 @@ static void release(const thread_start *slot)
 
 static thread_start begin(const thread_start *slot)
 {
-    int saved_errno = errno;
     thread_start start = *slot;
     release(slot);
+    if (TK_LOAD(tk_is_sandboxed))
+        return start;
+    int saved_errno = errno;
     tk_known_tid = gettid();
     syscall(SYS_prctl, PR_GET_NAME, inherited_name);
     tk_tell((tk_fact){.kind = TK_FACT_THREAD_STARTED,
@@ -127,7 +131,7 @@ TK_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
     return result;
 }
 
-static void tell_name(pid_t tid, const char *name)
+void tk_tell_thread_name(pid_t tid, const char *name)
 {
     if (tk_preload.is_on)
         tk_tell((tk_fact){.kind = TK_FACT_THREAD_NAMED, .tid = tid},
@@ -141,20 +145,6 @@ TK_EXPORT int pthread_setname_np(pthread_t thread, const char *name)
     bool is_alive = pthread_getcpuclockid(thread, &clock) == 0;
     int result = TK_NEXT(pthread_setname_np)(thread, name);
     if (result == 0 && is_alive)
-        tell_name((pid_t)(~(unsigned)clock >> 3), name);
-    return result;
-}
-
-TK_EXPORT int prctl(int option, ...)
-{
-    va_list rest;
-    va_start(rest, option);
-    const char *values[4];
-    for (size_t i = 0; i < TK_COUNT(values); i++)
-        values[i] = va_arg(rest, const char *);
-    va_end(rest);
-    int result = TK_NEXT(prctl)(option, values[0], values[1], values[2], values[3]);
-    if (result == 0 && option == PR_SET_NAME)
-        tell_name(0, values[0]);
+        tk_tell_thread_name((pid_t)(~(unsigned)clock >> 3), name);
     return result;
 }

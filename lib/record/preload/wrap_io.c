@@ -99,6 +99,12 @@ static int add_address(tk_call *call, const struct sockaddr *given, socklen_t si
 #define WRAP_TRANSFER(name, parameters, arguments)                                                 \
     WRAP_IO(ssize_t, name, parameters, arguments, add_descriptor(call, fd),                        \
             outcome(call, "bytes", result))
+#define WRAP_VECTORS(name, with_flags, offset)                                                     \
+    WRAP_TRANSFER(name, (int fd, const struct iovec *parts, int count, offset at),                 \
+                  (fd, parts, count, at))                                                          \
+    WRAP_TRANSFER(with_flags,                                                                      \
+                  (int fd, const struct iovec *parts, int count, offset at, int flags),            \
+                  (fd, parts, count, at, flags))
 #define WRAP_ON_DESCRIPTOR(name, parameters, arguments)                                            \
     WRAP_IO(int, name, parameters, arguments, add_descriptor(call, fd), failure(result))
 #define WRAP_ON_PATH(name, parameters, arguments)                                                  \
@@ -136,6 +142,12 @@ static bool must_flush(FILE *stream, size_t size)
     return size > 0 && __fpending(stream) + size > __fbufsize(stream);
 }
 
+static int add_pending(tk_call *call, FILE *stream)
+{
+    add_stream(call, stream);
+    return outcome(call, "bytes", (long)__fpending(stream));
+}
+
 static int stream_outcome(tk_call *call, FILE *stream, size_t bytes)
 {
     tk_call_add(call, TRACEKIT_UINT("bytes", bytes));
@@ -148,6 +160,14 @@ static int stream_outcome(tk_call *call, FILE *stream, size_t bytes)
 #define WRAP_STREAM_OPEN(name)                                                                     \
     WRAP_IO(FILE *, name, (const char *path, const char *mode), (path, mode),                      \
             add_path(call, path), outcome(call, "fd", result ? fileno(result) : -1))
+
+#define WRAP_FLUSH(name)                                                                           \
+    TK_WRAP_IF(stream &&__fpending(stream), TRACEKIT_WRAP_IO, int, name, (FILE * stream),          \
+               (stream), add_pending(call, stream), failure(result))
+
+/* An optimized build makes macros of them. */
+#undef fread_unlocked
+#undef fwrite_unlocked
 
 /* clang-format off */
 WRAP_OPEN_WITH_MODE(open, (const char *path, int flags), (path, flags))
@@ -163,6 +183,10 @@ WRAP_OPEN(creat64, (const char *path, mode_t mode), (path, mode))
 WRAP_ON_PATH(unlink, (const char *path), (path))
 WRAP_ON_PATH(unlinkat, (int at, const char *path, int flags), (at, path, flags))
 WRAP_ON_PATH(rename, (const char *path, const char *to), (path, to))
+WRAP_ON_PATH(renameat, (int at, const char *path, int to_at, const char *to), (at, path, to_at, to))
+WRAP_ON_PATH(renameat2, (int at, const char *path, int to_at, const char *to, unsigned flags),
+             (at, path, to_at, to, flags))
+WRAP_ON_PATH(remove, (const char *path), (path))
 WRAP_ON_DESCRIPTOR(close, (int fd), (fd))
 WRAP_ON_DESCRIPTOR(fsync, (int fd), (fd))
 WRAP_ON_DESCRIPTOR(fdatasync, (int fd), (fd))
@@ -171,11 +195,21 @@ WRAP_TRANSFER(read, (int fd, void *data, size_t size), (fd, data, size))
 WRAP_TRANSFER(__read_chk, (int fd, void *data, size_t size, size_t room), (fd, data, size, room))
 WRAP_TRANSFER(pread, (int fd, void *data, size_t size, off_t at), (fd, data, size, at))
 WRAP_TRANSFER(pread64, (int fd, void *data, size_t size, off64_t at), (fd, data, size, at))
+WRAP_TRANSFER(__pread_chk, (int fd, void *data, size_t size, off_t at, size_t room),
+              (fd, data, size, at, room))
+WRAP_TRANSFER(__pread64_chk, (int fd, void *data, size_t size, off64_t at, size_t room),
+              (fd, data, size, at, room))
 WRAP_TRANSFER(readv, (int fd, const struct iovec *parts, int count), (fd, parts, count))
 WRAP_TRANSFER(write, (int fd, const void *data, size_t size), (fd, data, size))
 WRAP_TRANSFER(pwrite, (int fd, const void *data, size_t size, off_t at), (fd, data, size, at))
 WRAP_TRANSFER(pwrite64, (int fd, const void *data, size_t size, off64_t at), (fd, data, size, at))
 WRAP_TRANSFER(writev, (int fd, const struct iovec *parts, int count), (fd, parts, count))
+WRAP_VECTORS(preadv, preadv2, off_t)
+WRAP_VECTORS(preadv64, preadv64v2, off64_t)
+WRAP_VECTORS(pwritev, pwritev2, off_t)
+WRAP_VECTORS(pwritev64, pwritev64v2, off64_t)
+WRAP_TRANSFER(splice, (int fd, off64_t *at, int to, off64_t *to_at, size_t size, unsigned flags),
+              (fd, at, to, to_at, size, flags))
 WRAP_TRANSFER(sendfile, (int fd, int from, off_t *at, size_t size), (fd, from, at, size))
 WRAP_TRANSFER(sendfile64, (int fd, int from, off64_t *at, size_t size), (fd, from, at, size))
 WRAP_TRANSFER(copy_file_range,
@@ -188,6 +222,10 @@ WRAP_TRANSFER(__recv_chk, (int fd, void *data, size_t size, size_t room, int fla
 WRAP_TRANSFER(recvfrom,
               (int fd, void *data, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length),
               (fd, data, size, flags, from, length))
+WRAP_TRANSFER(__recvfrom_chk,
+              (int fd, void *data, size_t size, size_t room, int flags, struct sockaddr *from,
+               socklen_t *length),
+              (fd, data, size, room, flags, from, length))
 WRAP_TRANSFER(recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags))
 WRAP_TRANSFER(send, (int fd, const void *data, size_t size, int flags), (fd, data, size, flags))
 WRAP_TRANSFER(sendto,
@@ -205,6 +243,12 @@ WRAP_WAIT(poll, (struct pollfd *fds, nfds_t count, int limit), (fds, count, limi
 WRAP_WAIT(ppoll,
           (struct pollfd *fds, nfds_t count, const struct timespec *limit, const sigset_t *mask),
           (fds, count, limit, mask))
+WRAP_WAIT(__poll_chk, (struct pollfd *fds, nfds_t count, int limit, size_t room),
+          (fds, count, limit, room))
+WRAP_WAIT(__ppoll_chk,
+          (struct pollfd *fds, nfds_t count, const struct timespec *limit, const sigset_t *mask,
+           size_t room),
+          (fds, count, limit, mask, room))
 WRAP_WAIT(select, (int count, fd_set *in, fd_set *out, fd_set *odd, struct timeval *limit),
           (count, in, out, odd, limit))
 WRAP_WAIT(pselect,
@@ -225,10 +269,14 @@ WRAP_STREAM(must_fill, __fread_chk, (void *data, size_t room, size_t size, size_
             (data, room, size, count, stream))
 WRAP_STREAM(must_flush, fwrite, (const void *data, size_t size, size_t count, FILE *stream),
             (data, size, count, stream))
-TK_WRAP_IF(stream && __fpending(stream), TRACEKIT_WRAP_IO, int, fflush, (FILE *stream), (stream),
-           (add_stream(call, stream), outcome(call, "bytes", (long)__fpending(stream))),
-           failure(result))
-WRAP_IO(int, fclose, (FILE *stream), (stream),
-        (add_stream(call, stream), outcome(call, "bytes", (long)__fpending(stream))),
-        failure(result))
+WRAP_STREAM(must_fill, fread_unlocked, (void *data, size_t size, size_t count, FILE *stream),
+            (data, size, count, stream))
+WRAP_STREAM(must_fill, __fread_unlocked_chk,
+            (void *data, size_t room, size_t size, size_t count, FILE *stream),
+            (data, room, size, count, stream))
+WRAP_STREAM(must_flush, fwrite_unlocked, (const void *data, size_t size, size_t count, FILE *stream),
+            (data, size, count, stream))
+WRAP_FLUSH(fflush)
+WRAP_FLUSH(fflush_unlocked)
+WRAP_IO(int, fclose, (FILE *stream), (stream), add_pending(call, stream), failure(result))
 /* clang-format on */

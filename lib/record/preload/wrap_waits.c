@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,17 +14,33 @@ static void add_object(tk_call *call, const void *object)
 }
 
 /* Only a lock that is contended gets a span, so it is tried first, below any sanitizer above us. */
-#define WRAP_LOCK(name, try_name, type)                                                            \
-    TK_DEFINE_RECORDED(TRACEKIT_WRAP_LOCKS, int, name, (type object), (object),                    \
-                       add_object(call, object), result)                                           \
-    TK_EXPORT int name(type object)                                                                \
+#define WRAP_TRIED(name, try_name, busy, parameters, arguments, error)                             \
+    TK_DEFINE_RECORDED(TRACEKIT_WRAP_LOCKS, int, name, parameters, arguments,                      \
+                       add_object(call, object), error)                                            \
+    TK_EXPORT int name parameters                                                                  \
     {                                                                                              \
         __typeof__(&name) next = TK_NEXT(name);                                                    \
         if (!tk_wraps(TRACEKIT_WRAP_LOCKS))                                                        \
-            return next(object);                                                                   \
+            return next arguments;                                                                 \
         int result = TK_NEXT(try_name)(object);                                                    \
-        return result == EBUSY ? record_##name(next, object) : result;                             \
+        return result == (busy) ? record_##name(next, TK_UNPACK arguments) : result;               \
     }
+
+#define WRAP_LOCK(name, timed_name, clock_name, try_name, type)                                    \
+    WRAP_TRIED(name, try_name, EBUSY, (type object), (object), result)                             \
+    WRAP_TRIED(timed_name, try_name, EBUSY, (type object, const struct timespec *limit),           \
+               (object, limit), result)                                                            \
+    WRAP_TRIED(clock_name, try_name, EBUSY,                                                        \
+               (type object, clockid_t clock, const struct timespec *limit),                       \
+               (object, clock, limit), result)
+
+/* The calls of C11 have their own results. */
+static int error_of(int result)
+{
+    if (result == thrd_timedout)
+        return ETIMEDOUT;
+    return result == thrd_success ? 0 : EINVAL;
+}
 
 #define WRAP_WAIT(name, parameters, arguments)                                                     \
     TK_WRAP(TRACEKIT_WRAP_LOCKS, int, name, parameters, arguments, add_object(call, object),       \
@@ -43,9 +60,12 @@ static bool is_taken(sem_t *semaphore)
     TK_WRAP(TRACEKIT_WRAP_SLEEP, type, name, parameters, arguments, 0, error)
 
 /* clang-format off */
-WRAP_LOCK(pthread_mutex_lock, pthread_mutex_trylock, pthread_mutex_t *)
-WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, pthread_rwlock_t *)
-WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_trywrlock, pthread_rwlock_t *)
+WRAP_LOCK(pthread_mutex_lock, pthread_mutex_timedlock, pthread_mutex_clocklock,
+          pthread_mutex_trylock, pthread_mutex_t *)
+WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock,
+          pthread_rwlock_tryrdlock, pthread_rwlock_t *)
+WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
+          pthread_rwlock_trywrlock, pthread_rwlock_t *)
 
 WRAP_WAIT(pthread_cond_wait, (pthread_cond_t *object, pthread_mutex_t *mutex), (object, mutex))
 WRAP_WAIT(pthread_cond_timedwait,
@@ -71,4 +91,17 @@ WRAP_SLEEP(int, nanosleep, (const struct timespec *time, struct timespec *left),
 WRAP_SLEEP(int, clock_nanosleep,
            (clockid_t clock, int flags, const struct timespec *time, struct timespec *left),
            (clock, flags, time, left), result)
+
+WRAP_TRIED(mtx_lock, mtx_trylock, thrd_busy, (mtx_t *object), (object), error_of(result))
+WRAP_TRIED(mtx_timedlock, mtx_trylock, thrd_busy, (mtx_t *object, const struct timespec *limit),
+           (object, limit), error_of(result))
+TK_WRAP(TRACEKIT_WRAP_LOCKS, int, cnd_wait, (cnd_t *object, mtx_t *mutex), (object, mutex),
+        add_object(call, object), error_of(result))
+TK_WRAP(TRACEKIT_WRAP_LOCKS, int, cnd_timedwait,
+        (cnd_t *object, mtx_t *mutex, const struct timespec *limit), (object, mutex, limit),
+        add_object(call, object), error_of(result))
+TK_WRAP(TRACEKIT_WRAP_LOCKS, int, thrd_join, (thrd_t thread, int *value), (thread, value), 0,
+        error_of(result))
+WRAP_SLEEP(int, thrd_sleep, (const struct timespec *time, struct timespec *left), (time, left),
+           result == -1 ? EINTR : error_of(result))
 /* clang-format on */

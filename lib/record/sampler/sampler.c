@@ -9,6 +9,7 @@
 #include "record/core/embed.h"
 #include "record/core/system.h"
 #include "record/core/variables.h"
+#include "record/sampler/finder.h"
 #include "record/sampler/guest.h"
 #include "record/sampler/hits.h"
 #include "record/sampler/store.h"
@@ -75,9 +76,13 @@ static tracekit_status start(unsigned hertz)
         free(replace_store(calloc(1, sizeof(tk_sample_store))));
     if (!sampler.store)
         return TRACEKIT_ERROR_MEMORY;
-    if (!tk_timers_start(hertz, take_sample, true))
+    if (!tk_timers_start(hertz, take_sample))
         return TRACEKIT_ERROR_IO;
-    tk_record_hold_spans(true);
+    if (!tk_finder_start(hertz)) {
+        tk_timers_stop();
+        return TRACEKIT_ERROR_IO;
+    }
+    tk_record_hold_spans(tk_timers_join);
     atomic_store(&sampler.is_running, true);
     return TRACEKIT_OK;
 }
@@ -94,8 +99,10 @@ void tracekit_sampler_stop(void)
 {
     pthread_mutex_lock(&sampler.control);
     tk_timers_stop();
-    if (atomic_exchange(&sampler.is_running, false))
-        tk_record_hold_spans(false);
+    if (atomic_exchange(&sampler.is_running, false)) {
+        tk_finder_stop();
+        tk_record_hold_spans(NULL);
+    }
     pthread_mutex_unlock(&sampler.control);
 }
 
@@ -135,7 +142,7 @@ tk_sample_store *tk_sampler_copy_store(void)
 static void start_afresh(void)
 {
     pthread_mutex_init(&sampler.control, NULL);
-    if (sampler.store || sampler.is_hosted) {
+    if ((sampler.store || sampler.is_hosted) && !tk_is_sandboxed) {
         tk_timers_forget();
         atomic_store(&sampler.is_running, false);
         tracekit_sampler_reset();
@@ -152,11 +159,13 @@ __attribute__((constructor)) static void arrive(void)
     sampler.is_hosted = host && sampler.host(&guest);
 }
 
-/* No timer may outlive the code of its handler. */
+/* No timer or thread may outlive its code. */
 __attribute__((destructor)) static void leave(void)
 {
-    if (atomic_load(&sampler.is_running))
+    if (atomic_exchange(&sampler.is_running, false)) {
         tk_timers_stop();
+        tk_finder_stop();
+    }
     if (sampler.is_hosted)
         sampler.host(NULL);
 }

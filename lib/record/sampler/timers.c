@@ -14,8 +14,7 @@
 
 enum {
     MAX_TIMERS = 8192,
-    THREAD_TIMER = 0x746b01, /* values that tell our signals from those of others */
-    FINDER_TIMER = 0x746b02
+    OWN_TIMER = 0x746b01 /* tells our signals from those of others */
 };
 
 typedef struct timer {
@@ -27,14 +26,11 @@ static struct {
     atomic_bool is_locked;
     tk_sample_handler handler; /* NULL while stopped */
     int64_t period;
-    unsigned run; /* counts the starts */
     struct sigaction displaced;
     size_t count;
     size_t probed;
     timer list[MAX_TIMERS];
 } timers;
-
-static TK_THREAD_LOCAL unsigned joined_run;
 
 /* The holder may have a lower priority, so this sleeps rather than spins. */
 static void acquire(void)
@@ -46,7 +42,7 @@ static void acquire(void)
 void tk_timers_lock(sigset_t *saved)
 {
     sigset_t all;
-    sigfillset(&all);
+    tk_fill_signal_mask(&all);
     pthread_sigmask(SIG_BLOCK, &all, saved);
     acquire();
 }
@@ -74,11 +70,22 @@ static struct timespec timespec_of(int64_t nanoseconds)
     return (struct timespec){nanoseconds / TK_SECOND, nanoseconds % TK_SECOND};
 }
 
-/* The first period is cut at random, or threads shorter than one would never be sampled. */
-static bool add_timer(clockid_t clock, struct sigevent event, pid_t tid)
+/* What pthread_getcpuclockid gives, which takes no tid. */
+static clockid_t cpu_clock_of(pid_t tid)
 {
+    return (clockid_t)(~(unsigned)tid << 3 | 6);
+}
+
+/* The first period is cut at random, or threads shorter than one would never be sampled. */
+static bool add_timer(pid_t tid)
+{
+    drop_dead_timers();
     int id = 0;
-    event.sigev_signo = SIGPROF;
+    clockid_t clock = cpu_clock_of(tid);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SIGPROF,
+                             .sigev_value.sival_int = OWN_TIMER};
+    event._sigev_un._tid = tid;
     errno = EAGAIN;
     if (timers.count == MAX_TIMERS || syscall(SYS_timer_create, clock, &event, &id) != 0)
         return false;
@@ -87,17 +94,6 @@ static bool add_timer(clockid_t clock, struct sigevent event, pid_t tid)
     struct itimerspec times = {timespec_of(timers.period),
                                timespec_of(1 + (int64_t)(chance % (uint64_t)timers.period))};
     return syscall(SYS_timer_settime, id, 0, &times, NULL) == 0;
-}
-
-static bool add_thread(void)
-{
-    drop_dead_timers();
-    joined_run = timers.run;
-    pid_t tid = gettid();
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_value.sival_int = THREAD_TIMER};
-    event._sigev_un._tid = tid;
-    return add_timer(CLOCK_THREAD_CPUTIME_ID, event, tid);
 }
 
 static uint64_t interrupted_address(const ucontext_t *context)
@@ -119,12 +115,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     (void)number;
     int saved_errno = errno;
     acquire();
-    if (timers.handler && info->si_code == SI_TIMER) {
-        if (info->si_value.sival_int == THREAD_TIMER)
-            timers.handler(interrupted_address(context), 1 + (unsigned)info->si_overrun);
-        else if (joined_run != timers.run && add_thread())
-            timers.handler(interrupted_address(context), 1);
-    }
+    if (timers.handler && info->si_code == SI_TIMER && info->si_value.sival_int == OWN_TIMER)
+        timers.handler(interrupted_address(context), 1 + (unsigned)info->si_overrun);
     atomic_store(&timers.is_locked, false);
     errno = saved_errno;
 }
@@ -140,19 +132,16 @@ static void stop_locked(void)
     sigaction(SIGPROF, current.sa_sigaction == on_signal ? &timers.displaced : &current, NULL);
 }
 
-bool tk_timers_start(unsigned hertz, tk_sample_handler handler, bool finds_threads)
+bool tk_timers_start(unsigned hertz, tk_sample_handler handler)
 {
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
-    struct sigevent finder = {.sigev_notify = SIGEV_SIGNAL, .sigev_value.sival_int = FINDER_TIMER};
+    tk_fill_signal_mask(&action.sa_mask);
     sigset_t saved;
     tk_timers_lock(&saved);
     timers.handler = handler;
     timers.period = TK_SECOND / hertz;
-    timers.run++;
     sigaction(SIGPROF, &action, &timers.displaced);
-    bool started =
-        add_thread() && (!finds_threads || add_timer(CLOCK_PROCESS_CPUTIME_ID, finder, getpid()));
+    bool started = add_timer(gettid());
     int cause = errno;
     if (!started)
         stop_locked();
@@ -161,13 +150,45 @@ bool tk_timers_start(unsigned hertz, tk_sample_handler handler, bool finds_threa
     return started;
 }
 
-void tk_timers_join(void)
+/* The timer of a dead thread is disarmed, and its tid may have been given out again. */
+static bool has_timer(pid_t tid)
+{
+    for (size_t i = 0; i < timers.count; i++) {
+        struct itimerspec times;
+        if (timers.list[i].tid == tid &&
+            syscall(SYS_timer_gettime, timers.list[i].id, &times) == 0 &&
+            (times.it_value.tv_sec || times.it_value.tv_nsec))
+            return true;
+    }
+    return false;
+}
+
+void tk_timers_add(pid_t tid)
 {
     sigset_t saved;
     tk_timers_lock(&saved);
-    if (timers.handler && joined_run != timers.run)
-        add_thread();
+    if (timers.handler && !has_timer(tid))
+        add_timer(tid);
     tk_timers_unlock(&saved);
+}
+
+void tk_timers_join(void)
+{
+    tk_timers_add(gettid());
+}
+
+bool tk_timers_swap_action(const struct sigaction *action, struct sigaction *before)
+{
+    sigset_t saved;
+    tk_timers_lock(&saved);
+    bool is_sampling = timers.handler != NULL;
+    struct sigaction old = timers.displaced;
+    if (is_sampling && action)
+        timers.displaced = *action;
+    if (is_sampling && before)
+        *before = old;
+    tk_timers_unlock(&saved);
+    return is_sampling;
 }
 
 bool tk_timers_stop(void)

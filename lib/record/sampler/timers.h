@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum {
     TK_MAX_SAMPLE_RATE = 10000
@@ -21,12 +22,16 @@ enum {
  */
 typedef void (*tk_sample_handler)(uint64_t address, unsigned periods);
 
-/*
- * Samples the calling thread, those that join, and with `finds_threads` any that is found busy.
- * False sets errno.
- */
-bool tk_timers_start(unsigned hertz, tk_sample_handler handler, bool finds_threads);
+/* Samples the calling thread, and those that join or are added. False sets errno. */
+bool tk_timers_start(unsigned hertz, tk_sample_handler handler);
 void tk_timers_join(void);
+void tk_timers_add(pid_t tid);
+
+/*
+ * While sampling, does what sigaction would for SIGPROF, but to the action that the stop restores.
+ * Returns whether it is sampling.
+ */
+bool tk_timers_swap_action(const struct sigaction *action, struct sigaction *before);
 
 /* Gives SIGPROF back, and returns whether it was sampling. Async-signal-safe. */
 bool tk_timers_stop(void);

@@ -24,3 +24,12 @@ void tk_elf_close(tk_elf_file *file)
     elf_end(file->elf);
     close(file->fd);
 }
+
+Elf_Scn *tk_elf_next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header)
+{
+    while ((section = elf_nextscn(elf, section))) {
+        if (gelf_getshdr(section, header) && header->sh_type == type)
+            break;
+    }
+    return section;
+}

@@ -2,7 +2,7 @@
 #ifndef TK_RECORD_SYMBOLS_ELF_FILE_H
 #define TK_RECORD_SYMBOLS_ELF_FILE_H
 
-#include <libelf.h>
+#include <gelf.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,5 +15,8 @@ typedef struct tk_elf_file {
 /* False unless it is a regular file that can be read. */
 bool tk_elf_open(tk_elf_file *file, const char *path);
 void tk_elf_close(tk_elf_file *file);
+
+/* The next section of that type after `section`, which is NULL at first; NULL at the end. */
+Elf_Scn *tk_elf_next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header);
 
 #endif

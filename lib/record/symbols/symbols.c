@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/text_parts.h"
-#include "record/symbols/elf_file.h"
+#include "record/symbols/debug_file.h"
 
 typedef struct symbol {
     uint64_t address;
@@ -33,24 +33,19 @@ static tk_str keep_name(tk_symbols *symbols, const char *name)
     return tk_str_of(copy, size);
 }
 
-static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header)
-{
-    while ((section = elf_nextscn(elf, section))) {
-        if (gelf_getshdr(section, header) && header->sh_type == type)
-            break;
-    }
-    return section;
-}
-
-/* Returns whether the file has such a table. */
-static bool read_table(tk_symbols *symbols, module *target, Elf *elf, GElf_Word type)
+/*
+ * Returns whether the file has such a table. A program that is not position-independent takes its
+ * own stub for the address of a library's function: an import with a value.
+ */
+static bool read_table(tk_symbols *symbols, module *target, Elf *elf, GElf_Word type, bool imports)
 {
     GElf_Shdr header;
-    Elf_Scn *section = next_section(elf, NULL, type, &header);
+    Elf_Scn *section = tk_elf_next_section(elf, NULL, type, &header);
     Elf_Data *table = section ? elf_getdata(section, NULL) : NULL;
     GElf_Sym entry;
     for (int i = 0; table && gelf_getsym(table, i, &entry); i++) {
-        if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF)
+        if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || !entry.st_value ||
+            (entry.st_shndx == SHN_UNDEF) != imports)
             continue;
         const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
         if (!name)
@@ -63,38 +58,13 @@ static bool read_table(tk_symbols *symbols, module *target, Elf *elf, GElf_Word 
     return table != NULL;
 }
 
-/* Adds where distributions install the symbols that they strip. False without a build id. */
-static bool add_debug_path(tk_buffer *path, Elf *elf)
+static bool read_debug_file(tk_symbols *symbols, module *target, Elf *elf, tk_str path)
 {
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = next_section(elf, section, SHT_NOTE, &header));) {
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Nhdr note;
-        size_t name_at = 0;
-        size_t id_at = 0;
-        if (!data || !gelf_getnote(data, 0, &note, &name_at, &id_at) ||
-            note.n_type != NT_GNU_BUILD_ID)
-            continue;
-        const unsigned char *id = (const unsigned char *)data->d_buf + id_at;
-        tk_buffer_add_text(path, "/usr/lib/debug/.build-id/");
-        for (size_t i = 0; i < note.n_descsz; i++)
-            tk_buffer_printf(path, i == 0 ? "%02x/" : "%02x", id[i]);
-        tk_buffer_add(path, ".debug", sizeof ".debug");
-        return !path->failed;
-    }
-    return false;
-}
-
-static bool read_debug_file(tk_symbols *symbols, module *target, Elf *elf)
-{
-    tk_buffer path = {0};
     tk_elf_file file;
-    bool found = add_debug_path(&path, elf) && tk_elf_open(&file, path.data);
-    if (found) {
-        found = read_table(symbols, target, file.elf, SHT_SYMTAB);
-        tk_elf_close(&file);
-    }
-    tk_buffer_free(&path);
+    if (!tk_debug_file_open(&file, elf, path))
+        return false;
+    bool found = read_table(symbols, target, file.elf, SHT_SYMTAB, false);
+    tk_elf_close(&file);
     return found;
 }
 
@@ -112,15 +82,17 @@ static int compare_symbols(const void *left, const void *right)
     return tk_str_compare(b->name, a->name);
 }
 
-static void read_module(tk_symbols *symbols, module *target, Elf *elf)
+static void read_module(tk_symbols *symbols, module *target, Elf *elf, tk_str path)
 {
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && !TK_PUSH(target->segments, segment))
             symbols->arena.failed = true;
     }
-    if (!read_table(symbols, target, elf, SHT_SYMTAB) && !read_debug_file(symbols, target, elf))
-        read_table(symbols, target, elf, SHT_DYNSYM);
+    if (!read_table(symbols, target, elf, SHT_SYMTAB, false) &&
+        !read_debug_file(symbols, target, elf, path))
+        read_table(symbols, target, elf, SHT_DYNSYM, false);
+    read_table(symbols, target, elf, SHT_DYNSYM, true);
     if (target->symbols.count)
         qsort(target->symbols.items, target->symbols.count, sizeof(symbol), compare_symbols);
 }
@@ -140,7 +112,7 @@ static module *find_module(tk_symbols *symbols, tk_str path, uint64_t version)
         symbols->arena.failed = true;
     } else if (added && tk_elf_open(&file, key->data)) {
         if (file.version == version)
-            read_module(symbols, found, file.elf);
+            read_module(symbols, found, file.elf, path);
         tk_elf_close(&file);
     }
     return found;

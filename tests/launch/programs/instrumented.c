@@ -1,12 +1,13 @@
 /* A program that uses libtracekit. */
 #include <pthread.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <tracekit/sampler.h>
 
-#include "scenario.h"
+#include "sandbox.h"
 
 static void *name_only(void *unused)
 {
@@ -114,6 +115,50 @@ static void self_sampled(char **arguments)
     CHECK(tracekit_sampler_print(stdout) == TRACEKIT_OK);
 }
 
+static void *burn_deaf(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    burn(60000);
+    return unused;
+}
+
+/* The signal for a busy thread that blocks it must not reach another. */
+static void blocked_signals(char **arguments)
+{
+    pthread_t thread;
+    CHECK(tracekit_sampler_start(1000) == TRACEKIT_OK);
+    pthread_create(&thread, NULL, burn_deaf, arguments);
+    CHECK(usleep(300000) == 0);
+}
+
+static void *burn_unseen(void *unused)
+{
+    burn(200);
+    return unused;
+}
+
+/* The thread records nothing, so the sampler has to find it. Then the sampler's own is the last. */
+static void spanless(char **arguments)
+{
+    pthread_t thread;
+    CHECK(tracekit_sampler_start(1000) == TRACEKIT_OK);
+    pthread_create(&thread, NULL, burn_unseen, arguments);
+    pthread_join(thread, NULL);
+    CHECK(tracekit_sampler_print(stdout) == TRACEKIT_OK);
+    pthread_exit(NULL);
+}
+
+static void sandboxed(char **arguments)
+{
+    TRACEKIT_SCOPE("app", "open");
+    count(arguments);
+    allow_only_write_and_exit("prctl");
+    count(arguments);
+    tracekit_record_stop();
+}
+
 static void *run_task(void *task)
 {
     TRACEKIT_SCOPE("app", "job", TRACEKIT_RUN(task));
@@ -146,9 +191,17 @@ static void queue(char **arguments)
 
 int main(int argc, char **argv)
 {
-    static const scenario list[] = {
-        {"generations", generations},   {"count", count}, {"rally", rally},     {"shares", shares},
-        {"self-sampled", self_sampled}, {"queue", queue}, {"cramped", cramped}, {NULL, NULL}};
+    static const scenario list[] = {{"generations", generations},
+                                    {"count", count},
+                                    {"rally", rally},
+                                    {"shares", shares},
+                                    {"self-sampled", self_sampled},
+                                    {"queue", queue},
+                                    {"cramped", cramped},
+                                    {"blocked-signals", blocked_signals},
+                                    {"spanless", spanless},
+                                    {"sandboxed", sandboxed},
+                                    {NULL, NULL}};
     (void)argc;
     return run_scenario(list, argv);
 }

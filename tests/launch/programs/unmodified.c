@@ -189,8 +189,23 @@ static void on_own_signal(int number)
 
 static void own_signal(char **arguments)
 {
-    signal(SIGPROF, arguments[0] ? SIG_DFL : on_own_signal);
+    (void)arguments;
+    signal(SIGPROF, on_own_signal);
     burn(30);
+}
+
+/* As daemons do. */
+static void reset_signals(char **arguments)
+{
+    for (int number = 1; number < 32; number++)
+        signal(number, SIG_DFL);
+    struct sigaction action;
+    CHECK(sigaction(SIGPROF, NULL, &action) == 0 && action.sa_handler == SIG_DFL);
+    sigset_t all;
+    sigfillset(&all);
+    if (arguments[0])
+        sigprocmask(SIG_BLOCK, &all, NULL);
+    burn(100);
 }
 
 static void no_descriptors(char **arguments)
@@ -216,7 +231,8 @@ int main(int argc, char **argv)
         {"births", births},   {"resources", resources},   {"threads", threads},
         {"files", files},     {"waits", waits},           {"clean-slate", clean_slate},
         {"busy", busy},       {"own-signal", own_signal}, {"no-descriptors", no_descriptors},
-        {"confine", confine}, {"execute", execute},       {NULL, NULL}};
+        {"confine", confine}, {"execute", execute},       {"reset-signals", reset_signals},
+        {NULL, NULL}};
     (void)argc;
     return run_scenario(list, argv);
 }

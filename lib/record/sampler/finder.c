@@ -1,0 +1,75 @@
+#define _GNU_SOURCE
+#include "record/sampler/finder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include "base/helper_thread.h"
+#include "base/number_parse.h"
+#include "record/core/clock.h"
+#include "record/own_threads.h"
+#include "record/sampler/timers.h"
+
+enum {
+    SHORTEST_PAUSE = 2 * TK_MILLISECOND,
+    LONGEST_PAUSE = 10 * TK_MILLISECOND,
+    /* With many threads the pause is longer still, so that the search takes 2% of a core. */
+    PAUSE_FOR_EACH_SEARCH = 50
+};
+
+static pthread_t finder;
+static sem_t stop_request;
+static int64_t usual_pause;
+
+static void find_threads(void)
+{
+    DIR *listing = opendir("/proc/self/task");
+    if (!listing)
+        return;
+    pid_t own_tid = gettid();
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        int64_t tid = 0;
+        if (tk_parse_int(tk_str_from(entry->d_name), &tid) && tid != own_tid)
+            tk_timers_add((pid_t)tid);
+    }
+    closedir(listing);
+}
+
+static void *run_finder(void *unused)
+{
+    tk_own_thread_begin();
+    int64_t checked_at = tk_system_time(CLOCK_MONOTONIC);
+    for (bool is_done = false; !is_done;) {
+        int64_t used = tk_system_time(CLOCK_THREAD_CPUTIME_ID);
+        find_threads();
+        used = tk_system_time(CLOCK_THREAD_CPUTIME_ID) - used;
+        int64_t until =
+            tk_system_time(CLOCK_MONOTONIC) + TK_MAX(usual_pause, used * PAUSE_FOR_EACH_SEARCH);
+        struct timespec limit = {until / TK_SECOND, until % TK_SECOND};
+        is_done = sem_clockwait(&stop_request, CLOCK_MONOTONIC, &limit) == 0;
+        if (!is_done && until - checked_at >= TK_SECOND) {
+            checked_at = until;
+            is_done = tk_only_own_threads_remain();
+        }
+    }
+    tk_own_thread_end();
+    return unused;
+}
+
+bool tk_finder_start(unsigned hertz)
+{
+    usual_pause = TK_MIN(TK_MAX(TK_SECOND / hertz, SHORTEST_PAUSE), LONGEST_PAUSE);
+    sem_init(&stop_request, 0, 0);
+    if (tk_start_deaf_thread(&finder, run_finder, NULL))
+        return true;
+    errno = EAGAIN;
+    return false;
+}
+
+void tk_finder_stop(void)
+{
+    sem_post(&stop_request);
+    pthread_join(finder, NULL);
+}

@@ -108,6 +108,15 @@ static bool find_remainder(tk_str bytes, bool after_hole, tracekit_format *forma
     return false;
 }
 
+/* Whether bytes that no format has bid for are compressed data without a header, or came from it.
+ */
+static bool is_damaged_compression(const tk_input *input, const char *name, tk_str bytes)
+{
+    if (tk_input_compression(input) != TRACEKIT_COMPRESSION_NONE)
+        return tk_input_ending(input) == TK_ENDED_AT_GAP;
+    return tracekit_compression_of_name(name) > TRACEKIT_COMPRESSION_NONE && has_binary(bytes);
+}
+
 /* What follows a hole at the start is the rest of a trace, or of compressed data. */
 static tracekit_status sniff_after_hole(tk_input *input, const char *name, tracekit_format *format,
                                         tk_error *error)
@@ -118,6 +127,9 @@ static tracekit_status sniff_after_hole(tk_input *input, const char *name, trace
             TK_TRY(tk_input_skip_to_member(input, error));
         TK_TRY(tk_input_peek(input, TK_MOST_BID_BYTES, &bytes, error));
         bytes.size = TK_MIN(bytes.size, (uint32_t)TK_MOST_BID_BYTES);
+        if (tk_input_compression(input) == TRACEKIT_COMPRESSION_NONE &&
+            is_damaged_compression(input, name, bytes))
+            continue;
         if (bytes.size && (take_bids(bytes, true, format) == TK_BID_CERTAIN ||
                            find_remainder(bytes, true, format)))
             return TRACEKIT_OK;
@@ -151,6 +163,8 @@ tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *for
     bytes.size = TK_MIN(bytes.size, (uint32_t)TK_MOST_BID_BYTES);
     start = tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME));
     const char *other = name_other(start);
+    if (!other && is_damaged_compression(input, name, bytes))
+        return sniff_after_hole(input, name, format, error);
     if (!other &&
         ((bid == TK_BID_POSSIBLE && !has_binary(start)) || find_remainder(bytes, false, format)))
         return TRACEKIT_OK;

@@ -193,6 +193,12 @@ bool tk_input_lost_start(const tk_input *input, uint64_t *offset)
 
 tracekit_status tk_input_skip_to_member(tk_input *input, tk_error *error)
 {
+    if (tk_input_ending(input) == TK_ENDED_AT_GAP && input->top->ended) {
+        input->top->taken = input->top->ahead.size;
+        input->lost_start = true;
+        tk_input_resume(input);
+        return TRACEKIT_OK;
+    }
     if (input->top != &input->raw.layer ||
         (!input->raw.seekable && input->leading_zeros >= MOST_LEADING_ZEROS))
         return TRACEKIT_OK;

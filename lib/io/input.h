@@ -82,7 +82,7 @@ bool tk_input_resume(tk_input *input);
  */
 bool tk_input_lost_start(const tk_input *input, uint64_t *offset);
 
-/* For unread bytes that no format knows: goes on at the first member or frame among them, if any.
+/* For unread bytes that no format knows: goes on at the next member or frame, if there is one.
  */
 tracekit_status tk_input_skip_to_member(tk_input *input, tk_error *error);
 

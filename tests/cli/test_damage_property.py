@@ -107,9 +107,7 @@ class DamagePropertyTest(CommandTest):
             for damage, outcome in self.trials(name, content, member_size):
                 with self.subTest(damage, member_size=member_size):
                     self.check_status(outcome, not outcome.is_well_formed and outcome.lost)
-                    # Without its first bytes, nothing says that a file is compressed.
-                    if damage.start >= 4 or damage == Damage("zeroed", 0, damage.end):
-                        self.assertEqual(outcome.lost_untouched, 0, outcome)
+                    self.assertEqual(outcome.lost_untouched, 0, outcome)
 
     def test_json_in_gzip(self):
         self.check_compressed("t.json.gz", ARRAY)

@@ -202,6 +202,10 @@ READING_FAULTS = {
 
 EVENT_FAULTS = {
     "no-events": ([metadata("thread_name", name="idle")], [event("i", 0)]),
+    "stray-time": (
+        [span("n", ts, 1) for ts in (0, 4e9, 4e9 + 5)],
+        [span("n", ts, 1) for ts in (0, 4e9, 4.1e9)],
+    ),
     "missing-phase": ([without(ROOM, "ph")], [ROOM, {}]),
     "missing-time": ([ROOM, without(ROOM, "ts")], [ROOM, metadata("thread_name", name="t")]),
     "missing-id": ([event("n", 1)], [event("n", 1, id2={"local": "0x1"})]),

@@ -72,7 +72,11 @@ class Info(CommandTest):
         expected["members"] = [{"name": "beginningOfTime", "bytes": 16}]
         expected["time"] = {"start": "-5.5us", "start_ns": -5500, "end": "1.52ms"}
         expected["time"] |= {"end_ns": 1520000, "duration": "1.5255ms", "duration_ns": 1525500}
-        expected["time"] |= {"unix_base_ns": 1700000000000000000, "in_order": False}
+        expected["time"] |= {
+            "unix_base_ns": 1700000000000000000,
+            "in_order": False,
+            "stray_events": 0,
+        }
         self.assertEqual({key: report[key] for key in expected}, expected)
         shown = self.tracekit("info", "in.gz").text
         self.assertIn("events    4: 2 complete, 2 metadata\n", shown)

@@ -91,7 +91,7 @@ def machine(name):
         {**metadata("thread_name", 1, name=name), "tid": 7},
         span(name, 1, 1, tid=7),
         span(f"{name} 8", 1, 1, tid=8),
-        record("wakeup", 2, cpu=0, tid=7),
+        record("wakeup", 2, cpu=0, tid=7, waker=7),
         record("context_switch", 3, cpu=1, outgoing_state=3, outgoing_tid=0, incoming_tid=7),
     ]
 
@@ -103,7 +103,9 @@ class Scheduling(MergeTest):
         switches = [event["args"] for event in events if event["name"] == "context_switch"]
         self.assertEqual([args["cpu"] for args in switches], cpus)
         self.assertEqual({args["outgoing_tid"] for args in switches}, {0})
-        woken = [event["args"]["tid"] for event in events if event["name"] == "wakeup"]
+        wakeups = [event["args"] for event in events if event["name"] == "wakeup"]
+        woken = [args["tid"] for args in wakeups]
+        self.assertEqual(woken, [args["waker"] for args in wakeups])
         self.assertEqual(woken, [args["incoming_tid"] for args in switches])
         for tid, name in zip(woken, names):
             on_thread = [event for event in events if event.get("tid") == tid]

@@ -20,7 +20,7 @@ from harness import CASES, SANITIZED, span
 
 # Sanitizers make each run slow, so there the long lists of inputs are sampled.
 SAMPLE = slice(None, None, 4 if SANITIZED else 1)
-HARMLESS = ("no-events", "missing-name", "ignored-phase")
+HARMLESS = ("no-events", "stray-time", "missing-name", "ignored-phase")
 
 
 def pick(events, *keys, ph=None):
@@ -53,7 +53,7 @@ class RepairTest(CheckTest):
                     self.assertIn("nothing to repair", twice.stderr)
                     self.assertEqual(twice.stdout, once.read_bytes())
                     outputs.append(once)
-        files = self.report("--strict", *outputs)
+        files = self.report("--strict", "--ignore=stray-time", *outputs)
         self.assertEqual({f["file"]: counts_of(f) for f in files if not f["passed"]}, {})
 
 

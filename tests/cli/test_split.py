@@ -61,10 +61,11 @@ class SplitTest(CommandTest):
 
     def test_small_members_are_repeated_and_large_ones_kept_once(self):
         members = {"otherData": {"a": 1}, "stackFrames": {"1": {"name": "f" * 400000}}}
-        trace = {"traceEvents": [span("a", 0, 1), span("b", 9, 1)], "log": "x" * 900000, **members}
+        a, b = span("a", 0, 1, sf=1), span("b", 9, 1, sf=1)
+        trace = {"traceEvents": [a, b], "log": "x" * 900000, **members}
         result = self.split(trace, "--every", "5us", "-o", "p")
-        self.assertEqual(self.load("p-001.json"), {**trace, "traceEvents": [span("a", 0, 1)]})
-        self.assertEqual(self.load("p-002.json"), {**members, "traceEvents": [span("b", 9, 1)]})
+        self.assertEqual(self.load("p-001.json"), {**trace, "traceEvents": [a]})
+        self.assertEqual(self.load("p-002.json"), {**members, "traceEvents": [b]})
         self.assertIn("first piece only", result.stderr)
 
     def test_flows_follow_their_slices_over_a_cut(self):

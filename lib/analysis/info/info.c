@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/number_parse.h"
+#include "model/notice.h"
 #include "base/text_parts.h"
 
 static bool add_share(tk_share_list *list, tk_tally tally, tk_str name,
@@ -91,6 +92,22 @@ static bool make_lists(tk_info *info)
     return tk_density_periods(&summary->density, &info->periods);
 }
 
+static tracekit_status warn_of_strays(tk_info *info, const tk_source *source)
+{
+    info->strays = tk_find_strays(&info->summary.clusters);
+    if (!info->strays.count)
+        return TRACEKIT_OK;
+    tk_buffer text = {0};
+    tk_describe_strays(&text, &info->summary.clusters, &info->strays);
+    if (text.failed)
+        tk_fail_memory(&info->error);
+    else
+        tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "stray-time", source->name, "%.*s",
+                  TK_STR_ARGS(tk_buffer_str(&text)));
+    tk_buffer_free(&text);
+    return info->error.status;
+}
+
 static tracekit_status read_info(tk_info *info, tk_source *source)
 {
     if (!source)
@@ -106,7 +123,7 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
     info->file = tk_arena_copy(&info->summary.arena, tk_str_from(source->name));
     if (info->summary.arena.failed || !make_lists(info))
         return tk_fail_memory(&info->error);
-    return TRACEKIT_OK;
+    return warn_of_strays(info, source);
 }
 
 tracekit_info *tracekit_info_read(tracekit_source *source)

@@ -39,6 +39,7 @@ typedef struct tracekit_info {
     bool damaged;
 
     tk_summary summary;
+    tk_strays strays;
     tk_word_tallies categories;
     tk_share_list lists[TK_LIST_COUNT];
     tk_period_list periods;

@@ -175,6 +175,7 @@ TK_ALWAYS_INLINE void count_time(tk_summary *summary, const tk_event *event, tk_
     summary->end = TK_MAX(summary->end, event->phase == 'X' ? tk_event_end(event) : event->time);
     summary->out_of_order += event->time < summary->previous_time;
     summary->previous_time = event->time;
+    tk_time_clusters_add(&summary->clusters, event);
     tk_tally *bucket = tk_density_at(&summary->density, event->time);
     if (TK_LIKELY(bucket))
         tk_tally_add(bucket, tally);

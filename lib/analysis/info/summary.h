@@ -7,6 +7,7 @@
 #include "model/source.h"
 #include "model/threads.h"
 #include "model/wall_clock.h"
+#include "model/time_clusters.h"
 #include "report/thread_label.h"
 #include "timeline/timeline.h"
 
@@ -61,6 +62,7 @@ typedef struct tk_summary {
     tk_thread_tallies threads;
     tk_thread_tallies processes;
     tk_density density;
+    tk_time_clusters clusters;
 
     int64_t start; /* after `end` without a timed event */
     int64_t end;

@@ -55,10 +55,10 @@ static json_t *time_object(const tk_info *info)
         return json_null();
     int64_t base = 0;
     bool has_base = tk_wall_clock_base(&info->summary.clock, start, end, &base);
-    return json_pack("{ss sI ss sI ss sI so sb}", TK_JSON_TIME("start", start),
+    return json_pack("{ss sI ss sI ss sI so sb sI}", TK_JSON_TIME("start", start),
                      TK_JSON_TIME("end", end),
                      TK_JSON_TIME("duration", tk_subtract_clamped(end, start)), "unix_base_ns",
-                     tk_json_int_if(has_base, base), "in_order", info->summary.out_of_order == 0);
+                     tk_json_int_if(has_base, base), "in_order", info->summary.out_of_order == 0, "stray_events", (json_int_t)info->strays.count);
 }
 
 static json_t *head_object(const tk_info *info)

@@ -51,12 +51,15 @@ static void add_time_range(tk_buffer *words, const tk_summary *summary)
         tk_buffer_add_text(words, "; not in time order");
 }
 
-static void add_date(tk_buffer *words, const tk_summary *summary)
+static void add_date(tk_buffer *words, const tk_info *info)
 {
+    const tk_summary *summary = &info->summary;
+    int64_t start = info->strays.count ? info->strays.first : summary->start;
+    int64_t end = info->strays.count ? info->strays.last : summary->end;
     int64_t base;
-    if (!tk_wall_clock_base(&summary->clock, summary->start, summary->end, &base))
+    if (!tk_wall_clock_base(&summary->clock, start, end, &base))
         return;
-    time_t seconds = (time_t)(tk_add_clamped(base, summary->start) / 1000000000);
+    time_t seconds = (time_t)(tk_add_clamped(base, start) / 1000000000);
     struct tm date;
     if (gmtime_r(&seconds, &date))
         tk_buffer_printf(words, "%04d-%02d-%02d %02d:%02d:%02d UTC", date.tm_year + 1900,
@@ -93,8 +96,12 @@ static void write_summary(const tk_info *info, tk_page *page)
     tk_page_paragraph(page, TK_STYLE_PLAIN, "events    ");
     if (tracekit_info_time_range(info, NULL, NULL)) {
         add_time_range(words, summary);
+        if (info->strays.count) {
+            tk_buffer_add_text(words, "; ");
+            tk_add_counted(words, info->strays.count, "event has a stray time", "events have stray times");
+        }
         tk_page_paragraph(page, TK_STYLE_PLAIN, "time      ");
-        add_date(words, summary);
+        add_date(words, info);
         tk_page_paragraph(page, TK_STYLE_PLAIN, "started   ");
     }
     add_members(words, &info->lists[TK_LIST_MEMBERS]);

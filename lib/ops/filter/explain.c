@@ -5,11 +5,16 @@
 #include "ops/filter/nearest.h"
 #include "ops/filter/stage.h"
 
-static const char *const subject_words[] = {
-    [TRACEKIT_PROPERTY_CATEGORY] = "category", [TRACEKIT_PROPERTY_NAME] = "name",
-    [TRACEKIT_PROPERTY_PHASE] = "phase",       [TRACEKIT_PROPERTY_THREAD] = "thread",
-    [TRACEKIT_PROPERTY_PROCESS] = "process",   [TRACEKIT_PROPERTY_ARG] = "argument",
-    [TK_SUBJECT_DURING] = "span's name"};
+static const char *const subject_words[] = {[TRACEKIT_PROPERTY_CATEGORY] = "category",
+                                            [TRACEKIT_PROPERTY_NAME] = "name",
+                                            [TRACEKIT_PROPERTY_PHASE] = "phase",
+                                            [TRACEKIT_PROPERTY_THREAD] = "thread",
+                                            [TRACEKIT_PROPERTY_PROCESS] = "process",
+                                            [TRACEKIT_PROPERTY_ARG] = "argument",
+                                            [TK_SUBJECT_DURING] = "span's name",
+                                            [TK_SUBJECT_DROPPED_ARG] =
+                                                "argument that can be dropped",
+                                            [TK_SUBJECT_DROPPED_MEMBER] = "top-level member"};
 
 static void offer_known(tk_nearest *nearest, const tk_map *known, bool are_lists)
 {
@@ -87,6 +92,11 @@ static void explain_limits(const tk_filter *filter, tk_buffer *out)
                          "+ counts from its start",
                          tk_duration_text(prescan->first_time).text,
                          tk_duration_text(prescan->last_time).text);
+        tk_strays strays = tk_find_strays(&prescan->clusters);
+        if (strays.count) {
+            tk_buffer_add_text(out, "; but ");
+            tk_describe_strays(out, &prescan->clusters, &strays);
+        }
     } else if (selection->chains.count) {
         tk_buffer_add_text(out, "that source has no match; 'tracekit stats --tasks' lists "
                                 "the sources");
@@ -122,6 +132,21 @@ static void warn(tk_filter *filter, const char *rule, tk_buffer *message)
     message->size = 0;
 }
 
+/* Whoever drops something to keep it private must learn that nothing was dropped. */
+static void warn_of_unused_drops(tk_filter *filter, tk_buffer *message)
+{
+    for (int subject = TK_SUBJECT_DROPPED_ARG; subject <= TK_SUBJECT_DROPPED_MEMBER; subject++) {
+        const tk_conditions *conditions = &filter->selection.conditions[subject];
+        for (size_t index = 0; index < conditions->count; index++) {
+            const tk_condition *condition = &conditions->items[index];
+            if (condition->used || strcmp(condition->text, "*") == 0)
+                continue;
+            explain_condition(filter, subject, condition, message);
+            warn(filter, "filter-unused-pattern", message);
+        }
+    }
+}
+
 tracekit_status tk_filter_explain(tk_filter *filter)
 {
     const tk_selection *selection = &filter->selection;
@@ -130,6 +155,7 @@ tracekit_status tk_filter_explain(tk_filter *filter)
     int subject = 0;
     size_t cursor = 0;
     const tk_condition *unused = next_unused(selection, &subject, &cursor);
+    warn_of_unused_drops(filter, &message);
     if (filter->evaluator.matched || filter->passes_all || filter->asked_for_metadata ||
         !tk_selection_narrows(selection)) {
         for (; unused; unused = next_unused(selection, &subject, &cursor)) {

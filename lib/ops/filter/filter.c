@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "model/metadata.h"
+#include "ops/cut/trim_members.h"
+#include "ops/filter/drop_args.h"
 #include "ops/filter/queries.h"
 #include "ops/filter/stage.h"
 
@@ -24,28 +26,6 @@ static bool keeps_metadata(tk_filter *filter, const tk_event *metadata)
     return true;
 }
 
-/* Some arguments are the very content of their event. */
-static bool needs_its_args(const tk_event *event)
-{
-    char phase = event->phase;
-    return tk_role_of(event) >= TK_ROLE_METADATA || phase == TRACEKIT_PHASE_COUNTER ||
-           phase == 'c' || phase == 'T' || phase == 'p' || TK_FIELD(event, TK_KIND_FIELD);
-}
-
-static void drop_args(tk_matcher *matcher, tk_event *event)
-{
-    if (event->arg_count == 0 || needs_its_args(event))
-        return;
-    uint32_t kept = 0;
-    for (uint32_t index = 0; index < event->arg_count; index++) {
-        if (!tk_hits_of(matcher, TK_SUBJECT_DROPPED_ARG, event->args[index].key))
-            event->args[kept++] = event->args[index];
-    }
-    event->arg_count = kept;
-    if (kept == 0)
-        event->flags &= (uint16_t)~TK_HAS_ARGS;
-}
-
 static void filter_metadata(tk_filter *filter, tk_batch *batch)
 {
     bool narrows = tk_selection_narrows(&filter->selection);
@@ -65,11 +45,9 @@ static void filter_metadata(tk_filter *filter, tk_batch *batch)
 static void trim(tk_filter *filter, tk_batch *batch)
 {
     bool is_clipped = clips(&filter->selection);
-    bool drops_args = tk_selection_has(&filter->selection, TK_SUBJECT_DROPPED_ARG);
     for (size_t index = 0; is_clipped && index < batch->events.count; index++)
         tk_window_clip(filter->window, &batch->events.items[index]);
-    for (size_t index = 0; drops_args && index < batch->events.count; index++)
-        drop_args(&filter->matcher, &batch->events.items[index]);
+    tk_drop_args(&filter->matcher, batch);
 }
 
 static void apply_marks(tk_filter *filter, tk_batch *batch)
@@ -231,11 +209,12 @@ tracekit_source *tracekit_filter(tracekit_source *input, const tracekit_selectio
     if (!filter)
         return NULL;
     set_up(filter, selection);
-    return &filter->base;
+    return tk_selection_narrows(selection) ? tk_trim_members(&filter->base, NULL) : &filter->base;
 }
 
 static const tk_filter *as_filter(const tk_source *source)
 {
+    source = tk_before_trimming(source);
     return source && source->class == &filter_class ? (const tk_filter *)source : NULL;
 }
 
@@ -253,7 +232,8 @@ bool tk_filter_asks_for_async(tk_source *source)
 {
     if (!as_filter(source))
         return false;
-    tk_matcher *matcher = &((tk_filter *)source)->matcher;
+    tk_source *filter = source->class == &filter_class ? source : source->input;
+    tk_matcher *matcher = &((tk_filter *)filter)->matcher;
     tk_hits hits = tk_hits_of(matcher, TRACEKIT_PROPERTY_PHASE, TK_STR("S"));
     return hits & ~TK_EXCLUDED;
 }

@@ -80,6 +80,8 @@ TK_ALWAYS_INLINE void prescan_event(tk_prescan *prescan, tk_event *event, tk_rol
     if (event->flags & TK_HAS_TIME) {
         prescan->first_time = TK_MIN(prescan->first_time, event->time);
         prescan->last_time = TK_MAX(prescan->last_time, event->time);
+        if (prescan->has_limits)
+            tk_time_clusters_add(&prescan->clusters, event);
     }
     if (role == TK_ROLE_BEGIN || role == TK_ROLE_END)
         prescan_half(prescan, track, event);

@@ -3,6 +3,7 @@
 #define TK_OPS_FILTER_PRESCAN_H
 
 #include "model/source.h"
+#include "model/time_clusters.h"
 #include "ops/filter/tracks.h"
 
 typedef struct tk_prescan {
@@ -10,6 +11,7 @@ typedef struct tk_prescan {
     tk_tracks *tracks;
     int64_t first_time; /* above `last_time` while no event has a time */
     int64_t last_time;
+    tk_time_clusters clusters; /* if there are limits */
     int64_t latest_async;
     tk_interval bounds; /* which hold the window, whatever the first time turns out to be */
     bool is_partial;    /* it has seen only the start of a sorted input */

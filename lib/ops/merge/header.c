@@ -55,14 +55,22 @@ static tracekit_status compare_members(header *state, const tk_merge_input *inpu
 }
 
 /* A member stays at the top level if all inputs that have it agree. */
-static tracekit_status write_agreed(header *state)
+static tracekit_status find_agreed(header *state)
 {
     for (size_t index = 0; index < state->inputs->count; index++)
         TK_TRY(compare_members(state, &state->inputs->items[index]));
     for (size_t index = 0; index < state->members->list.count; index++) {
         tk_member *member = &state->members->list.items[index];
+        member->placed |= !((const key_state *)tk_map_find(&state->key_states, member->key))->differs;
+    }
+    return TRACEKIT_OK;
+}
+
+static tracekit_status write_agreed(header *state)
+{
+    for (size_t index = 0; index < state->members->list.count; index++) {
+        const tk_member *member = &state->members->list.items[index];
         const key_state *seen = tk_map_find(&state->key_states, member->key);
-        member->placed |= !seen->differs;
         if (seen->differs || seen->first != member)
             continue;
         state->writer.key = member->key;
@@ -228,9 +236,10 @@ static tracekit_status write_all(header *state, tk_merged_base base)
     }
     if (!state->processes->keep_ids)
         TK_TRY(write_labels(state));
-    TK_TRY(write_agreed(state));
+    TK_TRY(find_agreed(state));
     TK_TRY(tk_write_stacks(&state->writer, state->members, state->inputs));
-    return write_inputs(state);
+    TK_TRY(write_inputs(state)); /* first, since it tells a cut whose the other members are */
+    return write_agreed(state);
 }
 
 tracekit_status tk_write_header(tk_source *sort, const tk_members *members,

@@ -1,5 +1,7 @@
 #include "ops/merge/scheduling.h"
 
+#include "model/scheduling.h"
+
 enum {
     MOST_CPUS = 1 << 16 /* that a record can name */
 };
@@ -29,36 +31,31 @@ static int64_t schedule(tk_scheduling *scheduling, tk_processes *processes, tk_m
     return output ? *output : 0;
 }
 
-static bool is_scheduling_record(const tk_event *event)
-{
-    tk_str kind = tk_arg_string_or_empty(TK_FIELD(event, TK_KIND_FIELD));
-    return TK_STR_IS(kind, "context_switch") || TK_STR_IS(kind, "wakeup") ||
-           TK_STR_IS(kind, "legacy_context_switch");
-}
-
 bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
                             tk_merge_input *input, tk_event *event)
 {
-    if (!is_scheduling_record(event))
+    tk_scheduled threads[TK_MOST_SCHEDULED];
+    size_t count = tk_scheduled_threads(event, threads);
+    if (count == 0)
         return true;
-    for (tk_arg *arg = event->args; arg < event->args + event->arg_count; arg++) {
-        if (arg->type != TRACEKIT_TYPE_INT)
-            continue;
-        bool is_tid = TK_STR_IS(arg->key, "tid") || TK_STR_IS(arg->key, "outgoing_tid") ||
-                      TK_STR_IS(arg->key, "incoming_tid");
-        if (TK_STR_IS(arg->key, "cpu") && arg->integer >= 0 && arg->integer < MOST_CPUS) {
-            arg->integer += input->first_cpu;
-            scheduling->cpu_count = TK_MAX(scheduling->cpu_count, arg->integer + 1);
-        } else if (TK_STR_IS(arg->key, "incoming_pid")) {
-            const tk_merged_process *process = tk_processes_get(processes, tk_id_of(arg->integer));
+    tk_arg *cpu = TK_ARG(event, "cpu");
+    if (cpu && cpu->type == TRACEKIT_TYPE_INT && cpu->integer >= 0 && cpu->integer < MOST_CPUS) {
+        cpu->integer += input->first_cpu;
+        scheduling->cpu_count = TK_MAX(scheduling->cpu_count, cpu->integer + 1);
+    }
+    for (const tk_scheduled *thread = threads; thread < threads + count; thread++) {
+        if (thread->pid) {
+            const tk_merged_process *process =
+                tk_processes_get(processes, tk_id_of(thread->pid->integer));
             if (!process)
                 return false;
-            arg->integer = process->pid.number;
-        } else if (is_tid && arg->integer != 0) { /* 0 is any CPU's idle thread */
-            arg->integer = schedule(scheduling, processes, input, arg->integer);
-            if (!arg->integer)
-                return false;
+            thread->pid->integer = process->pid.number;
         }
+        if (thread->tid->integer == 0)
+            continue; /* any CPU's idle thread */
+        thread->tid->integer = schedule(scheduling, processes, input, thread->tid->integer);
+        if (thread->tid->integer == 0)
+            return false;
     }
     /* The legacy record is an event of the outgoing thread. */
     bool has_thread =

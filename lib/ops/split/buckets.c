@@ -161,6 +161,8 @@ static bool route_metadata(void *context, tk_event *event, uint64_t ordinal)
     tk_role role = tk_role_of(event);
     if (role < TK_ROLE_METADATA)
         return !tk_event_is_timed(event);
+    if (tk_store_holds(&splitter->members, event))
+        return true;
     const owner *its = role == TK_ROLE_METADATA ? owner_of(route, event) : NULL;
     for (uint32_t link = its ? its->newest : 0; link;) {
         if (!add_copy(route, *event, ordinal, link - 1))

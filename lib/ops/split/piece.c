@@ -1,7 +1,9 @@
 /* A piece as a source: its share of the buckets. */
 #include "ops/cut/ends.h"
+#include "ops/cut/trim_members.h"
 #include "ops/cut/window.h"
 #include "ops/split/splitter.h"
+#include "sort/sort.h"
 
 typedef struct piece_source {
     tk_source base;
@@ -92,7 +94,9 @@ tk_source *tk_split_deal(tk_splitter *splitter)
         piece->base.options.memory /= 4;
         piece->base.options.progress_handler = NULL;
         tk_source_inherit(&piece->base, &splitter->base);
-        source = tracekit_sort(&piece->base);
+        source = tk_store_is_empty(&splitter->members)
+                     ? tracekit_sort(&piece->base)
+                     : tk_trim_members(tk_sort_with(&piece->base, 0), &splitter->members);
     }
     if (!source)
         tk_fail_memory(&splitter->base.error);

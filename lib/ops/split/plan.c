@@ -250,6 +250,8 @@ static void place_shared(planner *plan, uint64_t first, uint64_t last, uint64_t 
 
 static void place_member(planner *plan, const tk_event *part, uint64_t ordinal)
 {
+    if (tk_store_holds(&plan->splitter->members, part))
+        return;
     if (plan->member_size == 0)
         plan->member_start = ordinal;
     plan->member_size += (uint64_t)tk_member_text(part).size + part->name.size + 4;

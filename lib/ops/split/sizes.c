@@ -156,6 +156,9 @@ static tracekit_status try_pieces(tk_splitter *splitter, unsigned round, bool *f
             return refuse(splitter, piece, size, is_mostly_repeats);
         uint64_t room = TK_MIN(piece->room, piece->bytes);
         uint64_t loss = size - splitter->max_size + margin;
+        /* Fewer events also use fewer frames. */
+        if (tk_store_has(&splitter->members, TK_STORED_FRAMES))
+            loss = TK_MAX((uint64_t)((double)room * (double)loss / (double)size), 1);
         piece->room = room > least + loss ? room - loss : least;
         *fit = false;
     }

@@ -52,6 +52,7 @@ static void release(tk_source *source)
     free(splitter->pieces.items);
     free(splitter->tried.items);
     tk_arena_free(&splitter->labels);
+    tk_member_store_free(&splitter->members);
     tk_paged_array_free(&splitter->ranges);
     tk_marks_free(&splitter->marks);
     tk_timeline_free(&splitter->timeline);
@@ -74,6 +75,7 @@ static tk_splitter *new_splitter(tk_source *input, tk_split_mode mode, bool vali
         return NULL;
     tk_source *base = &splitter->base;
     splitter->mode = mode;
+    splitter->members = TK_MEMBER_STORE_INIT;
     tk_paged_array_init(&splitter->ranges, &base->options, &base->error);
     tk_marks_init(&splitter->marks, base);
     splitter->budget = tk_table_budget(&base->options, &base->error, base->name);
@@ -141,6 +143,7 @@ static void report(const tk_splitter *splitter)
 
 static tracekit_status prepare(tk_splitter *splitter)
 {
+    TK_TRY(tk_member_store_load(&splitter->members, &splitter->base));
     if (splitter->mode == TK_SPLIT_TO_SIZE) {
         TK_TRY(tk_split_within_size(splitter));
     } else {

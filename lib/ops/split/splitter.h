@@ -17,6 +17,7 @@
 #include "model/encoder.h"
 #include "model/threads.h"
 #include "ops/cut/flows.h"
+#include "ops/cut/member_store.h"
 
 #define TK_MOST_PIECES 100000
 
@@ -72,7 +73,8 @@ typedef struct tracekit_splitter {
     tk_timeline
         timeline; /* a thread's or process's data is its piece plus 1, where it has its own */
     uint64_t flows_cut;
-    uint64_t unrepeated; /* members and metadata that are too large to be in every piece */
+    uint64_t unrepeated;     /* members and metadata that are too large to be in every piece */
+    tk_member_store members; /* these skip the buckets; each piece takes what it uses */
     tk_source *buckets;
     tk_batch held; /* from the buckets; those before `held_at` have been dealt out */
     size_t held_at;

@@ -18,6 +18,7 @@
 #include "ops/validate/event_rules.h"
 #include "ops/validate/id_clashes.h"
 #include "ops/validate/span_rules.h"
+#include "ops/validate/stray_times.h"
 #include "sort/sort.h"
 
 enum {
@@ -34,6 +35,7 @@ typedef struct inspection {
     tk_source *sort;
     tk_batch batch;
     tk_findings findings;
+    tk_stray_check strays;
     tk_budget budget;
     tk_span_rules rules;
     TK_ARRAY(diagnostic) diagnostics; /* the reader's faults, until their batch has arrived */
@@ -41,7 +43,6 @@ typedef struct inspection {
     void *other_context;
     uint64_t events;
     uint64_t checked; /* events and members */
-    bool has_timed_event;
     bool inside_member;
 } inspection;
 
@@ -172,7 +173,8 @@ static bool check_batch(inspection *self, size_t first)
         if (TK_UNLIKELY(faults))
             flag_event_faults(self, faults, event, thread);
         self->events++;
-        self->has_timed_event |= tk_event_is_timed(event);
+        if (tk_event_is_timed(event))
+            tk_stray_check_add(&self->strays, event, thread);
         if (TK_UNLIKELY(tk_event_is_metadata(event, TK_STR("fxt_blob"))) &&
             tk_arg_is_string(TK_ARG(event, "name"), TK_STR(TK_RING_WRAPPED_NAME)))
             self->findings.ring_has_wrapped = true;
@@ -300,7 +302,8 @@ static tracekit_status check_all(inspection *self)
         TK_TRY(check_in_time_order(self));
     TK_TRY(check_memory(self, tk_span_rules_finish(&self->rules)));
     TK_TRY(self->input->error.status);
-    if (!self->has_timed_event)
+    tk_flag_strays(&self->strays, &self->findings);
+    if (!self->strays.clusters.count)
         tk_flag(&self->findings, TK_RULE_NO_EVENTS, &(tk_subject){.place = TK_NOWHERE});
     return TRACEKIT_OK;
 }

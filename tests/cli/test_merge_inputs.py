@@ -38,6 +38,7 @@ class LostInputs(MergeTest):
         self.write("run/rank0.json", [span("a", 1, 1)])
         others = ['[{"file": "a.c"}]', '{"a": {"b": 1}}', "{}", "[1, 2]", '["a"]', "[[1]]"]
         others += ['{"loss": 1}\n{"loss": 2}\n', '// settings\n{"strict": true}']
+        others += ['[\n  "a",\n  "b"\n]\n', "[\n  [1, 2],\n  [3, 4]\n]\n"]
         for number, content in enumerate(others):
             self.write(f"run/other{number}.json", content)
         self.write("run/empty.log", "")

@@ -32,6 +32,7 @@ static tk_json_step skip_leading_line(tk_json_reading *reading)
         tk_window_here(window).offset == 0 && *tk_window_next(window) != '[';
     if (holds_events(tk_str_of(tk_window_next(window), size), &reading->preamble_braces) ||
         reading->documents || (!end && window->hole)) {
+        reading->has_other_items |= reading->documents > 0;
         tk_json_start_skipping(reading, (tk_json_skip){0});
         return TK_STEP_DONE;
     }
@@ -81,7 +82,7 @@ static tk_json_step end_array(tk_json_reading *reading)
     if (reading->comma_seen && reading->has_items)
         tk_json_diagnose_here(reading, TK_FAULT_JSON_TRAILING_COMMA);
     reading->window.text.at++;
-    reading->is_trace = true;
+    reading->is_trace |= !reading->has_other_items;
     reading->in_lines = false;
     reading->opened_in_a_row = 0;
     if (reading->in_envelope)
@@ -160,7 +161,8 @@ static tracekit_status finish(tk_json_reading *reading)
             tk_json_diagnose(reading, TK_JSON_FAULT(BROKEN_EVENT), reading->member_place);
         tk_json_close_member(reading);
     }
-    if (!reading->is_trace && (reading->state == TK_JSON_AT_TOP || reading->other_format))
+    if (!reading->is_trace &&
+        (reading->state == TK_JSON_AT_TOP || reading->other_format || reading->has_other_items))
         tk_json_fail_format(reading);
     window->text.at = window->text.size;
     reading->decoder.end = tk_window_here(window);

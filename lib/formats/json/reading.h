@@ -61,6 +61,7 @@ typedef struct tk_json_reading {
     bool in_envelope;
     uint64_t inner_envelopes; /* open objects that are the value of "traceEvents" */
     size_t preamble_braces;   /* open in the log before the trace */
+    bool has_other_items;     /* before any event; without one, it is not an empty trace */
     bool starts_with_text;    /* and not with JSON */
     bool is_damaged;          /* so the structure may not be what it seems */
     bool is_cut;

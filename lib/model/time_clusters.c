@@ -32,7 +32,8 @@ int tk_time_clusters_search(tk_time_clusters *clusters, const tk_event *event)
     }
     if (nearest >= HOUR && clusters->count < TK_MOST_CLUSTERS) {
         clusters->recent = clusters->count++;
-        clusters->items[clusters->recent] = (tk_time_cluster){.first = event->time, .last = event->time};
+        clusters->items[clusters->recent] =
+            (tk_time_cluster){.first = event->time, .last = event->time};
     }
     tk_time_cluster *cluster = &clusters->items[clusters->recent];
     cluster->first = TK_MIN(cluster->first, event->time);
@@ -40,7 +41,8 @@ int tk_time_clusters_search(tk_time_clusters *clusters, const tk_event *event)
     uint64_t place = cluster->count++;
     clusters->recent_width = 0;
     if (place >= TK_CLUSTER_EXAMPLES) {
-        clusters->recent_width = (uint64_t)tk_add_clamped(cluster->last, HOUR) - (uint64_t)cluster->first;
+        clusters->recent_width =
+            (uint64_t)tk_add_clamped(cluster->last, HOUR) - (uint64_t)cluster->first;
         return -1;
     }
     tk_str name = tk_utf8_prefix(event->name, sizeof cluster->names[0] - 1);
@@ -61,7 +63,8 @@ tk_strays tk_find_strays(const tk_time_clusters *clusters)
         strays.count = rest = 0;
         for (size_t at = 0; at < clusters->count; at++) {
             uint64_t gap = gap_between(strays.first, strays.last, items[at].first, items[at].last);
-            bool is_stray = gap >= HOUR && gap / LEAST_DISTANCE >= (uint64_t)strays.last - (uint64_t)strays.first;
+            bool is_stray = gap >= HOUR &&
+                            gap / LEAST_DISTANCE >= (uint64_t)strays.last - (uint64_t)strays.first;
             strays.distances[at] = is_stray ? gap : 0;
             *(is_stray ? &strays.count : &rest) += items[at].count;
             if (!is_stray) {
@@ -79,8 +82,11 @@ tk_time_text tk_distance_text(uint64_t nanoseconds)
     uint64_t years = hours / 8766;
     uint64_t count = years ? years : hours >= 24 ? hours / 24 : hours;
     tk_time_text distance;
-    (void)snprintf(distance.text, sizeof distance.text, "%" PRIu64 " %s%s", count, years ? "year" : hours >= 24 ? "day" : "hour",
-                     count == 1 ? "" : "s");
+    (void)snprintf(distance.text, sizeof distance.text, "%" PRIu64 " %s%s", count,
+                   years         ? "year"
+                   : hours >= 24 ? "day"
+                                 : "hour",
+                   count == 1 ? "" : "s");
     return distance;
 }
 
@@ -97,7 +103,8 @@ void tk_describe_strays(tk_buffer *text, const tk_time_clusters *clusters, const
         for (size_t place = 0; place < cluster->count && named < MOST_NAMED; place++)
             tk_buffer_printf(text, "%s\"%s\"", named++ ? ", " : " (", cluster->names[place]);
     }
-    tk_buffer_printf(text, "%s) %s ", named < strays->count ? ", ..." : "", strays->count == 1 ? "lies" : "lie");
+    tk_buffer_printf(text, "%s) %s ", named < strays->count ? ", ..." : "",
+                     strays->count == 1 ? "lies" : "lie");
     tk_buffer_add_text(text, tk_distance_text(nearest).text);
     tk_buffer_printf(text, " from the rest, which lie from %s to %s",
                      tk_duration_text(strays->first).text, tk_duration_text(strays->last).text);

@@ -79,7 +79,9 @@ class Frames(CommandTest):
 class MergedInputs(CommandTest):
     def rank(self, number, **members):
         events = [span(f"work{number}", 1, 1, pid=number % 2 + 1)]
-        return self.write(f"r{number}.json", {"traceEvents": events, "host": f"host{number}", **members})
+        return self.write(
+            f"r{number}.json", {"traceEvents": events, "host": f"host{number}", **members}
+        )
 
     def check(self, name, rank, ranks):
         text = json.dumps(self.load(name))

@@ -22,7 +22,9 @@ class StrayTimes(CommandTest):
             self.assertEqual(self.strays(name), 2)
             for finding in self.findings:
                 self.assertIn("53 years before", finding["message"])
-                self.assertEqual((finding["severity"], finding["event"]["name"]), ("warning", "gemm"))
+                self.assertEqual(
+                    (finding["severity"], finding["event"]["name"]), ("warning", "gemm")
+                )
         self.assertEqual([finding["line"] for finding in self.findings], [8, 9])
 
     def test_info_gives_the_date_of_the_rest(self):

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/number_parse.h"
-#include "model/notice.h"
 #include "base/text_parts.h"
+#include "model/notice.h"
 
 static bool add_share(tk_share_list *list, tk_tally tally, tk_str name,
                       const tk_thread_label *label)

@@ -6,8 +6,8 @@
 #include "analysis/info/producer.h"
 #include "model/source.h"
 #include "model/threads.h"
-#include "model/wall_clock.h"
 #include "model/time_clusters.h"
+#include "model/wall_clock.h"
 #include "report/thread_label.h"
 #include "timeline/timeline.h"
 

@@ -58,7 +58,8 @@ static json_t *time_object(const tk_info *info)
     return json_pack("{ss sI ss sI ss sI so sb sI}", TK_JSON_TIME("start", start),
                      TK_JSON_TIME("end", end),
                      TK_JSON_TIME("duration", tk_subtract_clamped(end, start)), "unix_base_ns",
-                     tk_json_int_if(has_base, base), "in_order", info->summary.out_of_order == 0, "stray_events", (json_int_t)info->strays.count);
+                     tk_json_int_if(has_base, base), "in_order", info->summary.out_of_order == 0,
+                     "stray_events", (json_int_t)info->strays.count);
 }
 
 static json_t *head_object(const tk_info *info)

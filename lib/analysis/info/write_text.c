@@ -98,7 +98,8 @@ static void write_summary(const tk_info *info, tk_page *page)
         add_time_range(words, summary);
         if (info->strays.count) {
             tk_buffer_add_text(words, "; ");
-            tk_add_counted(words, info->strays.count, "event has a stray time", "events have stray times");
+            tk_add_counted(words, info->strays.count, "event has a stray time",
+                           "events have stray times");
         }
         tk_page_paragraph(page, TK_STYLE_PLAIN, "time      ");
         add_date(words, info);

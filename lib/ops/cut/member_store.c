@@ -28,7 +28,8 @@ tk_stored_item tk_stored_item_of(tk_str text)
 {
     if (!tk_str_starts_with(text, TK_STR("{")))
         return (tk_stored_item){text, text, TK_STR(""), TK_STR("")};
-    return (tk_stored_item){text, member_of(text, "label"), member_of(text, "pids"), member_of(text, "topLevel")};
+    return (tk_stored_item){text, member_of(text, "label"), member_of(text, "pids"),
+                            member_of(text, "topLevel")};
 }
 
 typedef struct item_reader {
@@ -44,7 +45,12 @@ static tracekit_status store_item(void *context, tk_str key, tk_str value)
     bool stored = !store->arena.failed;
     if (reader->kind == TK_STORED_FRAMES) {
         char *plain = tk_arena_take(&store->arena, key.size + 1UL);
-        tk_str *frame = plain ? tk_map_get(&store->frames, tk_str_of(plain, (size_t)(tk_put_json_unescaped(plain, key) - plain)), NULL) : NULL;
+        tk_str *frame =
+            plain
+                ? tk_map_get(&store->frames,
+                             tk_str_of(plain, (size_t)(tk_put_json_unescaped(plain, key) - plain)),
+                             NULL)
+                : NULL;
         stored &= frame != NULL;
         if (frame)
             *frame = text;
@@ -67,8 +73,9 @@ static void read_piece(tk_member_store *store, tk_source *stage, const tk_event 
     size_t size = store->arena.size + tk_map_bytes(&store->frames) + items->item.size +
                   items->index * sizeof(tk_stored_item);
     store->is_seen[reader.kind] = true;
-    store->is_refused[reader.kind] = size > TK_MAX(stage->options.memory, TK_MIB(64)) ||
-                                     items->opening != (reader.kind == TK_STORED_FRAMES ? '{' : '[');
+    store->is_refused[reader.kind] =
+        size > TK_MAX(stage->options.memory, TK_MIB(64)) ||
+        items->opening != (reader.kind == TK_STORED_FRAMES ? '{' : '[');
     if (store->is_refused[reader.kind] || !(piece->flags & TK_MEMBER_CONTINUES)) {
         tk_buffer_free(&items->item);
         *items = (tk_json_items){0};

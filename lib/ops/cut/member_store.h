@@ -52,7 +52,8 @@ static inline bool tk_store_is_empty(const tk_member_store *store)
 /* Whether the event is a piece of a member that the store has. */
 static inline bool tk_store_holds(const tk_member_store *store, const tk_event *event)
 {
-    return event->phase == TRACEKIT_PHASE_MEMBER && tk_store_has(store, tk_stored_kind_of(event->name));
+    return event->phase == TRACEKIT_PHASE_MEMBER &&
+           tk_store_has(store, tk_stored_kind_of(event->name));
 }
 
 /* The parts of an item of "mergedLabels" or "mergedInputs". They point into the text. */

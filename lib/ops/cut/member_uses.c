@@ -23,7 +23,8 @@ tk_member_uses tk_member_uses_of(const tk_member_store *store, tk_error *error)
 
 static bool goes_by_pids(const tk_member_store *store)
 {
-    return store->lists[TK_STORED_INPUTS].count && store->lists[TK_STORED_INPUTS].items[0].pids.size;
+    return store->lists[TK_STORED_INPUTS].count &&
+           store->lists[TK_STORED_INPUTS].items[0].pids.size;
 }
 
 bool tk_member_uses_need_events(const tk_member_uses *uses)
@@ -209,7 +210,8 @@ static bool add_item(item_list *list, tk_stored_item item)
     size_t text_size = list->text->size;
     tk_buffer_add_str(list->label, plain_text(uses, item.label));
     bool has_label = list->label->size > label_size && !item.pids.size;
-    bool stays = !has_label || !uses->has_names || tk_map_find(&uses->labels, tk_buffer_str(list->label));
+    bool stays =
+        !has_label || !uses->has_names || tk_map_find(&uses->labels, tk_buffer_str(list->label));
     if (item.pids.size && !list->is_nested) {
         list->has_pid = false;
         visit_items(uses, item.pids, look_for_pid, list);
@@ -243,7 +245,8 @@ void tk_add_used_items(tk_member_uses *uses, tk_stored_kind kind, tk_buffer *tex
         add_frames(uses, text);
     tk_buffer label = {0};
     item_list list = {.uses = uses, .text = text, .label = &label};
-    for (size_t index = 0; kind != TK_STORED_FRAMES && index < uses->store->lists[kind].count; index++) {
+    for (size_t index = 0; kind != TK_STORED_FRAMES && index < uses->store->lists[kind].count;
+         index++) {
         tk_stored_item item = uses->store->lists[kind].items[index];
         list.is_kept = add_item(&list, item);
         visit_items(uses, item.top_level, note_top_level, &list);

@@ -11,9 +11,9 @@ typedef struct tk_member_uses {
     tk_error *error;
     TK_ARRAY(uint32_t) frames; /* their places in the store */
     tk_word_map has_frame;
-    tk_word_map pids;      /* their hashes */
-    tk_map labels;         /* what stands before each ": " in the name of a process */
-    tk_map top_level;      /* of bool: the keys of inputs' members, and whether any such input stays */
+    tk_word_map pids; /* their hashes */
+    tk_map labels;    /* what stands before each ": " in the name of a process */
+    tk_map top_level; /* of bool: the keys of inputs' members, and whether any such input stays */
     bool has_names;
     tk_json_items samples;
     tk_buffer scratch;

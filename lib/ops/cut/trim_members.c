@@ -36,14 +36,16 @@ static bool can_rewind(const tk_source *filter)
 /* In a sorted input, members come before all timed events. */
 static size_t count_possible_members(const trimmer *self, const tk_batch *batch)
 {
-    return self->base.sorted && tk_event_is_timed(&batch->events.items[0]) ? 0 : batch->events.count;
+    return self->base.sorted && tk_event_is_timed(&batch->events.items[0]) ? 0
+                                                                           : batch->events.count;
 }
 
 static bool needs_scan(const trimmer *self, const tk_batch *batch)
 {
     for (size_t index = count_possible_members(self, batch); !is_shared(self) && index-- > 0;) {
         const tk_event *event = &batch->events.items[index];
-        if (event->phase == TRACEKIT_PHASE_MEMBER && tk_stored_kind_of(event->name) != TK_STORED_KINDS)
+        if (event->phase == TRACEKIT_PHASE_MEMBER &&
+            tk_stored_kind_of(event->name) != TK_STORED_KINDS)
             return can_rewind(self->base.input);
     }
     return is_shared(self);
@@ -97,7 +99,8 @@ static tracekit_status rewrite(trimmer *self, tk_batch *batch)
     for (const tk_event *event = events + skipped; succeeded && event < events + count; event++) {
         bool is_member = event->phase == TRACEKIT_PHASE_MEMBER;
         bool goes = is_member && !self->in_member &&
-                    (tk_store_holds(self->uses.store, event) || tk_member_is_unused(&self->uses, event->name));
+                    (tk_store_holds(self->uses.store, event) ||
+                     tk_member_is_unused(&self->uses, event->name));
         if (!self->has_added && !self->in_member)
             succeeded = add_members(self, batch);
         if (goes)
@@ -114,7 +117,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     trimmer *self = (trimmer *)source;
     TK_TRY(tk_pull_input(source, batch));
     if (self->has_scanned)
-        return self->has_added && !count_possible_members(self, batch) ? TRACEKIT_OK : rewrite(self, batch);
+        return self->has_added && !count_possible_members(self, batch) ? TRACEKIT_OK
+                                                                       : rewrite(self, batch);
     if (needs_scan(self, batch))
         return scan(self, batch);
     const tk_event *last = &TK_LAST(batch->events);
@@ -140,7 +144,8 @@ static void release(tk_source *source)
         tk_buffer_free(&self->values[kind]);
 }
 
-static const tk_source_class trimmer_class = {.pull = pull, .rewind = rewind_trimmer, .release = release};
+static const tk_source_class trimmer_class = {
+    .pull = pull, .rewind = rewind_trimmer, .release = release};
 
 tk_source *tk_trim_members(tk_source *input, const tk_member_store *store)
 {

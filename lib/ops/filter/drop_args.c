@@ -63,7 +63,8 @@ static void drop_from_event(arg_dropper *dropper, tk_event *event, tk_arena *are
         tk_arg *arg = &event->args[index];
         if (tk_hits_of(dropper->matcher, TK_SUBJECT_DROPPED_ARG, arg->key))
             continue;
-        if (dropper->has_paths && arg->type == TRACEKIT_TYPE_JSON && tk_str_starts_with(arg->text, TK_STR("{")))
+        if (dropper->has_paths && arg->type == TRACEKIT_TYPE_JSON &&
+            tk_str_starts_with(arg->text, TK_STR("{")))
             drop_nested(dropper, arg, arena);
         event->args[kept++] = *arg;
     }

@@ -61,7 +61,8 @@ static tracekit_status find_agreed(header *state)
         TK_TRY(compare_members(state, &state->inputs->items[index]));
     for (size_t index = 0; index < state->members->list.count; index++) {
         tk_member *member = &state->members->list.items[index];
-        member->placed |= !((const key_state *)tk_map_find(&state->key_states, member->key))->differs;
+        member->placed |=
+            !((const key_state *)tk_map_find(&state->key_states, member->key))->differs;
     }
     return TRACEKIT_OK;
 }

@@ -33,9 +33,11 @@ static tracekit_status open_decoder(reader *read)
     tk_source *source = &read->source;
     if (!read->input)
         TK_TRY(tk_input_open(&read->origin, source->name, &read->input, &source->error));
+    if (!source->files.count && !TK_PUSH(source->files, *tk_input_file(read->input)))
+        return tk_fail_memory(&source->error);
     source->live = !tk_input_is_seekable(read->input);
-    source->read.compression = tk_input_compression(read->input);
     TK_TRY(tk_sniff(read->input, source->name, &read->format, &source->error));
+    source->read.compression = tk_input_compression(read->input);
     TK_TRY(tk_format_row(read->format)
                ->open_decoder(read->input, source->name, &source->options, &read->decoder,
                               &source->error));
@@ -68,6 +70,9 @@ static bool report(tk_source *source, const tk_fault *fault, tk_place place, uin
 {
     source->read.cut |= fault == TK_FAULT(TRUNCATED);
     source->read.damaged |= fault->level == TRACEKIT_NOTICE_LOST;
+    /* A reader warns of what it cannot read, such as a newer version's records. */
+    source->read.partial |= source->read.damaged || fault->level == TRACEKIT_NOTICE_WARNING ||
+                            fault == TK_FAULT(TRAILING_BYTES);
     if (source->options.strict && fault->level >= TRACEKIT_NOTICE_MENDED) {
         /* Leave out the part after the semicolon, which describes the recovery. */
         tk_fail_at(&source->error, TRACEKIT_ERROR_DAMAGED, source->name, place,
@@ -92,6 +97,15 @@ static void report_diagnostics(tk_source *source, tk_batch *batch)
     batch->diagnostics.count = 0;
 }
 
+static void report_lost_start(reader *read)
+{
+    uint64_t zeros;
+    uint32_t line = !tk_format_row(read->format)->is_binary;
+    if (tk_input_lost_start(read->input, &zeros))
+        report(&read->source, zeros ? TK_FAULT(HOLE) : TK_FAULT(COMPRESSION_DAMAGED),
+               (tk_place){.line = line, .column = line}, 1);
+}
+
 static void report_ending(reader *read)
 {
     tk_source *source = &read->source;
@@ -102,7 +116,7 @@ static void report_ending(reader *read)
     tk_ending ending = tk_input_ending(read->input);
     if (ending == TK_ENDED_CUT && !source->read.cut)
         report(source, TK_FAULT(TRUNCATED), end, 1);
-    else if (ending == TK_ENDED_DAMAGED)
+    else if (ending == TK_ENDED_DAMAGED || ending == TK_ENDED_AT_GAP)
         report(source, TK_FAULT(COMPRESSION_DAMAGED), end, 1);
     else if (ending == TK_ENDED_TRAILING_BYTES)
         report(source, TK_FAULT(TRAILING_BYTES), end, 1);
@@ -115,6 +129,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return TRACEKIT_EOF;
     if (!read->decoder)
         TK_TRY(open_decoder(read));
+    if (!read->has_begun)
+        report_lost_start(read);
     read->has_begun = true;
 
     tk_error error;
@@ -122,6 +138,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     tracekit_status status = tk_prefetcher_next(&read->prefetcher, batch, &error);
     if (status == TRACEKIT_ERROR_MEMORY)
         return tk_fail_like(&source->error, &error);
+    source->read.is_other_format =
+        status == TRACEKIT_ERROR_NOT_A_TRACE && read->decoder->met_other_format;
     report_diagnostics(source, batch);
     tk_fail_like(&source->error, &error);
     if (status == TRACEKIT_EOF && !source->error.status) {

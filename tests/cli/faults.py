@@ -3,6 +3,7 @@
 import gzip
 import json
 import struct
+import zlib
 
 from harness import CommandTest, span
 
@@ -89,6 +90,12 @@ COUNTER = words(5, 1, 1)
 COUNTER_HEADER = 1 << 16 | 1 << 20 | 1 << 48
 
 
+def sealed(flip=0):
+    body = fxt(provider(b"tracekit"), INSTANT)
+    checksum = struct.pack("<I", zlib.crc32(body) ^ flip)
+    return body + blob(b"tracekit.v1", b"\x06" + words(len(body)) + checksum)
+
+
 def with_name(spelling):
     return b'[{"ph":"X","pid":1,"tid":1,"ts":1,"dur":1,"name":"' + spelling + b'"}]'
 
@@ -109,6 +116,7 @@ READING_FAULTS = {
     "unreadable": ("", f"[{A}]"),
     "truncated": (f'{{"traceEvents":[{A},', f"[{A},"),
     "compression-damaged": (ZIPPED[:-8] + bytes(4) + ZIPPED[-4:], ZIPPED),
+    "hole": (f"[{A},\0\0{B}]", f"[{A},  {B}]"),
     "trailing-bytes": (ZIPPED + b"more", gzip.compress(b"[") + gzip.compress(f"{A}]".encode())),
     "invalid-utf8": (with_name(b"caf\xe9"), with_name("caf\xe9".encode())),
     "json-byte-order-mark": (f"\ufeff[{A}]", f" [{A}]"),
@@ -119,6 +127,17 @@ READING_FAULTS = {
     "json-stray-comma": (f"[{A},,{B}]", f"[{A}\n,{B}]"),
     "json-trailing-comma": (f"[{A},]", f"[{A},\n"),
     "json-missing-comma": (f"[{A}\n{B}]", f"{A}\n{B}\n"),
+    "json-missing-brackets": (f"{A},\n{B},\n{B},\n", f"[{A},\n{B},\n"),
+    "json-nested-events": (
+        f'{{"traceEvents":{{"traceEvents":[{A}]}}}}',
+        f'{{"traceEvents":[{A}],"k":{{"traceEvents":[]}}}}',
+    ),
+    "json-key-quote": (f"[{A}]".replace('"tid', "tid"), f"[{A}]".replace('"tid', '"tid:":2,"tid')),
+    "json-long-fraction": (
+        with_value("[0.00012345678901234567]"),
+        with_value("0.0012345678901234567"),
+    ),
+    "json-time-range": ([span("a", 0, 1), span("b", 10**16, 1)], [span("a", 9 * 10**15, 1)]),
     "json-concatenated": (f"[{A}][{B}]", f"[{A},{B}]\n\n"),
     "json-bad-escape": (with_name(rb"C:\Users"), with_name(rb"C:\\Users")),
     "json-raw-quote": (with_name(b'say "hi" now'), with_name(rb"say \"hi\" now")),
@@ -143,6 +162,12 @@ READING_FAULTS = {
     "fxt-zero-size": (fxt(INSTANT, words(0), INSTANT), fxt(INSTANT, fxt(), INSTANT)),
     "fxt-wrong-size": (fxt(string_arg_event(3), INSTANT), fxt(string_arg_event(4), INSTANT)),
     "fxt-broken-record": (fxt(fxt_event(4, 5), INSTANT), fxt(fxt_event(4, 5, extra=[6, 0]))),
+    "fxt-lost-definition": (
+        fxt(provider(b"tracekit"), NAMED),
+        fxt(provider(b"tracekit"), fxt(), COUNTER_NAME, NAMED),
+    ),
+    "fxt-lost-tick-rate": (bytes(24) + INSTANT * 4, fxt(INSTANT * 4)),
+    "fxt-broken-seal": (sealed(flip=1), sealed()),
     "fxt-undefined-string": (fxt(NAMED), fxt(COUNTER_NAME, NAMED)),
     "fxt-undefined-thread": (fxt(ON_THREAD), fxt(record(3, 5 << 16, words(1, 2)), ON_THREAD)),
     "fxt-undefined-provider": (
@@ -177,6 +202,10 @@ READING_FAULTS = {
 
 EVENT_FAULTS = {
     "no-events": ([metadata("thread_name", name="idle")], [event("i", 0)]),
+    "stray-time": (
+        [span("n", ts, 1) for ts in (0, 4e9, 4e9 + 5)],
+        [span("n", ts, 1) for ts in (0, 4e9, 4.1e9)],
+    ),
     "missing-phase": ([without(ROOM, "ph")], [ROOM, {}]),
     "missing-time": ([ROOM, without(ROOM, "ts")], [ROOM, metadata("thread_name", name="t")]),
     "missing-id": ([event("n", 1)], [event("n", 1, id2={"local": "0x1"})]),
@@ -282,6 +311,10 @@ EVENT_FAULTS = {
     "flow-duplicate-id": ([ROOM, *flow("sfsf")], [ROOM, *flow("sf"), *flow("sf", 2, start=3)]),
     "flow-outside-slice": ([ROOM, *flow("sf", start=100)], [ROOM, *flow("sf", start=99)]),
 }
+
+# Repair knows these as the faults that they would be without the flight recorder's mark.
+WRAPPED = event("M", 0, "fxt_blob", args={"name": "tracekit.ring_wrapped", "type": 1, "data": ""})
+RING_FAULTS = {"ring-dropped-start": ([WRAPPED, ROOM, *flow("f")], [WRAPPED, ROOM, *flow("sf")])}
 
 
 class CheckTest(CommandTest):

@@ -10,6 +10,7 @@ from faults import (
     EVENT_FAULTS,
     INSTANT,
     READING_FAULTS,
+    RING_FAULTS,
     ROOM,
     CheckTest,
     counts_of,
@@ -39,7 +40,7 @@ class Rules(CheckTest):
         return re.findall(r"^(\S+) \((\w+)\)\n    cause: (.+)\n    cure: (.+)$", text, re.MULTILINE)
 
     def test_every_rule_has_an_input_that_trips_it_and_a_near_miss(self):
-        inputs = {**READING_FAULTS, **EVENT_FAULTS}
+        inputs = {**READING_FAULTS, **EVENT_FAULTS, **RING_FAULTS}
         self.assertCountEqual([rule[0] for rule in self.listed()], inputs)
         trips = self.report(*(self.write(rule, pair[0]) for rule, pair in inputs.items()))
         misses = self.report(*(self.write(rule, pair[1]) for rule, pair in inputs.items()))
@@ -289,7 +290,7 @@ class Reports(CheckTest):
             run["results"][0]["locations"][0]["physicalLocation"],
             {
                 "artifactLocation": {"uri": "a%2Cb%3A%20%3Cc%3E.json"},
-                "region": {"startLine": 2, "startColumn": 1},
+                "region": {"startLine": 2, "endLine": 2, "startColumn": 1, "endColumn": 2},
             },
         )
 
@@ -303,7 +304,7 @@ class Reports(CheckTest):
         self.assertEqual([len(case) for case in good], [0])
 
     def test_github(self):
-        lines = self.run_format("github").text.splitlines()
+        _verdict, *lines = self.run_format("github").text.splitlines()
         self.assertEqual(
             [line.split()[0] for line in lines], ["::error"] + ["::warning"] * 5 + ["::notice"]
         )

@@ -39,6 +39,7 @@ typedef struct parser {
     slab args;
     slab fields;
     size_t slab_items;
+    tracekit_time_unit time_unit;
     bool too_many_args;
     bool unusual; /* the event needs tk_json_settle_event */
 } parser;
@@ -82,8 +83,10 @@ static const char *scan_other_member(parser *parse, const char *at, tk_str key, 
         return end;
     parse->unusual = true;
     tk_str literal = tk_str_of(at, (size_t)(end - at));
-    if (tk_json_take_known_key(event, parse->fields.next - 1, literal))
+    if (tk_json_take_known_key(event, parse->fields.next - 1, literal, parse->time_unit))
         parse->fields.next--;
+    else if (tk_json_is_time_out_of_range(parse->fields.next - 1, literal, parse->time_unit))
+        parse->scan.faults |= UINT64_C(1) << TK_FAULT_JSON_TIME_RANGE;
     return end;
 }
 
@@ -274,12 +277,14 @@ TK_ALWAYS_INLINE bool move_duration_to_fields(parser *parse, tk_event *event)
     return true;
 }
 
-TK_ALWAYS_INLINE const char *scan_event(parser *parse, const char *at, tk_event *event)
+TK_ALWAYS_INLINE const char *scan_event(parser *parse, const char *at, tk_event *event,
+                                        bool in_microseconds)
 {
     at = skip_space(&parse->scan, at + 1);
     if (TK_LIKELY(*at != '}')) {
         for (;; at = skip_space(&parse->scan, at + 1)) {
-            at = scan_member(parse, at, event);
+            at =
+                in_microseconds ? scan_member(parse, at, event) : scan_any_member(parse, at, event);
             if (TK_UNLIKELY(!at))
                 return NULL;
             if (*at != ',' && *(at = skip_space(&parse->scan, at)) != ',')
@@ -327,14 +332,21 @@ TK_ALWAYS_INLINE bool needs_a_look(const tk_event *event)
            tk_event_is_metadata(event, TK_STR(TK_JSON_MEMBERS_EVENT));
 }
 
-static bool note_pair(scanner *scan, const char *start, tk_place place, tk_batch *batch)
+static bool note_faults(scanner *scan, const char *start, tk_place event_place, tk_batch *batch)
 {
-    advance_place(&place, start, (size_t)(scan->pair - start));
+    for (; scan->faults; scan->faults &= scan->faults - 1) {
+        int fault = __builtin_ctzll(scan->faults);
+        tk_place place = event_place;
+        if (fault == TK_FAULT_JSON_SURROGATE_PAIR)
+            advance_place(&place, start, (size_t)(scan->pair - start));
+        if (!tk_batch_diagnose(batch, &tk_json_faults[fault], place))
+            return false;
+    }
     scan->pair = NULL;
-    return tk_batch_diagnose(batch, TK_JSON_FAULT(SURROGATE_PAIR), place);
+    return true;
 }
 
-static bool parse_range(tk_json_range *range, tk_batch *batch)
+TK_ALWAYS_INLINE bool parse_events(tk_json_range *range, tk_batch *batch, bool in_microseconds)
 {
     parser parse = {.scan = {.arena = &batch->arena,
                              .line = range->place.line,
@@ -342,6 +354,7 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
                     .pid.text = 1,
                     .tid.text = 1}; /* which nothing matches under a mask of 0 */
     scanner *scan = &parse.scan;
+    parse.time_unit = range->time_unit;
     bool many = range->lead == TK_LEAD_SEPARATOR;
     parse.slab_items = many ? SLAB_ITEMS_FOR_MANY : SLAB_ITEMS_FOR_ONE;
     const char *done = range->text;
@@ -362,10 +375,10 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
         tk_place place = place_of(range, scan, start);
         tk_expect_more_events(event);
         tk_event_start(event, place);
-        const char *end = scan_event(&parse, start, event);
+        const char *end = scan_event(&parse, start, event, in_microseconds);
         if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_a_look(event)))
             break;
-        if (TK_UNLIKELY(scan->pair) && !note_pair(scan, start, place, batch))
+        if (TK_UNLIKELY(scan->faults) && !note_faults(scan, start, place, batch))
             return false;
         batch->events.count++;
         done = end;
@@ -376,6 +389,18 @@ static bool parse_range(tk_json_range *range, tk_batch *batch)
     range->too_many_args = parse.too_many_args;
     range->place = place_of(range, &at_done, done);
     return !batch->arena.failed;
+}
+
+/* The shortcuts for standard keys know only microseconds, so that they need not ask. */
+TK_NEVER_INLINE static bool parse_in_other_unit(tk_json_range *range, tk_batch *batch)
+{
+    return parse_events(range, batch, false);
+}
+
+static bool parse_range(tk_json_range *range, tk_batch *batch)
+{
+    return range->time_unit == TRACEKIT_TIME_UNIT_US ? parse_events(range, batch, true)
+                                                     : parse_in_other_unit(range, batch);
 }
 
 #endif

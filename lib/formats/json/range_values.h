@@ -10,17 +10,20 @@
 #include <math.h>
 
 #include "base/json_text.h"
+#include "base/number_format.h"
 #include "base/number_parse.h"
 #include "base/scan.h"
 #include "base/utf8.h"
 #include "formats/json/range.h"
 #include "formats/json/values.h"
+#include "formats/json_syntax/faults.h"
 
 typedef struct scanner {
     tk_arena *arena;
     uint32_t line;
     const char *last_break; /* the last line break passed, or NULL */
     const char *pair;       /* the first escaped surrogate pair of this event, or NULL */
+    uint64_t faults;        /* a bit for each that this event has */
     size_t loose_spots;     /* counts what compact text would not have */
     bool recovered;
 } scanner;
@@ -66,6 +69,7 @@ static const char *find_closing_quote(scanner *scan, const char *at, bool *has_e
                 return NULL;
             if (code_point > 0xffff) {
                 scan->pair = scan->pair ? scan->pair : at;
+                scan->faults |= UINT64_C(1) << TK_FAULT_JSON_SURROGATE_PAIR;
                 scan->loose_spots++;
             }
             *has_escapes = true;
@@ -183,13 +187,27 @@ TK_ALWAYS_INLINE const char *skip_word(const char *at, tk_str word)
     return tk_same_bytes(at, word.data, word.size) ? at + word.size : NULL;
 }
 
-static const char *skip_scalar(const char *at)
+TK_NEVER_INLINE static void check_fraction(scanner *scan, const char *number, size_t length)
+{
+    if (tk_has_long_fraction(tk_str_of(number, length))) {
+        scan->faults |= UINT64_C(1) << TK_FAULT_JSON_LONG_FRACTION;
+        scan->loose_spots++;
+    }
+}
+
+TK_ALWAYS_INLINE const char *skip_scalar(scanner *scan, const char *at)
 {
     if (*at == 't' || *at == 'n')
         return skip_word(at, *at == 't' ? TK_STR("true") : TK_STR("null"));
     if (*at == 'f')
         return skip_word(at, TK_STR("false"));
+    uint64_t unused;
+    const char *end = tk_is_digit(*at) ? scan_natural(at, &unused) : NULL;
+    if (end)
+        return end;
     size_t length = tk_json_number_length(at, SIZE_MAX);
+    if (TK_UNLIKELY(length > TK_MOST_FRACTION_DIGITS))
+        check_fraction(scan, at, length);
     return length ? at + length : NULL;
 }
 
@@ -208,7 +226,8 @@ static const char *skip_container(scanner *scan, const char *at, unsigned depth)
         if (*at == '"')
             at = skip_string(scan, at);
         else
-            at = *at == '{' || *at == '[' ? skip_container(scan, at, depth + 1) : skip_scalar(at);
+            at = *at == '{' || *at == '[' ? skip_container(scan, at, depth + 1)
+                                          : skip_scalar(scan, at);
         if (!at)
             return NULL;
         at = skip_space(scan, at);
@@ -250,7 +269,7 @@ static const char *scan_other_value(scanner *scan, const char *at, unsigned dept
 {
     if (*at == '{' || *at == '[')
         return scan_nested(scan, at, depth + 1, value);
-    const char *end = skip_scalar(at);
+    const char *end = skip_scalar(scan, at);
     if (!end)
         return scan->recovered ? scan_nonfinite(at, value) : NULL;
     if (*at == 't' || *at == 'f' || *at == 'n') {

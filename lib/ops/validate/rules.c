@@ -66,6 +66,9 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(NEGATIVE_TIME, "negative-time", WARNING,
          "an event has a time before 0, so Perfetto drops it",
          "count from the earliest event; repair shifts all times"),
+    RULE(STRAY_TIME, "stray-time", WARNING,
+         "a few events lie far from all the others, so viewers show the rest as a sliver",
+         "give them true times, or cut them off with filter --start or --end"),
     RULE(FRACTIONAL_UNIX_TIME, "fractional-unix-time", NOTE,
          "a time has more digits than a double holds, so viewers round it by up to 256 ns",
          "count from a recent base; for JSON output, repair subtracts one and declares it"),
@@ -161,6 +164,10 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(FLOW_OUTSIDE_SLICE, "flow-outside-slice", WARNING,
          "a flow event has no slice to attach to, so its arrow is dropped or misplaced",
          "write it inside a span, after the span's begin; repair adds an instant to hold it"),
+    RULE(RING_DROPPED_START, "ring-dropped-start", WARNING,
+         "a flow or async span has no start, as the flight recorder's ring dropped the oldest "
+         "events",
+         "record with a larger ring to keep more"),
 };
 
 const char *tracekit_severity_name(tracekit_severity severity)

@@ -71,6 +71,7 @@ class Bench:
     scratch: Path
     workloads: Sequence[Path]
     rounds: int
+    baseline: Path | None = None
     yardsticks: dict[Path, float] = field(default_factory=dict)
 
     @property

@@ -42,6 +42,7 @@ def parse_arguments(sections: dict[str, ModuleType]) -> argparse.Namespace:
     add("-w", "--workloads", metavar="A,B", help="default: all in the folder")
     add("-r", "--rounds", metavar="N", type=int, default=5, help="runs for a median (default 5)")
     add("--build", metavar="DIR", type=Path, default=ROOT / "build", help="a release build")
+    add("--baseline", metavar="DIR", type=Path, help="another build, to compare with")
     add("--temp-dir", metavar="DIR", help="where outputs go; needs 6 GB (default: $TMPDIR)")
     given = parser.parse_args()
 
@@ -72,7 +73,7 @@ def main() -> int:
     sections = find_sections()
     given = parse_arguments(sections)
     print(f"{describe_machine()}. Medians of {given.rounds} runs; means are geometric.")
-    bench = Bench(given.build.resolve(), Path(), given.traces, given.rounds)
+    bench = Bench(given.build.resolve(), Path(), given.traces, given.rounds, given.baseline)
     status = 0
     for name in given.sections:
         with tempfile.TemporaryDirectory(prefix="tracekit-bench-", dir=given.temp_dir) as scratch:

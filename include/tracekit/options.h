@@ -20,7 +20,8 @@ typedef enum tracekit_format {
     TRACEKIT_FORMAT_JSON = 1,       /* {"traceEvents":[...]} */
     TRACEKIT_FORMAT_JSON_ARRAY = 2, /* [...], which viewers open even when it is cut short */
     TRACEKIT_FORMAT_JSON_LINES = 3,
-    TRACEKIT_FORMAT_FXT = 4
+    TRACEKIT_FORMAT_FXT = 4,
+    TRACEKIT_FORMAT_PERFETTO = 5 /* its protobuf */
 } tracekit_format;
 
 typedef enum tracekit_compression {

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 extern const tk_format tk_json_format, tk_json_array_format, tk_json_lines_format, tk_fxt_format;
+extern const tk_format tk_perfetto_format;
 
 static const tk_format no_format = {.title = "unknown", .viewer = &(const tk_viewer){0}};
 
@@ -12,6 +13,7 @@ static const tk_format *const formats[] = {
     [TRACEKIT_FORMAT_JSON_ARRAY] = &tk_json_array_format,
     [TRACEKIT_FORMAT_JSON_LINES] = &tk_json_lines_format,
     [TRACEKIT_FORMAT_FXT] = &tk_fxt_format,
+    [TRACEKIT_FORMAT_PERFETTO] = &tk_perfetto_format,
 };
 
 const tk_format *tk_format_row(tracekit_format format)

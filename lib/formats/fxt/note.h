@@ -3,7 +3,7 @@
 #define TK_FORMATS_FXT_NOTE_H
 
 #include "formats/fxt/format.h"
-#include "model/event.h"
+#include "formats/shapes/shape.h"
 
 #define TK_NOTE_PREFIX "tracekit.v"
 #define TK_NOTE_NAME TK_NOTE_PREFIX "1"
@@ -39,53 +39,6 @@ enum {
     TK_MAX_SHAPE_INDEX = 4095,
 };
 
-/* A shape is a phase, these of the event's flags, and then items. */
-enum {
-    TK_SHAPE_FLAGS = 0x7f
-};
-
-_Static_assert(TK_HAS_TIME == 1 && TK_HAS_DURATION == 2 && TK_HAS_NAME == 4 &&
-                   TK_HAS_CATEGORY == 8 && TK_HAS_ARGS == 16 && TK_QUOTED_TIME == 32 &&
-                   TK_QUOTED_DURATION == 64,
-               "files hold these values");
-_Static_assert(TK_ID_NUMBER == 1 && TK_ID_QUOTED == 2 && TK_ID_TEXT == 3 && TK_ID_UNQUOTED == 4,
-               "files hold these values");
-
-typedef enum tk_shape_item_kind {
-    TK_ITEM_TIME = 1,
-    TK_ITEM_DURATION = 2,
-    TK_ITEM_NAME = 3,
-    TK_ITEM_CATEGORY = 4,
-    TK_ITEM_PID = 5,
-    TK_ITEM_TID = 6,
-    TK_ITEM_FIXED_FIELD = 7,
-    TK_ITEM_FIELD = 8,
-    TK_ITEM_ID_FIELD = 9,
-    TK_ITEM_RECORD_ARG = 10,
-    TK_ITEM_JSON_ARG = 11,
-    TK_ITEM_ARG = 12,
-    TK_ITEM_SKIP_ARG = 13,
-} tk_shape_item_kind;
-
-/* Beside the values of tk_id_kind: the record's own id, in quotes. */
-enum {
-    TK_SHAPE_ID_QUOTED_AS_SHOWN = 5
-};
-
-/* Beside the values of tracekit_type: a time in whole microseconds, which is shorter. */
-enum {
-    TK_SHAPE_TYPE_MICROSECONDS = 11
-};
-
-/* How an id field spells its number. */
-typedef enum tk_id_spelling {
-    TK_SPELLED_AS_NUMBER = 0,
-    TK_SPELLED_WITH_0X = 1,
-    TK_SPELLED_IN_DECIMAL = 2,
-    TK_SPELLED_IN_HEX = 3,
-    TK_SPELLINGS
-} tk_id_spelling;
-
 /* The flags of the event that a record gives by itself. */
 static inline uint16_t tk_fxt_plain_flags(uint64_t type, tk_str name, tk_str category,
                                           uint32_t arg_count)
@@ -94,11 +47,5 @@ static inline uint16_t tk_fxt_plain_flags(uint64_t type, tk_str name, tk_str cat
            (name.size ? TK_HAS_NAME : 0) | (category.size ? TK_HAS_CATEGORY : 0) |
            (arg_count ? TK_HAS_ARGS : 0);
 }
-
-/* Writes the text of a spelling other than the first; it needs TK_NUMBER_MAX bytes. */
-char *tk_put_spelled_id(char *at, uint64_t number, tk_id_spelling spelling);
-
-/* Whether the field's value is the number in that spelling. */
-bool tk_spells_id(const tk_arg *field, uint64_t number, tk_id_spelling spelling);
 
 #endif

@@ -209,9 +209,7 @@ static void free_decoder(tk_decoder *decoder)
     tk_fxt_forget_providers(reading);
     tk_buffer_free(&reading->bytes);
     tk_buffer_free(&reading->note);
-    tk_buffer_free(&reading->member.out);
-    tk_buffer_free(&reading->member_key);
-    tk_buffer_free(&reading->member_text);
+    tk_member_reader_free(&reading->member);
     tk_word_map_free(&reading->flows[0]);
     tk_word_map_free(&reading->flows[1]);
     tk_map_free(&reading->flow_labels);

@@ -3,8 +3,8 @@
  * anything else, untouched, to the rest of the decoder, which alone reports faults. It also leaves
  * the last record at hand, so reading byte by byte tests one against the other.
  */
-#include "formats/fxt/read/shapes.h"
 #include "formats/fxt/read/tables.h"
+#include "formats/shapes/apply.h"
 #include "model/ahead.h"
 
 /* Each take_ function returns the end of what it took, or NULL if that needs the slow path. */
@@ -237,7 +237,7 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
 void tk_fxt_take_fast(tk_fxt_reading *reading)
 {
     tk_batch *batch = reading->batch;
-    if (reading->is_swapped || reading->pending || reading->has_parts || reading->in_member ||
+    if (reading->is_swapped || reading->pending || reading->has_parts || reading->member.is_open ||
         !reading->provider->tick_rate || reading->bytes.size - reading->at < 16 ||
         tk_batch_is_full(batch) ||
         !TK_RESERVE(batch->events, TK_BATCH_EVENTS - batch->events.count))

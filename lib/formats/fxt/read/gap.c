@@ -6,8 +6,8 @@
  * Events that use what is not kept are skipped, and counted.
  */
 #include "formats/fxt/kinds.h"
-#include "formats/fxt/note_bytes.h"
 #include "formats/fxt/read/tables.h"
+#include "formats/shapes/note_bytes.h"
 
 enum {
     LOOK_AHEAD = 256 * 1024,

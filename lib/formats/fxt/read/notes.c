@@ -1,6 +1,6 @@
 /* Taking notes, and applying them to the records that follow. */
-#include "formats/fxt/read/shapes.h"
 #include "formats/fxt/read/tables.h"
+#include "formats/shapes/apply.h"
 
 /* The shape that a note names or defines, or NULL. `body` is left at the values. */
 static const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head, tk_note_bytes *body)
@@ -40,19 +40,35 @@ static void check_seal(tk_fxt_reading *reading, tk_str body)
         tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_SEAL), tk_fxt_offset(reading));
 }
 
+static tk_member_target member_target(const tk_fxt_reading *reading)
+{
+    return (tk_member_target){reading->options->as_displayed ? NULL : reading->batch,
+                              reading->group_offset, reading->error};
+}
+
+static bool take_member(tk_fxt_reading *reading, const tk_str *key, tk_str text, bool continues)
+{
+    return tk_member_reader_take(&reading->member, key, text, continues, member_target(reading));
+}
+
+static void close_member(tk_fxt_reading *reading)
+{
+    tk_member_reader_close(&reading->member, member_target(reading));
+}
+
 static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
 {
     uint64_t operation = head & TK_NOTE_OPERATION_MASK;
-    bool was_in_member = reading->in_member;
+    bool was_in_member = reading->member.is_open;
     if (operation == TK_NOTE_MEMBER_REST)
         return was_in_member &&
-               tk_fxt_take_member(reading, NULL, tk_note_rest(&body), head & TK_NOTE_CONTINUES);
+               take_member(reading, NULL, tk_note_rest(&body), head & TK_NOTE_CONTINUES);
     if (was_in_member)
-        tk_fxt_close_member(reading);
+        close_member(reading);
     if (operation == TK_NOTE_MEMBER) {
         tk_str key = tk_note_sized(&body);
         return !body.is_broken &&
-               tk_fxt_take_member(reading, &key, tk_note_rest(&body), head & TK_NOTE_CONTINUES) &&
+               take_member(reading, &key, tk_note_rest(&body), head & TK_NOTE_CONTINUES) &&
                !was_in_member;
     }
     if (operation == TK_NOTE_SEAL)
@@ -122,10 +138,10 @@ bool tk_fxt_take_note(tk_fxt_reading *reading, tk_fxt_record *record)
 
 bool tk_fxt_drop_open_notes(tk_fxt_reading *reading)
 {
-    bool any = awaits_record(reading) || reading->has_parts || reading->in_member;
+    bool any = awaits_record(reading) || reading->has_parts || reading->member.is_open;
     reading->pending = TK_PENDING_NOTHING;
     reading->has_parts = false;
-    tk_fxt_close_member(reading);
+    close_member(reading);
     return any;
 }
 

@@ -5,10 +5,10 @@
 #include "base/map.h"
 #include "base/word_map.h"
 #include "formats/fxt/format.h"
+#include "formats/fxt/note.h"
 #include "formats/fxt/read/framing.h"
 #include "formats/fxt/seal.h"
-#include "formats/fxt/shape.h"
-#include "formats/json_syntax/recovery.h"
+#include "formats/json_syntax/member.h"
 #include "io/input.h"
 #include "model/decoder.h"
 
@@ -129,10 +129,7 @@ typedef struct tk_fxt_reading {
     tk_fxt_pending pending;
     uint64_t pending_head;
 
-    tk_recovery member;
-    tk_buffer member_key;
-    tk_buffer member_text;
-    bool in_member;
+    tk_member_reader member;
 
     tk_word_map flows[2]; /* the newer and the older ones, to their labels */
     tk_map flow_labels;
@@ -238,9 +235,5 @@ bool tk_fxt_apply_notes(tk_fxt_reading *reading, tk_fxt_record *record, tk_event
 
 /* Drops what waits for more, and returns whether there was anything. */
 bool tk_fxt_drop_open_notes(tk_fxt_reading *reading);
-
-/* members.c */
-bool tk_fxt_take_member(tk_fxt_reading *reading, const tk_str *key, tk_str text, bool continues);
-void tk_fxt_close_member(tk_fxt_reading *reading);
 
 #endif

@@ -104,7 +104,7 @@ static void read_thread(tk_fxt_reading *reading, tk_fxt_record *record)
 static tk_event *read_as_event(tk_fxt_reading *reading, tk_fxt_record *record)
 {
     tk_batch *batch = reading->batch;
-    if (TK_UNLIKELY(reading->in_member || reading->has_parts))
+    if (TK_UNLIKELY(reading->member.is_open || reading->has_parts))
         end_open_notes(reading, record);
     if (!TK_RESERVE(batch->events, 1)) {
         tk_fail_memory(reading->error);

@@ -2,7 +2,7 @@
 #ifndef TK_FORMATS_FXT_WRITE_NOTES_H
 #define TK_FORMATS_FXT_WRITE_NOTES_H
 
-#include "formats/fxt/shape.h"
+#include "formats/fxt/note.h"
 #include "formats/fxt/write/records.h"
 
 typedef struct tk_notes {

@@ -1,9 +1,9 @@
 /* Reading the numbers, texts and values of a note, whose bytes may be damaged. */
-#ifndef TK_FORMATS_FXT_NOTE_BYTES_H
-#define TK_FORMATS_FXT_NOTE_BYTES_H
+#ifndef TK_FORMATS_SHAPES_NOTE_BYTES_H
+#define TK_FORMATS_SHAPES_NOTE_BYTES_H
 
 #include "base/json_text.h"
-#include "formats/fxt/note.h"
+#include "formats/shapes/shape.h"
 
 /* Reading past the end gives zeros, and marks it as broken. */
 typedef struct tk_note_bytes {

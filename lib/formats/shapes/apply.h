@@ -1,16 +1,16 @@
 /* Rebuilding an event by its shape. */
-#ifndef TK_FORMATS_FXT_READ_SHAPES_H
-#define TK_FORMATS_FXT_READ_SHAPES_H
+#ifndef TK_FORMATS_SHAPES_APPLY_H
+#define TK_FORMATS_SHAPES_APPLY_H
 
 #include "base/number_format.h"
-#include "formats/fxt/note_bytes.h"
-#include "formats/fxt/shape.h"
+#include "formats/shapes/note_bytes.h"
+#include "formats/shapes/shape.h"
 
 /* Turns the event of a record into the one described. If that fails, the event is left invalid. */
 bool tk_shape_apply(const tk_shape *shape, tk_note_bytes values, uint64_t last_word,
                     tk_event *event, tk_arena *arena);
 
-/* Its steps, which fast_path.c shares. */
+/* Its steps, which the fast paths of decoders share. */
 
 static inline void tk_apply_id_item(const tk_shape_item *item, tk_id *id)
 {

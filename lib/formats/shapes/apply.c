@@ -1,4 +1,4 @@
-#include "formats/fxt/read/shapes.h"
+#include "formats/shapes/apply.h"
 
 typedef struct rebuilding {
     tk_event *event;

@@ -1,9 +1,27 @@
-#include "formats/fxt/shape.h"
+#include "formats/shapes/shape.h"
 
-#include "formats/fxt/format.h"
-#include "formats/fxt/note_bytes.h"
+#include "base/number_format.h"
+#include "formats/shapes/note_bytes.h"
 #include "model/decoder.h"
 #include "model/phase.h"
+
+char *tk_put_spelled_id(char *at, uint64_t number, tk_id_spelling spelling)
+{
+    if (spelling == TK_SPELLED_IN_DECIMAL)
+        return tk_put_uint(at, number);
+    return tk_put_hex(spelling == TK_SPELLED_WITH_0X ? TK_PUT_LITERAL(at, "0x") : at, number);
+}
+
+bool tk_spells_id(const tk_arg *field, uint64_t number, tk_id_spelling spelling)
+{
+    if (spelling == TK_SPELLED_AS_NUMBER)
+        return field->type == tk_arg_of_uint(field->key, number).type && field->word == number;
+    if (field->type != TRACEKIT_TYPE_STRING)
+        return false;
+    char text[TK_NUMBER_MAX];
+    size_t size = (size_t)(tk_put_spelled_id(text, number, spelling) - text);
+    return tk_str_equal(field->text, tk_str_of(text, size));
+}
 
 static void read_id(tk_note_bytes *bytes, tk_shape_item *item)
 {
@@ -91,7 +109,7 @@ static void sum_up(tk_shape *shape)
         take_if(shape, &next, TK_ITEM_DURATION);
     shape->simple.pid = take_if(shape, &next, TK_ITEM_PID);
     shape->simple.tid = take_if(shape, &next, TK_ITEM_TID);
-    for (unsigned arg = 0; arg < TK_FXT_MAX_ARGS; arg++) {
+    for (unsigned arg = 0; arg < TK_MOST_SIMPLE_ARGS; arg++) {
         if (take_if(shape, &next, TK_ITEM_JSON_ARG))
             shape->simple.nested_args |= (uint16_t)(1U << arg);
         else if (!take_if(shape, &next, TK_ITEM_RECORD_ARG))

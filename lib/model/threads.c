@@ -31,8 +31,8 @@ static tk_id take_key_part(const char **at)
 static void *look_up(tk_threads *table, tk_id pid, tk_id tid, bool add)
 {
     bool numeric = !tk_id_is_text(pid) && !tk_id_is_text(tid);
-    struct tk_recent_thread *recent = tk_recent_slot(table, pid, tid);
-    if (numeric && recent->value && recent->pid == pid.number && recent->tid == tid.number)
+    struct tk_recent_thread *recent = tk_recent_slot(table, &pid, &tid);
+    if (tk_same_bits(&recent->pid, &pid) && tk_same_bits(&recent->tid, &tid) && recent->value)
         return recent->value;
 
     char *start =
@@ -42,13 +42,22 @@ static void *look_up(tk_threads *table, tk_id pid, tk_id tid, bool add)
     tk_str key = tk_str_of(start, (size_t)(put_key_part(put_key_part(start, pid), tid) - start));
     void *value = add ? tk_map_get(&table->map, key, NULL) : tk_map_find(&table->map, key);
     if (numeric && value)
-        *recent = (struct tk_recent_thread){pid.number, tid.number, value};
+        *recent = (struct tk_recent_thread){pid, tid, value};
     return value;
 }
 
 void *tk_threads_get(tk_threads *table, tk_id pid, tk_id tid)
 {
     return look_up(table, pid, tid, true);
+}
+
+void *tk_threads_get_for(tk_threads *table, const tk_event *event)
+{
+    void *value = look_up(table, tk_process_id(event), tk_thread_id(event), true);
+    if (!tk_id_is_text(event->pid) && !tk_id_is_text(event->tid))
+        *tk_recent_slot(table, &event->pid, &event->tid) =
+            (struct tk_recent_thread){event->pid, event->tid, value};
+    return value;
 }
 
 void *tk_threads_find(tk_threads *table, tk_id pid, tk_id tid)

@@ -35,22 +35,29 @@ static inline uint64_t tk_thread_hash(const tk_event *event, uint64_t seed)
     return tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), seed));
 }
 
+/* A quick test for caches. Equal ids may fail it, and a text may have changed since. */
+TK_ALWAYS_INLINE bool tk_same_bits(const tk_id *a, const tk_id *b)
+{
+    return tk_load64((const char *)a) == tk_load64((const char *)b) &&
+           tk_load64((const char *)a + 8) == tk_load64((const char *)b + 8);
+}
+
 /* Adds the id's number or text as it is. */
 void tk_add_id(tk_buffer *buffer, tk_id id);
 
 enum {
-    TK_RECENT_THREADS = 32
+    TK_RECENT_THREAD_BITS = 6
 };
 
 /* Start with TK_THREADS_OF. Values are zeroed at first and never move. */
 typedef struct tk_threads {
     tk_map map;
     tk_buffer key;
-    struct tk_recent_thread {
-        int64_t pid;
-        int64_t tid;
+    struct tk_recent_thread { /* numeric ids, as an event spells them */
+        tk_id pid;
+        tk_id tid;
         void *value;
-    } recent[TK_RECENT_THREADS];
+    } recent[1 << TK_RECENT_THREAD_BITS];
 } tk_threads;
 
 #define TK_THREADS_OF(type) ((tk_threads){.map = {.value_size = sizeof(type)}})
@@ -61,21 +68,24 @@ void *tk_threads_get(tk_threads *table, tk_id pid, tk_id tid);
 /* The value for these ids, or NULL if they have none (or there is no memory to look). */
 void *tk_threads_find(tk_threads *table, tk_id pid, tk_id tid);
 
-static inline struct tk_recent_thread *tk_recent_slot(tk_threads *table, tk_id pid, tk_id tid)
+static inline struct tk_recent_thread *tk_recent_slot(tk_threads *table, const tk_id *pid,
+                                                      const tk_id *tid)
 {
-    return &table->recent[((uint64_t)pid.number * 7 + (uint64_t)tid.number) % TK_RECENT_THREADS];
+    uint32_t mixed = ((uint32_t)pid->number * 3 + (uint32_t)tid->number) * 0x9e3779b1U;
+    return &table->recent[mixed >> (32 - TK_RECENT_THREAD_BITS)];
 }
+
+/* The slow path of tk_thread_of. */
+void *tk_threads_get_for(tk_threads *table, const tk_event *event);
 
 /* The value for the event's thread, or NULL if there is no memory. */
 TK_ALWAYS_INLINE void *tk_thread_of(tk_threads *table, const tk_event *event)
 {
-    tk_id pid = tk_process_id(event);
-    tk_id tid = tk_thread_id(event);
-    struct tk_recent_thread *recent = tk_recent_slot(table, pid, tid);
-    if (TK_LIKELY(recent->value && recent->pid == pid.number && recent->tid == tid.number &&
-                  !tk_id_is_text(pid) && !tk_id_is_text(tid)))
+    const struct tk_recent_thread *recent = tk_recent_slot(table, &event->pid, &event->tid);
+    if (TK_LIKELY(tk_same_bits(&recent->pid, &event->pid) &&
+                  tk_same_bits(&recent->tid, &event->tid) && recent->value))
         return recent->value;
-    return tk_threads_get(table, pid, tid);
+    return tk_threads_get_for(table, event);
 }
 
 /* Likewise for a table of processes, which must hold no threads. */

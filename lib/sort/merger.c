@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/ahead.h"
+#include "sort/unpacking.h"
 
 struct tk_run_cursor {
     tk_sort_key key; /* of the event whose head has been read */

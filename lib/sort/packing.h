@@ -11,11 +11,20 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "model/batch.h"
 #include "model/signatures.h"
+#include "sort/key.h"
 
-/* Numbers are read a word at a time, so this many bytes must follow a block's last event. */
 enum {
-    TK_PACKING_SLACK = 8
+    TK_BLOCK_SIZE = 16 * 1024,
+    TK_PACKING_SLACK =
+        8 /* bytes after a block's last event, as numbers are read a word at a time */
+};
+
+/* What a block holds, for a pass that wants only begins and ends. */
+enum {
+    TK_HOLDS_PAIRS = 1,
+    TK_HOLDS_ASYNC = 2
 };
 
 /* What the next event of a block is relative to. All zeros at its start. */
@@ -23,9 +32,10 @@ typedef struct tk_packing_state {
     int64_t time;
     tk_id pid;
     tk_id tid;
+    bool has_text_ids;
     tk_place place;
     uint64_t key;
-    uint64_t serial;
+    unsigned holds;
 } tk_packing_state;
 
 typedef struct tk_packer {
@@ -36,64 +46,21 @@ typedef struct tk_packer {
     tk_packing_state state;
 } tk_packer;
 
-/* Adds the event to the block, with its key unless that is NULL. A failure shows in the block. */
-void tk_pack(tk_packer *packer, const tk_event *event, const uint64_t *key, tk_buffer *block);
-
-/* Reads a block. The state's time and the members after it are those of the last head read. */
-typedef struct tk_unpacker {
-    const char *at;
-    const char *end;
-    bool is_transient;  /* the block will be overwritten, so strings are copied out */
-    bool keeps_serials; /* see timeline/file_order.h */
-    tk_packing_state state;
-    const tk_signature *signature;
-    int64_t duration;
-    unsigned flags;
-    char phase;
-    unsigned extras;
-} tk_unpacker;
-
 enum {
     TK_PACKED_IDS = 1,
     TK_PACKED_PLACE = 2,
     TK_PACKED_KEY = 4,
-    TK_PACKED_SERIAL = 8,
+    TK_PACKED_DURATION = 8,
     TK_PACKED_MARKS = 16,
     TK_PACKED_EXTRA_BITS = 5
 };
 
-/* A number is a count of bytes and those bytes, which takes no loop and no branch. */
-TK_ALWAYS_INLINE uint64_t tk_unpack_number(const char **at)
-{
-    unsigned size = (unsigned char)**at;
-    uint64_t word = tk_load64(*at + 1);
-    *at += 1 + size;
-    return word & UINT64_MAX >> (64 - 8 * size);
-}
-
-TK_ALWAYS_INLINE void tk_unpack_head(tk_unpacker *block, const tk_packer *packer)
-{
-    const char *at = block->at;
-    uint64_t code = tk_unpack_number(&at);
-    block->extras = code % (1 << TK_PACKED_EXTRA_BITS);
-    code >>= TK_PACKED_EXTRA_BITS;
-    block->signature = code ? packer->signatures.list.items[code - 1] : NULL;
-    if (TK_LIKELY(block->signature)) {
-        block->phase = block->signature->event.phase;
-        block->flags = block->signature->event.flags;
-    } else {
-        block->phase = *at++;
-        block->flags = (unsigned)tk_unpack_number(&at);
-    }
-    block->state.time = (int64_t)((uint64_t)block->state.time + tk_unpack_number(&at));
-    block->duration = block->flags & TK_HAS_DURATION ? (int64_t)tk_unpack_number(&at) : 0;
-    if (TK_UNLIKELY(block->extras & TK_PACKED_KEY))
-        block->state.key += (uint64_t)tk_unzigzag(tk_unpack_number(&at));
-    block->at = at;
-}
-
-/* Reads the rest of that event. False if there is no memory. */
-bool tk_unpack_rest(tk_unpacker *block, const tk_packer *packer, tk_event *event, tk_arena *arena);
+/*
+ * Adds the events at these positions, with the batch's keys if it has any, until the block is full.
+ * Returns how many. A failure shows in the block.
+ */
+size_t tk_pack(tk_packer *packer, const tk_batch *batch, const tk_sort_key *order, size_t count,
+               tk_buffer *block);
 
 void tk_packer_free(tk_packer *packer);
 

@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-#include "model/ahead.h"
-
-enum {
-    BLOCK_SIZE = 16 * 1024
-};
-
 bool tk_runs_start(tk_runs *runs, size_t memory, size_t dictionary_memory, const char *temp_dir)
 {
     runs->packer.signatures =
@@ -25,14 +19,14 @@ static tracekit_status end_block(tk_runs *runs, tk_error *error)
         return TRACEKIT_OK;
     tk_buffer_terminate(&runs->block);
     runs->block.size += TK_PACKING_SLACK;
-    tk_block_header header = {runs->block.size & UINT64_MAX >> 2, runs->block_holds & 3};
+    tk_block_header header = {runs->block.size & UINT64_MAX >> 2, runs->packer.state.holds & 3};
     TK_TRY(tk_spool_append(runs->spool, &header, sizeof header, error));
     TK_TRY(tk_spool_append(runs->spool, runs->block.data, runs->block.size, error));
     tk_run *run = &TK_LAST(runs->list);
     run->end = tk_spool_size(runs->spool);
     run->largest_block = TK_MAX(run->largest_block, runs->block.size);
     runs->block.size = 0;
-    runs->block_holds = 0;
+
     runs->packer.state = (tk_packing_state){0};
     return TRACEKIT_OK;
 }
@@ -56,16 +50,9 @@ static tracekit_status add_in_order(tk_runs *runs, const tk_batch *batch, const 
         if (!TK_PUSH(runs->list, run))
             return tk_fail_memory(error);
     }
-    for (size_t index = 0; index < count; index++) {
-        static const uint8_t holds[256] = {
-            ['B'] = TK_HOLDS_PAIRS, ['E'] = TK_HOLDS_PAIRS, ['b'] = TK_HOLDS_ASYNC,
-            ['e'] = TK_HOLDS_ASYNC, ['S'] = TK_HOLDS_ASYNC, ['F'] = TK_HOLDS_ASYNC};
-        size_t at = keys[index].position;
-        const tk_event *event = &batch->events.items[at];
-        tk_pack(&runs->packer, event, batch->keys.count ? &batch->keys.items[at] : NULL,
-                &runs->block);
-        runs->block_holds |= holds[(unsigned char)event->phase];
-        if (TK_UNLIKELY(runs->block.size >= BLOCK_SIZE))
+    for (size_t packed = 0; packed < count;) {
+        packed += tk_pack(&runs->packer, batch, keys + packed, count - packed, &runs->block);
+        if (runs->block.size >= TK_BLOCK_SIZE)
             TK_TRY(end_block(runs, error));
     }
     runs->last = keys[count - 1];
@@ -84,7 +71,7 @@ tracekit_status tk_runs_add(tk_runs *runs, const tk_batch *batch, tk_error *erro
     bool in_order = true;
     for (size_t index = 0; index < count; index++) {
         const tk_event *event = &batch->events.items[index];
-        tk_expect_later_events(event, count - index);
+
         keys[index] =
             TK_UNLIKELY(runs->is_by_key)
                 ? tk_explicit_key(batch->keys.items[index], index)

@@ -12,12 +12,6 @@
 #include "sort/key.h"
 #include "sort/packing.h"
 
-/* What a block holds, for a pass that wants only begins and ends. */
-enum {
-    TK_HOLDS_PAIRS = 1,
-    TK_HOLDS_ASYNC = 2
-};
-
 typedef struct tk_block_header {
     uint64_t size : 62;
     uint64_t holds : 2;
@@ -42,7 +36,7 @@ typedef struct tk_runs {
     tk_sort_key last; /* of the last run */
     bool can_extend;
     tk_buffer block;
-    unsigned block_holds;
+
     bool is_by_key; /* events are ordered by the keys of their batches */
     TK_ARRAY(tk_sort_key) keys;
 

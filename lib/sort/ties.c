@@ -130,11 +130,17 @@ static bool order_roles(tk_ties *ties, tk_batch *batch, size_t first, size_t end
     return order_places(ties, batch);
 }
 
-/* Keys have ordered complete events, unless they are equal. */
-static bool is_settled(const tk_event *before, const tk_event *event)
+/* Whether keys have put the event in its place: they order complete events, unless they are equal.
+ */
+static bool is_settled(const tk_event *first, const tk_event *event)
 {
-    return before->phase == TRACEKIT_PHASE_COMPLETE &&
-           (event->phase != TRACEKIT_PHASE_COMPLETE || event->duration != before->duration);
+    const tk_event *before = event - 1;
+    if (before->phase != TRACEKIT_PHASE_COMPLETE || event->phase != TRACEKIT_PHASE_COMPLETE)
+        return before->phase == TRACEKIT_PHASE_COMPLETE;
+    if (before->duration != event->duration)
+        return true;
+    return (before == first || before[-1].duration != event->duration) &&
+           tk_thread_hash(before, 0) != tk_thread_hash(event, 0);
 }
 
 static bool order_time(tk_ties *ties, tk_batch *batch, size_t first, size_t end)
@@ -159,7 +165,7 @@ bool tk_order_ties(tk_ties *ties, tk_batch *batch)
         for (end = first + 1; end < count && events[end].time == events[first].time &&
                               tk_event_is_timed(&events[first]);
              end++)
-            in_order &= is_settled(&events[end - 1], &events[end]);
+            in_order &= is_settled(&events[first], &events[end]);
         if (!in_order && !order_time(ties, batch, first, end))
             return false;
     }

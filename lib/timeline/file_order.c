@@ -1,5 +1,6 @@
 #include "timeline/file_order.h"
 
+#include "model/ahead.h"
 #include "timeline/step.h"
 
 typedef struct file_thread {
@@ -117,28 +118,34 @@ static void note_async(tk_file_order *order, tk_event *event, bool is_begin)
     event->duration = is_begin ? order->async_begins : continues ? last.serial : 0;
 }
 
+TK_ALWAYS_INLINE bool note_event(tk_file_order *order, tk_event *event, tk_role role)
+{
+    event->tie = 0;
+    event->flags &= (uint16_t) ~(TK_DISPUTED | TK_YIELDS);
+    if (role < TK_ROLE_COMPLETE || role > TK_ROLE_END) {
+        if (role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END)
+            note_async(order, event, role == TK_ROLE_ASYNC_BEGIN);
+        order->has_shared_ids |= (event->flags & TK_MAY_SHARE_ID) != 0;
+        return true;
+    }
+    tk_thread *thread = tk_timeline_thread(&order->timeline, event, 0);
+    if (TK_UNLIKELY(!thread))
+        return false;
+    if (role != TK_ROLE_END)
+        note_start(order, TK_DATA(file_thread, thread), event, role);
+    if (role != TK_ROLE_COMPLETE)
+        return note_half(order, thread, event, role);
+    note_whole_span(TK_DATA(file_thread, thread), event->time, tk_event_end(event),
+                    order->timeline.slice_count, true);
+    return true;
+}
+
 bool tk_file_order_note(tk_file_order *order, const tk_batch *batch)
 {
-    for (size_t index = 0; index < batch->events.count; index++) {
-        tk_event *event = &batch->events.items[index];
-        tk_role role = tk_role_of(event);
-        event->tie = 0;
-        event->flags &= (uint16_t) ~(TK_DISPUTED | TK_YIELDS);
-        if (role < TK_ROLE_COMPLETE || role > TK_ROLE_END) {
-            if (role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END)
-                note_async(order, event, role == TK_ROLE_ASYNC_BEGIN);
-            order->has_shared_ids |= (event->flags & TK_MAY_SHARE_ID) != 0;
-            continue;
-        }
-        tk_thread *thread = tk_timeline_thread(&order->timeline, event, 0);
-        if (TK_UNLIKELY(!thread))
-            return false;
-        if (role != TK_ROLE_END)
-            note_start(order, TK_DATA(file_thread, thread), event, role);
-        if (role == TK_ROLE_COMPLETE)
-            note_whole_span(TK_DATA(file_thread, thread), event->time, tk_event_end(event),
-                            order->timeline.slice_count, true);
-        else if (TK_UNLIKELY(!note_half(order, thread, event, role)))
+    tk_event *event = batch->events.items;
+    for (size_t left = batch->events.count; left; left--, event++) {
+        tk_expect_later_events(event, left);
+        if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, note_event, order, event)))
             return false;
     }
     return true;

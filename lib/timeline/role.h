@@ -65,4 +65,27 @@ TK_ALWAYS_INLINE tk_role tk_role_of(const tk_event *event)
     return (event->flags & TK_HAS_TIME) || role >= TK_ROLE_METADATA ? role : TK_ROLE_ALONE;
 }
 
+TK_ALWAYS_INLINE bool tk_is_timed_as(const tk_event *event, char phase)
+{
+    return event->phase == phase && TK_LIKELY(event->flags & TK_HAS_TIME);
+}
+
+TK_ALWAYS_INLINE tk_role tk_other_role_of(const tk_event *event)
+{
+    tk_role role = tk_role_of(event);
+    if (role >= TK_ROLE_COMPLETE && role <= TK_ROLE_END)
+        __builtin_unreachable();
+    return role;
+}
+
+/*
+ * For hot loops: calls an inline function with the event's role as a last argument. That is a
+ * constant for spans, so each kind is compiled to a short path of its own.
+ */
+#define TK_WITH_ROLE_OF(event, function, ...)                                                      \
+    (tk_is_timed_as(event, 'X')   ? function(__VA_ARGS__, TK_ROLE_COMPLETE)                        \
+     : tk_is_timed_as(event, 'B') ? function(__VA_ARGS__, TK_ROLE_BEGIN)                           \
+     : tk_is_timed_as(event, 'E') ? function(__VA_ARGS__, TK_ROLE_END)                             \
+                                  : function(__VA_ARGS__, tk_other_role_of(event)))
+
 #endif

@@ -107,12 +107,12 @@ TK_ALWAYS_INLINE void tk_unlink_begin(tk_slice **top, const tk_slice *begin)
         begin->below->above = begin->above;
 }
 
-TK_ALWAYS_INLINE bool tk_timeline_nest(tk_timeline *timeline, const tk_event *event, tk_step *step,
-                                       unsigned features)
+TK_ALWAYS_INLINE bool tk_timeline_nest(tk_timeline *timeline, const tk_event *event, tk_role role,
+                                       tk_step *step, unsigned features)
 {
     tk_thread *thread = step->thread;
     tk_slice *slice = step->slice;
-    int64_t end = tk_nesting_end(event, step->role);
+    int64_t end = tk_nesting_end(event, role);
     while (tk_must_leave(thread, event->time, end)) {
         tk_slice *left = tk_timeline_leave(timeline, thread);
         if (TK_LIKELY(left->end <= event->time))
@@ -154,18 +154,18 @@ TK_ALWAYS_INLINE bool tk_timeline_pair_begin(tk_timeline *timeline, const tk_eve
 }
 
 /* A begin, a complete event, or an instant on a thread. */
-TK_ALWAYS_INLINE bool tk_timeline_open(tk_timeline *timeline, const tk_event *event, tk_step *step,
-                                       unsigned features)
+TK_ALWAYS_INLINE bool tk_timeline_open(tk_timeline *timeline, const tk_event *event, tk_role role,
+                                       tk_step *step, unsigned features)
 {
     tk_thread *thread = step->thread;
-    bool is_span = step->role != TK_ROLE_INSTANT;
+    bool is_span = role != TK_ROLE_INSTANT;
     if (features & TK_FLOWS) {
         thread->last_start = is_span ? event->time : thread->last_start;
         thread->last_end = INT64_MIN;
         if (TK_UNLIKELY(thread->waiting))
             tk_timeline_take_waiting(timeline, step);
     }
-    bool pairs = (features & TK_PAIRS) && step->role == TK_ROLE_BEGIN;
+    bool pairs = (features & TK_PAIRS) && role == TK_ROLE_BEGIN;
     if (!pairs && !(features & TK_NESTING))
         return true;
     step->slice = tk_timeline_new_slice(timeline, thread, event->time,
@@ -174,7 +174,7 @@ TK_ALWAYS_INLINE bool tk_timeline_open(tk_timeline *timeline, const tk_event *ev
            (!(features & TK_SPAN_LABELS) ||
             tk_timeline_keep_labels(timeline, step->slice, event)) &&
            (!pairs || tk_timeline_pair_begin(timeline, event, step->slice, features)) &&
-           (!(features & TK_NESTING) || tk_timeline_nest(timeline, event, step, features));
+           (!(features & TK_NESTING) || tk_timeline_nest(timeline, event, role, step, features));
 }
 
 /* Closes an open begin of a thread. */
@@ -222,15 +222,15 @@ TK_ALWAYS_INLINE bool tk_timeline_end(tk_timeline *timeline, const tk_event *end
  * in time order.
  */
 TK_ALWAYS_INLINE void tk_timeline_check_order(tk_timeline *timeline, const tk_event *event,
-                                              const tk_step *step, unsigned features)
+                                              tk_role role, const tk_step *step, unsigned features)
 {
-    if (tk_is_async_role(step->role) || step->flow) {
+    if (tk_is_async_role(role) || ((features & TK_FLOWS) && step->flow)) {
         timeline->needs_sort |= event->time < timeline->latest_link;
         timeline->latest_link = event->time;
     }
     tk_thread *thread = step->thread;
-    bool is_span = step->role >= TK_ROLE_COMPLETE && step->role <= TK_ROLE_END;
-    bool binds = step->role == TK_ROLE_INSTANT || step->role == TK_ROLE_FLOW;
+    bool is_span = role >= TK_ROLE_COMPLETE && role <= TK_ROLE_END;
+    bool binds = role == TK_ROLE_INSTANT || role == TK_ROLE_FLOW;
     if (!is_span && !(binds && (features & TK_FLOWS)))
         return;
     if (TK_UNLIKELY(event->time <= thread->latest))
@@ -240,12 +240,11 @@ TK_ALWAYS_INLINE void tk_timeline_check_order(tk_timeline *timeline, const tk_ev
 }
 
 TK_ALWAYS_INLINE bool tk_timeline_dispatch(tk_timeline *timeline, const tk_event *event,
-                                           tk_step *step, unsigned features)
+                                           tk_role role, tk_step *step, unsigned features)
 {
-    tk_role role = step->role;
     if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN ||
         (role == TK_ROLE_INSTANT && (features & TK_FLOWS) && tk_is_on_thread(event)))
-        return tk_timeline_open(timeline, event, step, features);
+        return tk_timeline_open(timeline, event, role, step, features);
     if (role == TK_ROLE_END)
         return !(features & TK_PAIRS) || tk_timeline_end(timeline, event, step, features);
     if (role == TK_ROLE_METADATA)
@@ -272,16 +271,16 @@ TK_ALWAYS_INLINE bool tk_timeline_step_on(tk_timeline *timeline, const tk_event 
     step->slice = NULL;
     step->flow = NULL;
     step->arrived = NULL;
-    if (TK_UNLIKELY(!tk_timeline_dispatch(timeline, event, step, features)))
+    if (TK_UNLIKELY(!tk_timeline_dispatch(timeline, event, role, step, features)))
         return false;
     bool may_be_in_flow =
-        role == TK_ROLE_FLOW ||
-        (event->field_count > 1 && role != TK_ROLE_ALONE && TK_FIELD(event, "bind_id"));
+        role == TK_ROLE_FLOW || (role != TK_ROLE_END && role != TK_ROLE_ALONE &&
+                                 event->field_count > 1 && TK_FIELD(event, "bind_id"));
     if ((features & TK_FLOWS) && may_be_in_flow &&
         !tk_timeline_add_flow(timeline, event, step, features))
         return false;
     if (features & TK_CHECK_ORDER)
-        tk_timeline_check_order(timeline, event, step, features);
+        tk_timeline_check_order(timeline, event, role, step, features);
     return true;
 }
 

@@ -42,12 +42,14 @@ static tk_thread_tally *find_thread(tk_thread_tallies *tallies, tk_id pid, tk_id
 
 TK_ALWAYS_INLINE tk_thread_tally *thread_of(tk_summary *summary, const tk_event *event)
 {
-    tk_id pid = tk_process_id(event);
-    tk_thread_tally *thread = TK_LIKELY(summary->threads.table.map.arena.size < TABLE_BYTES)
-                                  ? tk_thread_of(&summary->threads.table, event)
-                                  : find_thread(&summary->threads, pid, tk_thread_id(event));
-    if (TK_UNLIKELY(thread && (!thread->process || thread == &summary->threads.rest)))
-        thread->process = find_thread(&summary->processes, pid, tk_id_of(0));
+    tk_thread_tally *thread =
+        TK_LIKELY(summary->threads.table.map.arena.size < TABLE_BYTES)
+            ? tk_thread_of(&summary->threads.table, event)
+            : find_thread(&summary->threads, tk_process_id(event), tk_thread_id(event));
+    if (TK_UNLIKELY(thread && (!thread->process || thread == &summary->threads.rest))) {
+        thread->process = find_thread(&summary->processes, tk_process_id(event), tk_id_of(0));
+        thread->on_timeline = NULL;
+    }
     return thread && thread->process ? thread : NULL;
 }
 
@@ -91,11 +93,16 @@ static void count_member(tk_summary *summary, const tk_event *piece)
     tk_wall_clock_read(&summary->clock, piece);
 }
 
-TK_ALWAYS_INLINE tk_event_kind kind_of(char phase)
+TK_ALWAYS_INLINE bool is_half(tk_role role)
 {
-    if (phase == 'X')
+    return role == TK_ROLE_BEGIN || role == TK_ROLE_END;
+}
+
+TK_ALWAYS_INLINE tk_event_kind kind_of(char phase, tk_role role)
+{
+    if (role == TK_ROLE_COMPLETE || phase == 'X')
         return TK_KIND_COMPLETE;
-    if (tk_is_begin_or_end(phase))
+    if (is_half(role) || tk_is_begin_or_end(phase))
         return TK_KIND_BEGIN_OR_END;
     if (tk_is_async(phase))
         return TK_KIND_ASYNC;
@@ -134,17 +141,28 @@ typedef struct counted_begin {
     tk_tally *category;
 } counted_begin;
 
-/* Counts the event under its name, category and length; an end, under those of its begin. */
-TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, tk_tally tally)
+/* The slice of a begin or an end, or NULL. `*thread` is looked up unless it is known. */
+TK_ALWAYS_INLINE tk_slice *pair(tk_summary *summary, const tk_event *half, tk_role role,
+                                tk_thread **thread)
 {
-    tk_step step = {0};
-    if (tk_is_begin_or_end(event->phase) && !summary->budget.exceeded &&
-        !tk_timeline_step(&summary->timeline, event, &step, TK_PAIRS | TK_CHECK_ORDER)) {
-        summary->failed |= !summary->budget.exceeded;
-        step.slice = NULL;
-    }
-    counted_begin *begin = step.slice ? TK_DATA(counted_begin, step.slice) : NULL;
-    bool ends = begin && event->phase == 'E';
+    if (TK_UNLIKELY(summary->budget.exceeded))
+        return NULL;
+    tk_step step;
+    if (TK_LIKELY((*thread || (*thread = tk_timeline_thread(&summary->timeline, half, 0))) &&
+                  tk_timeline_step_on(&summary->timeline, half, role, *thread, &step,
+                                      TK_PAIRS | TK_CHECK_ORDER)))
+        return step.slice;
+    summary->failed |= !summary->budget.exceeded;
+    return NULL;
+}
+
+/* Counts the event under its name, category and length; an end, under those of its begin. */
+TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, tk_tally tally,
+                                   tk_thread **thread, tk_role role)
+{
+    tk_slice *slice = is_half(role) ? pair(summary, event, role, thread) : NULL;
+    counted_begin *begin = slice ? TK_DATA(counted_begin, slice) : NULL;
+    bool ends = begin && role == TK_ROLE_END;
     tk_tally *name = ends ? begin->name : tk_word_tally(&summary->names, event->name);
     tk_tally *category =
         ends ? begin->category : tk_word_tally(&summary->categories, event->category);
@@ -155,7 +173,7 @@ TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, t
     tk_tally_add(name, tally);
     tk_tally_add(category, tally);
     if (ends)
-        tk_tally_add(length_class(summary, tk_slice_length(step.slice)),
+        tk_tally_add(length_class(summary, tk_slice_length(slice)),
                      (tk_tally){2, begin->bytes + tally.bytes});
     else if (begin)
         *begin = (counted_begin){tally.bytes, name, category};
@@ -183,7 +201,8 @@ TK_ALWAYS_INLINE void count_time(tk_summary *summary, const tk_event *event, tk_
         summary->failed = true;
 }
 
-TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, tk_tally tally)
+TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, tk_tally tally,
+                                    tk_role role)
 {
     tk_thread_tally *thread = thread_of(summary, event);
     if (TK_UNLIKELY(!thread)) {
@@ -192,10 +211,10 @@ TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, 
     }
     tk_tally_add(&thread->tally, tally);
     tk_tally_add(&thread->process->tally, tally);
-    if (summary->sort && tk_is_begin_or_end(event->phase))
+    if (is_half(role) && summary->sort)
         put_off(summary, event, tally.bytes);
     else
-        count_labels(summary, event, tally);
+        count_labels(summary, event, tally, &thread->on_timeline, role);
     if (event->arg_count && event->phase != 'C') {
         uint64_t arg_bytes = estimate_arg_bytes(summary, event);
         summary->arg_bytes += TK_MIN(arg_bytes, tally.bytes);
@@ -205,18 +224,26 @@ TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, 
 }
 
 /* An event takes the bytes up to `end`, where the next starts. */
-static void count_event(tk_summary *summary, const tk_event *event, uint64_t end)
+TK_ALWAYS_INLINE void count_event(tk_summary *summary, const tk_event *event, uint64_t end,
+                                  tk_role role)
 {
-    if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
+    if (TK_UNLIKELY(role == TK_ROLE_MEMBER)) {
         count_member(summary, event);
         return;
     }
     tk_tally tally = {1, end > event->offset ? end - event->offset : 0};
-    tk_tally_add(&summary->kinds[kind_of(event->phase)], tally);
-    if (TK_UNLIKELY(event->phase == 'M'))
+    tk_tally_add(&summary->kinds[kind_of(event->phase, role)], tally);
+    if (TK_UNLIKELY(role == TK_ROLE_METADATA))
         count_metadata(summary, event);
     else
-        count_content(summary, event, tally);
+        count_content(summary, event, tally, role);
+}
+
+/* The last of them ends at `end`. */
+static void count_events(tk_summary *summary, const tk_event *event, size_t count, uint64_t end)
+{
+    for (; count-- && !summary->failed; event++)
+        TK_WITH_ROLE_OF(event, count_event, summary, event, count ? event[1].offset : end);
 }
 
 /* A batch is counted once the next is there, which tells where its last event ends. */
@@ -226,19 +253,21 @@ static void count_batches(tk_summary *summary, tk_source *source, tk_batch *batc
     while (status == TRACEKIT_OK && !summary->failed && !summary->timeline.needs_sort) {
         const tk_event *events = batch->events.items;
         size_t last = batch->events.count - 1;
-        for (size_t at = 0; at < last && !summary->failed; at++)
-            count_event(summary, &events[at], events[at + 1].offset);
+        count_events(summary, events, last, events[last].offset);
         status = tk_pull(source, next);
-        count_event(summary, &events[last],
-                    status == TRACEKIT_OK ? next->events.items[0].offset : source->read.size);
+        count_events(summary, &events[last], 1,
+                     status == TRACEKIT_OK ? next->events.items[0].offset : source->read.size);
         if (summary->sort && tk_sort_add(summary->sort, &summary->halves) != TRACEKIT_OK)
             return;
         tk_batch_clear(&summary->halves);
         tk_batch_swap(batch, next);
     }
     while (summary->sort && !summary->failed && tk_pull(summary->sort, batch) == TRACEKIT_OK) {
-        for (size_t at = 0; at < batch->events.count && !summary->failed; at++)
-            count_labels(summary, &batch->events.items[at], (tk_tally){1, batch->keys.items[at]});
+        for (size_t at = 0; at < batch->events.count && !summary->failed; at++) {
+            const tk_event *half = &batch->events.items[at];
+            count_labels(summary, half, (tk_tally){1, batch->keys.items[at]}, &(tk_thread *){NULL},
+                         tk_role_of(half));
+        }
     }
 }
 

@@ -39,6 +39,7 @@ typedef struct tk_thread_tally {
     tk_tally tally;
     tk_thread_label label;
     struct tk_thread_tally *process;
+    tk_thread *on_timeline; /* once it has a begin or an end */
 } tk_thread_tally;
 
 /* Likewise by thread or process. */

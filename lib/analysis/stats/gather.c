@@ -21,16 +21,20 @@ TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, 
 }
 
 /* False if there is no memory. */
-TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event, unsigned features)
+TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event, unsigned features,
+                                 tk_role role)
 {
     tk_timeline *timeline = &gathering->timeline;
     tk_stats *stats = gathering->stats;
     tk_thread *thread = tk_gather_thread(gathering, event);
     if (TK_UNLIKELY(!thread))
         return false;
-    tk_role role = tk_role_of(event);
-    if ((features & TK_CHECK_ORDER) && role != TK_ROLE_METADATA) {
-        timeline->needs_sort |= event->time < gathering->latest_time;
+    if (role < TK_ROLE_COMPLETE || role == TK_ROLE_FLOW || role > TK_ROLE_COUNTER)
+        return true;
+    if (features & TK_CHECK_ORDER) {
+        /* Producers that mix the two seldom keep their order to the end, so give up early. */
+        bool is_mixed = role == TK_ROLE_COMPLETE && thread->begins;
+        timeline->needs_sort |= is_mixed || event->time < gathering->latest_time;
         gathering->latest_time = event->time;
     }
     if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN) {
@@ -61,8 +65,8 @@ TK_ALWAYS_INLINE void take_events(tk_gathering *gathering, unsigned features)
 {
     const tk_event *end = gathering->batch.events.items + gathering->batch.events.count;
     for (const tk_event *event = gathering->batch.events.items; event != end; event++) {
-        if (TK_UNLIKELY(
-                !take_event(gathering, event, features | TK_PAIRS | TK_NESTING | TK_ASYNC))) {
+        if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, take_event, gathering, event,
+                                         features | TK_PAIRS | TK_NESTING | TK_ASYNC))) {
             gathering->times.failed = true;
             return;
         }
@@ -76,7 +80,7 @@ static void take_batch(tk_gathering *gathering)
     if (gathering->checks_order)
         take_events(gathering, TK_CHECK_ORDER);
     else
-        take_events(gathering, 0);
+        take_events(gathering, TK_TRUST_ORDER);
 }
 
 static bool close_all(tk_gathering *gathering, int64_t trace_end)

@@ -364,20 +364,25 @@ TK_ALWAYS_INLINE bool stays_by_labels(tk_evaluator *evaluator, const tk_event *e
     return stays;
 }
 
+TK_ALWAYS_INLINE bool stays_at_once(tk_evaluator *evaluator, const tk_event *event, tk_role role)
+{
+    if (TK_UNLIKELY(role >= TK_ROLE_METADATA))
+        return true;
+    if (role != TK_ROLE_END && evaluator->may_meet_flows && tk_carries_flow(event))
+        evaluator->unknown = "the other end of a flow";
+    bool stays = evaluator->goes_by_labels ? stays_by_labels(evaluator, event, role)
+                                           : stays_by_all(evaluator, event, role);
+    evaluator->matched |= stays;
+    return stays;
+}
+
 tracekit_status tk_evaluate_at_once(tk_evaluator *evaluator, tk_batch *batch)
 {
     tk_event *kept = batch->events.items;
     const tk_event *end = kept + batch->events.count;
     for (const tk_event *event = kept; event < end; event++) {
-        tk_role role = tk_role_of(event);
-        if (TK_LIKELY(role < TK_ROLE_METADATA)) {
-            if (evaluator->may_meet_flows && tk_carries_flow(event))
-                evaluator->unknown = "the other end of a flow";
-            if (!(evaluator->goes_by_labels ? stays_by_labels(evaluator, event, role)
-                                            : stays_by_all(evaluator, event, role)))
-                continue;
-            evaluator->matched = true;
-        }
+        if (!TK_WITH_ROLE_OF(event, stays_at_once, evaluator, event))
+            continue;
         if (kept != event)
             *kept = *event;
         kept++;

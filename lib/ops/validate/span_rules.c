@@ -65,24 +65,24 @@ static void flag_json_tie(tk_span_rules *rules, tk_slice *begin, const char *why
     checked->is_tied = true;
 }
 
-TK_ALWAYS_INLINE void check_slice(tk_span_rules *rules, const tk_event *event, const tk_step *step)
+TK_ALWAYS_INLINE void check_slice(tk_span_rules *rules, const tk_event *event, tk_role role,
+                                  const tk_step *step)
 {
     tk_slice *slice = step->slice;
     uint64_t needed =
         tk_note_written_slice(&tk_ids_of(step->thread)->written, event, slice, &rules->viewer);
-    if (step->role == TK_ROLE_INSTANT)
+    if (role == TK_ROLE_INSTANT)
         return;
     if (TK_UNLIKELY(needed))
         flag_written_tie(rules, event, step->thread, needed);
     TK_DATA(tk_checked_slice, slice)->overlaps = false;
     bool may_overlap = event->time < tk_ids_of(step->thread)->written.outlasted_end;
     /* An unmeasured begin may turn out to overlap. */
-    rules->timeline.needs_sort |=
-        may_overlap && rules->in_file_order && step->role == TK_ROLE_BEGIN;
+    rules->timeline.needs_sort |= may_overlap && rules->in_file_order && role == TK_ROLE_BEGIN;
     if (TK_UNLIKELY(step->oddities || may_overlap || slice->depth > TK_DEEPEST_SHOWN ||
                     (event->flags & TK_DISPUTED)))
         check_oddities(rules, event, step);
-    if (step->role == TK_ROLE_BEGIN) {
+    if (role == TK_ROLE_BEGIN) {
         tk_checked_slice *checked = TK_DATA(tk_checked_slice, slice);
         tk_remember(&checked->subject, event, step->thread);
         checked->key = rules->viewer.matches_ends_by_name ? tk_name_hash(event->category) : 0;
@@ -130,27 +130,34 @@ TK_ALWAYS_INLINE void check_end(tk_span_rules *rules, const tk_event *end, const
             "the span has length 0, and Perfetto puts its end first, so that it stays open");
 }
 
+TK_ALWAYS_INLINE bool add_event(tk_span_rules *rules, const tk_event *event, unsigned features,
+                                tk_role role)
+{
+    if ((features & TK_CHECK_ORDER) && !tk_span_rules_want(event, role))
+        return true;
+    tk_timeline *timeline = &rules->timeline;
+    tk_thread *thread = tk_timeline_thread(timeline, event, TK_NAMES);
+    tk_step step;
+    if (TK_UNLIKELY(!thread ||
+                    !tk_timeline_step_on(timeline, event, role, thread, &step, features)))
+        return false;
+    if (role == TK_ROLE_END)
+        check_end(rules, event, &step);
+    else if (role < TK_ROLE_END)
+        check_slice(rules, event, role, &step);
+    else if (role != TK_ROLE_FLOW && !tk_check_async(rules, event, &step))
+        return false;
+    if (role != TK_ROLE_END && (step.flow || step.arrived))
+        tk_check_flows(rules, event, &step);
+    return true;
+}
+
 TK_ALWAYS_INLINE bool add_events(tk_span_rules *rules, const tk_batch *batch, unsigned features)
 {
-    tk_timeline *timeline = &rules->timeline;
-    for (size_t index = 0; index < batch->events.count; index++) {
-        const tk_event *event = &batch->events.items[index];
-        tk_role role = tk_role_of(event);
-        if ((features & TK_CHECK_ORDER) && !tk_span_rules_want(event, role))
-            continue;
-        tk_thread *thread = tk_timeline_thread(timeline, event, TK_NAMES);
-        tk_step step;
-        if (TK_UNLIKELY(!thread ||
-                        !tk_timeline_step_on(timeline, event, role, thread, &step, features)))
+    const tk_event *event = batch->events.items;
+    for (size_t left = batch->events.count; left; left--, event++) {
+        if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, add_event, rules, event, features)))
             return false;
-        if (role == TK_ROLE_END)
-            check_end(rules, event, &step);
-        else if (role < TK_ROLE_END)
-            check_slice(rules, event, &step);
-        else if (role != TK_ROLE_FLOW && !tk_check_async(rules, event, &step))
-            return false;
-        if (step.flow || step.arrived)
-            tk_check_flows(rules, event, &step);
     }
     return true;
 }

@@ -185,23 +185,10 @@ TK_ALWAYS_INLINE const char *take_note(tk_fxt_reading *reading, const char *at, 
 
 #define WITHOUT_NOTE UINT64_MAX
 
-/* Records must end before `limit`, where there is one more word. */
-TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at, const char *limit,
-                                        tk_event *event)
+TK_ALWAYS_INLINE const char *take_record(tk_fxt_reading *reading, const char *at, uint64_t header,
+                                         uint64_t index, tk_note_bytes values, tk_event *event,
+                                         uint64_t type)
 {
-    uint64_t header = tk_load64(at);
-    uint64_t index = WITHOUT_NOTE;
-    tk_note_bytes values = {0};
-    if (tk_fxt_bits(header, 0, 4) == TK_FXT_BLOB) {
-        if (size_of(header) > (size_t)(limit - at) ||
-            !(at = take_note(reading, at, header, &index, &values)))
-            return NULL;
-        header = tk_load64(at);
-    }
-    uint64_t type = tk_fxt_bits(header, 16, 4);
-    if (TK_UNLIKELY(tk_fxt_bits(header, 0, 4) != TK_FXT_EVENT || type >= TK_FXT_EVENT_TYPES ||
-                    size_of(header) > (size_t)(limit - at) || size_of(header) < 16))
-        return NULL;
     const char *end = at + size_of(header);
     bool has_last_word = tk_fxt_has_last_word(type);
     uint64_t last_word = has_last_word ? tk_load64(end - 8) : 0;
@@ -232,6 +219,33 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
             tk_fxt_add_plain_fields(reading, event, last_word);
     }
     return end;
+}
+
+/* Records must end before `limit`, where there is one more word. */
+TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at, const char *limit,
+                                        tk_event *event)
+{
+    uint64_t header = tk_load64(at);
+    uint64_t index = WITHOUT_NOTE;
+    tk_note_bytes values = {0};
+    if (tk_fxt_bits(header, 0, 4) == TK_FXT_BLOB) {
+        if (size_of(header) > (size_t)(limit - at) ||
+            !(at = take_note(reading, at, header, &index, &values)))
+            return NULL;
+        header = tk_load64(at);
+    }
+    uint64_t type = tk_fxt_bits(header, 16, 4);
+    if (TK_UNLIKELY(tk_fxt_bits(header, 0, 4) != TK_FXT_EVENT || type >= TK_FXT_EVENT_TYPES ||
+                    size_of(header) > (size_t)(limit - at) || size_of(header) < 16))
+        return NULL;
+    /* Spans get a short path each. */
+    if (type == TK_FXT_COMPLETE)
+        return take_record(reading, at, header, index, values, event, TK_FXT_COMPLETE);
+    if (type == TK_FXT_BEGIN)
+        return take_record(reading, at, header, index, values, event, TK_FXT_BEGIN);
+    if (type == TK_FXT_END)
+        return take_record(reading, at, header, index, values, event, TK_FXT_END);
+    return take_record(reading, at, header, index, values, event, type);
 }
 
 void tk_fxt_take_fast(tk_fxt_reading *reading)

@@ -37,7 +37,7 @@ typedef struct tk_fxt_table {
 } tk_fxt_table;
 
 /* NULL, or an entry that may be undefined. */
-static inline tk_fxt_entry *tk_fxt_entry_at(const tk_fxt_table *table, uint64_t index)
+TK_ALWAYS_INLINE tk_fxt_entry *tk_fxt_entry_at(const tk_fxt_table *table, uint64_t index)
 {
     tk_fxt_entry *page =
         index <= TK_FXT_MAX_STRING_INDEX ? table->pages[index / TK_FXT_PAGE_ENTRIES] : NULL;
@@ -183,7 +183,7 @@ TK_ALWAYS_INLINE void tk_fxt_set_current(tk_fxt_reading *reading, uint64_t type,
 }
 
 /* A begin keeps the length that its note gives only where the file stands in for a sort. */
-static inline void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_event *event)
+TK_ALWAYS_INLINE void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_event *event)
 {
     if (!reading->decoder.gives_lengths)
         tk_event_forget_length(event);

@@ -12,7 +12,7 @@ bool tk_shape_apply(const tk_shape *shape, tk_note_bytes values, uint64_t last_w
 
 /* Its steps, which fast_path.c shares. */
 
-static inline void tk_apply_id_item(const tk_shape_item *item, tk_id *id)
+TK_ALWAYS_INLINE void tk_apply_id_item(const tk_shape_item *item, tk_id *id)
 {
     if (item->detail != TK_SHAPE_ID_QUOTED_AS_SHOWN)
         *id = item->id;

@@ -265,20 +265,22 @@ static bool write_flow_in(tk_display *display, const tk_step *step, const tk_flo
     return true;
 }
 
-TK_ALWAYS_INLINE bool write_slice(tk_display *display, const tk_event *event, const tk_step *step,
-                                  tk_fxt_track *track, tk_event_record *record)
+TK_ALWAYS_INLINE bool write_slice(tk_display *display, const tk_event *event, tk_role role,
+                                  const tk_step *step, tk_fxt_track *track, tk_event_record *record)
 {
     unsigned lane = step->slice ? step->slice->lane : 0;
     if (TK_UNLIKELY(!move_to_lane(display, step->thread, lane, record)))
         return false;
     /* Viewers close the innermost begin, whatever an end is called. */
-    if (TK_UNLIKELY(step->oddities & TK_STRAY) && track->open_begins && !display->has_forgotten)
+    if (role == TK_ROLE_END && TK_UNLIKELY(step->oddities & TK_STRAY) && track->open_begins &&
+        !display->has_forgotten)
         return write_alone(display, event);
-    bool is_passed_over = (event->flags & TK_PASSED_OVER) && display->sorted;
-    if (record->type == TK_FXT_COMPLETE || TK_UNLIKELY(is_passed_over))
+    bool is_passed_over =
+        role == TK_ROLE_BEGIN && (event->flags & TK_PASSED_OVER) && display->sorted;
+    if (role == TK_ROLE_COMPLETE || TK_UNLIKELY(is_passed_over))
         record->last_word = (uint64_t)TK_MAX(tk_event_end(event), (int64_t)record->time);
     else if (step->slice && lane == 0)
-        track->open_begins += (record->type == TK_FXT_BEGIN) - (record->type == TK_FXT_END);
+        track->open_begins += (role == TK_ROLE_BEGIN) - (role == TK_ROLE_END);
     if (TK_UNLIKELY(is_passed_over)) {
         record->type = TK_FXT_COMPLETE;
         display->cache.missed = NULL;
@@ -286,6 +288,8 @@ TK_ALWAYS_INLINE bool write_slice(tk_display *display, const tk_event *event, co
     } else {
         write_record(display, event, record, NULL);
     }
+    if (role == TK_ROLE_END)
+        return true;
     for (const tk_waiting_flow *flow = step->arrived; TK_UNLIKELY(flow); flow = flow->next) {
         if (!write_flow_in(display, step, &flow->point, *record))
             return false;
@@ -406,35 +410,41 @@ static TK_NEVER_INLINE bool step_afresh(tk_display *display, const tk_event *eve
 }
 
 /* Returns the event's track, or NULL if there is no memory. */
-TK_ALWAYS_INLINE tk_fxt_track *take_step(tk_display *display, const tk_event *event, tk_step *step,
-                                         unsigned features)
-{
-    /* A complete event without a duration is drawn with none. */
+TK_ALWAYS_INLINE tk_fxt_track *take_step(tk_display *display, const tk_event *event, tk_role role,
+                                         tk_step *step, unsigned features)
+{ /* A complete event without a duration is drawn with none. */
     tk_event drawn;
-    if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_COMPLETE && !(event->flags & TK_HAS_DURATION))) {
+    if (TK_UNLIKELY(role == TK_ROLE_COMPLETE && !(event->flags & TK_HAS_DURATION))) {
         drawn = *event;
         drawn.flags |= TK_HAS_DURATION;
         event = &drawn;
     }
-    if (TK_UNLIKELY(!tk_timeline_step(&display->tracks.timeline, event, step, features)) &&
+    tk_timeline *timeline = &display->tracks.timeline;
+    tk_thread *thread = tk_timeline_thread(timeline, event, features);
+    if (TK_UNLIKELY(!thread ||
+                    !tk_timeline_step_on(timeline, event, role, thread, step, features)) &&
         !step_afresh(display, event, step))
         return NULL;
     return TK_DATA(tk_fxt_track, step->thread);
 }
 
-TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event, unsigned features)
+TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event, unsigned features,
+                                  tk_role role)
 {
-    tk_fxt_event_type type = type_of_phase(event->phase);
+    bool is_span = role >= TK_ROLE_COMPLETE && role <= TK_ROLE_END;
+    tk_fxt_event_type type = role == TK_ROLE_COMPLETE ? TK_FXT_COMPLETE
+                             : role == TK_ROLE_BEGIN  ? TK_FXT_BEGIN
+                             : role == TK_ROLE_END    ? TK_FXT_END
+                                                      : type_of_phase(event->phase);
     make_room_in_tables(display);
-    if (event->field_count && (type == TK_FXT_INSTANT || event->phase == TRACEKIT_PHASE_METADATA) &&
+    if (event->field_count && (type == TK_FXT_INSTANT || role == TK_ROLE_METADATA) &&
         TK_FIELD(event, TK_KIND_FIELD) && write_native(display, event))
         return true;
-    if (TK_UNLIKELY(type == NO_RECORD || !(event->flags & TK_HAS_TIME) ||
-                    tk_is_thread_state(event)))
+    if (TK_UNLIKELY(role == TK_ROLE_ALONE || role >= TK_ROLE_METADATA))
         return write_unshown(display, event);
     tk_step step;
     tk_fxt_track alone;
-    tk_fxt_track *track = features ? take_step(display, event, &step, features) : &alone;
+    tk_fxt_track *track = features ? take_step(display, event, role, &step, features) : &alone;
     if (!features) {
         alone = (tk_fxt_track){0};
         step_alone(event, &step);
@@ -447,12 +457,12 @@ TK_ALWAYS_INLINE bool write_event(tk_display *display, const tk_event *event, un
                               .time = (uint64_t)TK_MAX(event->time, 0),
                               .name = event->name,
                               .category = event->category};
-    if (type == TK_FXT_COUNTER)
+    if (role == TK_ROLE_COUNTER)
         return write_counter(display, event, &record);
-    if (type <= TK_FXT_COMPLETE)
-        return write_slice(display, event, &step, track, &record);
-    return type <= TK_FXT_ASYNC_END ? write_async(display, event, &step, &record)
-                                    : write_flow(display, event, &step, &record);
+    if (is_span || role == TK_ROLE_INSTANT)
+        return write_slice(display, event, role, &step, track, &record);
+    return tk_is_async_role(role) ? write_async(display, event, &step, &record)
+                                  : write_flow(display, event, &step, &record);
 }
 
 TK_ALWAYS_INLINE bool write_events(tk_display *display, const tk_event *events, size_t count,
@@ -460,7 +470,8 @@ TK_ALWAYS_INLINE bool write_events(tk_display *display, const tk_event *events, 
 {
     for (size_t index = 0; index < count; index++) {
         tk_expect_later_events(&events[index], count - index);
-        if (TK_UNLIKELY(!write_event(display, &events[index], features)))
+        if (TK_UNLIKELY(
+                !TK_WITH_ROLE_OF(&events[index], write_event, display, &events[index], features)))
             return false;
     }
     return !display->records.out->failed && !tk_notes_failed(&display->notes);

@@ -31,12 +31,13 @@ void tk_encode_cache_start(tk_encode_cache *cache)
 /* An item that is not needed would fit too, but could cost every later event a note. */
 TK_ALWAYS_INLINE bool id_fits(const tk_shape_item *item, const tk_id *id, uint32_t shown)
 {
-    bool is_shown = id->kind == TK_ID_NUMBER && id->number == shown;
     if (TK_LIKELY(!item))
-        return is_shown;
+        return id->kind == TK_ID_NUMBER && id->number == shown;
+    if (id->kind == TK_ID_ABSENT)
+        return item->detail != TK_SHAPE_ID_QUOTED_AS_SHOWN && item->id.kind == TK_ID_ABSENT;
     if (item->detail == TK_SHAPE_ID_QUOTED_AS_SHOWN)
         return id->kind == TK_ID_QUOTED && id->number == shown;
-    return !is_shown && tk_same_spelling(item->id, *id);
+    return (id->kind != TK_ID_NUMBER || id->number != shown) && tk_same_spelling(item->id, *id);
 }
 
 TK_ALWAYS_INLINE bool field_is(const tk_shape_item *item, const tk_arg *field, uint64_t last_word)
@@ -163,8 +164,10 @@ TK_ALWAYS_INLINE bool share_signature(const tk_event *a, const tk_event *b)
 {
     return is_same_place(a->name, b->name) && is_same_place(a->category, b->category) &&
            a->phase == b->phase && a->flags == b->flags && a->arg_count == b->arg_count &&
-           a->field_count == b->field_count && share_keys(a->args, b->args, a->arg_count) &&
-           share_keys(a->fields, b->fields, a->field_count);
+           a->field_count == b->field_count &&
+           ((a->arg_count | a->field_count) == 0 ||
+            (share_keys(a->args, b->args, a->arg_count) &&
+             share_keys(a->fields, b->fields, a->field_count)));
 }
 
 /* Events from a sort or from FXT share their strings, so addresses mostly tell their signature. */

@@ -47,7 +47,8 @@ const cli_command cli_info_command = {
                 "# A closer look at five seconds:\n"
                 "tracekit filter trace.fxt --start 110s --duration 5s | tracekit info -\n"
                 "tracekit info trace.fxt --format json | jq -r .time.start\n",
-    .groups = {&group, &cli_report_output_group, &cli_table_group, &cli_reading_group},
+    .groups = {&group, &cli_report_output_group, &cli_table_group, &cli_reading_group,
+               &cli_sorting_group},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

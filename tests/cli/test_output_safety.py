@@ -49,7 +49,7 @@ class InPlaceTest(CommandTest):
             self.tracekit("convert", operand, "out.json", stdin=DAMAGED, status=1)
             self.assertEqual(self.events("out.json"), EVENTS)
 
-    def test_a_mended_or_cut_input_is_replaced(self):
+    def test_a_recovered_or_cut_input_is_replaced(self):
         for command in REWRITERS:
             self.write("t.json", SOUND.replace(b"}, {", b"} {")[:-1] + b',{"ph')
             self.tracekit(command, "t.json", "-o", "t.json")

@@ -182,7 +182,7 @@ class ReadingTest(CommandTest):
         self.assertLess(child["ts"] + child["dur"], parent["ts"] + parent["dur"])
         self.assertEqual(later["ts"] - parent["ts"], Decimal("2.400"))
 
-    def test_a_fault_is_mended_deep_in_a_large_file_too(self):
+    def test_a_fault_is_recovered_deep_in_a_large_file_too(self):
         sound = b'{"ph":"X","name":"wash","pid":7,"tid":8,"ts":1,"dur":0},\n' * 30000
         for case in ("windows-path", "raw-quote", "raw-bytes", "decimal-comma", "nonfinite"):
             with self.subTest(case):

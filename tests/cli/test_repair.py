@@ -106,7 +106,7 @@ class Promises(RepairTest):
         )
         self.assertIn("json-raw-quote", result.stderr)
 
-    def test_a_fault_that_needs_no_mending_is_listed_too(self):
+    def test_a_fault_that_needs_no_fix_is_listed_too(self):
         self.repair(CASES / "bom-utf16.json")
         self.assertEqual(self.changes, {"json-byte-order-mark"})
 

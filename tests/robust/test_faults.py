@@ -100,7 +100,7 @@ class Faults(JobTest):
     def test_convert_on_threads(self):
         self.check(job("convert features.json --jobs 2", "out.fxt"))
 
-    def test_convert_what_needs_mending(self):
+    def test_convert_what_needs_recovery(self):
         self.add_input("odd.json", b'[{"ph":"i","ts":1,5,"name":"C:\\x "a" \xff"}{"ph":"X","ts":')
         self.check(job("convert odd.json", "out.json"))
 

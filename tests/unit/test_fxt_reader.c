@@ -171,7 +171,7 @@ UNIT_TEST(names_clock_bases_and_unknown_records)
           8, ARG(8, 3, INLINE(7), 0), TEXT("process"), 7, HEADER(12, 1));
 }
 
-UNIT_TEST(the_faults_of_known_producers_are_mended)
+UNIT_TEST(the_faults_of_known_producers_are_recovered)
 {
     CHECK("- -:- M fxt_provider provider=0 name=\"ocaml-trace\" .fxt=\"provider\"\n0.001us 7:8 "
           "B\n0.001us 0:2 B\n",
@@ -266,7 +266,7 @@ int main(void)
         cmocka_unit_test(records_that_only_fxt_has_become_events),
         cmocka_unit_test(they_return_from_json_bit_for_bit),
         cmocka_unit_test(names_clock_bases_and_unknown_records),
-        cmocka_unit_test(the_faults_of_known_producers_are_mended),
+        cmocka_unit_test(the_faults_of_known_producers_are_recovered),
         cmocka_unit_test(a_broken_record_within_whole_framing_costs_only_itself),
         cmocka_unit_test(zeros_between_records_are_damage_that_cuts_no_record),
         cmocka_unit_test(after_a_gap_a_table_that_is_rebound_is_not_trusted),

@@ -63,7 +63,7 @@ UNIT_TEST(values_that_do_not_fit_stay_as_fields)
     check_cases(cases, TK_COUNT(cases));
 }
 
-UNIT_TEST(strings_are_mended)
+UNIT_TEST(strings_are_recovered)
 {
     static const reading_case cases[] = {
         {EVENT("\"name\":\"C:\\temp\\\",\"cat\":\"c\""), LINE(" [c] C:\\temp\\"),
@@ -79,7 +79,7 @@ UNIT_TEST(strings_are_mended)
     check_cases(cases, TK_COUNT(cases));
 }
 
-UNIT_TEST(words_and_punctuation_are_mended)
+UNIT_TEST(words_and_punctuation_are_recovered)
 {
     static const reading_case cases[] = {
         {"[{'ph':'i', ts:+1., /* why */ 'args':{'a':True,'b':None,'c':.5,'d':0x10,'e':,}}]",
@@ -114,7 +114,7 @@ UNIT_TEST(a_broken_event_costs_only_itself)
     check_cases(cases, TK_COUNT(cases));
 }
 
-UNIT_TEST(slips_of_structure_are_mended)
+UNIT_TEST(slips_of_structure_are_recovered)
 {
     static const reading_case cases[] = {
         {A ",\n" B ",\n" A "]", A_AND_B LINE(" a"), "json-missing-brackets@1:29 "},
@@ -356,10 +356,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_is_read),
         cmocka_unit_test(values_that_do_not_fit_stay_as_fields),
-        cmocka_unit_test(strings_are_mended),
-        cmocka_unit_test(words_and_punctuation_are_mended),
+        cmocka_unit_test(strings_are_recovered),
+        cmocka_unit_test(words_and_punctuation_are_recovered),
         cmocka_unit_test(a_broken_event_costs_only_itself),
-        cmocka_unit_test(slips_of_structure_are_mended),
+        cmocka_unit_test(slips_of_structure_are_recovered),
         cmocka_unit_test(the_edges_of_a_missing_block_are_not_joined),
         cmocka_unit_test(an_array_that_takes_in_the_rest_is_not_too_large),
         cmocka_unit_test(a_hole_costs_only_the_events_that_it_touches),

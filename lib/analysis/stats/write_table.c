@@ -206,18 +206,18 @@ static void write_kind(const tk_stats *stats, tk_page *page, bool is_async)
         if ((group->async_count == group->lengths.count) == is_async)
             groups[count++] = stats->ranking.items[at];
     }
-    size_t rows = tk_rows_shown(&page->layout, count);
-    if (rows && is_async) {
+    size_t shown = tk_rows_shown(&page->layout, count);
+    if (shown && is_async) {
         tk_page_end_line(page);
         tk_buffer_add_text(&page->text, "Async spans:");
         tk_page_end_line(page);
     }
-    if (rows) {
+    if (shown) {
         tk_page_end_line(page);
-        bool whole = write_groups(stats, page, groups, rows);
-        tk_write_rows_left(page, rows, count);
+        bool whole = write_groups(stats, page, groups, shown);
+        tk_write_rows_left(page, shown, count);
         if (!whole)
-            write_longest(stats, page, groups, rows);
+            write_longest(stats, page, groups, shown);
     }
     free(groups);
 }

@@ -31,7 +31,7 @@ static inline bool tk_fix(tk_changes *changes, tk_rule rule, const tk_event *eve
 /* False for what reading, sorting and writing fix by themselves. */
 bool tk_can_be_ignored(tk_rule rule);
 
-/* Whether it is a reader's fault that needs no mending, and that any rewriting removes. */
+/* Whether it is a reader's fault that needs no fix, and that any rewriting removes. */
 bool tk_is_cured_by_writing(const tk_fault *fault);
 
 /* Gives a notice for each kind of change. `shift` is what was added to all times. */

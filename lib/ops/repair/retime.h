@@ -21,7 +21,7 @@ typedef struct tk_retimer {
     bool closes_spans;
 } tk_retimer;
 
-/* Takes note of each event and member, once it is mended. */
+/* Takes note of each event and member, once it is fixed. */
 void tk_retimer_note(tk_retimer *retimer, const tk_event *event);
 
 /* After the last of them. */

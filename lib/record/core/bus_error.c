@@ -75,11 +75,12 @@ static void pass_on(int number, siginfo_t *info, void *context)
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
-    bool is_mended = info->si_code > 0 && is_in_trace(info->si_addr) && replace_page(info->si_addr);
-    if (is_mended)
+    bool is_replaced =
+        info->si_code > 0 && is_in_trace(info->si_addr) && replace_page(info->si_addr);
+    if (is_replaced)
         end_recording();
     errno = saved_errno;
-    if (!is_mended)
+    if (!is_replaced)
         pass_on(number, info, context);
 }
 

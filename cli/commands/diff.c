@@ -124,8 +124,8 @@ const cli_command cli_diff_command = {
         "first. Threads and processes are matched by their names.\n"
         "With --fail-above it is a gate, and exits with status 1 where a group grows too much. A "
         "broken run must not pass as a fast one, so the gate also fails on an input that is cut "
-        "short or damaged, on spans that no longer end, when the runs have no group in common, and "
-        "when a group above the noise "
+        "short or damaged or has lost events, on spans that have no valid time or length or no "
+        "longer end, when the runs have no group in common, and when a group above the noise "
         "vanishes or appears.",
     .examples = "tracekit diff old.json new.json --metric self\n"
                 "# In CI:\n"

@@ -13,6 +13,8 @@ typedef struct tk_viewer {
 
     /* Flows and async spans */
     bool ignores_async_scope;
+    bool
+        reads_ids_as_text; /* so spelling counts; of numbers it takes only signed 64-bit integers */
     bool needs_bool_flow_flags;  /* "flow_in" and "flow_out" */
     bool needs_numeric_flow_ids; /* an integer or hexadecimal, in "id" */
     bool flow_end_frees_id;      /* so a start cannot lead to several ends */
@@ -26,6 +28,7 @@ typedef struct tk_viewer {
     bool checks_metadata_types; /* of names and sort indices */
     bool rounds_times;          /* to a double that counts microseconds */
     bool fuses_tid_zero;        /* with the thread whose tid is the pid */
+    bool names_by_string_ids;   /* a pid or tid that is a string overrides the given name */
     bool reads_system_trace;    /* refuses a "systemTraceEvents" that is not a string */
 } tk_viewer;
 

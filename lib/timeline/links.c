@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
+#include "model/arg_text.h"
 #include "model/phase.h"
 #include "model/threads.h"
 
@@ -76,8 +77,11 @@ TK_ALWAYS_INLINE bool find_id(const tk_event *event, tk_arg *id, uint64_t *scope
         else if (!TK_STR_IS(key, "global"))
             continue;
         uint64_t number;
-        *id = tk_parse_uint(value, &number) ? tk_arg_of_uint(key, number)
-                                            : tk_arg_of_string(key, tk_unquoted(value));
+        if (value.data[0] == '"')
+            *id = tk_arg_of_string(key, tk_unquoted(value));
+        else
+            *id = tk_parse_uint(value, &number) ? tk_arg_of_uint(key, number)
+                                                : tk_arg_of_text(key, TRACEKIT_TYPE_JSON, value);
         return true;
     }
     return false;
@@ -97,6 +101,72 @@ bool tk_async_link_of(const tk_event *event, tk_async_link *link)
     scope = add_to_scope(scope, event->category);
     link->track = (tk_link){own.number, is_legacy ? add_to_scope(scope, event->name) : scope};
     return has_id;
+}
+
+uint64_t tk_id_text_hash(const tk_event *event)
+{
+    tk_arg id;
+    uint64_t word;
+    if (!find_id(event, &id, &word))
+        return 0;
+    if (id.type == TRACEKIT_TYPE_STRING && tk_parse_uint(id.text, &word))
+        return word;
+    return id.type == TRACEKIT_TYPE_DOUBLE ? id.word : value_as_word(&id);
+}
+
+static bool is_odd_number(const tk_arg *id)
+{
+    int64_t integer;
+    double real;
+    if (id->type == TRACEKIT_TYPE_JSON)
+        return !tk_parse_int(id->text, &integer) && tk_parse_double(id->text, &real);
+    return id->type == TRACEKIT_TYPE_UINT || id->type == TRACEKIT_TYPE_DOUBLE;
+}
+
+bool tk_id_is_odd_number(const tk_event *event)
+{
+    tk_arg id;
+    uint64_t scope;
+    return find_id(event, &id, &scope) && is_odd_number(&id);
+}
+
+/* False if the id is text that has no other spelling. */
+static bool respell(tk_arg *id, tk_buffer *scratch, tk_arena *arena)
+{
+    tk_link link = async_id(id);
+    bool is_hashed = tk_type_has_text(id->type) ? link.number == value_as_word(id)
+                                                : id->type == TRACEKIT_TYPE_DOUBLE && link.number &&
+                                                      link.number == id->word;
+    if (is_hashed && !is_odd_number(id))
+        return false;
+    if (is_hashed)
+        *id = tk_arg_of_string(id->key, tk_arena_copy(arena, tk_arg_text(id, scratch)));
+    else if (link.scope || link.number >> 53)
+        *id = tk_arg_of_string(id->key, tk_hex_text(link.number, arena));
+    else
+        *id = tk_arg_of_uint(id->key, link.number);
+    return true;
+}
+
+void tk_respell_id(tk_event *event, tk_arena *arena)
+{
+    tk_arg id;
+    uint64_t scope;
+    tk_buffer scratch = {0};
+    if (!find_id(event, &id, &scope) || !respell(&id, &scratch, arena))
+        return;
+    if (!TK_STR_IS(id.key, "id")) {
+        const char *quote = id.type == TRACEKIT_TYPE_STRING ? "\"" : "";
+        tk_str value = tk_arena_copy(arena, tk_arg_text(&id, &scratch));
+        scratch.size = 0;
+        tk_buffer_printf(&scratch, "{\"%.*s\":%s%.*s%s}", TK_STR_ARGS(id.key), quote,
+                         TK_STR_ARGS(value), quote);
+        id = tk_arg_of_text(TK_STR("id2"), TRACEKIT_TYPE_JSON,
+                            tk_arena_copy(arena, tk_buffer_str(&scratch)));
+    }
+    arena->failed |= scratch.failed;
+    tk_buffer_free(&scratch);
+    tk_event_set_field(event, id, arena);
 }
 
 bool tk_flow_link(const tk_event *event, tk_link *link)

@@ -32,6 +32,17 @@ typedef struct tk_async_link {
 /* False if the event has no id. */
 bool tk_async_link_of(const tk_event *event, tk_async_link *link);
 
+/* These three are for async events, whose ids some viewers compare as text. */
+
+/* A hash of the id's text, which is the same for 10 and "10". */
+uint64_t tk_id_text_hash(const tk_event *event);
+
+/* Whether the id is a number, but not a signed 64-bit integer. */
+bool tk_id_is_odd_number(const tk_event *event);
+
+/* Gives the id the one spelling that all its equals get, which is never an odd number. */
+void tk_respell_id(tk_event *event, tk_arena *arena);
+
 /* For s, t and f: the id within the category and name. A string is read as hex, as viewers do. */
 bool tk_flow_link(const tk_event *event, tk_link *link);
 

@@ -251,6 +251,10 @@ EVENT_FAULTS = {
         [ROOM, metadata("process_name", 0, name="p"), span("n", 0, 1, pid=2, tid=0)],
     ),
     "id-spelling": ([ROOM, span("n", 0, 1, tid="1")], [ROOM, span("n", 0, 1, tid="2")]),
+    "string-id-name": (
+        [span("n", 0, 1, tid="gpu0"), metadata("thread_name", "gpu0", name="copies")],
+        [span("n", 0, 1, tid="gpu0"), metadata("thread_name", "gpu0", name="gpu0")],
+    ),
     "span-unclosed": ([event("B", 1), event("i", 5)], [event("E", 2), event("B", 1)]),
     "span-ambiguous-order": (
         [event("B", 1), event("E", 5), event("B", 3), event("E", 9)],
@@ -281,6 +285,14 @@ EVENT_FAULTS = {
     "async-end-category": (
         [event("b", 1, id=1, cat="c"), event("e", 2, id=1)],
         [event("b", 1, id=1), event("e", 2, id=1)],
+    ),
+    "async-unreadable-id": (
+        [event(ph, 1, id=2**63) for ph in "be"],
+        [event(ph, 1, id=2**63 - 1) for ph in "be"],
+    ),
+    "async-id-spelling": (
+        [event("b", 1, id="0x0A"), event("e", 2, id="0xa")],
+        [event("b", 1, id="0x0A"), event("e", 2, id="0x0A")],
     ),
     "async-scope": (
         [

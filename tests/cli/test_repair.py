@@ -227,8 +227,10 @@ class Fixes(RepairTest):
         self.assertEqual(tids, [1] * 512 + [2] * 512 + [3] * 76 + [1])
 
     def test_too_many_overlaps_are_admitted(self):
-        self.repair([span("n", at, 2000) for at in range(1025)])
-        self.assertIn("too-many-lanes", self.changes)
+        path = self.write("a.json", [span("n", at, 2000) for at in range(1025)])
+        self.assertIn("too-many-lanes", self.tracekit("repair", path, "-o", path, status=1).stderr)
+        self.tracekit("repair", path, "-o", path)
+        self.tracekit("validate", "--strict", path)
 
     def test_a_flow_without_its_start_keeps_its_later_arrows(self):
         self.assertEqual(

@@ -55,7 +55,10 @@ class Figures(StatsTest):
         group |= {"unfinished": 0, "async_count": 0}
         group |= {**lengths, "min_ns": 40000, "longest": {**longest, "file": path}}
         expected = {"by": ["name"], "sort": "total", "percentile_error": 1 / 128}
-        expected |= {"inputs": [{"file": path, "cut": False, "damaged": False}], "spans": 5}
+        left_out = {"without_time": 0, "without_length": 0, "lost_events": 0}
+        left_out |= {"overflowed": False, "ring_wrapped": False}
+        inputs = [{"file": path, "cut": False, "damaged": False, "left_out": left_out}]
+        expected |= {"inputs": inputs, "left_out": left_out, "stray_ends": 0, "spans": 5}
         expected |= {
             "unfinished": 0,
             "async_left_out": 0,
@@ -116,7 +119,6 @@ class Figures(StatsTest):
             ("open", 1, 48, 48),
             ("no_id", 1, 47, 47),
             ("no_dur", 1, 10, 10),
-            ("back", 1, 0, 0),
         ]
         self.assertEqual(self.figures(events), expected)
         self.assertEqual(self.figures(events, "--name", "open"), expected[:1])

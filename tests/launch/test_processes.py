@@ -97,6 +97,7 @@ class Processes(RecordTest):
         result = self.record(UNMODIFIED, *scenario)
         self.assertIn("unmodified: the recording is incomplete", result.stderr)
         self.assertEqual(self.only("unmodified")["args"]["exit_status"], 0)
+        self.assertIn("events lost", [event.get("name") for event in self.trace])
 
     def test_a_process_without_a_free_descriptor_is_named(self):
         self.check_loss_is_told("no-descriptors")

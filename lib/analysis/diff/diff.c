@@ -177,8 +177,11 @@ static void evaluate_inputs(tk_diff *diff)
 {
     for (size_t run = 0; run < TK_RUNS; run++) {
         for (size_t at = 0; at < diff->runs[run]->inputs.count; at++) {
-            diff->faults[TK_GATE_CUT] += diff->runs[run]->inputs.items[at].cut;
-            diff->faults[TK_GATE_DAMAGED] += diff->runs[run]->inputs.items[at].damaged;
+            const tk_stats_input *input = &diff->runs[run]->inputs.items[at];
+            diff->faults[TK_GATE_CUT] += input->cut;
+            diff->faults[TK_GATE_DAMAGED] += input->damaged;
+            diff->faults[TK_GATE_INVALID_SPANS] += tk_omits_spans(&input->omissions);
+            diff->faults[TK_GATE_LOST_EVENTS] += tk_tells_of_loss(&input->omissions);
         }
     }
     diff->faults[TK_GATE_NO_MATCH] = diff->shared_groups == 0;

@@ -14,6 +14,8 @@ typedef enum tk_gate_fault {
     TK_GATE_UNFINISHED,
     TK_GATE_CUT,
     TK_GATE_DAMAGED,
+    TK_GATE_INVALID_SPANS,
+    TK_GATE_LOST_EVENTS,
     TK_GATE_NO_MATCH,
     TK_GATE_OK /* also the number of faults */
 } tk_gate_fault;

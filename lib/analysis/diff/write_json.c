@@ -2,11 +2,15 @@
 #include "analysis/stats/write_json.h"
 #include "analysis/diff/diff.h"
 
-static const char *const fault_names[TK_GATE_OK + 1] = {
-    [TK_GATE_GREW] = "grew",         [TK_GATE_VANISHED] = "vanished",
-    [TK_GATE_APPEARED] = "appeared", [TK_GATE_UNFINISHED] = "unfinished",
-    [TK_GATE_CUT] = "cut",           [TK_GATE_DAMAGED] = "damaged",
-    [TK_GATE_NO_MATCH] = "no-match"};
+static const char *const fault_names[TK_GATE_OK + 1] = {[TK_GATE_GREW] = "grew",
+                                                        [TK_GATE_VANISHED] = "vanished",
+                                                        [TK_GATE_APPEARED] = "appeared",
+                                                        [TK_GATE_UNFINISHED] = "unfinished",
+                                                        [TK_GATE_CUT] = "cut",
+                                                        [TK_GATE_DAMAGED] = "damaged",
+                                                        [TK_GATE_INVALID_SPANS] = "invalid-spans",
+                                                        [TK_GATE_LOST_EVENTS] = "lost-events",
+                                                        [TK_GATE_NO_MATCH] = "no-match"};
 
 static json_t *group_row(const void *context, size_t index)
 {

@@ -138,7 +138,10 @@ static void add_summary(tk_buffer *words, const tk_diff *diff, const tk_page *pa
         }
         tk_buffer_add_byte(words, ')');
     }
-    tk_buffer_add_text(words, ". Percentiles are within ");
+    tk_buffer_add_byte(words, '.');
+    tk_add_stats_omissions(words, diff->runs[TK_BEFORE], "Left out before");
+    tk_add_stats_omissions(words, diff->runs[TK_AFTER], "Left out after");
+    tk_buffer_add_text(words, " Percentiles are within ");
     tk_add_percent(words, TK_PERCENTILE_ERROR);
     tk_buffer_add_byte(words, '.');
 }
@@ -159,6 +162,11 @@ static void add_fault(tk_buffer *words, const tk_diff *diff, tk_gate_fault fault
     } else if (fault == TK_GATE_CUT || fault == TK_GATE_DAMAGED) {
         tk_add_counted(words, count, "input is", "inputs are");
         tk_buffer_add_text(words, fault == TK_GATE_CUT ? " cut short" : " damaged");
+    } else if (fault == TK_GATE_INVALID_SPANS || fault == TK_GATE_LOST_EVENTS) {
+        tk_add_counted(words, count, "input has", "inputs have");
+        tk_buffer_add_text(words, fault == TK_GATE_LOST_EVENTS
+                                      ? " lost events"
+                                      : " spans without a valid time or length");
     } else {
         tk_add_counted(words, count, "group", "groups");
         if (fault == TK_GATE_GREW)

@@ -5,6 +5,7 @@
 #include "base/number_parse.h"
 #include "base/text_parts.h"
 #include "model/notice.h"
+#include "report/omissions.h"
 
 static bool add_share(tk_share_list *list, tk_tally tally, tk_str name,
                       const tk_thread_label *label)
@@ -123,6 +124,7 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
     info->file = tk_arena_copy(&info->summary.arena, tk_str_from(source->name));
     if (info->summary.arena.failed || !make_lists(info))
         return tk_fail_memory(&info->error);
+    TK_TRY(tk_notify_omissions(&info->summary.omissions, source, &info->error));
     return warn_of_strays(info, source);
 }
 

@@ -177,7 +177,7 @@ TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, t
                      (tk_tally){2, begin->bytes + tally.bytes});
     else if (begin)
         *begin = (counted_begin){tally.bytes, name, category};
-    else if (event->flags & TK_HAS_DURATION)
+    else if ((event->flags & TK_HAS_DURATION) && event->duration >= 0)
         tk_tally_add(length_class(summary, event->duration), tally);
 }
 
@@ -233,6 +233,8 @@ TK_ALWAYS_INLINE void count_event(tk_summary *summary, const tk_event *event, ui
     }
     tk_tally tally = {1, end > event->offset ? end - event->offset : 0};
     tk_tally_add(&summary->kinds[kind_of(event->phase, role)], tally);
+    if (role != TK_ROLE_BEGIN && role != TK_ROLE_END && TK_UNLIKELY(tk_may_be_omission(event)))
+        tk_count_omission(&summary->omissions, event, true);
     if (TK_UNLIKELY(role == TK_ROLE_METADATA))
         count_metadata(summary, event);
     else

@@ -4,6 +4,7 @@
 
 #include "analysis/info/density.h"
 #include "analysis/info/producer.h"
+#include "model/omissions.h"
 #include "model/source.h"
 #include "model/threads.h"
 #include "model/time_clusters.h"
@@ -64,6 +65,7 @@ typedef struct tk_summary {
     tk_thread_tallies processes;
     tk_density density;
     tk_time_clusters clusters;
+    tk_omissions omissions;
 
     int64_t start; /* after `end` without a timed event */
     int64_t end;

@@ -1,6 +1,7 @@
 /* The info as JSON. */
 #include "analysis/info/info.h"
 #include "report/json.h"
+#include "report/omissions.h"
 
 static json_t *with_tally(json_t *object, tk_tally tally)
 {
@@ -64,10 +65,11 @@ static json_t *time_object(const tk_info *info)
 
 static json_t *head_object(const tk_info *info)
 {
-    return json_pack("{so ss? ss? ss? sb sb sI sI sI sI so}", "file", tk_json_text(info->file),
+    return json_pack("{so ss? ss? ss? sb sb so sI sI sI sI so}", "file", tk_json_text(info->file),
                      "format", tracekit_format_name(info->format), "compression",
                      tk_info_compression_name(info), "producer", info->summary.producer.name, "cut",
-                     info->cut, "damaged", info->damaged, "events",
+                     info->cut, "damaged", info->damaged, "left_out",
+                     tk_json_omissions(&info->summary.omissions), "events",
                      (json_int_t)info->summary.all.events, "bytes", (json_int_t)info->size,
                      "stored_bytes", (json_int_t)info->stored_size, "estimated_arg_bytes",
                      (json_int_t)info->summary.arg_bytes, "time", time_object(info));

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "formats/table.h"
 #include "report/figures.h"
+#include "report/omissions.h"
 #include "report/table.h"
 
 /* The largest top-level members are named, and the others counted. */
@@ -94,6 +95,8 @@ static void write_summary(const tk_info *info, tk_page *page)
     tk_page_paragraph(page, TK_STYLE_PLAIN, "producer  ");
     add_events(words, summary);
     tk_page_paragraph(page, TK_STYLE_PLAIN, "events    ");
+    tk_describe_omissions(words, &summary->omissions);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "left out  ");
     if (tracekit_info_time_range(info, NULL, NULL)) {
         add_time_range(words, summary);
         if (info->strays.count) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ops/filter/queries.h"
+#include "report/omissions.h"
 
 TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, const tk_step *step)
 {
@@ -54,11 +55,14 @@ TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event,
     tk_step step;
     if (TK_UNLIKELY(!tk_timeline_step_on(timeline, event, role, thread, &step, features)))
         return false;
-    if (role == TK_ROLE_ASYNC_END && step.slice)
+    if (TK_UNLIKELY(!step.slice)) {
+        stats->stray_ends += role == TK_ROLE_END || role == TK_ROLE_ASYNC_END;
+        return true;
+    }
+    if (role == TK_ROLE_ASYNC_END)
         tk_self_time_close(&gathering->times, step.slice, event->time,
                            !(step.oddities & TK_CROSSES));
-    return role == TK_ROLE_END || role == TK_ROLE_ASYNC_END || !step.slice ||
-           open_span(gathering, event, &step);
+    return role == TK_ROLE_END || role == TK_ROLE_ASYNC_END || open_span(gathering, event, &step);
 }
 
 TK_ALWAYS_INLINE void take_events(tk_gathering *gathering, unsigned features)
@@ -189,9 +193,11 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
             return tk_fail_memory(&stats->error);
         gather(stats, *source, file, projection);
     }
-    if (!TK_PUSH(stats->inputs, (tk_stats_input){file, projection->cut, projection->damaged}))
+    tk_stats_input input = {file, projection->cut, projection->damaged, projection->omissions};
+    if (!TK_PUSH(stats->inputs, input))
         return tk_fail_memory(&stats->error);
-    return stats->error.status;
+    tk_add_omissions(&stats->omissions, &input.omissions);
+    return tk_notify_omissions(&input.omissions, *source, &stats->error);
 }
 
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)

@@ -8,7 +8,14 @@ typedef struct project_stage {
     tk_source source;
     const tk_keys *keys;
     tk_projection *projection;
+    bool counts_omissions; /* else a filter before it does */
 } project_stage;
+
+static TK_NEVER_INLINE void count_omission(const project_stage *stage, const tk_event *event)
+{
+    if (stage->counts_omissions)
+        tk_count_omission(&stage->projection->omissions, event, true);
+}
 
 TK_ALWAYS_INLINE void project_args(const project_stage *stage, tk_event *event)
 {
@@ -37,9 +44,14 @@ TK_ALWAYS_INLINE void strip_labels(const project_stage *stage, tk_event *event)
 TK_ALWAYS_INLINE bool project_event(const project_stage *stage, tk_event *event)
 {
     switch (event->phase) {
+    case 'X':
+        if (TK_UNLIKELY(tk_has_invalid_length(event))) {
+            count_omission(stage, event);
+            return false;
+        }
+        __attribute__((fallthrough));
     case 'B':
     case 'E':
-    case 'X':
         project_args(stage, event);
         strip_labels(stage, event);
         return true;
@@ -51,6 +63,8 @@ TK_ALWAYS_INLINE bool project_event(const project_stage *stage, tk_event *event)
         tk_strip_times(event);
         return true;
     default:
+        if (TK_UNLIKELY(tk_may_be_omission(event)))
+            count_omission(stage, event);
         return event->phase == 'C';
     }
 }
@@ -80,6 +94,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
             end = TK_MAX(end, tk_event_known_end(event));
             stays = project_event(stage, event);
         } else {
+            count_omission(stage, event);
             stays = tk_event_is_metadata(event, TK_STR("thread_name")) ||
                     tk_event_is_metadata(event, TK_STR("process_name"));
         }
@@ -91,9 +106,17 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     return status;
 }
 
+static tracekit_status start_over(tk_source *source)
+{
+    project_stage *stage = (project_stage *)source;
+    if (stage->counts_omissions)
+        stage->projection->omissions = (tk_omissions){0};
+    return tk_rewind_input(source);
+}
+
 tk_source *tk_project(tk_source *input, const tk_keys *keys, tk_projection *projection)
 {
-    static const tk_source_class class = {.pull = pull, .rewind = tk_rewind_input};
+    static const tk_source_class class = {.pull = pull, .rewind = start_over};
     project_stage *stage = tk_stage_new(&class, sizeof *stage, input);
     if (!stage)
         return NULL;
@@ -102,5 +125,6 @@ tk_source *tk_project(tk_source *input, const tk_keys *keys, tk_projection *proj
     stage->projection = projection;
     *projection =
         (tk_projection){.end = INT64_MIN, .asks_for_async = tk_filter_asks_for_async(input)};
+    stage->counts_omissions = !tk_filter_count_omissions(input, &projection->omissions);
     return &stage->source;
 }

@@ -3,6 +3,7 @@
 #define TK_ANALYSIS_STATS_PROJECT_H
 
 #include "analysis/stats/keys.h"
+#include "model/omissions.h"
 #include "model/source.h"
 
 /* What the stage saw. It is final once the stage has ended. */
@@ -12,6 +13,7 @@ typedef struct tk_projection {
     bool asks_for_async;   /* a filter before it does, by their phase */
     bool cut;
     bool damaged;
+    tk_omissions omissions;
 } tk_projection;
 
 /*

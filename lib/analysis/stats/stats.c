@@ -155,7 +155,7 @@ void tk_stats_forget(tk_stats *stats)
     tk_stacks_free(&stats->stacks);
     tk_arena_free(&stats->labels);
     tk_threads_free(&stats->pids);
-    stats->async_left_out = stats->budget.used = 0;
+    stats->async_left_out = stats->stray_ends = stats->budget.used = 0;
 }
 
 void tracekit_stats_free(tracekit_stats *stats)

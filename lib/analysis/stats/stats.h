@@ -9,6 +9,7 @@
 #include "analysis/stats/keys.h"
 #include "analysis/stats/stacks.h"
 #include "base/map.h"
+#include "model/omissions.h"
 #include "model/source.h"
 #include "model/threads.h"
 #include "report/page.h"
@@ -17,6 +18,7 @@ typedef struct tk_stats_input {
     const char *file;
     bool cut;
     bool damaged;
+    tk_omissions omissions;
 } tk_stats_input;
 
 typedef struct tk_ranked_group {
@@ -32,12 +34,14 @@ typedef struct tracekit_stats {
 
     tk_arena arena; /* keys and file names */
     TK_ARRAY(tk_stats_input) inputs;
+    tk_omissions omissions; /* of all of them */
 
     tk_budget budget;
     tk_arena labels;
     tk_threads pids; /* that an input has had */
     tk_map groups;   /* one without spans lost them to the values on their ends, and is not shown */
     uint64_t async_left_out; /* of groups by thread or process */
+    uint64_t stray_ends;
     tk_counters counters;
     tk_stacks stacks;
 
@@ -60,5 +64,8 @@ void tk_stats_write_csv(const tk_stats *stats, tk_page *page);
 
 /* The input's file, or how many there are; printable, and safe in the page's format. */
 void tk_add_stats_inputs(tk_buffer *text, const tk_stats *stats, const tk_page *page);
+
+/* A sentence, after a space, on what the figures lack; nothing if they lack nothing. */
+void tk_add_stats_omissions(tk_buffer *text, const tk_stats *stats, const char *opening);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "report/omissions.h"
+
 json_t *tk_json_keys(const tk_keys *keys)
 {
     json_t *array = json_array();
@@ -16,14 +18,16 @@ json_t *tk_json_stats_summary(const tk_stats *stats)
     json_t *inputs = json_array();
     for (size_t at = 0; at < stats->inputs.count; at++) {
         const tk_stats_input *input = &stats->inputs.items[at];
-        inputs = tk_json_append(inputs, json_pack("{so sb sb}", "file",
+        inputs = tk_json_append(inputs, json_pack("{so sb sb so}", "file",
                                                   tk_json_text(tk_str_from(input->file)), "cut",
-                                                  input->cut, "damaged", input->damaged));
+                                                  input->cut, "damaged", input->damaged, "left_out",
+                                                  tk_json_omissions(&input->omissions)));
     }
-    return json_pack("{so sI sI sI sI}", "inputs", inputs, "spans", (json_int_t)stats->spans,
-                     "unfinished", (json_int_t)stats->unfinished, "async_left_out",
-                     (json_int_t)stats->async_left_out, "group_count",
-                     (json_int_t)stats->ranking.count);
+    return json_pack(
+        "{so so sI sI sI sI sI}", "inputs", inputs, "left_out",
+        tk_json_omissions(&stats->omissions), "stray_ends", (json_int_t)stats->stray_ends, "spans",
+        (json_int_t)stats->spans, "unfinished", (json_int_t)stats->unfinished, "async_left_out",
+        (json_int_t)stats->async_left_out, "group_count", (json_int_t)stats->ranking.count);
 }
 
 json_t *tk_json_group_key(const tk_keys *keys, const tk_group *group)

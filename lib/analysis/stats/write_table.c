@@ -4,6 +4,7 @@
 #include "analysis/stats/stats.h"
 #include "base/utf8.h"
 #include "report/figures.h"
+#include "report/omissions.h"
 #include "report/table.h"
 
 /* A metric's column has the metric as its id. */
@@ -163,6 +164,20 @@ void tk_add_stats_inputs(tk_buffer *text, const tk_stats *stats, const tk_page *
     tk_buffer_free(&name);
 }
 
+void tk_add_stats_omissions(tk_buffer *text, const tk_stats *stats, const char *opening)
+{
+    bool omits = tk_omits_spans(&stats->omissions) || tk_tells_of_loss(&stats->omissions);
+    if (!omits && !stats->stray_ends)
+        return;
+    tk_buffer_printf(text, " %s: ", opening);
+    tk_describe_omissions(text, &stats->omissions);
+    if (stats->stray_ends) {
+        tk_buffer_add_text(text, omits ? "; " : "");
+        tk_add_counted(text, stats->stray_ends, "end without a begin", "ends without a begin");
+    }
+    tk_buffer_add_byte(text, '.');
+}
+
 static void add_summary(tk_buffer *words, const tk_stats *stats, const tk_page *page, size_t rows)
 {
     tk_add_counted(words, stats->spans, "span", "spans");
@@ -183,6 +198,7 @@ static void add_summary(tk_buffer *words, const tk_stats *stats, const tk_page *
         tk_buffer_add_text(words,
                            " left out, since they keep no thread busy; --phase b selects them.");
     }
+    tk_add_stats_omissions(words, stats, "Left out");
     bool approximate = false;
     for (size_t row = 0; row < rows; row++)
         approximate |= stats->ranking.items[row].group->lengths.count > TK_EXACT_VALUES;

@@ -8,6 +8,7 @@ static const tk_viewer viewer = {
     .reorders_ties = true,
     .matches_ends_by_name = true,
     .ignores_async_scope = true,
+    .reads_ids_as_text = true,
     .needs_bool_flow_flags = true,
     .needs_numeric_flow_ids = true,
     .binds_flows_to_async = true,
@@ -17,6 +18,7 @@ static const tk_viewer viewer = {
     .checks_metadata_types = true,
     .rounds_times = true,
     .fuses_tid_zero = true,
+    .names_by_string_ids = true,
     .reads_system_trace = true,
 };
 

@@ -144,6 +144,11 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         TK_TRY(tk_filter_explain(filter));
     }
     TK_TRY(status);
+    if (filter->prescan.omissions && !filter->prescan.is_stage) {
+        if (filter->ordinal == 0) /* a plan starts the input over */
+            *filter->prescan.omissions = (tk_omissions){0};
+        tk_prescan_omissions(&filter->prescan, batch);
+    }
     if (filter->prescan.is_partial)
         tk_prescan_times(&filter->prescan, batch);
     if (filter->planned)
@@ -230,12 +235,18 @@ uint64_t tracekit_filter_total(const tracekit_source *filter)
 
 bool tk_filter_asks_for_async(tk_source *source)
 {
-    if (!as_filter(source))
+    tk_filter *filter = tk_untyped(as_filter(source));
+    return filter &&
+           (tk_hits_of(&filter->matcher, TRACEKIT_PROPERTY_PHASE, TK_STR("S")) & ~TK_EXCLUDED);
+}
+
+bool tk_filter_count_omissions(tk_source *source, tk_omissions *omissions)
+{
+    tk_filter *filter = tk_untyped(as_filter(source));
+    if (!filter || filter->connected)
         return false;
-    tk_source *filter = source->class == &filter_class ? source : source->input;
-    tk_matcher *matcher = &((tk_filter *)filter)->matcher;
-    tk_hits hits = tk_hits_of(matcher, TRACEKIT_PROPERTY_PHASE, TK_STR("S"));
-    return hits & ~TK_EXCLUDED;
+    filter->prescan.omissions = omissions;
+    return true;
 }
 
 bool tk_filter_trace_end(const tk_source *source, int64_t *end)

@@ -135,10 +135,22 @@ void tk_prescan_times(tk_prescan *prescan, const tk_batch *batch)
     prescan->last_time = last;
 }
 
+void tk_prescan_omissions(tk_prescan *prescan, const tk_batch *batch)
+{
+    for (size_t index = 0; prescan->omissions && index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        if (TK_UNLIKELY(tk_may_be_omission(event)))
+            tk_count_omission(prescan->omissions, event,
+                              tk_role_of(event) < TK_ROLE_METADATA &&
+                                  tk_accepts(tk_groups_on_labels(prescan->tracks->matcher, event)));
+    }
+}
+
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_prescan *prescan = ((prescan_stage *)source)->prescan;
     TK_TRY(tk_pull_input(source, batch));
+    tk_prescan_omissions(prescan, batch);
     tk_prescan_batch(prescan, batch);
     return tk_fail_like(&source->error, &prescan->owner->error);
 }
@@ -150,5 +162,6 @@ tk_source *tk_prescan_stage(tk_source *input, tk_prescan *prescan)
     if (!stage)
         return NULL;
     stage->prescan = prescan;
+    prescan->is_stage = true;
     return &stage->base;
 }

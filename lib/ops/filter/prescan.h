@@ -2,6 +2,7 @@
 #ifndef TK_OPS_FILTER_PRESCAN_H
 #define TK_OPS_FILTER_PRESCAN_H
 
+#include "model/omissions.h"
 #include "model/source.h"
 #include "model/time_clusters.h"
 #include "ops/filter/tracks.h"
@@ -9,12 +10,14 @@
 typedef struct tk_prescan {
     tk_source *owner; /* which has the errors */
     tk_tracks *tracks;
-    int64_t first_time; /* above `last_time` while no event has a time */
+    tk_omissions *omissions; /* NULL unless a report asks: see tk_filter_count_omissions */
+    int64_t first_time;      /* above `last_time` while no event has a time */
     int64_t last_time;
     tk_time_clusters clusters; /* if there are limits */
     int64_t latest_async;
     tk_interval bounds; /* which hold the window, whatever the first time turns out to be */
     bool is_partial;    /* it has seen only the start of a sorted input */
+    bool is_stage;      /* it lies before a sort */
     bool has_limits;
     bool has_flows;
     bool has_async;
@@ -28,6 +31,9 @@ void tk_prescan_init(tk_prescan *prescan, tk_source *owner, tk_tracks *tracks);
 
 /* Also strips the events that cannot stay, so that sorting them costs less. */
 tracekit_status tk_prescan_batch(tk_prescan *prescan, tk_batch *batch);
+
+/* Counts in `omissions`, if there are any, before anything is stripped or dropped. */
+void tk_prescan_omissions(tk_prescan *prescan, const tk_batch *batch);
 
 /* Keeps only `last_time` up to date. */
 void tk_prescan_times(tk_prescan *prescan, const tk_batch *batch);

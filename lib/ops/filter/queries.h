@@ -2,6 +2,7 @@
 #ifndef TK_OPS_FILTER_QUERIES_H
 #define TK_OPS_FILTER_QUERIES_H
 
+#include "model/omissions.h"
 #include "model/source.h"
 
 /*
@@ -13,5 +14,11 @@ bool tk_filter_trace_end(const tk_source *source, int64_t *end);
 
 /* Whether the source is a filter whose selection names a phase of async spans. */
 bool tk_filter_asks_for_async(tk_source *source);
+
+/*
+ * Makes an unread filter count the omissions of its input, which it may drop. Only names,
+ * categories and phases rule a span out. False for any other source.
+ */
+bool tk_filter_count_omissions(tk_source *source, tk_omissions *omissions);
 
 #endif

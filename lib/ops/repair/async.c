@@ -15,8 +15,16 @@ static uint8_t *faults_of(tk_fixer *fixer, const tk_slice *span)
     return TK_PAGED_AT(&fixer->async_faults, uint8_t, span->ordinal);
 }
 
-void tk_prescan_async(tk_fixer *fixer, const tk_step *step)
+void tk_prescan_async(tk_fixer *fixer, const tk_event *event, const tk_step *step)
 {
+    tk_fixed_slice *fixed = TK_DATA(tk_fixed_slice, step->slice);
+    if (step->role == TK_ROLE_ASYNC_BEGIN)
+        fixed->id_spelling = tk_id_text_hash(event);
+    if (step->role != TK_ROLE_ASYNC_END)
+        return;
+    if (fixed->id_spelling != tk_id_text_hash(event) &&
+        (fixer->from->reads_ids_as_text || fixer->to->reads_ids_as_text))
+        fixer->respells_async |= tk_fix(fixer->changes, TK_RULE_ASYNC_ID_SPELLING, event);
     if (step->oddities & TK_CROSSES)
         *faults_of(fixer, step->slice) = ENDS_AROUND_OPEN_SPAN;
 }
@@ -79,6 +87,8 @@ bool tk_fix_async(tk_fixer *fixer, tk_event *event, const tk_step *step)
         step->oddities & TK_MISNAMED ? TK_RULE_ASYNC_MISNAMED_END : TK_RULE_ASYNC_STRAY_END;
     if ((step->oddities & TK_STRAY) && tk_fix(changes, stray, event))
         return true;
+    if (fixer->respells_async)
+        tk_respell_id(event, &fixer->out.arena);
     if (begins && !choose_id(fixer, event, span))
         return false;
     const tk_fixed_slice *fixed = span ? TK_DATA(tk_fixed_slice, span) : NULL;

@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "model/arg_text.h"
 #include "model/edit.h"
+#include "model/omissions.h"
 #include "model/phase.h"
 #include "model/threads.h"
 #include "ops/validate/event_rules.h"
@@ -98,7 +99,7 @@ static bool fix_unknown_phase(tk_event *event, const fix_context *context)
 static bool fix_lost_events(tk_event *event, const fix_context *context)
 {
     tk_event_remove_field(event, TK_STR(TK_KIND_FIELD));
-    tk_set_name(event, TK_STR("events lost"));
+    tk_set_name(event, TK_STR(TK_LOSS_NAME));
     if (context->fixer->has_time) {
         event->phase = 'i';
         event->time = context->fixer->time;
@@ -137,6 +138,12 @@ static bool fix_missing_id(tk_event *event, const fix_context *context)
     return true;
 }
 
+static bool fix_async_id(tk_event *event, const fix_context *context)
+{
+    tk_respell_id(event, context->arena);
+    return true;
+}
+
 static bool fix_direction(tk_event *event, const fix_context *context)
 {
     keep_as_arg(event, take_field(event, TK_STR("bind_id")), context->arena);
@@ -146,6 +153,11 @@ static bool fix_direction(tk_event *event, const fix_context *context)
 /* A number that was in "id2" for the whole trace keeps its value, and so its partners in "id". */
 static bool fix_flow_id(tk_event *event, const fix_context *context)
 {
+    tk_arg *id = tk_find(event->fields, event->field_count, tk_flow_id_key(event));
+    if (id && id->type == TRACEKIT_TYPE_UINT) {
+        *id = tk_arg_of_string(id->key, tk_hex_text(id->word, context->arena));
+        return true;
+    }
     tk_event bare = *event;
     bare.name = bare.category = TK_STR("");
     tk_link link = {0};
@@ -227,7 +239,7 @@ static const struct {
     {TK_RULE_FLOW_NO_DIRECTION, fix_direction},   {TK_RULE_FLOW_UNREADABLE_ID, fix_flow_id},
     {TK_RULE_FLOW_NUMBER_FLAG, fix_flow_flags},   {TK_RULE_METADATA_VALUE, fix_metadata},
     {TK_RULE_COUNTER_VALUE, fix_counter_values},  {TK_RULE_COUNTER_EMPTY, NULL},
-    {TK_RULE_COUNTER_ID, fix_counter_id},
+    {TK_RULE_COUNTER_ID, fix_counter_id},         {TK_RULE_ASYNC_UNREADABLE_ID, fix_async_id},
 };
 
 /* The FXT writer plots a number in a string too, so a counter's values are checked as for JSON. */
@@ -315,8 +327,12 @@ void tk_fix_events(tk_event_fixer *fixer, tk_batch *batch)
             restore_name(fixer->changes, event);
             if (fixer->invalid_utf8 != TK_RULE_COUNT)
                 fix_strings(fixer->changes, fixer->invalid_utf8, event, &batch->arena);
-            if (!fix_event(fixer, event, &batch->arena))
+            bool has_unreadable_time =
+                !(event->flags & TK_HAS_TIME) && tk_has_unreadable_time(event);
+            if (!fix_event(fixer, event, &batch->arena)) {
+                fixer->unreadable_times += has_unreadable_time;
                 continue;
+            }
         }
         if (tk_event_is_timed(event)) {
             fixer->has_time = true;

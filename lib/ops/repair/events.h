@@ -11,7 +11,8 @@ typedef struct tk_event_fixer {
     bool inside_member;
     bool renames_member;
     bool has_time;
-    int64_t time; /* of the last event that had one */
+    int64_t time;              /* of the last event that had one */
+    uint64_t unreadable_times; /* events that were dropped, though they had a "ts" */
 } tk_event_fixer;
 
 /*

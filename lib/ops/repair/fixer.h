@@ -15,6 +15,7 @@ typedef struct tk_fixed_slice {
     unsigned lane;   /* the timeline's, unless that fix is off */
     uint64_t new_id; /* these two are for an async span; 0 keeps the old id */
     uint64_t viewer_track;
+    uint64_t id_spelling; /* in the prescan */
 } tk_fixed_slice;
 
 typedef struct tk_fixer {
@@ -26,6 +27,7 @@ typedef struct tk_fixer {
     tk_renumberer renumberer;
     tk_retimer retimer;
     bool may_clash;
+    bool respells_async; /* all ids, so that what nests stays together */
     tk_word_map viewer_tracks;
     tk_paged_array async_faults; /* these two are what the prescan finds */
     tk_paged_array points;
@@ -36,7 +38,7 @@ typedef struct tk_fixer {
 
 /* All of these return false if there is no memory. Events have their new ids and times. */
 
-void tk_prescan_async(tk_fixer *fixer, const tk_step *step);
+void tk_prescan_async(tk_fixer *fixer, const tk_event *event, const tk_step *step);
 bool tk_prescan_unclosed_async(tk_fixer *fixer);
 void tk_prescan_flows(tk_fixer *fixer, const tk_event *event, const tk_step *step);
 

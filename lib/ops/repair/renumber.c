@@ -44,6 +44,13 @@ static bool add_name(const tk_renumberer *renumberer, const tk_thread *thread, b
                          tk_id_label("tid ", old->tid, &names->arena));
 }
 
+/* The number that a string spells, where viewers take it for no other. */
+static int64_t number_for(tk_renumberer *renumberer, tk_id id)
+{
+    bool fits = !tk_id_is_text(id) && id.number > 0 && id.number <= INT32_MAX;
+    return fits ? id.number : tk_fresh_id(renumberer);
+}
+
 static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, const tk_thread *thread,
                         tk_batch *names)
 {
@@ -53,6 +60,8 @@ static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, const tk
         fix_id(changes, TK_RULE_ID_SPELLING, process->faults, thread);
         if (fix_id(changes, TK_RULE_WIDE_ID, process->faults, thread))
             process->new_pid = tk_fresh_id(renumberer);
+        else if (fix_id(changes, TK_RULE_STRING_ID_NAME, process->faults, thread))
+            process->new_pid = number_for(renumberer, ids->pid);
         if (process->new_pid && !thread->process->name.size &&
             !add_name(renumberer, thread, true, names))
             return false;
@@ -61,6 +70,12 @@ static bool plan_thread(tk_renumberer *renumberer, tk_changes *changes, const tk
     if (fix_id(changes, TK_RULE_WIDE_ID, ids->faults, thread) ||
         fix_id(changes, TK_RULE_TID_ZERO, ids->faults, thread))
         ids->new_tid = tk_fresh_id(renumberer);
+    else if (fix_id(changes, TK_RULE_STRING_ID_NAME, ids->faults, thread))
+        ids->new_tid = number_for(renumberer, ids->tid);
+    /* Events without a tid follow the pid to its new number, so those that repeat it must too. */
+    else if (process->new_pid && (ids->tid_spellings & 1U << TK_ID_ABSENT) &&
+             ids->tid_spellings != 1U << TK_ID_ABSENT)
+        ids->new_tid = process->new_pid;
     return !ids->new_tid || thread->name.size || add_name(renumberer, thread, false, names);
 }
 

@@ -10,6 +10,7 @@
 #include <tracekit/repair.h>
 
 #include "model/notice.h"
+#include "model/omissions.h"
 #include "ops/repair/events.h"
 #include "ops/repair/fixer.h"
 #include "ops/validate/diversion.h"
@@ -129,8 +130,8 @@ static bool prescan_event(repair_stage *self, tk_event *event)
         return false;
     if (is_slice(&step))
         tk_choose_lane(fixer, &step);
-    else if (step.role == TK_ROLE_ASYNC_END)
-        tk_prescan_async(fixer, &step);
+    else if (tk_is_async_role(step.role) && step.slice)
+        tk_prescan_async(fixer, event, &step);
     tk_prescan_flows(fixer, event, &step);
     return true;
 }
@@ -226,6 +227,20 @@ static tracekit_status start(repair_stage *self, tk_batch *batch)
     return check_memory(self, self->joins_pairs);
 }
 
+/* To drop a few events that never had a time is a cure. To drop one that had, or all, is a loss. */
+static void admit_loss(repair_stage *self)
+{
+    const tk_event_fixer *events = &self->events;
+    uint64_t lost =
+        events->has_time ? events->unreadable_times : self->changes.counts[TK_RULE_MISSING_TIME];
+    if (!lost)
+        return;
+    self->source.read.partial = true;
+    tk_notify(&self->source.options, TRACEKIT_NOTICE_LOST, "missing-time", self->source.name,
+              "could not repair %llu event%s without a valid time%s", (unsigned long long)lost,
+              lost == 1 ? "" : "s", events->unreadable_times ? "; " TK_TIME_UNIT_HINT : "");
+}
+
 static void list_changes(repair_stage *self)
 {
     const tk_source *source = &self->source;
@@ -235,8 +250,9 @@ static void list_changes(repair_stage *self)
     if (joined)
         tk_count_change(&self->changes, TK_RULE_JSON_TIE_ORDER, first, joined);
     tk_list_changes(&self->changes, self->fixer.retimer.shift, source);
+    admit_loss(self);
     if (self->fixer.is_out_of_lanes)
-        tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "too-many-lanes", source->name,
+        tk_notify(&source->options, TRACEKIT_NOTICE_LOST, "too-many-lanes", source->name,
                   "one thread needs more lanes than it can have, so some of its spans still "
                   "overlap or lie too deep; repair the result again");
     if (self->fixer.backward_flows)

@@ -1,6 +1,7 @@
 #include "ops/validate/event_rules.h"
 
 #include "base/number_parse.h"
+#include "model/omissions.h"
 #include "model/phase.h"
 #include "timeline/links.h"
 #include "timeline/role.h"
@@ -10,6 +11,12 @@ static bool holds_time(const tk_arg *field)
     int64_t time;
     return field->type == TRACEKIT_TYPE_TIME ||
            (field->type == TRACEKIT_TYPE_STRING && tk_parse_scaled(field->text, 3, &time, NULL));
+}
+
+/* Viewers take "args":null for no arguments. */
+static bool is_odd_args(const tk_arg *field)
+{
+    return field && field->type != TRACEKIT_TYPE_NULL && TK_STR_IS(field->key, "args");
 }
 
 static bool is_container(const tk_arg *value)
@@ -69,12 +76,13 @@ tk_str tk_metadata_key(const tk_event *event)
     return TK_STR("");
 }
 
-static bool is_readable_flow_id(const tk_arg *id)
+static bool is_readable_flow_id(const tk_arg *id, const tk_viewer *viewer)
 {
     uint64_t number;
     if (id->type == TRACEKIT_TYPE_STRING)
         return tk_parse_hex(id->text, &number);
-    return id->type == TRACEKIT_TYPE_INT || id->type == TRACEKIT_TYPE_UINT;
+    return id->type == TRACEKIT_TYPE_INT ||
+           (id->type == TRACEKIT_TYPE_UINT && !viewer->reads_ids_as_text);
 }
 
 static bool is_number(const tk_arg *flag)
@@ -90,7 +98,7 @@ static tk_rule_set bound_flow_faults(const tk_event *event, const tk_arg *id,
         return 0;
     if (!tk_bound_flow(event, &link))
         return tk_rule_bit(TK_RULE_FLOW_NO_DIRECTION);
-    return TK_RULE_IF(FLOW_UNREADABLE_ID, !is_readable_flow_id(id)) |
+    return TK_RULE_IF(FLOW_UNREADABLE_ID, !is_readable_flow_id(id, viewer)) |
            TK_RULE_IF(FLOW_NUMBER_FLAG,
                       viewer->needs_bool_flow_flags && (is_number(TK_FIELD(event, "flow_in")) ||
                                                         is_number(TK_FIELD(event, "flow_out"))));
@@ -106,7 +114,7 @@ static tk_rule_set field_faults(const tk_event *event, const tk_viewer *viewer)
             continue;
         if (TK_STR_IS(field->key, "bind_id"))
             bind_id = field;
-        faults |= TK_RULE_IF(ARGS_NOT_OBJECT, TK_STR_IS(field->key, "args"));
+        faults |= TK_RULE_IF(ARGS_NOT_OBJECT, is_odd_args(field));
         faults |= TK_RULE_IF(FIELD_TYPE, tk_field_wants(field));
     }
     return bind_id ? faults | bound_flow_faults(event, bind_id, viewer) : faults;
@@ -137,7 +145,8 @@ static tk_rule_set instant_faults(const tk_event *event)
 
 static tk_rule_set counter_faults(const tk_event *event, const tk_viewer *viewer)
 {
-    tk_rule_set faults = TK_RULE_IF(COUNTER_EMPTY, !event->arg_count && !TK_FIELD(event, "args"));
+    tk_rule_set faults =
+        TK_RULE_IF(COUNTER_EMPTY, !event->arg_count && !is_odd_args(TK_FIELD(event, "args")));
     for (uint32_t index = 0; index < event->arg_count; index++)
         faults |= TK_RULE_IF(COUNTER_VALUE,
                              !tk_is_plotted(&event->args[index], viewer->plots_numeric_strings));
@@ -151,13 +160,15 @@ static const tk_arg *plain_id(const tk_event *event)
     return id && id->type != TRACEKIT_TYPE_NULL ? id : NULL;
 }
 
-static tk_rule_set async_faults(const tk_event *event)
+static tk_rule_set async_faults(const tk_event *event, const tk_viewer *viewer)
 {
     tk_async_link link;
     if (tk_is_thread_state(event))
         return 0;
     return TK_RULE_IF(MISSING_ID, !plain_id(event) && !tk_async_link_of(event, &link)) |
            TK_RULE_IF(MISSING_THREAD, event->pid.kind == TK_ID_ABSENT) |
+           TK_RULE_IF(ASYNC_UNREADABLE_ID,
+                      viewer->reads_ids_as_text && tk_id_is_odd_number(event)) |
            TK_RULE_IF(LEGACY_PHASE, tk_is_legacy_async(event->phase));
 }
 
@@ -167,25 +178,17 @@ static tk_rule_set flow_faults(const tk_event *event, const tk_viewer *viewer)
     const tk_arg *id = plain_id(event);
     if (id)
         return TK_RULE_IF(FLOW_UNREADABLE_ID,
-                          viewer->needs_numeric_flow_ids && !is_readable_flow_id(id));
+                          viewer->needs_numeric_flow_ids && !is_readable_flow_id(id, viewer));
     if (!tk_flow_link(event, &link))
         return tk_rule_bit(TK_RULE_MISSING_ID);
     return TK_RULE_IF(FLOW_UNREADABLE_ID, viewer->needs_numeric_flow_ids);
-}
-
-static bool marks_lost_events(const tk_event *event)
-{
-    if (!TK_STR_IS(event->name, "fxt_provider_event"))
-        return TK_STR_IS(event->name, "trace_buffer_overflowed");
-    const tk_arg *kind = TK_ARG(event, "event");
-    return kind && kind->type == TRACEKIT_TYPE_INT && kind->integer == 0;
 }
 
 static tk_rule_set metadata_faults(const tk_event *event, const tk_viewer *viewer)
 {
     tk_str key = tk_metadata_key(event);
     if (!key.size)
-        return TK_RULE_IF(LOST_EVENTS, marks_lost_events(event));
+        return TK_RULE_IF(LOST_EVENTS, tk_marks_overflow(event));
     const tk_arg *value = tk_find(event->args, event->arg_count, key);
     bool fits = TK_STR_IS(key, "name") ? tk_arg_string_or_empty(value).size > 0
                                        : value && (value->type == TRACEKIT_TYPE_INT ||
@@ -216,10 +219,10 @@ static tk_rule_set phase_faults(const tk_event *event, const tk_viewer *viewer)
     case 'C':
         return name_faults(event) | counter_faults(event, viewer);
     case 'b':
-        return name_faults(event) | async_faults(event);
+        return name_faults(event) | async_faults(event, viewer);
     case 'n':
     case 'e':
-        return async_faults(event);
+        return async_faults(event, viewer);
     case 's':
     case 't':
     case 'f':

@@ -1,5 +1,6 @@
 #include "ops/validate/id_table.h"
 
+#include "base/number_parse.h"
 #include "model/metadata.h"
 
 enum {
@@ -44,6 +45,16 @@ static tk_rule_set spelling_faults(tk_id id, unsigned spellings)
            TK_RULE_IF(ID_SPELLING, spellings & AS_STRING);
 }
 
+static bool hides_name(tk_id id, unsigned spellings, tk_str name)
+{
+    int64_t number;
+    if (!name.size || (spellings & AS_NUMBER))
+        return false;
+    if (id.kind == TK_ID_TEXT)
+        return (spellings & 1U << TK_ID_TEXT) && !tk_str_equal(name, tk_id_text(id));
+    return (spellings & AS_STRING) && !(tk_parse_int(name, &number) && number == id.number);
+}
+
 static bool is_fused_with_main(tk_timeline *timeline, const tk_thread_ids *ids)
 {
     if (!(ids->tid_spellings & AS_NUMBER) || ids->tid.number != 0 || tk_id_is_text(ids->pid))
@@ -61,9 +72,14 @@ void tk_id_table_check(tk_timeline *timeline, const tk_viewer *viewer)
         if (!process->first_thread)
             process->first_thread = thread;
         process->spellings |= ids->pid_spellings;
-        process->faults = spelling_faults(ids->pid, process->spellings);
+        process->faults = spelling_faults(ids->pid, process->spellings) |
+                          TK_RULE_IF(STRING_ID_NAME, viewer->names_by_string_ids &&
+                                                         hides_name(ids->pid, process->spellings,
+                                                                    thread->process->name));
         ids->faults =
             spelling_faults(ids->tid, ids->tid_spellings) |
+            TK_RULE_IF(STRING_ID_NAME, viewer->names_by_string_ids &&
+                                           hides_name(ids->tid, ids->tid_spellings, thread->name)) |
             TK_RULE_IF(TID_ZERO, viewer->fuses_tid_zero && is_fused_with_main(timeline, ids));
     }
 }

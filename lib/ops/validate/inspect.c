@@ -12,7 +12,7 @@
 #include "base/time_text.h"
 #include "model/edit.h"
 #include "model/notice.h"
-#include "model/recorded.h"
+#include "model/omissions.h"
 #include "model/source.h"
 #include "ops/validate/diversion.h"
 #include "ops/validate/event_rules.h"
@@ -175,8 +175,7 @@ static bool check_batch(inspection *self, size_t first)
         self->events++;
         if (tk_event_is_timed(event))
             tk_stray_check_add(&self->strays, event, thread);
-        if (TK_UNLIKELY(tk_event_is_metadata(event, TK_STR("fxt_blob"))) &&
-            tk_arg_is_string(TK_ARG(event, "name"), TK_STR(TK_RING_WRAPPED_NAME)))
+        if (TK_UNLIKELY(tk_marks_ring_wrap(event)))
             self->findings.ring_has_wrapped = true;
         self->rules.has_complete |= event->phase == 'X';
         self->rules.may_clash |= event->field_count > 1 && tk_may_clash(event);
@@ -238,7 +237,7 @@ static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread
         tk_rule rule = take_first_rule(&faults);
         if (!tk_count_finding(&self->findings, rule, tk_ids_of(thread)->first.place.offset))
             continue;
-        if (rule == TK_RULE_TID_ZERO)
+        if (rule == TK_RULE_TID_ZERO || rule == TK_RULE_STRING_ID_NAME)
             tk_keep_finding(&self->findings, rule, &tk_ids_of(thread)->first, NULL);
         else
             tk_keep_finding(

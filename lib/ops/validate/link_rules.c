@@ -17,6 +17,7 @@ static bool check_async_begin(tk_span_rules *rules, const tk_event *begin, const
     tk_checked_slice *checked = TK_DATA(tk_checked_slice, step->slice);
     tk_remember(&checked->subject, begin, step->thread);
     checked->key = 0;
+    checked->id_spelling = rules->viewer.reads_ids_as_text ? tk_id_text_hash(begin) : 0;
     if (!rules->may_clash || !rules->viewer.ignores_async_scope || begin->phase != 'b')
         return true;
     if (!tk_enter_viewer_track(&rules->viewer_tracks, begin, step->slice, &checked->key))
@@ -41,6 +42,9 @@ bool tk_check_async(tk_span_rules *rules, const tk_event *event, const tk_step *
     } else if (step->oddities & TK_STRAY) {
         tk_flag_event(findings, TK_RULE_ASYNC_STRAY_END, event, step->thread);
     }
+    if (step->slice && rules->viewer.reads_ids_as_text &&
+        TK_DATA(tk_checked_slice, step->slice)->id_spelling != tk_id_text_hash(event))
+        tk_flag_event(findings, TK_RULE_ASYNC_ID_SPELLING, event, step->thread);
     if (step->oddities & TK_CROSSES)
         tk_flag_event(findings, TK_RULE_ASYNC_OVERLAP, event, step->thread);
     if (step->oddities & TK_NO_CATEGORY)

@@ -89,6 +89,9 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(ID_SPELLING, "id-spelling", NOTE,
          "a pid or tid is spelled both as a number and as a string, which Perfetto shows apart",
          "keep to one spelling; repair writes the number"),
+    RULE(STRING_ID_NAME, "string-id-name", WARNING,
+         "a process or thread has a name, but Perfetto calls it by its id, which is a string",
+         "write the id as a number, as repair does"),
     RULE(SPAN_UNCLOSED, "span-unclosed", WARNING, "a begin has no end",
          "end open spans before the trace is saved; repair ends it with the trace, or with the "
          "span that passed it over"),
@@ -131,6 +134,12 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
     RULE(ASYNC_END_CATEGORY, "async-end-category", WARNING,
          "an async end lacks the category of its begin, so Perfetto leaves the span open",
          "repeat the category of the begin, as repair does"),
+    RULE(ASYNC_UNREADABLE_ID, "async-unreadable-id", WARNING,
+         "an async id is a fraction or a number from 2^63, which Perfetto does not take for an id",
+         "write it as a string, as repair does"),
+    RULE(ASYNC_ID_SPELLING, "async-id-spelling", WARNING,
+         "an async end spells its id otherwise than its begin, so Perfetto leaves the span open",
+         "keep to one spelling, as repair does"),
     RULE(ASYNC_SCOPE, "async-scope", WARNING,
          "only \"scope\" tells this async span from another that is open, and Perfetto ignores it",
          "give each scope ids of its own, as repair does"),
@@ -138,9 +147,10 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
          "an async span ends while a later one of its id is open, so Perfetto cuts that one short",
          "give operations that do not nest their own ids, as repair does"),
     RULE(FLOW_UNREADABLE_ID, "flow-unreadable-id", WARNING,
-         "a flow has \"id2\", or an id that is neither an integer nor hexadecimal, so Perfetto "
-         "drops it",
-         "write an integer in \"id\"; repair writes a hash of the id"),
+         "a flow has \"id2\", or an id that is neither an integer below 2^63 nor hexadecimal, so "
+         "Perfetto drops it",
+         "write an integer in \"id\"; repair spells a wide one in hexadecimal, and hashes any "
+         "other id"),
     RULE(FLOW_NO_DIRECTION, "flow-no-direction", WARNING,
          "an event has \"bind_id\" but neither \"flow_in\" nor \"flow_out\"",
          "set one of them; repair moves \"bind_id\" to the arguments"),

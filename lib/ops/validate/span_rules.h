@@ -10,9 +10,10 @@
 /* The data of a slice. All but `written` and `overlaps` is for begins, async ones too. */
 typedef struct tk_checked_slice {
     tk_written_slice written;
-    uint64_t key;  /* a hash of its category; for an async span, see id_clashes.h */
-    bool overlaps; /* so viewers keep it off its thread */
-    bool is_tied;  /* it has been reported for json-tie-order */
+    uint64_t key;         /* a hash of its category; for an async span, see id_clashes.h */
+    uint64_t id_spelling; /* of an async span */
+    bool overlaps;        /* so viewers keep it off its thread */
+    bool is_tied;         /* it has been reported for json-tie-order */
     tk_subject subject;
 } tk_checked_slice;
 

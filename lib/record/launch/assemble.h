@@ -23,6 +23,7 @@ typedef struct tk_assembly {
     tk_batch batch;
     tk_buffer text;
     bool raw_commands;
+    bool has_loss_notice;
     bool misses_processes; /* that the journal lacks */
 } tk_assembly;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "model/recorded.h"
 #include "record/launch/assemble.h"
 #include "record/launch/program.h"
 
@@ -134,6 +135,21 @@ static void add_thread(tk_assembly *assembly, const tk_launch_task *task)
     tracekit_draft_add_text(span, "routine", routine.data, routine.size);
 }
 
+/* Whoever reads the trace later must learn of a loss that no process could write down. */
+static void add_loss_notice(tk_assembly *assembly)
+{
+    const tk_process_tree *tree = &assembly->tree;
+    bool is_incomplete = tree->facts.torn || assembly->misses_processes;
+    for (size_t i = 0; i < tree->tasks.count; i++)
+        is_incomplete |= tree->tasks.items[i]->loss.size != 0;
+    if (!is_incomplete || assembly->has_loss_notice)
+        return;
+    tracekit_draft *notice = tracekit_writer_event(assembly->writer, TRACEKIT_PHASE_INSTANT,
+                                                   TK_LOSS_CATEGORY, TK_LOSS_NAME, tree->start);
+    tracekit_draft_set_field(notice, "s", "\"g\"");
+    assembly->totals[TRACEKIT_TOTAL_EVENTS]++;
+}
+
 void tk_assemble_tasks(tk_assembly *assembly)
 {
     const tk_process_tree *tree = &assembly->tree;
@@ -152,5 +168,6 @@ void tk_assemble_tasks(tk_assembly *assembly)
         tracekit_writer_set_thread(assembly->writer, task->pid, task->tid);
         add_arrow(assembly, task);
     }
+    add_loss_notice(assembly);
     assembly->totals[TRACEKIT_TOTAL_NANOSECONDS] = (uint64_t)(end - tree->start);
 }

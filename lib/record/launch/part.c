@@ -75,9 +75,11 @@ static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
 
     if (TK_STR_IS(event->category, TK_FUNCTION_CATEGORY))
         return resolve(part, event, true);
-    if (TK_STR_IS(event->category, TK_LOSS_CATEGORY) && TK_STR_IS(event->name, TK_LOSS_NAME) &&
-        part->program && !part->program->loss.size)
-        part->program->loss = TK_STR("events were lost, and the trace has their count");
+    if (TK_STR_IS(event->category, TK_LOSS_CATEGORY) && TK_STR_IS(event->name, TK_LOSS_NAME)) {
+        part->assembly->has_loss_notice = true;
+        if (part->program && !part->program->loss.size)
+            part->program->loss = TK_STR("events were lost, and the trace has their count");
+    }
     if (!TK_STR_IS(event->category, TK_SAMPLE_CATEGORY))
         return true;
     part->assembly->totals[TRACEKIT_TOTAL_SAMPLES]++;

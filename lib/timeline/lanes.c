@@ -19,7 +19,7 @@ static bool add_lanes(tk_timeline *timeline, tk_thread *thread)
         return false;
     for (unsigned lane = 0; lane < count; lane++)
         lanes[lane] =
-            lane < thread->lane_count ? thread->lanes[lane] : (tk_lane){INT64_MIN, INT64_MIN};
+            thread->lanes && lane < thread->lane_count ? thread->lanes[lane] : (tk_lane){INT64_MIN, INT64_MIN};
     thread->lanes = lanes;
     thread->lane_count = (uint16_t)count;
     return true;

@@ -25,7 +25,7 @@ static const tk_slice *add_span(tk_timeline *timeline, int64_t start, int64_t en
                      .flags = TK_HAS_TIME | TK_HAS_DURATION,
                      .time = start,
                      .duration = end - start};
-    tk_step step;
+    tk_step step = {0};
     assert_true(tk_timeline_step(timeline, &span, &step, FEATURES));
     return step.slice;
 }

@@ -146,7 +146,7 @@ bool tk_fix_flow(tk_fixer *fixer, tk_event *flow, const tk_step *step)
         return true;
     scanned_point point = *point_at(fixer, step->flow->number);
     bool is_unbound = step->flow->waits ? point.waits : !slice;
-    bool follows_end = gains_end || (step->oddities & TK_FOLLOWS_END);
+    bool follows_end = gains_end || (slice && (step->oddities & TK_FOLLOWS_END));
     bool fixes = (is_unbound || !is_alike) ? tk_fix(changes, TK_RULE_FLOW_OUTSIDE_SLICE, flow)
                                            : !changes->ignored[TK_RULE_FLOW_OUTSIDE_SLICE];
     if (fixes && point.waits)

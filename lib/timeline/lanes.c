@@ -18,8 +18,8 @@ static bool add_lanes(tk_timeline *timeline, tk_thread *thread)
     if (!lanes)
         return false;
     for (unsigned lane = 0; lane < count; lane++)
-        lanes[lane] =
-            thread->lanes && lane < thread->lane_count ? thread->lanes[lane] : (tk_lane){INT64_MIN, INT64_MIN};
+        lanes[lane] = thread->lanes && lane < thread->lane_count ? thread->lanes[lane]
+                                                                 : (tk_lane){INT64_MIN, INT64_MIN};
     thread->lanes = lanes;
     thread->lane_count = (uint16_t)count;
     return true;

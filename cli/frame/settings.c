@@ -115,6 +115,12 @@ static const cli_option reading_options[] = {
      .help = "the unit of the times in JSON input (default: us)",
      .take = cli_take_choice,
      .target = &cli_settings.time_unit},
+    {.name = "builds",
+     .value = "WHICH",
+     .choices = "last|all", /* in the order of tracekit_builds */
+     .help = "the builds to read from a Ninja log (default: last)",
+     .take = cli_take_choice,
+     .target = &cli_settings.builds},
     {0},
 };
 
@@ -194,6 +200,7 @@ int cli_make_options(void)
     tracekit_options_set_compression_level(options, given->level);
     tracekit_options_set_plain(options, given->plain);
     tracekit_options_set_time_unit(options, (tracekit_time_unit)given->time_unit);
+    tracekit_options_set_builds(options, (tracekit_builds)given->builds);
     tracekit_options_set_strict(options, given->strict);
     tracekit_options_set_keep_order(options, given->keep_order);
     tracekit_options_set_atomic(options, true);

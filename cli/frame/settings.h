@@ -22,6 +22,7 @@ typedef struct cli_shared_settings {
     bool strict;
     uint64_t max_event_size;
     int time_unit;
+    int builds;
     bool keep_order;
     uint64_t memory;
     const char *temp_dir;

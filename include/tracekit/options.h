@@ -21,7 +21,9 @@ typedef enum tracekit_format {
     TRACEKIT_FORMAT_JSON_ARRAY = 2, /* [...], which viewers open even when it is cut short */
     TRACEKIT_FORMAT_JSON_LINES = 3,
     TRACEKIT_FORMAT_FXT = 4,
-    TRACEKIT_FORMAT_PERFETTO = 5 /* its protobuf */
+    TRACEKIT_FORMAT_PERFETTO = 5,   /* its protobuf */
+    TRACEKIT_FORMAT_CPUPROFILE = 6, /* V8's; this and the next are only read */
+    TRACEKIT_FORMAT_NINJA = 7       /* .ninja_log */
 } tracekit_format;
 
 typedef enum tracekit_compression {
@@ -37,6 +39,11 @@ typedef enum tracekit_time_unit {
     TRACEKIT_TIME_UNIT_MS = 2,
     TRACEKIT_TIME_UNIT_S = 3
 } tracekit_time_unit;
+
+typedef enum tracekit_builds {
+    TRACEKIT_BUILDS_LAST = 0,
+    TRACEKIT_BUILDS_ALL = 1 /* each as a process */
+} tracekit_builds;
 
 typedef enum tracekit_work {
     TRACEKIT_WORK_READING = 0, /* counted in bytes of an input as it is stored */
@@ -60,6 +67,9 @@ TRACEKIT_API void tracekit_options_set_max_event_size(tracekit_options *options,
 /* The unit of "ts", "dur", "tts" and "tdur" in JSON input. Default: microseconds. */
 TRACEKIT_API void tracekit_options_set_time_unit(tracekit_options *options,
                                                  tracekit_time_unit unit);
+
+/* Which builds of a Ninja log are read. Default: the last. */
+TRACEKIT_API void tracekit_options_set_builds(tracekit_options *options, tracekit_builds builds);
 
 /* Leaves the sort out: one pass, no temporary files, best-effort display. Default: false. */
 TRACEKIT_API void tracekit_options_set_keep_order(tracekit_options *options, bool keep_order);

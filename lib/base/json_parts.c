@@ -66,6 +66,20 @@ static bool ends_item(tk_json_items *items, char byte)
     return byte == ',' && items->depth == 0;
 }
 
+bool tk_json_next_item(tk_str array, size_t *cursor, tk_str *item)
+{
+    size_t start = *cursor + 1;
+    if (start + 1 >= array.size || array.data[0] != '[')
+        return false;
+    tk_json_items scan = {0};
+    size_t end = start;
+    while (end < array.size && !ends_item(&scan, array.data[end]))
+        end++;
+    *item = tk_str_of(array.data + start, end - start);
+    *cursor = end;
+    return true;
+}
+
 static tracekit_status give_item(tk_json_items *items)
 {
     if (items->item.failed)

@@ -27,6 +27,9 @@ static inline tk_str tk_text_after(tk_str whole, tk_str part)
 /* The first member of that key, if the text is an object and has one. */
 bool tk_json_find(tk_str object, const char *key, tk_str *value);
 
+/* Steps through the items of an array. `*cursor` starts at 0. Any other text has none. */
+bool tk_json_next_item(tk_str array, size_t *cursor, tk_str *item);
+
 /* Like tk_json_next_member, for the members at any depth that hold no object or array. */
 bool tk_json_next_scalar(tk_str text, size_t *cursor, tk_str *key, tk_str *value);
 

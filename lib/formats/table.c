@@ -3,7 +3,7 @@
 #include <strings.h>
 
 extern const tk_format tk_json_format, tk_json_array_format, tk_json_lines_format, tk_fxt_format;
-extern const tk_format tk_perfetto_format;
+extern const tk_format tk_perfetto_format, tk_cpuprofile_format, tk_ninja_format;
 
 static const tk_format no_format = {.title = "unknown", .viewer = &(const tk_viewer){0}};
 
@@ -14,6 +14,8 @@ static const tk_format *const formats[] = {
     [TRACEKIT_FORMAT_JSON_LINES] = &tk_json_lines_format,
     [TRACEKIT_FORMAT_FXT] = &tk_fxt_format,
     [TRACEKIT_FORMAT_PERFETTO] = &tk_perfetto_format,
+    [TRACEKIT_FORMAT_CPUPROFILE] = &tk_cpuprofile_format,
+    [TRACEKIT_FORMAT_NINJA] = &tk_ninja_format,
 };
 
 const tk_format *tk_format_row(tracekit_format format)

@@ -27,6 +27,7 @@ typedef struct tk_format {
     const char *title;       /* for people */
     const char *suffixes[3]; /* the first is given to new files */
     bool is_binary;
+    bool is_build_log; /* its spans are named by the files that they made: see ops/merge/builds.h */
 
     /*
      * `start` is not empty, and `is_all` says that no more will be shown. NULL for a variant that

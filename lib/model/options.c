@@ -63,6 +63,12 @@ void tracekit_options_set_time_unit(tracekit_options *options, tracekit_time_uni
         options->time_unit = unit;
 }
 
+void tracekit_options_set_builds(tracekit_options *options, tracekit_builds builds)
+{
+    if (options && (unsigned)builds <= TRACEKIT_BUILDS_ALL)
+        options->builds = builds;
+}
+
 void tracekit_options_set_keep_order(tracekit_options *options, bool keep_order)
 {
     if (options)

@@ -27,6 +27,7 @@ typedef struct tracekit_options {
     size_t table_memory; /* for what is remembered of threads, spans, flows and groups */
     size_t max_event_size;
     tracekit_time_unit time_unit;
+    tracekit_builds builds;
     tracekit_format format;
     tracekit_compression compression;
     int level;
@@ -36,7 +37,8 @@ typedef struct tracekit_options {
     void *progress_context;
     /* An FXT reader gives the records that a viewer sees, and only checks our blobs. */
     bool as_displayed;
-    char temp_dir[1024]; /* empty for the default */
+    bool prefers_samples; /* a reader that would make spans of samples gives those instead */
+    char temp_dir[1024];  /* empty for the default */
 } tk_options;
 
 /* The options, or the defaults for NULL. */

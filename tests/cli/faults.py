@@ -6,6 +6,7 @@ import struct
 import zlib
 
 from harness import CommandTest, span
+from v8 import cpuprofile
 
 
 def event(ph, ts, name="n", **more):
@@ -112,6 +113,9 @@ def string_arg_event(size_in_words):
 
 
 # Each near miss has no finding at all.
+PROFILE = cpuprofile(["a", "a;b", "a"])
+NINJA_LOG = "# ninja log v5\n0\t9\t0\ta\tff\n"
+
 READING_FAULTS = {
     "unreadable": ("", f"[{A}]"),
     "truncated": (f'{{"traceEvents":[{A},', f"[{A},"),
@@ -119,6 +123,12 @@ READING_FAULTS = {
     "hole": (f"[{A},\0\0{B}]", f"[{A},  {B}]"),
     "trailing-bytes": (ZIPPED + b"more", gzip.compress(b"[") + gzip.compress(f"{A}]".encode())),
     "invalid-utf8": (with_name(b"caf\xe9"), with_name("caf\xe9".encode())),
+    "cpuprofile-missing-node": ({**PROFILE, "samples": [2, 9, 2]}, PROFILE),
+    "cpuprofile-sample-count": ({**PROFILE, "samples": [2, 3]}, PROFILE),
+    "cpuprofile-no-times": (without(PROFILE, "timeDeltas"), without(PROFILE, "endTime")),
+    "ninja-broken-line": (NINJA_LOG + "0 9 0 b ee\n", NINJA_LOG + "# 0 9 0 b ee\n"),
+    "ninja-recompacted": (NINJA_LOG + "0\t5\t0\tb\tee\n0\t9\t0\tc\tff\n", NINJA_LOG),
+    "ninja-earlier-builds": (NINJA_LOG + "0\t5\t0\ta\tff\n", NINJA_LOG + "0\t9\t0\tb\tee\n"),
     "json-byte-order-mark": (f"\ufeff[{A}]", f" [{A}]"),
     "json-leading-empty": (f"[{{}},{A}]", f'{{"traceEvents":[{{}},{A}]}}'),
     "json-surrogate-pair": (with_name(rb"\ud83d\ude00"), with_name(rb"\u20ac")),

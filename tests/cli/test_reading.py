@@ -207,10 +207,7 @@ class ReadingTest(CommandTest):
             (b"", "empty"),
             (b"<!DOCTYPE html>\n<html><head><title>trace</title>", "HTML"),
             (b"PK\x03\x04" + bytes(60), "(?i)zip"),
-            (
-                b'{"nodes":[{"id":1,"callFrame":{}}],"startTime":1,"samples":[1]}',
-                "(?i)cpu ?profile",
-            ),
+            (b'{"snapshot":{"meta":{}},"nodes":[1]}', "heap snapshot"),
         ):
             with self.subTest(cause):
                 self.write("other", content)

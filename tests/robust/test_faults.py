@@ -8,7 +8,7 @@ import struct
 import subprocess
 import tempfile
 
-from jobs import JobTest, job, long_trace
+from jobs import SEEDS, JobTest, job, long_trace
 
 from harness import BUILD, SANITIZED, TIMEOUT, Result
 
@@ -123,6 +123,17 @@ class Faults(JobTest):
                 statuses.add(status)
                 self.assertEqual(self.take_outputs(), {"old.json": old} if status else new)
         self.assertIn(2, statuses)
+
+    def test_a_cpuprofile(self):
+        for name in ("features.cpuprofile", "old-form.cpuprofile"):
+            self.add_input("CPU.1.2.3.4.5.cpuprofile", (SEEDS / name).read_bytes())
+            self.check(job("convert CPU.1.2.3.4.5.cpuprofile", "out.json"))
+
+    def test_a_ninja_log_with_time_traces(self):
+        self.add_input(".ninja_log", (SEEDS / "features.ninja_log").read_bytes())
+        self.add_input("a.json", b'[{"ph":"X","name":"ExecuteCompiler","ts":1,"dur":2}]')
+        self.add_input("b.json", b'[{"ph":"X","name":"other","ts":1,"dur":2}]')
+        self.check(job("merge .ninja_log a.json b.json --builds all", "out.json"))
 
     def test_print(self):
         self.check(job("print features.json"))

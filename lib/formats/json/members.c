@@ -6,9 +6,12 @@ static const struct {
     const char *key;
     const char *format;
 } other_formats[] = {
-    {"nodes", "a V8 profile (.cpuprofile)"},     {"snapshot", "a V8 heap snapshot"},
-    {"profiles", "a speedscope profile"},        {"libs", "a Firefox profile"},
-    {"resourceSpans", "an OpenTelemetry trace"}, {"log", "an HTTP archive (.har)"},
+    {"nodes", "a graph, or a .cpuprofile without call frames"},
+    {"snapshot", "a V8 heap snapshot"},
+    {"profiles", "a speedscope profile"},
+    {"libs", "a Firefox profile"},
+    {"resourceSpans", "an OpenTelemetry trace"},
+    {"log", "an HTTP archive (.har)"},
 };
 
 void tk_json_start_members(tk_json_reading *reading)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/notice.h"
+#include "ops/merge/builds.h"
 #include "ops/merge/header.h"
 #include "ops/merge/inner_times.h"
 #include "ops/merge/labels.h"
@@ -11,6 +12,7 @@
 static tracekit_status check_inputs(tk_merging *self)
 {
     size_t count = self->inputs.count;
+    tk_report_builds(self->merger);
     size_t skipped = count ? self->skipped : self->merger->candidates.count;
     if (count == 0 && skipped == 0)
         return tk_fail(&self->source.error, TRACEKIT_ERROR_USAGE, "there is no input to merge");
@@ -70,11 +72,15 @@ static tracekit_status complete(tk_merging *self, tk_batch *batch)
 static tracekit_status read_inputs(tk_merging *self, size_t count)
 {
     tracekit_merger *merger = self->merger;
+    if (self->candidates_read == 0)
+        TK_TRY(tk_claim_time_traces(merger, &self->source.error));
     while (self->inputs.count < count && self->candidates_read < merger->candidates.count) {
-        tk_candidate *candidate = &merger->candidates.items[self->candidates_read++];
-        TK_TRY(tk_merging_read(self, candidate));
-        tracekit_source_free(candidate->source);
-        candidate->source = NULL;
+        /* A copy, as reading a build log can add candidates. */
+        tk_candidate candidate = merger->candidates.items[self->candidates_read++];
+        if (candidate.source && !tk_is_left_out_of_build(merger, &candidate))
+            TK_TRY(tk_merging_read(self, &candidate));
+        tracekit_source_free(candidate.source);
+        merger->candidates.items[self->candidates_read - 1].source = NULL;
     }
     return TRACEKIT_OK;
 }

@@ -10,7 +10,7 @@
 #include "model/source.h"
 
 typedef struct tk_candidate {
-    tk_source *source; /* NULL once it has been read */
+    tk_source *source; /* NULL once it has been read, or a build log has taken it */
     bool optional;
 } tk_candidate;
 
@@ -19,6 +19,14 @@ typedef struct tk_input_settings {
     int64_t shift;
 } tk_input_settings;
 
+/* See builds.h. */
+typedef struct tk_build_counts {
+    bool has_log;
+    size_t found_logs;
+    size_t placed; /* these two count time traces */
+    size_t stale;
+} tk_build_counts;
+
 struct tracekit_merger {
     tk_options options;
     TK_ARRAY(tk_candidate) candidates;
@@ -26,6 +34,7 @@ struct tracekit_merger {
     tracekit_align align;
     tk_str marker;
     bool keep_ids;
+    tk_build_counts builds;
     tk_arena texts;
     tk_error error;
 };

@@ -53,21 +53,8 @@ static bool keep_value(tracekit_writer *writer, const char *key, const char *jso
     tk_str text;
     if (!keep_json(writer, key, json, &text))
         return false;
-    *value = tk_arg_of_text(keep(writer, key), TRACEKIT_TYPE_JSON, text);
-    char first = text.data[0];
-    if (first == '"') {
-        char *plain = tk_arena_take(&writer->pending.arena, text.size);
-        if (!plain)
-            return false;
-        char *end = tk_put_json_unescaped(plain, tk_str_of(text.data + 1, text.size - 2));
-        *value = tk_arg_of_string(value->key, tk_str_of(plain, (size_t)(end - plain)));
-    } else if (first == 't' || first == 'f' || first == 'n') {
-        tracekit_type type = first == 'n' ? TRACEKIT_TYPE_NULL : TRACEKIT_TYPE_BOOL;
-        *value = tk_arg_of_word(value->key, type, first == 't');
-    } else if (first != '{' && first != '[') {
-        tk_json_read_number(text, value);
-    }
-    return true;
+    value->key = keep(writer, key);
+    return tk_value_of_json(text, value, &writer->pending.arena);
 }
 
 static tracekit_draft *start_draft(tracekit_writer *writer, const tk_event *event)

@@ -66,8 +66,10 @@ static void deliver_once(reader *read, const tk_notice *notice)
 }
 
 /* Returns false if strict reading has to stop. */
-static bool report(tk_source *source, const tk_fault *fault, tk_place place, uint64_t count)
+static bool report_seen(tk_source *source, const tk_diagnostic *seen)
 {
+    const tk_fault *fault = seen->fault;
+    tk_place place = seen->place;
     source->read.cut |= fault == TK_FAULT(TRUNCATED);
     source->read.damaged |= fault->level == TRACEKIT_NOTICE_LOST;
     /* A reader warns of what it cannot read, such as a newer version's records. */
@@ -80,16 +82,22 @@ static bool report(tk_source *source, const tk_fault *fault, tk_place place, uin
                    (int)strcspn(fault->cause, ";"), fault->cause, fault->name);
         return false;
     }
-    deliver_once((reader *)source, &(tk_notice){fault->level, fault, fault->name, fault->cause,
-                                                source->name, place, count});
+    const char *message = seen->message ? seen->message : fault->cause;
+    deliver_once((reader *)source, &(tk_notice){fault->level, fault, fault->name, message,
+                                                source->name, place, seen->count});
     return true;
+}
+
+static void report(tk_source *source, const tk_fault *fault, tk_place place, uint64_t count)
+{
+    report_seen(source, &(tk_diagnostic){.fault = fault, .place = place, .count = count});
 }
 
 static void report_diagnostics(tk_source *source, tk_batch *batch)
 {
     for (size_t index = 0; index < batch->diagnostics.count; index++) {
         const tk_diagnostic *seen = &batch->diagnostics.items[index];
-        if (!report(source, seen->fault, seen->place, seen->count)) {
+        if (!report_seen(source, seen)) {
             batch->events.count = TK_MIN(batch->events.count, seen->events_before);
             break;
         }

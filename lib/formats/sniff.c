@@ -38,20 +38,9 @@ static bool has_binary(tk_str bytes)
     return false;
 }
 
-/* A packet is 0x0a and a length, and so can start as JSON does: a line break and a bracket. */
-static bool is_perfetto(tk_str bytes)
-{
-    if (bytes.size < 3 || bytes.data[0] != '\n' || !has_binary(bytes))
-        return false;
-    size_t next = 2 + (size_t)(unsigned char)bytes.data[1];
-    return (bytes.data[1] & 0x80) || next >= bytes.size || bytes.data[next] == '\n';
-}
-
 static const char *name_other(tk_str bytes)
 {
     size_t blanks = tk_json_count_blanks(bytes);
-    if (is_perfetto(bytes))
-        return "a Perfetto protobuf trace; turn it into JSON with Perfetto's 'traceconv json'";
     for (size_t index = 0; index < TK_COUNT(other_formats); index++) {
         size_t offset = other_formats[index].offset ? other_formats[index].offset : blanks;
         if (offset < bytes.size &&
@@ -74,9 +63,7 @@ static tk_bid take_bids(tk_str start, bool is_all, tracekit_format *format)
             *format = each;
         }
     }
-    /* These bytes may yet turn out to be a Perfetto packet. */
-    bool is_open = !is_all && start.size < 8 && start.data[0] == '\n';
-    return is_open ? TK_BID_NEEDS_MORE : best;
+    return best;
 }
 
 /* Takes bids until one is final. `bytes` is what was shown. TRACEKIT_EOF if all is blank. */
@@ -135,7 +122,7 @@ static tracekit_status sniff_after_hole(tk_input *input, const char *name, trace
             return TRACEKIT_OK;
     }
     return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE,
-                      "this is binary data without FXT's magic number, or a trace whose start is "
+                      "this is binary data of no known format, or a trace whose start is "
                       "damaged and whose rest cannot be read");
 }
 
@@ -155,7 +142,7 @@ tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *for
                               : "the compressed data is damaged or ends before any content");
     TK_TRY(status);
     tk_str start = tk_str_of(bytes.data, TK_MIN(bytes.size, (uint32_t)ENOUGH_TO_NAME));
-    if (bid == TK_BID_CERTAIN || (bid == TK_BID_LIKELY && !is_perfetto(start)))
+    if (bid >= TK_BID_LIKELY)
         return TRACEKIT_OK;
     if (start.data[0] == '\0')
         return sniff_after_hole(input, name, format, error);
@@ -169,8 +156,8 @@ tracekit_status tk_sniff(tk_input *input, const char *name, tracekit_format *for
         ((bid == TK_BID_POSSIBLE && !has_binary(start)) || find_remainder(bytes, false, format)))
         return TRACEKIT_OK;
     if (!other)
-        other = has_binary(start) ? "binary data without FXT's magic number"
+        other = has_binary(start) ? "binary data of no known format"
                                   : "text that does not start with '[' or '{'";
     return tk_fail_at(error, TRACEKIT_ERROR_NOT_A_TRACE, name, TK_NOWHERE,
-                      "this is not a Chrome JSON or FXT trace, but %s", other);
+                      "this is not a trace that tracekit reads, but %s", other);
 }

@@ -53,4 +53,7 @@ typedef struct tk_codec {
 extern const tk_codec tk_gzip;
 extern const tk_codec tk_zstd;
 
+/* Only decompresses: a zlib stream or a gzip member, as a format may hold within it. */
+extern const tk_codec tk_zlib;
+
 #endif

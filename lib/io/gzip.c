@@ -8,7 +8,8 @@
 #include "io/crc32.h"
 
 enum {
-    GZIP_WINDOW_BITS = MAX_WBITS + 16, /* the 16 asks zlib for gzip's wrapper */
+    GZIP_WINDOW_BITS = MAX_WBITS + 16,   /* the 16 asks zlib for gzip's wrapper */
+    EITHER_WINDOW_BITS = MAX_WBITS + 32, /* and 32 for that or its own */
     DEFAULT_MEMORY_LEVEL = 8
 };
 
@@ -48,15 +49,36 @@ typedef struct inflater {
     uint64_t last_bytes; /* the last eight that were taken */
 } inflater;
 
+static inflater *new_inflater(int window_bits)
+{
+    inflater *made = calloc(1, sizeof *made);
+    if (made && inflateInit2(&made->stream, window_bits) == Z_OK)
+        return made;
+    free(made);
+    return NULL;
+}
+
 static void *new_decompressor(void)
 {
-    inflater *gzip = calloc(1, sizeof *gzip);
-    if (!gzip || inflateInit2(&gzip->stream, GZIP_WINDOW_BITS) != Z_OK) {
-        free(gzip);
-        return NULL;
-    }
-    inflateValidate(&gzip->stream, 0);
+    inflater *gzip = new_inflater(GZIP_WINDOW_BITS);
+    if (gzip)
+        inflateValidate(&gzip->stream, 0);
     return gzip;
+}
+
+static tk_codec_step step_of(int result)
+{
+    switch (result) {
+    case Z_OK:
+    case Z_BUF_ERROR:
+        return TK_CODEC_MORE;
+    case Z_STREAM_END:
+        return TK_CODEC_DONE;
+    case Z_MEM_ERROR:
+        return TK_CODEC_NO_MEMORY;
+    default:
+        return TK_CODEC_DAMAGED;
+    }
 }
 
 static tk_codec_step end_member(inflater *gzip)
@@ -77,17 +99,21 @@ static tk_codec_step decompress(void *state, tk_str *input, tk_room *room)
     for (size_t back = TK_MIN(offered - input->size, sizeof gzip->last_bytes); back > 0; back--)
         gzip->last_bytes = gzip->last_bytes >> 8 | (uint64_t)(unsigned char)*(input->data - back)
                                                        << 56;
-    switch (result) {
-    case Z_OK:
-    case Z_BUF_ERROR:
-        return TK_CODEC_MORE;
-    case Z_STREAM_END:
-        return end_member(gzip);
-    case Z_MEM_ERROR:
-        return TK_CODEC_NO_MEMORY;
-    default:
-        return TK_CODEC_DAMAGED;
-    }
+    return result == Z_STREAM_END ? end_member(gzip) : step_of(result);
+}
+
+static void *new_zlib_decompressor(void)
+{
+    return new_inflater(EITHER_WINDOW_BITS);
+}
+
+static tk_codec_step decompress_zlib(void *state, tk_str *input, tk_room *room)
+{
+    z_stream *stream = &((inflater *)state)->stream;
+    int result = run(inflate, stream, input, room, Z_NO_FLUSH);
+    if (result == Z_STREAM_END)
+        inflateReset(stream);
+    return step_of(result);
 }
 
 static void free_decompressor(void *state)
@@ -133,4 +159,11 @@ const tk_codec tk_gzip = {
     .new_compressor = new_compressor,
     .compress = compress_some,
     .free_compressor = free_compressor,
+};
+
+const tk_codec tk_zlib = {
+    .name = "zlib",
+    .new_decompressor = new_zlib_decompressor,
+    .decompress = decompress_zlib,
+    .free_decompressor = free_decompressor,
 };

@@ -31,7 +31,7 @@ bool tk_batch_diagnose(tk_batch *batch, const tk_fault *fault, tk_place place)
             return true;
         }
     }
-    return TK_PUSH(batch->diagnostics, (tk_diagnostic){fault, place, 1, batch->events.count});
+    return TK_PUSH(batch->diagnostics, (tk_diagnostic){fault, place, 1, batch->events.count, NULL});
 }
 
 void tk_batch_swap(tk_batch *a, tk_batch *b)

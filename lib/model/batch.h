@@ -23,6 +23,7 @@ typedef struct tk_diagnostic {
     tk_place place;
     uint64_t count;
     size_t events_before;
+    const char *message; /* in the batch, if it can say more than the fault's cause; else NULL */
 } tk_diagnostic;
 
 /*

@@ -137,8 +137,8 @@ static bool same_list(const tk_arg *a, const tk_arg *b, uint32_t count)
 bool tk_event_equal(const tk_event *a, const tk_event *b)
 {
     return a->phase == b->phase &&
-           ((a->flags ^ b->flags) & ~(TK_SORT_FLAGS | TK_MAY_SHARE_ID)) == 0 &&
-           a->time == b->time && (!(a->flags & TK_HAS_DURATION) || a->duration == b->duration) &&
+           ((a->flags ^ b->flags) & ~(TK_SORT_FLAGS | TK_FLOW_FLAGS)) == 0 && a->time == b->time &&
+           (!(a->flags & TK_HAS_DURATION) || a->duration == b->duration) &&
            tk_same_spelling(a->pid, b->pid) && tk_same_spelling(a->tid, b->tid) &&
            tk_str_equal(a->name, b->name) && tk_str_equal(a->category, b->category) &&
            a->arg_count == b->arg_count && same_list(a->args, b->args, a->arg_count) &&

@@ -61,7 +61,15 @@ enum {
     TK_PASSED_OVER = 1 << 10, /* it has no end; the length is up to the end that passed it */
     TK_DISPUTED = 1 << 11,    /* the file's order would give this begin another end */
     TK_YIELDS = 1 << 12,      /* a longer span overlaps this one, and keeps the lane */
-    TK_SORT_FLAGS = TK_MEASURED | TK_PASSED_OVER | TK_DISPUTED | TK_YIELDS
+    TK_SORT_FLAGS = TK_MEASURED | TK_PASSED_OVER | TK_DISPUTED | TK_YIELDS,
+    /*
+     * Of a flow event that stands for an id on a slice: see sort/flow_ids.h. A sort keeps one that
+     * is on a begin or an end beside it, since other spans may start or end at the same time.
+     */
+    TK_MAY_START_FLOW = 1 << 13,
+    TK_FOLLOWS_ITS_BEGIN = 1 << 14,
+    TK_PRECEDES_ITS_END = 1 << 15,
+    TK_FLOW_FLAGS = TK_MAY_SHARE_ID | TK_MAY_START_FLOW | TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END
 };
 
 #define TK_NEVER_ENDS INT64_MAX

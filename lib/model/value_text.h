@@ -1,4 +1,4 @@
-/* The value of an argument or a field as JSON text. */
+/* The value of an argument or a field as JSON text, and back. */
 #ifndef TK_MODEL_VALUE_TEXT_H
 #define TK_MODEL_VALUE_TEXT_H
 
@@ -20,5 +20,11 @@ static inline size_t tk_value_room(const tk_arg *value)
  */
 char *tk_put_value(char *at, const tk_arg *value, size_t *replaced);
 void tk_add_value(tk_buffer *buffer, const tk_arg *value);
+
+/* Sets the type and value for a valid number. One that no type holds whole stays JSON text. */
+void tk_json_read_number(tk_str literal, tk_arg *value);
+
+/* Likewise for any valid, compact text, which stays borrowed. False if there is no memory. */
+bool tk_value_of_json(tk_str json, tk_arg *value, tk_arena *arena);
 
 #endif

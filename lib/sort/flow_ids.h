@@ -2,16 +2,33 @@
  * In FXT an id can serve many flows, one after another or in several processes at once. In the
  * event model, as in JSON, it serves one. So each further flow gets a new id, which only events in
  * time order can tell.
+ *
+ * In protobuf an id does not even say where its flow starts. Its uses come as steps and ends with
+ * TK_MAY_START_FLOW. A step starts a flow if its id has none open; such an end means nothing.
  */
 #ifndef TK_SORT_FLOW_IDS_H
 #define TK_SORT_FLOW_IDS_H
 
 #include "model/batch.h"
+#include "model/options.h"
 #include "timeline/flows.h"
 
-void tk_flow_ids_init(tk_flows *flows);
+/* Start with tk_flow_ids_init. */
+typedef struct tk_flow_ids {
+    tk_flows flows;
+    /* What each id of protobuf stands for now; the newer map first. Most never end. */
+    tk_word_map uses[2];
+    size_t most_uses;
+    uint64_t forgotten; /* open flows that made room for newer ones */
+    uint64_t renamed;
+} tk_flow_ids;
 
-/* For the events that have TK_MAY_SHARE_ID. False if there is no memory. */
-bool tk_separate_flow_ids(tk_flows *flows, tk_batch *batch);
+void tk_flow_ids_init(tk_flow_ids *ids, const tk_options *options);
+
+/* For the events that have either flag. It may remove events. False if there is no memory. */
+bool tk_separate_flow_ids(tk_flow_ids *ids, tk_batch *batch);
+
+/* Leaves them empty and ready for use. */
+void tk_flow_ids_free(tk_flow_ids *ids);
 
 #endif

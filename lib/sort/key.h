@@ -28,7 +28,8 @@ TK_ALWAYS_INLINE tk_sort_key tk_key_of(char phase, unsigned flags, int64_t time,
         uint64_t rank = phase == TRACEKIT_PHASE_MEMBER ? TK_RANK_MEMBER : TK_RANK_UNTIMED;
         return (tk_sort_key){INT64_MIN, rank, position};
     }
-    uint64_t rank = tk_is_begin_or_end(phase) ? TK_RANK_BEGIN_OR_END : TK_RANK_POINT;
+    bool is_at_half = flags & (TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END);
+    uint64_t rank = tk_is_begin_or_end(phase) || is_at_half ? TK_RANK_BEGIN_OR_END : TK_RANK_POINT;
     if (phase == TRACEKIT_PHASE_COMPLETE)
         rank = TK_RANK_BEGIN_OR_END + 1 +
                (flags & TK_HAS_DURATION ? (uint64_t)(INT64_MAX - TK_MAX(duration, 0)) : 0);

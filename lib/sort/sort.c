@@ -43,7 +43,8 @@ typedef struct sort_stage {
     tk_lengths lengths;
     bool has_lengths;
     tk_ties ties;
-    tk_flows flows;
+    tk_flow_ids flows;
+    bool has_warned_of_flows;
     tk_paged_array yields; /* a bool for each span, by its number */
     bool has_yields;
     uint64_t spans;
@@ -125,7 +126,7 @@ static tracekit_status start_giving(sort_stage *sort)
     sort->given = 0;
     sort->spans = 0;
     tk_lengths_rewind(&sort->lengths);
-    tk_flows_free(&sort->flows);
+    tk_flow_ids_free(&sort->flows);
     return tk_merger_start(&sort->merger, &sort->runs, 0, sort->runs.list.count,
                            &sort->source.error);
 }
@@ -206,6 +207,17 @@ static void warn_of_pairing(const sort_stage *sort)
                   sort->lengths.disputed == 1 ? "" : "s");
 }
 
+static void warn_of_flows(sort_stage *sort)
+{
+    const tk_source *source = &sort->source;
+    if (sort->flows.forgotten && !sort->has_warned_of_flows)
+        tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "too-many-open-flows", source->name,
+                  "%llu flows that never ended were forgotten after %zu newer ones, so an arrow "
+                  "is missing wherever one went on later; raise --memory",
+                  (unsigned long long)sort->flows.forgotten, sort->flows.most_uses);
+    sort->has_warned_of_flows = true;
+}
+
 /* The passes that find what no single event tells. */
 static tracekit_status look_ahead(sort_stage *sort, tk_batch *batch)
 {
@@ -265,7 +277,10 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return tk_pull_input(source, batch);
     if (!sort->is_filled)
         TK_TRY(fill(sort, batch));
-    TK_TRY(tk_prefetcher_next(&sort->prefetcher, batch, &source->error));
+    tracekit_status status = tk_prefetcher_next(&sort->prefetcher, batch, &source->error);
+    if (status == TRACEKIT_EOF)
+        warn_of_flows(sort);
+    TK_TRY(status);
     sort->given += batch->events.count;
     return tk_report_progress(&source->options, TRACEKIT_WORK_SORTING, sort->given, sort->added,
                               &source->error);
@@ -286,7 +301,7 @@ static void release(tk_source *source)
     tk_ties_free(&sort->ties);
     tk_lengths_free(&sort->lengths);
     tk_file_order_free(&sort->order);
-    tk_flows_free(&sort->flows);
+    tk_flow_ids_free(&sort->flows);
     tk_paged_array_free(&sort->yields);
     tk_merger_free(&sort->merger);
     tk_runs_free(&sort->runs);
@@ -308,7 +323,7 @@ static tk_source *prepare(sort_stage *sort, unsigned extras)
         extras | (sort->source.options.plain && !(extras & TK_SORT_BY_KEY) ? TK_SORT_LANES : 0);
     tk_file_order_init(&sort->order, TK_MAX(sort->source.options.memory, TK_LEAST_TABLE_MEMORY));
     sort->ties = TK_TIES_INIT;
-    tk_flow_ids_init(&sort->flows);
+    tk_flow_ids_init(&sort->flows, &sort->source.options);
     tk_paged_array_init(&sort->yields, &sort->source.options, &sort->yields_error);
     sort->prefetcher = (tk_prefetcher){
         .produce = produce, .context = sort, .threaded = sort->source.options.jobs > 1};

@@ -58,7 +58,7 @@ static bool keep_places(tk_ties *ties, const tk_event *events, tk_sort_key *keys
 {
     tk_word_map_free(&ties->following);
     for (size_t index = count; index--;) {
-        size_t at = ties->places.items[index];
+        size_t at = ties->places.items[index].leader;
         if (events[at].phase == TRACEKIT_PHASE_COMPLETE)
             continue;
         bool is_last;
@@ -84,7 +84,7 @@ static bool keep_places(tk_ties *ties, const tk_event *events, tk_sort_key *keys
 static bool order_places(tk_ties *ties, tk_batch *batch)
 {
     size_t count = ties->places.count;
-    size_t *places = ties->places.items;
+    const tk_tied *places = ties->places.items;
     tk_event *events = batch->events.items;
     if (count < 2)
         return true;
@@ -94,7 +94,7 @@ static bool order_places(tk_ties *ties, tk_batch *batch)
     bool in_order = true;
     bool some_keep_places = false;
     for (size_t index = 0; index < count; index++) {
-        keys[index] = key_of(ties, events, places[index], index);
+        keys[index] = key_of(ties, events, places[index].leader, index);
         in_order &= index == 0 || tk_key_precedes(&keys[index - 1], &keys[index]);
         some_keep_places |= keys[index].time == 0 && keys[index].rank == UINT64_MAX;
     }
@@ -104,14 +104,14 @@ static bool order_places(tk_ties *ties, tk_batch *batch)
         return false;
     tk_sort_keys(keys, count, keys + count);
     for (size_t index = 0; index < count; index++) {
-        size_t from = places[keys[index].position];
+        size_t from = places[keys[index].position].at;
         ties->events.items[index] = events[from];
         keys[index].rank = batch->keys.count ? batch->keys.items[from] : 0;
     }
     for (size_t index = 0; index < count; index++) {
-        events[places[index]] = ties->events.items[index];
+        events[places[index].at] = ties->events.items[index];
         if (batch->keys.count)
-            batch->keys.items[places[index]] = keys[index].rank;
+            batch->keys.items[places[index].at] = keys[index].rank;
     }
     return true;
 }
@@ -123,9 +123,19 @@ static bool order_roles(tk_ties *ties, tk_batch *batch, size_t first, size_t end
     if (!TK_RESERVE(ties->places, end - first))
         return false;
     for (size_t at = first; at < end; at++) {
-        tk_role role = tk_role_of(&batch->events.items[at]);
-        if (role >= least && role <= most)
-            ties->places.items[ties->places.count++] = at;
+        const tk_event *events = batch->events.items;
+        tk_role role = tk_role_of(&events[at]);
+        if (role < least || role > most)
+            continue;
+        size_t from = at;
+        size_t to = at + 1;
+        while (role == TK_ROLE_END && from > first &&
+               (events[from - 1].flags & TK_PRECEDES_ITS_END))
+            from--;
+        while (role == TK_ROLE_BEGIN && to < end && (events[to].flags & TK_FOLLOWS_ITS_BEGIN))
+            to++;
+        for (; from < to; from++)
+            ties->places.items[ties->places.count++] = (tk_tied){from, at};
     }
     return order_places(ties, batch);
 }

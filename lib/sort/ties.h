@@ -26,6 +26,12 @@ typedef struct tk_following {
     tk_sort_key empty;
 } tk_following;
 
+/* An event's index in the batch, and that of the half which it moves with, or its own again. */
+typedef struct tk_tied {
+    size_t at;
+    size_t leader;
+} tk_tied;
+
 /* Start with TK_TIES_INIT. */
 typedef struct tk_ties {
     tk_word_map children_first; /* by tk_thread_hash */
@@ -35,7 +41,7 @@ typedef struct tk_ties {
     tk_word_map following;
     TK_ARRAY(tk_sort_key) keys;
     TK_ARRAY(tk_event) events;
-    TK_ARRAY(size_t) places;
+    TK_ARRAY(tk_tied) places;
 } tk_ties;
 
 #define TK_TIES_INIT                                                                               \

@@ -22,7 +22,7 @@ typedef struct tk_file_order {
     bool needs_lengths; /* some thread's spans cannot be nested without */
     bool needs_pairing; /* time order may pair begins otherwise than the file does */
     bool needs_async_pairing;
-    bool has_shared_ids; /* see TK_MAY_SHARE_ID */
+    bool has_shared_ids; /* see sort/flow_ids.h */
     struct tk_last_async {
         uint64_t id;
         int64_t time;

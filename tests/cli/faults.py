@@ -6,6 +6,7 @@ import struct
 import zlib
 
 from harness import CommandTest, span
+from protobuf_faults import PERFETTO_FAULTS
 from v8 import cpuprofile
 
 
@@ -117,6 +118,7 @@ PROFILE = cpuprofile(["a", "a;b", "a"])
 NINJA_LOG = "# ninja log v5\n0\t9\t0\ta\tff\n"
 
 READING_FAULTS = {
+    **PERFETTO_FAULTS,
     "unreadable": ("", f"[{A}]"),
     "truncated": (f'{{"traceEvents":[{A},', f"[{A},"),
     "compression-damaged": (ZIPPED[:-8] + bytes(4) + ZIPPED[-4:], ZIPPED),

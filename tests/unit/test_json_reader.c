@@ -250,7 +250,7 @@ UNIT_TEST(other_formats_are_named)
                  {TK_STR_INIT("[1,2]"), "other JSON"},
                  {TK_STR_INIT("{\"traceEvents\":5}"), "not an array"},
                  {TK_STR_INIT("<!DOCTYPE html>\n[]"), "HTML"},
-                 {TK_STR_INIT("\n\3\10\1\2\n\0"), "protobuf"},
+                 {TK_STR_INIT("\n\3\10\1\2\n\0"), "binary data"},
                  {TK_STR_INIT("PK\3\4...."), "zip"}};
     for (size_t index = 0; index < TK_COUNT(cases); index++)
         check_refusal(cases[index].input, NULL, TRACEKIT_ERROR_NOT_A_TRACE, cases[index].name);

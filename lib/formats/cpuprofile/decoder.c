@@ -83,7 +83,7 @@ static bool diagnose(tk_batch *batch, const tk_fault *fault, uint64_t count)
 {
     if (count == 0)
         return true;
-    return TK_PUSH(batch->diagnostics, (tk_diagnostic){fault, TK_NOWHERE, count, 0});
+    return TK_PUSH(batch->diagnostics, (tk_diagnostic){fault, TK_NOWHERE, count, 0, NULL});
 }
 
 static tracekit_status refuse(profile_decoder *self, const char *why, tk_error *error)

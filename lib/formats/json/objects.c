@@ -126,7 +126,7 @@ bool tk_json_accept_separators(tk_json_reading *reading, bool commas, const tk_b
         return reading->lacks_brackets;
     tk_batch *batch = reading->batch;
     tk_diagnostic all = {TK_JSON_FAULT(MISSING_COMMA), tk_event_place(events->events.items),
-                         events->events.count, batch == events ? 0 : batch->events.count};
+                         events->events.count, batch == events ? 0 : batch->events.count, NULL};
     if (!TK_PUSH(batch->diagnostics, all))
         tk_fail_memory(reading->error);
     return true;

@@ -1,38 +1,9 @@
 #include "formats/json/values.h"
 
-#include <math.h>
-
 #include "base/base64.h"
 #include "base/json_text.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
-
-static bool is_integer_literal(tk_str literal)
-{
-    for (size_t at = 1; at < literal.size; at++) {
-        if (!tk_is_digit(literal.data[at]))
-            return false;
-    }
-    return true;
-}
-
-void tk_json_read_number(tk_str literal, tk_arg *value)
-{
-    if (tk_parse_int(literal, &value->integer)) {
-        value->type = TRACEKIT_TYPE_INT;
-    } else if (tk_parse_uint(literal, &value->word)) {
-        value->type = TRACEKIT_TYPE_UINT;
-    } else {
-        tk_parse_double(literal, &value->real);
-        double magnitude = fabs(value->real);
-        /* Between these a literal may be an exact integer that the double is not. */
-        bool may_round =
-            magnitude >= 0x1p53 && (magnitude <= 0x1p64 || is_integer_literal(literal));
-        value->type = may_round || isinf(magnitude) ? TRACEKIT_TYPE_JSON : TRACEKIT_TYPE_DOUBLE;
-        if (value->type == TRACEKIT_TYPE_JSON)
-            value->text = literal;
-    }
-}
 
 bool tk_json_is_known_key(tk_str key)
 {

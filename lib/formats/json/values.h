@@ -6,8 +6,8 @@
 
 #include <tracekit/options.h>
 
-#include "model/event.h"
 #include "model/phase.h"
+#include "model/value_text.h"
 
 /* The field that names the arguments whose type JSON lacks. */
 #define TK_JSON_TYPES_FIELD "fxt_types"
@@ -15,9 +15,6 @@
 /* The metadata event whose arguments are top-level members, where there is no object for them. */
 #define TK_JSON_MEMBERS_EVENT "tracekit_members"
 #define TK_JSON_MEMBERS_START "{\"ph\":\"M\",\"name\":\"" TK_JSON_MEMBERS_EVENT "\",\"args\":"
-
-/* Sets the type and value for a valid number. One that no type holds whole stays JSON text. */
-void tk_json_read_number(tk_str literal, tk_arg *value);
 
 /* Whether the key means something to the model. */
 bool tk_json_is_known_key(tk_str key);

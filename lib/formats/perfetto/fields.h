@@ -38,6 +38,7 @@ enum {
     TK_PB_PACKET_TRACK_EVENT = 11,
     TK_PB_PACKET_INTERNED_DATA = 12,
     TK_PB_PACKET_SEQUENCE_FLAGS = 13,
+    TK_PB_PACKET_TRACE_CONFIG = 33,
     TK_PB_PACKET_SYNC_MARKER = 36,
     TK_PB_PACKET_STATE_CLEARED = 41,
     TK_PB_PACKET_PREVIOUS_DROPPED = 42,
@@ -284,6 +285,77 @@ enum {
     TK_PB_ANNOTATION_MESSAGE = 14,
     TK_PB_ANNOTATION_TYPE_NAME = 16,
     TK_PB_ANNOTATION_STRING_IID = 17
+};
+
+/* The older NestedValue of an annotation, and the values of its kind */
+enum {
+    TK_PB_NESTED_KIND = 1,
+    TK_PB_NESTED_KEYS = 2,
+    TK_PB_NESTED_VALUES = 3,
+    TK_PB_NESTED_ITEMS = 4,
+    TK_PB_NESTED_INT = 5,
+    TK_PB_NESTED_DOUBLE = 6,
+    TK_PB_NESTED_BOOL = 7,
+    TK_PB_NESTED_STRING = 8,
+
+    TK_PB_NESTED_IS_DICTIONARY = 1,
+    TK_PB_NESTED_IS_ARRAY = 2
+};
+
+/* TaskExecution and ChromeHistogramSample */
+enum {
+    TK_PB_TASK_POSTED_FROM = 1,
+    TK_PB_HISTOGRAM_NAME = 2
+};
+
+/* ProcessTree, and a process or a thread in it */
+enum {
+    TK_PB_TREE_PROCESSES = 1,
+    TK_PB_TREE_THREADS = 2,
+
+    TK_PB_TREE_ID = 1,
+    TK_PB_TREE_PROCESS_CMDLINE = 3,
+    TK_PB_TREE_THREAD_NAME = 2,
+    TK_PB_TREE_THREAD_PID = 3
+};
+
+/* ChromeEventBundle and TraceAttributes, and their entries */
+enum {
+    TK_PB_CHROME_EVENTS_METADATA = 2,
+    TK_PB_ATTRIBUTES_ENTRIES = 1,
+
+    TK_PB_METADATA_KEY = 1,
+    TK_PB_CHROME_METADATA_STRING = 2,
+    TK_PB_CHROME_METADATA_BOOL = 3,
+    TK_PB_CHROME_METADATA_INT = 4,
+    TK_PB_CHROME_METADATA_JSON = 5,
+    TK_PB_ATTRIBUTE_INT = 2,
+    TK_PB_ATTRIBUTE_STRING = 3
+};
+
+/* PerfSample and StreamingProfilePacket */
+enum {
+    TK_PB_PERF_CPU = 1,
+    TK_PB_PERF_PID = 2,
+    TK_PB_PERF_TID = 3,
+    TK_PB_PERF_CALLSTACK = 4,
+    TK_PB_PERF_RECORDS_LOST = 17,
+
+    TK_PB_PROFILE_CALLSTACKS = 1,
+    TK_PB_PROFILE_STEPS_US = 2
+};
+
+/* The interned Callstack, Frame and Mapping, and a track event's own Callstack and Frame */
+enum {
+    TK_PB_CALLSTACK_FRAMES = 2,
+    TK_PB_FRAME_FUNCTION = 2,
+    TK_PB_FRAME_MAPPING = 3,
+    TK_PB_FRAME_OFFSET = 4,
+    TK_PB_MAPPING_PATH = 7,
+
+    TK_PB_INLINE_STACK_FRAMES = 1,
+    TK_PB_INLINE_FRAME_FUNCTION = 1,
+    TK_PB_INLINE_FRAME_FILE = 2
 };
 
 #endif

@@ -1,5 +1,9 @@
 /* The row of Perfetto's protobuf in the table of formats. */
+#include "formats/perfetto/decoder.h"
+#include "formats/perfetto/faults.h"
 #include "formats/table.h"
+
+const tk_fault tk_pb_faults[] = {TK_PB_FAULTS(TK_FAULT_ROW)};
 
 static const tk_viewer viewer = {
     .keeps_tie_order = true,
@@ -10,6 +14,12 @@ const tk_format tk_perfetto_format = {
     .title = "Perfetto protobuf",
     .suffixes = {".pftrace", ".perfetto-trace"},
     .is_binary = true,
+    .bid = tk_pb_bid,
+    .is_remainder = tk_pb_is_remainder,
+    .open_decoder = tk_pb_decoder_open,
     .written_as = TRACEKIT_FORMAT_FXT,
+    .faults = tk_pb_faults,
+    .fault_count = TK_PB_FAULT_COUNT,
+    .invalid_utf8 = TK_PB_FAULT(INVALID_UTF8),
     .viewer = &viewer,
 };

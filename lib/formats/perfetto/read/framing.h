@@ -1,0 +1,69 @@
+/* Cutting a stream into packets, compressed ones too, and finding them again after damage. */
+#ifndef TK_FORMATS_PERFETTO_READ_FRAMING_H
+#define TK_FORMATS_PERFETTO_READ_FRAMING_H
+
+#include "formats/perfetto/read/recognize.h"
+#include "formats/perfetto/read/stream.h"
+#include "io/codec.h"
+#include "model/fault.h"
+
+typedef enum tk_pb_frame {
+    TK_PB_GOT_PACKET,
+    TK_PB_GOT_OTHER_FIELD, /* a top-level field that is not a packet has been skipped */
+    TK_PB_GOT_FAULT,       /* see `fault` */
+    TK_PB_WOULD_WAIT,      /* it would have to wait for the producer */
+    TK_PB_GOT_END          /* or an error */
+} tk_pb_frame;
+
+typedef struct tk_pb_window {
+    tk_buffer bytes;
+    size_t at;
+    bool has_ended;
+} tk_pb_window;
+
+/* Set the first three members, and zero the rest. */
+typedef struct tk_pb_framer {
+    tk_pb_stream *stream;
+    const char *name;
+    tk_error *error;
+
+    tk_pb_window file;
+    uint64_t offset; /* of the window's first byte */
+    size_t start;    /* in the window: the last frame, or the compressed packet that holds it */
+    bool is_lost;    /* packets must be searched for */
+    const tk_fault *fault;
+
+    /* The compressed packet that is being read. Its bytes stay in `file` meanwhile. */
+    const tk_codec *codec; /* NULL if there is none */
+    tk_str compressed;
+    bool is_cut;
+    tk_pb_window inflated;
+    const tk_codec *last_codec;
+    void *decompressor; /* of `last_codec`, or NULL */
+    bool mixes_codecs;
+} tk_pb_framer;
+
+/* `packet` is its content, which lasts until the next call. */
+tk_pb_frame tk_pb_next_frame(tk_pb_framer *framer, bool may_wait, tk_str *packet);
+
+static inline uint64_t tk_pb_frame_offset(const tk_pb_framer *framer)
+{
+    return framer->offset + framer->start;
+}
+
+/* The last packet has proved to be broken, so its length is in doubt too. Returns the fault. */
+const tk_fault *tk_pb_reject_packet(tk_pb_framer *framer);
+
+/* If this field of the last packet holds compressed packets, those come next. */
+bool tk_pb_unpack(tk_pb_framer *framer, tk_pb_field field);
+
+/* Decompresses until the input is used up, or `output` has enough. */
+tk_codec_step tk_pb_inflate(const tk_codec *codec, void *state, tk_str *input, tk_buffer *output,
+                            size_t enough);
+
+/* Makes a framer that starts again at the other's last frame. False if there is no memory. */
+bool tk_pb_fork_framer(const tk_pb_framer *framer, tk_pb_framer *fork);
+
+void tk_pb_framer_free(tk_pb_framer *framer);
+
+#endif

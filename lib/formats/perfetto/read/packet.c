@@ -1,0 +1,142 @@
+/* Parsing a packet, and handing it to the code for its payload. */
+#include "formats/perfetto/read/metadata.h"
+#include "formats/perfetto/read/samples.h"
+#include "formats/perfetto/read/sequences.h"
+#include "formats/perfetto/read/track_event.h"
+#include "formats/perfetto/read/tracks.h"
+
+bool tk_pb_parse_packet(tk_str bytes, tk_pb_packet *packet)
+{
+    /* The halves keep compilers from using a slow string store. */
+    memset(packet, 0, sizeof *packet / 2);
+    memset((char *)packet + sizeof *packet / 2, 0, sizeof *packet / 2);
+    packet->bytes = bytes;
+    tk_pb_cursor fields = tk_pb_open(bytes);
+    for (tk_pb_field field; tk_pb_next(&fields, &field);) {
+        switch (field.tag) {
+        case TK_PB_VARINT(TK_PB_PACKET_TIMESTAMP):
+            packet->timestamp = field.value;
+            packet->has_timestamp = true;
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_SEQUENCE_ID):
+            packet->sequence_id = (uint32_t)field.value;
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_SEQUENCE_FLAGS):
+            packet->flags |= (uint32_t)field.value;
+            break;
+        case TK_PB_BYTES(TK_PB_PACKET_TRACK_EVENT):
+            packet->payload = field;
+            break;
+        case TK_PB_BYTES(TK_PB_PACKET_INTERNED_DATA):
+            packet->interned = tk_pb_bytes(field);
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_CLOCK_ID):
+            packet->clock_id = (uint32_t)field.value;
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_STATE_CLEARED):
+            packet->flags |= field.value ? TK_PB_SEQUENCE_CLEARED : 0;
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_PREVIOUS_DROPPED):
+            packet->follows_loss = field.value;
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_FIRST_ON_SEQUENCE):
+            packet->is_first = field.value;
+            break;
+        case TK_PB_VARINT(TK_PB_PACKET_MACHINE_ID):
+            packet->machine_id = (uint32_t)field.value;
+            break;
+        case TK_PB_BYTES(TK_PB_PACKET_DEFAULTS):
+            packet->defaults = tk_pb_bytes(field);
+            break;
+        case TK_PB_BYTES(TK_PB_PACKET_CLOCK_SNAPSHOT):
+            packet->snapshot = tk_pb_bytes(field);
+            break;
+        case TK_PB_BYTES(TK_PB_PACKET_TRACK_DESCRIPTOR):
+            packet->track_descriptor = tk_pb_bytes(field);
+            break;
+        case TK_PB_BYTES(TK_PB_PACKET_PRIVATE):
+            packet->private_data = tk_pb_bytes(field);
+            break;
+        default:
+            /* Perfetto's own payloads have lower numbers than what others put beside them. */
+            if (tk_pb_wire_type_of(field) == TK_PB_WIRE_BYTES &&
+                (!packet->payload.tag || field.tag < packet->payload.tag))
+                packet->payload = field;
+        }
+    }
+    return tk_pb_at_end(fields);
+}
+
+static void read_compressed(tk_pb_reading *reading, const tk_pb_packet *packet)
+{
+    tk_pb_framer *framer = &reading->framer;
+    bool has_mixed = framer->mixes_codecs;
+    if (!tk_pb_unpack(framer, packet->payload))
+        tk_pb_count_unread(reading, tk_pb_number(packet->payload));
+    if (framer->mixes_codecs && !has_mixed)
+        tk_pb_diagnose(reading, TK_PB_FAULT(MIXED_COMPRESSION));
+}
+
+TK_ALWAYS_INLINE void read_payload(tk_pb_reading *reading, const tk_pb_packet *packet)
+{
+    switch (tk_pb_number(packet->payload)) {
+    case 0:
+        break;
+    case TK_PB_PACKET_TRACK_EVENT:
+        tk_pb_read_track_event(reading, packet);
+        break;
+    case TK_PB_PACKET_COMPRESSED_DEFLATE:
+    case TK_PB_PACKET_COMPRESSED_ZSTD:
+        read_compressed(reading, packet);
+        break;
+    case TK_PB_PACKET_PROCESS_DESCRIPTOR:
+    case TK_PB_PACKET_THREAD_DESCRIPTOR:
+        tk_pb_read_old_descriptor(reading, packet);
+        break;
+    case TK_PB_PACKET_PROCESS_TREE:
+        tk_pb_read_process_tree(reading, packet);
+        break;
+    case TK_PB_PACKET_EXTENSION_DESCRIPTOR:
+        tk_pb_read_extensions(reading, tk_pb_bytes(packet->payload));
+        break;
+    case TK_PB_PACKET_CHROME_EVENTS:
+        tk_pb_read_chrome_events(reading, tk_pb_bytes(packet->payload));
+        break;
+    case TK_PB_PACKET_TRACE_ATTRIBUTES:
+        tk_pb_read_attributes(reading, tk_pb_bytes(packet->payload));
+        break;
+    case TK_PB_PACKET_PERF_SAMPLE:
+        tk_pb_read_perf_sample(reading, packet);
+        break;
+    case TK_PB_PACKET_STREAMING_PROFILE:
+        tk_pb_read_streaming_profile(reading, packet);
+        break;
+    default:
+        tk_pb_count_unread(reading, tk_pb_number(packet->payload));
+    }
+}
+
+static TK_NEVER_INLINE void report_flaw(tk_pb_reading *reading, const tk_pb_packet *packet)
+{
+    bool is_lost = tk_pb_is_lost(reading, packet->sequence);
+    tk_pb_diagnose(reading, reading->is_broken ? TK_PB_FAULT(BROKEN_PACKET)
+                            : is_lost          ? TK_PB_FAULT(LOST_DEFINITION)
+                                               : TK_PB_FAULT(UNDEFINED_ID));
+    reading->is_broken = reading->lacks_value = false;
+}
+
+void tk_pb_read_packet(tk_pb_reading *reading, tk_pb_packet *packet)
+{
+    bool has_state = tk_pb_enter_sequence(reading, packet);
+    if (TK_UNLIKELY(reading->error->status))
+        return;
+    /* A descriptor holds for the whole file, whatever its sequence has lost. */
+    if (TK_UNLIKELY(packet->track_descriptor.data))
+        tk_pb_read_track_descriptor(reading, packet);
+    if (TK_LIKELY(has_state))
+        read_payload(reading, packet);
+    else if (packet->payload.tag)
+        tk_pb_report_no_state(reading, packet->sequence);
+    if (TK_UNLIKELY(reading->is_broken || reading->lacks_value))
+        report_flaw(reading, packet);
+}

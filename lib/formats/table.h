@@ -43,7 +43,7 @@ typedef struct tk_format {
     tracekit_status (*open_decoder)(tk_input *input, const char *name, const tk_options *options,
                                     tk_decoder **decoder, tk_error *error);
     /* Whether the unread input proves that it is sorted. May be NULL. */
-    tracekit_status (*is_sealed)(const tk_input *input, const tk_options *options, bool *is_sealed,
+    tracekit_status (*is_sealed)(tk_input *input, const tk_options *options, bool *is_sealed,
                                  tk_error *error);
 
     /*

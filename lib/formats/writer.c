@@ -187,7 +187,7 @@ static tracekit_status open_output(tracekit_writer *writer, const tk_destination
         .level = options->level,
         .atomic = options->atomicity == TK_ATOMIC ||
                   (options->atomicity == TK_ATOMIC_IF_SORTED && !options->keep_order),
-        .background = options->jobs > 1};
+        .jobs = options->jobs};
     return tk_output_open(destination, writer->name, settings, &writer->output, &writer->error);
 }
 

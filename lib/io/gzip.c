@@ -10,7 +10,9 @@
 enum {
     GZIP_WINDOW_BITS = MAX_WBITS + 16,   /* the 16 asks zlib for gzip's wrapper */
     EITHER_WINDOW_BITS = MAX_WBITS + 32, /* and 32 for that or its own */
-    DEFAULT_MEMORY_LEVEL = 8
+    DEFAULT_MEMORY_LEVEL = 8,
+    TRAILER_SIZE = 8,
+    FLUSH_SIZE = 16 /* what a flush may add to deflateBound */
 };
 
 static bool may_start(tk_str bytes)
@@ -122,22 +124,66 @@ static void free_decompressor(void *state)
     free(state);
 }
 
-static void *new_compressor(int level)
+/* A block and its state take less than 1 MiB at any level. */
+static size_t most_blocks(int level)
+{
+    (void)level;
+    return SIZE_MAX;
+}
+
+static z_stream *new_compressor(int level)
 {
     z_stream *stream = calloc(1, sizeof *stream);
     if (stream && deflateInit2(stream, level ? level : Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-                               GZIP_WINDOW_BITS, DEFAULT_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
+                               -MAX_WBITS, DEFAULT_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
         return stream;
     free(stream);
     return NULL;
 }
 
-static tk_codec_step compress_some(void *state, tk_str *input, tk_room *room, tk_codec_goal goal)
+static bool start_block(tk_block *block)
 {
-    static const int flushes[] = {
-        [TK_CODEC_TAKE] = Z_NO_FLUSH, [TK_CODEC_FLUSH] = Z_SYNC_FLUSH, [TK_CODEC_END] = Z_FINISH};
-    int result = run(deflate, state, input, room, flushes[goal]);
-    return result == Z_STREAM_END || room->used < room->size ? TK_CODEC_DONE : TK_CODEC_MORE;
+    block->state = block->state ? block->state : new_compressor(block->level);
+    if (!block->state)
+        return false;
+    block->crc = 0;
+    deflateReset(block->state);
+    if (block->is_first) /* deflate, no name, no time, from Unix */
+        tk_buffer_add_str(&block->stored, TK_STR("\x1f\x8b\x08\0\0\0\0\0\0\x03"));
+    else
+        deflateSetDictionary(block->state, (const Bytef *)block->bytes.data, (uInt)block->start);
+    return true;
+}
+
+/* A flush ends on a whole byte, so the blocks join into one deflate stream. */
+static bool compress_block(tk_block *block)
+{
+    if (block->done == block->start && !start_block(block))
+        return false;
+    tk_str bytes = tk_buffer_str(&block->bytes);
+    bytes = tk_str_of(bytes.data + block->done, bytes.size - block->done);
+    block->crc = tk_crc32(block->crc, bytes.data, bytes.size);
+    tk_room room = {.size = deflateBound(block->state, bytes.size) + FLUSH_SIZE};
+    room.data = tk_buffer_room(&block->stored, room.size);
+    if (block->stored.failed)
+        return false;
+    run(deflate, block->state, &bytes, &room,
+        block->goal == TK_CODEC_END ? Z_FINISH : Z_SYNC_FLUSH);
+    block->stored.size += room.used;
+    return room.used < room.size;
+}
+
+/* The checksum of all bytes, and the low half of their count. */
+static void add_to_trailer(tk_buffer *trailer, const tk_block *block)
+{
+    if (block->is_first)
+        tk_buffer_add(trailer, (char[TRAILER_SIZE]){0}, TRAILER_SIZE);
+    if (trailer->failed)
+        return;
+    uint32_t size = (uint32_t)(block->bytes.size - block->start);
+    char *at =
+        tk_put32(trailer->data, tk_crc32_combine(tk_load32(trailer->data), block->crc, size));
+    tk_put32(at, tk_load32(at) + size);
 }
 
 static void free_compressor(void *state)
@@ -156,8 +202,11 @@ const tk_codec tk_gzip = {
     .new_decompressor = new_decompressor,
     .decompress = decompress,
     .free_decompressor = free_decompressor,
-    .new_compressor = new_compressor,
-    .compress = compress_some,
+    .block_size = TK_KIB(256),
+    .history_size = 1 << MAX_WBITS,
+    .most_blocks = most_blocks,
+    .compress = compress_block,
+    .add_to_trailer = add_to_trailer,
     .free_compressor = free_compressor,
 };
 

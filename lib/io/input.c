@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "io/decompressor.h"
+#include "io/range.h"
 #include "io/raw_input.h"
 #include "io/utf16.h"
 
@@ -26,6 +27,9 @@ struct tk_input {
     size_t depth; /* the decompressors in use */
     bool lost_start;
     uint64_t leading_zeros;
+    bool sought_table;
+    tk_seek_table table;
+    tk_range range; /* if it is open, the only layer */
 };
 
 static void add_decompressor(tk_input *input)
@@ -129,22 +133,56 @@ bool tk_input_is_seekable(const tk_input *input)
 
 tracekit_status tk_input_rewind(tk_input *input, tk_error *error)
 {
+    if (input->range.raw) {
+        tk_range_rewind(&input->range);
+        return TRACEKIT_OK;
+    }
     TK_TRY(tk_raw_input_rewind(&input->raw, error));
     remove_layers(input);
     return add_layers(input, error);
 }
 
-uint64_t tk_input_plain_size(const tk_input *input)
+static uint64_t decoded_size(const tk_input *input)
 {
-    return input->top == &input->raw.layer && !input->marked && !input->lost_start
-               ? input->raw.total
-               : 0;
+    return input->table.starts ? input->table.starts[input->table.count].plain : input->raw.total;
 }
 
-tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
-                                 tk_error *error)
+tracekit_status tk_input_plain_size(tk_input *input, uint64_t *size, tk_error *error)
 {
-    return tk_raw_input_read_at(&input->raw, offset, buffer, size, error);
+    *size = 0;
+    if (input->marked || input->lost_start || input->depth > 1)
+        return TRACEKIT_OK;
+    if (input->compression == TRACEKIT_COMPRESSION_ZSTD && !input->sought_table) {
+        TK_TRY(tk_seek_table_read(&input->raw, &input->table, error));
+        input->sought_table = true;
+    }
+    if (input->depth == 0 || input->table.starts)
+        *size = decoded_size(input);
+    return TRACEKIT_OK;
+}
+
+tracekit_status tk_input_open_range(const tk_input *whole, uint64_t offset, uint64_t size,
+                                    tk_input **range, tk_error *error)
+{
+    tk_input *input = *range = calloc(1, sizeof *input);
+    if (!input)
+        return tk_fail_memory(error);
+    uint64_t start = TK_MIN(offset, decoded_size(whole));
+    uint64_t end = start + TK_MIN(size, decoded_size(whole) - start);
+    tk_range_open(&input->range, &whole->raw, &whole->table, start, end);
+    input->top = &input->range.layer;
+    input->raw.seekable = true;
+    input->compression =
+        whole->table.starts ? TRACEKIT_COMPRESSION_ZSTD : TRACEKIT_COMPRESSION_NONE;
+    return TRACEKIT_OK;
+}
+
+uint64_t tk_input_stored_offset(const tk_input *input, uint64_t offset)
+{
+    const tk_seek_table *table = &input->table;
+    if (offset >= decoded_size(input))
+        return input->raw.total;
+    return table->starts ? table->starts[tk_seek_table_find(table, offset)].stored : offset;
 }
 
 const struct stat *tk_input_file(const tk_input *input)
@@ -168,7 +206,7 @@ tk_ending tk_input_ending(const tk_input *input)
         if (input->decompressors[depth].ending != TK_ENDED_WHOLE)
             return input->decompressors[depth].ending;
     }
-    return TK_ENDED_WHOLE;
+    return input->range.ending;
 }
 
 bool tk_input_resume(tk_input *input)
@@ -177,7 +215,7 @@ bool tk_input_resume(tk_input *input)
     while (above > 0 && input->decompressors[above - 1].ending != TK_ENDED_AT_GAP)
         above--;
     if (above == 0)
-        return false;
+        return tk_range_resume(&input->range);
     tk_decompressor_resume(&input->decompressors[above - 1]);
     for (; above < input->depth; above++)
         tk_decompressor_search(&input->decompressors[above]);
@@ -224,6 +262,8 @@ void tk_input_close(tk_input *input)
     if (!input)
         return;
     remove_layers(input);
+    tk_range_close(&input->range);
+    free(input->table.starts);
     tk_raw_input_close(&input->raw);
     free(input);
 }

@@ -52,12 +52,22 @@ tracekit_status tk_input_peek(tk_input *input, size_t size, tk_str *bytes, tk_er
 bool tk_input_is_seekable(const tk_input *input);
 tracekit_status tk_input_rewind(tk_input *input, tk_error *error);
 
-/* The size of an input that is seekable and stored as it is read; else 0. */
-uint64_t tk_input_plain_size(const tk_input *input);
+/*
+ * The size of the decoded bytes if they can be read at random, else 0. They can in a seekable input
+ * that is plain, or is zstd with a seek table for all of it, which the first call reads.
+ */
+tracekit_status tk_input_plain_size(tk_input *input, uint64_t *size, tk_error *error);
 
-/* Reads bytes within that size, and leaves the place of other reads as it is. */
-tracekit_status tk_input_read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
-                                 tk_error *error);
+/*
+ * Once that has given a size: a further input that gives just these decoded bytes, or as many as
+ * lie within the size. Any threads may open and read ranges at once, while `whole` is open. A wrong
+ * seek table shows as damage. After a gap, the range goes on at the start of the next frame.
+ */
+tracekit_status tk_input_open_range(const tk_input *whole, uint64_t offset, uint64_t size,
+                                    tk_input **range, tk_error *error);
+
+/* Likewise: how many stored bytes lie before a decoded offset, or before its frame. */
+uint64_t tk_input_stored_offset(const tk_input *input, uint64_t offset);
 
 /* The file or pipe as it was when opened; all zeros for memory or a callback. */
 const struct stat *tk_input_file(const tk_input *input);

@@ -2,30 +2,46 @@
 
 #include <stdlib.h>
 
-#include "io/background.h"
+#include "base/workers.h"
 #include "io/compressor.h"
 #include "io/raw_output.h"
 
 /* Below this size, waking a thread costs more than it saves. */
 #define WORTH_A_THREAD TK_KIB(32)
 
+/* Plain bytes that a thread writes while the caller makes the next. */
+typedef struct write_job {
+    tk_job job;
+    tk_raw_output *raw;
+    tk_buffer bytes;
+    tk_error error;
+} write_job;
+
 struct tk_output {
     tk_raw_output raw;
     tk_compressor *compressor;
-    tk_background *background;
-    bool may_start_thread;
+    tk_workers workers;
+    write_job writing;
 };
+
+static void run_write(tk_job *job)
+{
+    write_job *writing = (write_job *)job;
+    tk_raw_output_write(writing->raw, writing->bytes.data, writing->bytes.size, &writing->error);
+}
 
 static tracekit_status set_up(tk_output *output, const tk_destination *destination,
                               const char *name, tk_output_settings settings, tk_error *error)
 {
+    bool has_callback = !destination->path && destination->write;
+    tk_workers_init(&output->workers, settings.jobs > 1 && !has_callback);
+    output->writing = (write_job){.job.run = run_write, .raw = &output->raw};
     if (settings.compression != TRACEKIT_COMPRESSION_NONE) {
         const tk_codec *codec = settings.compression == tk_gzip.compression ? &tk_gzip : &tk_zstd;
-        TK_TRY(tk_compressor_new(codec, settings.level, &output->raw, &output->compressor, error));
+        TK_TRY(tk_compressor_new(codec, settings.level, settings.jobs, &output->raw,
+                                 &output->compressor, error));
     }
-    TK_TRY(tk_raw_output_open(&output->raw, destination, name, settings.atomic, error));
-    output->may_start_thread = settings.background && !output->raw.destination.write;
-    return TRACEKIT_OK;
+    return tk_raw_output_open(&output->raw, destination, name, settings.atomic, error);
 }
 
 tracekit_status tk_output_open(const tk_destination *destination, const char *name,
@@ -43,45 +59,44 @@ tracekit_status tk_output_open(const tk_destination *destination, const char *na
     return status;
 }
 
-static tracekit_status pass_on(void *context, const tk_buffer *bytes, tk_error *error)
-{
-    tk_output *output = context;
-    if (output->compressor)
-        return tk_compressor_write(output->compressor, bytes->data, bytes->size, error);
-    return tk_raw_output_write(&output->raw, bytes->data, bytes->size, error);
-}
-
 static tracekit_status catch_up(tk_output *output, tk_error *error)
 {
-    return output->background ? tk_background_wait(output->background, error) : TRACEKIT_OK;
+    tk_workers_take(&output->workers, true);
+    return output->writing.error.status ? tk_fail_like(error, &output->writing.error) : TRACEKIT_OK;
+}
+
+static tracekit_status write_plain(tk_output *output, tk_buffer *bytes, tk_error *error)
+{
+    TK_TRY(catch_up(output, error));
+    if (bytes->size < WORTH_A_THREAD || output->workers.most_threads == 0)
+        return tk_raw_output_write(&output->raw, bytes->data, bytes->size, error);
+    tk_buffer spent = output->writing.bytes;
+    output->writing.bytes = *bytes;
+    *bytes = spent;
+    tk_workers_add(&output->workers, &output->writing.job);
+    return TRACEKIT_OK;
 }
 
 tracekit_status tk_output_write(tk_output *output, tk_buffer *bytes, tk_error *error)
 {
     if (bytes->failed)
         return tk_fail_memory(error);
-    bool large = bytes->size >= WORTH_A_THREAD;
-    if (large && output->may_start_thread) {
-        output->may_start_thread = false;
-        output->background = tk_background_start(pass_on, output);
-    }
-    if (large && output->background)
-        return tk_background_hand_over(output->background, bytes, error);
-    TK_TRY(catch_up(output, error));
-    TK_TRY(pass_on(output, bytes, error));
+    TK_TRY(output->compressor ? tk_compressor_write(output->compressor, tk_buffer_str(bytes), error)
+                              : write_plain(output, bytes, error));
     bytes->size = 0;
     return TRACEKIT_OK;
 }
 
-static tracekit_status drain(tk_output *output, tk_codec_goal goal, tk_error *error)
+tracekit_status tk_output_end_part(tk_output *output, tk_buffer *bytes, tk_error *error)
 {
-    TK_TRY(catch_up(output, error));
-    return output->compressor ? tk_compressor_drain(output->compressor, goal, error) : TRACEKIT_OK;
+    TK_TRY(tk_output_write(output, bytes, error));
+    return output->compressor ? tk_compressor_end_part(output->compressor, error) : TRACEKIT_OK;
 }
 
 tracekit_status tk_output_flush(tk_output *output, tk_error *error)
 {
-    return drain(output, TK_CODEC_FLUSH, error);
+    return output->compressor ? tk_compressor_flush(output->compressor, error)
+                              : catch_up(output, error);
 }
 
 void tk_output_restrict(tk_output *output, mode_t mode, gid_t group)
@@ -104,7 +119,8 @@ bool tk_output_add_input(tk_output *output, const struct stat *input)
 
 tracekit_status tk_output_close(tk_output *output, tk_error *error)
 {
-    TK_TRY(drain(output, TK_CODEC_END, error));
+    TK_TRY(output->compressor ? tk_compressor_finish(output->compressor, error)
+                              : catch_up(output, error));
     return tk_raw_output_close(&output->raw, error);
 }
 
@@ -118,7 +134,8 @@ void tk_output_free(tk_output *output)
 {
     if (!output)
         return;
-    tk_background_stop(output->background);
+    tk_workers_free(&output->workers);
+    tk_buffer_free(&output->writing.bytes);
     tk_compressor_free(output->compressor);
     tk_raw_output_free(&output->raw);
     free(output);

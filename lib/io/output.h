@@ -24,8 +24,8 @@ typedef struct tk_destination {
 typedef struct tk_output_settings {
     tracekit_compression compression; /* not AUTO */
     int level;
-    bool atomic;     /* a regular file appears only at the close */
-    bool background; /* a thread of its own may compress and write, except to a callback */
+    bool atomic;   /* a regular file appears only at the close */
+    unsigned jobs; /* above 1, threads may compress and write, but never call a callback */
 } tk_output_settings;
 
 typedef struct tk_output tk_output;
@@ -36,6 +36,12 @@ tracekit_status tk_output_open(const tk_destination *destination, const char *na
 
 /* Takes the buffer's bytes and leaves it empty, maybe with other storage. */
 tracekit_status tk_output_write(tk_output *output, tk_buffer *bytes, tk_error *error);
+
+/*
+ * As tk_output_write, and then marks a place at which a reader may want to start. In zstd that ends
+ * a frame, and the close adds a seek table. A frame also ends by itself at 4 MiB.
+ */
+tracekit_status tk_output_end_part(tk_output *output, tk_buffer *bytes, tk_error *error);
 
 /* Returns once a reader of the destination can decompress all that was written. */
 tracekit_status tk_output_flush(tk_output *output, tk_error *error);

@@ -2,6 +2,7 @@
 #include <zstd_errors.h>
 
 #include "io/codec.h"
+#include "io/seek_table.h"
 
 static bool may_start(tk_str bytes)
 {
@@ -62,29 +63,38 @@ static void free_decompressor(void *state)
     ZSTD_freeDCtx(state);
 }
 
-static void *new_compressor(int level)
+/* A context takes up to 4 MiB at level 6, 16 MiB at level 9, and 50 MiB above. */
+static size_t most_blocks(int level)
 {
-    ZSTD_CCtx *context = ZSTD_createCCtx();
-    if (context) {
-        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
-        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    }
-    return context;
+    if (level <= 6)
+        return 4;
+    return level <= 9 ? 2 : 1;
 }
 
-static tk_codec_step compress(void *state, tk_str *input, tk_room *room, tk_codec_goal goal)
+static bool compress(tk_block *block)
 {
-    static const ZSTD_EndDirective directives[] = {[TK_CODEC_TAKE] = ZSTD_e_continue,
-                                                   [TK_CODEC_FLUSH] = ZSTD_e_flush,
-                                                   [TK_CODEC_END] = ZSTD_e_end};
-    ZSTD_outBuffer out = {room->data, room->size, room->used};
-    ZSTD_inBuffer in = {input->data, input->size, 0};
-    size_t held = ZSTD_compressStream2(state, &out, &in, directives[goal]);
-    if (ZSTD_isError(held))
-        return TK_CODEC_NO_MEMORY;
-    *input = tk_str_of(input->data + in.pos, in.size - in.pos);
-    room->used = out.pos;
-    return input->size == 0 && (goal == TK_CODEC_TAKE || held == 0) ? TK_CODEC_DONE : TK_CODEC_MORE;
+    if (!block->state) {
+        block->state = ZSTD_createCCtx();
+        if (!block->state)
+            return false;
+        ZSTD_CCtx_setParameter(block->state, ZSTD_c_compressionLevel, block->level);
+        ZSTD_CCtx_setParameter(block->state, ZSTD_c_checksumFlag, 1);
+    }
+    tk_str bytes = tk_buffer_str(&block->bytes);
+    ZSTD_inBuffer in = {bytes.data, bytes.size, block->done};
+    /* With this much room, one call does it all. */
+    ZSTD_outBuffer out = {.size = ZSTD_compressBound(in.size - in.pos)};
+    out.dst = tk_buffer_room(&block->stored, out.size);
+    ZSTD_EndDirective directive = block->goal == TK_CODEC_FLUSH ? ZSTD_e_flush : ZSTD_e_end;
+    if (!out.dst || ZSTD_compressStream2(block->state, &out, &in, directive) != 0)
+        return false;
+    block->stored.size += out.pos;
+    return true;
+}
+
+static void add_to_trailer(tk_buffer *trailer, const tk_block *block)
+{
+    tk_seek_table_add(trailer, (uint32_t)block->stored.size, (uint32_t)block->bytes.size);
 }
 
 static void free_compressor(void *state)
@@ -102,7 +112,10 @@ const tk_codec tk_zstd = {
     .new_decompressor = new_decompressor,
     .decompress = decompress,
     .free_decompressor = free_decompressor,
-    .new_compressor = new_compressor,
+    .block_size = TK_MIB(4),
+    .most_blocks = most_blocks,
+    .is_seekable = true,
     .compress = compress,
+    .add_to_trailer = add_to_trailer,
     .free_compressor = free_compressor,
 };

@@ -63,12 +63,13 @@ static tk_output *open_atomic(const char *path)
 
 UNIT_TEST(bytes_depend_neither_on_threads_nor_on_pieces)
 {
-    tk_buffer text = unit_sample_text(700000, 1);
+    tk_buffer text = unit_sample_text(4500000, 1);
     for (size_t index = 0; index < TK_COUNT(compressions); index++) {
         void *data[3];
         size_t size[3];
         for (int way = 0; way < 3; way++) {
-            tk_output_settings settings = {compressions[index], .background = way == 2};
+            tk_output_settings settings = {compressions[index],
+                                           .jobs = (unsigned[]){1, 2, 16}[way]};
             finish(open_output((tk_destination){.data = &data[way], .size = &size[way]}, settings),
                    tk_buffer_str(&text), (size_t[]){1 << 24, 100, 90000}[way]);
             assert_same_bytes(tk_str_of(data[way], size[way]), tk_str_of(data[0], size[0]));
@@ -86,9 +87,8 @@ UNIT_TEST(a_flush_makes_all_readable)
     tk_buffer text = unit_sample_text(300000, 2);
     for (size_t index = 0; index < TK_COUNT(compressions); index++) {
         tk_error error = {0};
-        tk_output *output =
-            open_output((tk_destination){.path = "live"},
-                        (tk_output_settings){compressions[index], .background = true});
+        tk_output *output = open_output((tk_destination){.path = "live"},
+                                        (tk_output_settings){compressions[index], .jobs = 2});
         assert_ok(write_text(output, tk_buffer_str(&text), 200000, &error));
         assert_ok(tk_output_flush(output, &error));
         assert_ok(tk_output_flush(output, &error));
@@ -208,7 +208,7 @@ UNIT_TEST(a_failed_write_is_reported_by_the_close_at_last)
     for (size_t way = 0; way < TK_COUNT(compressions) * 4; way++) {
         tk_error error = {0};
         tk_output_settings settings = {compressions[way / 4], .atomic = true,
-                                       .background = way & 1};
+                                       .jobs = 1 + (way & 1)};
         tk_output *output = open_output(full[way >> 1 & 1], settings);
         if (write_text(output, tk_buffer_str(&text), 1 << 24, &error) == TRACEKIT_OK)
             assert_int_equal(tk_output_close(output, &error), TRACEKIT_ERROR_IO);

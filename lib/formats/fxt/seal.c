@@ -55,6 +55,16 @@ void tk_fxt_add_seal(tk_buffer *out, tk_sealed_bytes sealed)
     tk_buffer_add(out, seal, TK_SEAL_SIZE);
 }
 
+static tracekit_status read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
+                               tk_error *error)
+{
+    tk_input *range;
+    TK_TRY(tk_input_open_range(input, offset, size, &range, error));
+    tracekit_status status = tk_input_read(range, buffer, size, &size, error);
+    tk_input_close(range);
+    return status;
+}
+
 static tracekit_status read_through(const tk_input *input, const tk_options *options, uint64_t size,
                                     tk_sealed_bytes *read, tk_error *error)
 {
@@ -63,7 +73,7 @@ static tracekit_status read_through(const tk_input *input, const tk_options *opt
         return tk_fail_memory(error);
     while (read->size < size && !error->status) {
         size_t step = (size_t)TK_MIN(size - read->size, (uint64_t)READ_SIZE);
-        if (tk_input_read_at(input, read->size, block, step, error) == TRACEKIT_OK) {
+        if (read_at(input, read->size, block, step, error) == TRACEKIT_OK) {
             tk_sealed_bytes_add(read, block, step);
             tk_report_progress(options, TRACEKIT_WORK_READING, read->size, size + TK_SEAL_SIZE,
                                error);
@@ -73,20 +83,23 @@ static tracekit_status read_through(const tk_input *input, const tk_options *opt
     return error->status;
 }
 
-tracekit_status tk_fxt_is_sealed(const tk_input *input, const tk_options *options, bool *is_sealed,
+tracekit_status tk_fxt_is_sealed(tk_input *input, const tk_options *options, bool *is_sealed,
                                  tk_error *error)
 {
     char expected[TK_SEAL_SIZE + 1];
     char found[TK_SEAL_SIZE];
     *is_sealed = false;
-    if (tk_input_plain_size(input) < PAIRING_SIZE + TK_SEAL_SIZE)
+    uint64_t size = 0;
+    if (tk_input_compression(input) == TRACEKIT_COMPRESSION_NONE)
+        TK_TRY(tk_input_plain_size(input, &size, error));
+    if (size < PAIRING_SIZE + TK_SEAL_SIZE)
         return TRACEKIT_OK;
-    uint64_t size = tk_input_plain_size(input) - TK_SEAL_SIZE;
-    TK_TRY(tk_input_read_at(input, size - PAIRING_SIZE, found, PAIRING_SIZE, error));
+    size -= TK_SEAL_SIZE;
+    TK_TRY(read_at(input, size - PAIRING_SIZE, found, PAIRING_SIZE, error));
     put_pairing(expected);
     if (memcmp(found, expected, PAIRING_SIZE) != 0)
         return TRACEKIT_OK;
-    TK_TRY(tk_input_read_at(input, size, found, TK_SEAL_SIZE, error));
+    TK_TRY(read_at(input, size, found, TK_SEAL_SIZE, error));
     put_seal(expected, (tk_sealed_bytes){.size = size});
     if (memcmp(found, expected, CRC_AT) != 0)
         return TRACEKIT_OK;

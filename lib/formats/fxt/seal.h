@@ -24,7 +24,7 @@ void tk_sealed_bytes_add(tk_sealed_bytes *sealed, const char *data, size_t size)
 void tk_fxt_add_seal(tk_buffer *out, tk_sealed_bytes sealed);
 
 /* Reads through a file whose size fits its seal. False also for a pipe or a compressed file. */
-tracekit_status tk_fxt_is_sealed(const tk_input *input, const tk_options *options, bool *is_sealed,
+tracekit_status tk_fxt_is_sealed(tk_input *input, const tk_options *options, bool *is_sealed,
                                  tk_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "formats/table.h"
 #include "formats/writer_state.h"
+#include "sort/flow_ids.h"
 #include "sort/sort.h"
 #include "sort/tied_pairs.h"
 
@@ -118,16 +119,28 @@ static bool is_partial(const tk_source *source)
     return source && (source->read.partial || is_partial(source->input));
 }
 
+static tracekit_status take_from_source(tracekit_writer *writer, tk_flow_ids *flows,
+                                        tk_batch *batch)
+{
+    if (writer->options.keep_order && !writer->comes_sorted && !tk_guess_flow_starts(flows, batch))
+        return tk_fail_memory(&writer->error);
+    return take(writer, batch);
+}
+
 static tracekit_status drain(tracekit_writer *writer, tk_source *source)
 {
     tk_batch batch = {0};
+    tk_flow_ids flows;
+    tk_flow_ids_init(&flows, &writer->options);
     tracekit_status status = tk_pull(source, &batch);
     /* The inputs are open by now, and none of their data is written yet. */
     bool may_replace_input = add_inputs(writer, source);
-    while (status == TRACEKIT_OK && (status = take(writer, &batch)) == TRACEKIT_OK &&
+    while (status == TRACEKIT_OK &&
+           (status = take_from_source(writer, &flows, &batch)) == TRACEKIT_OK &&
            (!is_live(source) || (status = tracekit_writer_flush(writer)) == TRACEKIT_OK))
         status = tk_pull(source, &batch);
     tk_batch_free(&batch);
+    tk_flow_ids_free(&flows);
     if (status == TRACEKIT_EOF && may_replace_input && is_partial(source))
         return tk_fail(&writer->error, TRACEKIT_ERROR_DAMAGED,
                        "%s was not replaced: part of the input was lost, and this may be its only "

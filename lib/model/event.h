@@ -69,7 +69,13 @@ enum {
     TK_MAY_START_FLOW = 1 << 13,
     TK_FOLLOWS_ITS_BEGIN = 1 << 14,
     TK_PRECEDES_ITS_END = 1 << 15,
-    TK_FLOW_FLAGS = TK_MAY_SHARE_ID | TK_MAY_START_FLOW | TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END
+    TK_FLOW_FLAGS =
+        TK_MAY_SHARE_ID | TK_MAY_START_FLOW | TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END,
+    /*
+     * Of a begin or an end, which never has those: its format pairs by time and then by position,
+     * so the order of the file says no more than that.
+     */
+    TK_PAIRS_BY_TIME = TK_MAY_SHARE_ID
 };
 
 #define TK_NEVER_ENDS INT64_MAX

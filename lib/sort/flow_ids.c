@@ -9,6 +9,9 @@ enum {
     ENDED
 };
 
+/* Added to that of an open flow which had a start of its own. */
+#define DECLARED (UINT64_C(1) << 63)
+
 enum {
     MEMORY_PER_USE = 256 /* the two maps then take a quarter of the sort's budget */
 };
@@ -61,15 +64,18 @@ static uint64_t *find_use(tk_flow_ids *ids, uint64_t key)
 static bool take_use(tk_flow_ids *ids, uint64_t *use, tk_event *event, tk_link link,
                      tk_arena *arena)
 {
-    if (*use == UNUSED || *use == ENDED) {
-        if (event->phase == TRACEKIT_PHASE_FLOW_END)
-            return false;
+    bool is_open = *use != UNUSED && *use != ENDED;
+    bool is_start = event->phase == TRACEKIT_PHASE_FLOW_BEGIN;
+    if (is_open ? is_start && (*use & DECLARED) : event->phase == TRACEKIT_PHASE_FLOW_END)
+        return false;
+    if (!is_open || is_start) {
         event->phase = TRACEKIT_PHASE_FLOW_BEGIN;
         *use = *use == UNUSED ? OPEN : tk_made_up_id(tk_link_key(link), ++ids->renamed);
+        *use |= is_start ? DECLARED : 0;
     }
-    if (*use != OPEN)
-        tk_set_id(event, TK_STR("id"), *use, arena);
-    if (event->phase == TRACEKIT_PHASE_FLOW_END)
+    if ((*use & ~DECLARED) != OPEN)
+        tk_set_id(event, TK_STR("id"), *use & ~DECLARED, arena);
+    if (event->phase == TRACEKIT_PHASE_FLOW_END && !(*use & DECLARED))
         *use = ENDED;
     return true;
 }
@@ -81,7 +87,7 @@ bool tk_separate_flow_ids(tk_flow_ids *ids, tk_batch *batch)
         tk_event *event = &batch->events.items[index];
         uint16_t flags = event->flags & (TK_MAY_SHARE_ID | TK_MAY_START_FLOW);
         tk_link link;
-        if (flags && tk_flow_link(event, &link)) {
+        if (flags && tk_is_flow(event->phase) && tk_flow_link(event, &link)) {
             event->flags &= (uint16_t)~flags;
             uint64_t *use = flags & TK_MAY_START_FLOW ? find_use(ids, tk_link_key(link)) : NULL;
             if (flags & TK_MAY_START_FLOW ? !use
@@ -96,6 +102,23 @@ bool tk_separate_flow_ids(tk_flow_ids *ids, tk_batch *batch)
     }
     batch->events.count = (size_t)(kept - batch->events.items);
     return !batch->arena.failed;
+}
+
+bool tk_guess_flow_starts(tk_flow_ids *ids, tk_batch *batch)
+{
+    for (size_t index = 0; index < batch->events.count; index++) {
+        tk_event *event = &batch->events.items[index];
+        tk_link link;
+        if (TK_LIKELY(!(event->flags & TK_MAY_START_FLOW)) || !tk_flow_link(event, &link))
+            continue;
+        uint64_t *use = find_use(ids, tk_link_key(link));
+        if (!use)
+            return false;
+        if (*use != OPEN && event->phase == TRACEKIT_PHASE_FLOW_STEP)
+            event->phase = TRACEKIT_PHASE_FLOW_BEGIN;
+        *use = event->phase == TRACEKIT_PHASE_FLOW_END ? ENDED : OPEN;
+    }
+    return true;
 }
 
 void tk_flow_ids_free(tk_flow_ids *ids)

@@ -84,6 +84,7 @@ TK_ALWAYS_INLINE bool note_half(tk_file_order *order, tk_thread *own, tk_event *
         order->needs_lengths = true;
         return true;
     }
+    bool pairs_by_time = event->flags & TK_PAIRS_BY_TIME;
     event->flags &= (uint16_t)~TK_MEASURED;
     event->duration = 0;
     tk_step step;
@@ -91,7 +92,7 @@ TK_ALWAYS_INLINE bool note_half(tk_file_order *order, tk_thread *own, tk_event *
                     !tk_timeline_step_on(&order->timeline, event, role, own, &step, TK_PAIRS)))
         return order->budget.exceeded;
     const tk_slice *span = step.slice;
-    if (TK_UNLIKELY(!span || span->start > event->time)) {
+    if (TK_UNLIKELY(!span || span->start > event->time || pairs_by_time)) {
         thread->is_unreadable = true;
         return true;
     }

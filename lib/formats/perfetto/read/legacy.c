@@ -97,10 +97,26 @@ static void modernize(tk_pb_reading *reading, const tk_pb_event *event, tk_pb_le
     legacy->phase = tk_modern_phase(legacy->phase);
 }
 
+/* In protobuf "bind_id" is one more flow id, and follows the rules of those. */
+static void unbind(tk_pb_reading *reading, const tk_pb_event *event, tk_pb_legacy *legacy)
+{
+    tk_pb_field id;
+    uint64_t direction = tk_pb_find_varint(event->legacy, TK_PB_LEGACY_FLOW_DIRECTION);
+    if (reading->has_private_data || direction < TK_PB_FLOW_IN ||
+        direction > (TK_PB_FLOW_IN | TK_PB_FLOW_OUT) ||
+        !tk_pb_find(event->legacy, TK_PB_VARINT(TK_PB_LEGACY_BIND_ID), &id))
+        return;
+    legacy->flow_phase = direction == TK_PB_FLOW_OUT  ? TRACEKIT_PHASE_FLOW_BEGIN
+                         : direction == TK_PB_FLOW_IN ? TRACEKIT_PHASE_FLOW_END
+                                                      : TRACEKIT_PHASE_FLOW_STEP;
+    legacy->flow_id = id.value;
+}
+
 void tk_pb_read_legacy(tk_pb_reading *reading, tk_pb_event *event, tk_pb_legacy *legacy,
                        tk_pb_fields *fields)
 {
     tk_pb_field duration = {0};
+    unbind(reading, event, legacy);
     tk_pb_cursor cursor = tk_pb_open(event->legacy);
     for (tk_pb_field field; tk_pb_next(&cursor, &field);) {
         switch (field.tag) {
@@ -123,6 +139,11 @@ void tk_pb_read_legacy(tk_pb_reading *reading, tk_pb_event *event, tk_pb_legacy 
         case TK_PB_VARINT(TK_PB_LEGACY_TID):
             legacy->tid = (int64_t)field.value;
             legacy->has_tid = true;
+            break;
+        case TK_PB_VARINT(TK_PB_LEGACY_BIND_ID):
+        case TK_PB_VARINT(TK_PB_LEGACY_FLOW_DIRECTION):
+            if (!legacy->flow_phase)
+                read_key(reading, field, fields);
             break;
         default:
             read_key(reading, field, fields);

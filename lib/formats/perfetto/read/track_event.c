@@ -273,26 +273,47 @@ TK_ALWAYS_INLINE tk_event *add_event(tk_pb_reading *reading, const tk_pb_event *
     return added;
 }
 
+TK_ALWAYS_INLINE void set_labels(tk_event *added, const tk_pb_event *event)
+{
+    added->name = event->name;
+    added->category = event->category;
+    added->flags |= (uint16_t)((event->name.data ? TK_HAS_NAME : 0) |
+                               (event->category.size ? TK_HAS_CATEGORY : 0));
+}
+
 /* Which use of an id is its first shows only in time order: see sort/flow_ids.h. */
-static TK_NEVER_INLINE void give_flows(tk_pb_reading *reading, const tk_pb_event *event, char phase,
-                                       thread_ids thread)
+static void give_flow(tk_pb_reading *reading, const tk_pb_event *event, char of_slice,
+                      thread_ids thread, char phase, uint64_t id)
 {
     tk_arena *arena = &reading->batch->arena;
-    for (tk_pb_event_list list = TK_PB_LIST_FLOWS; list <= TK_PB_LIST_TERMINATING_FLOWS; list++) {
-        bool is_last = list == TK_PB_LIST_TERMINATING_FLOWS;
-        for (size_t index = 0; index < reading->lists[list].count; index++) {
-            tk_event *flow = add_event(reading, event, is_last ? 'f' : 't', thread);
-            if (!flow || !(flow->fields = tk_arena_take(arena, 2 * sizeof *flow->fields)))
-                return;
-            flow->name = flow->category = TK_STR("flow");
-            flow->flags |= TK_HAS_NAME | TK_HAS_CATEGORY | TK_MAY_START_FLOW |
-                           (phase == TRACEKIT_PHASE_BEGIN ? TK_FOLLOWS_ITS_BEGIN : 0) |
-                           (phase == TRACEKIT_PHASE_END ? TK_PRECEDES_ITS_END : 0);
-            flow->fields[0] = tk_id_field(reading->lists[list].items[index], arena);
-            flow->fields[1] = tk_arg_of_string(TK_STR("bp"), TK_STR("e"));
-            flow->field_count = 1U + is_last;
-        }
-    }
+    tk_event *flow = add_event(reading, event, phase, thread);
+    if (!flow || !(flow->fields = tk_arena_take(arena, 2 * sizeof *flow->fields)))
+        return;
+    flow->name = flow->category = TK_STR("flow");
+    flow->flags |= TK_HAS_NAME | TK_HAS_CATEGORY | TK_MAY_START_FLOW |
+                   (of_slice == TRACEKIT_PHASE_BEGIN ? TK_FOLLOWS_ITS_BEGIN : 0) |
+                   (of_slice == TRACEKIT_PHASE_END ? TK_PRECEDES_ITS_END : 0);
+    flow->fields[0] = tk_id_field(id, arena);
+    flow->fields[1] = tk_arg_of_string(TK_STR("bp"), TK_STR("e"));
+    flow->field_count = phase == TRACEKIT_PHASE_FLOW_END ? 2 : 1;
+}
+
+static TK_NEVER_INLINE void give_flows(tk_pb_reading *reading, const tk_pb_event *event,
+                                       const tk_pb_legacy *legacy, char phase, thread_ids thread)
+{
+    /* A flow binds only to a thread's slice, so an instant stands in for an async one. */
+    tk_event *instant =
+        tk_is_async(phase) ? add_event(reading, event, TRACEKIT_PHASE_INSTANT, thread) : NULL;
+    if (instant)
+        set_labels(instant, event);
+    const tk_pb_words *steps = &reading->lists[TK_PB_LIST_FLOWS];
+    const tk_pb_words *ends = &reading->lists[TK_PB_LIST_TERMINATING_FLOWS];
+    if (legacy->flow_phase)
+        give_flow(reading, event, phase, thread, legacy->flow_phase, legacy->flow_id);
+    for (size_t index = 0; event->has_lists && index < steps->count; index++)
+        give_flow(reading, event, phase, thread, TRACEKIT_PHASE_FLOW_STEP, steps->items[index]);
+    for (size_t index = 0; event->has_lists && index < ends->count; index++)
+        give_flow(reading, event, phase, thread, TRACEKIT_PHASE_FLOW_END, ends->items[index]);
 }
 
 TK_ALWAYS_INLINE uint32_t copy_args(tk_arena *arena, const tk_arg *args, size_t count,
@@ -309,25 +330,26 @@ TK_ALWAYS_INLINE void give_event(tk_pb_reading *reading, const tk_pb_event *even
                                  const tk_pb_legacy *legacy, const tk_pb_fields *fields, char phase,
                                  thread_ids thread)
 {
-    bool has_flows = event->has_lists && reading->lists[TK_PB_LIST_FLOWS].count +
-                                             reading->lists[TK_PB_LIST_TERMINATING_FLOWS].count;
+    bool has_flows = legacy->flow_phase ||
+                     (event->has_lists && reading->lists[TK_PB_LIST_FLOWS].count +
+                                              reading->lists[TK_PB_LIST_TERMINATING_FLOWS].count);
     if (TK_UNLIKELY(has_flows) && phase == TRACEKIT_PHASE_END)
-        give_flows(reading, event, phase, thread);
+        give_flows(reading, event, legacy, phase, thread);
     tk_event *added = add_event(reading, event, phase, thread);
     if (TK_UNLIKELY(!added))
         return;
     tk_arena *arena = &reading->batch->arena;
-    added->name = event->name;
-    added->category = event->category;
+    set_labels(added, event);
     added->arg_count = copy_args(arena, reading->args.items, reading->args.count, &added->args);
     added->field_count = copy_args(arena, fields->items, fields->count, &added->fields);
     added->duration = legacy->duration;
-    added->flags |= (uint16_t)((event->name.data ? TK_HAS_NAME : 0) |
-                               (event->category.size ? TK_HAS_CATEGORY : 0) |
-                               (added->arg_count ? TK_HAS_ARGS : 0) |
-                               (legacy->has_duration ? TK_HAS_DURATION : 0));
+    added->flags |=
+        (uint16_t)((tk_is_begin_or_end(phase) && !reading->has_private_data ? TK_PAIRS_BY_TIME
+                                                                            : 0) |
+                   (added->arg_count ? TK_HAS_ARGS : 0) |
+                   (legacy->has_duration ? TK_HAS_DURATION : 0));
     if (TK_UNLIKELY(has_flows) && phase != TRACEKIT_PHASE_END)
-        give_flows(reading, event, phase, thread);
+        give_flows(reading, event, legacy, phase, thread);
 }
 
 /* A state lasts until its track's next one. An event without a name only ends it. */

@@ -40,10 +40,12 @@ static inline void tk_pb_add_field(tk_pb_fields *fields, tk_arg field)
 
 /* What a LegacyEvent says beside its fields. */
 typedef struct tk_pb_legacy {
-    char phase; /* 0 if it gives none */
+    char phase;      /* 0 if it gives none */
+    char flow_phase; /* what its "bind_id" amounts to, or 0 */
     bool has_duration;
     bool has_pid;
     bool has_tid;
+    uint64_t flow_id;
     int64_t duration;
     int64_t pid;
     int64_t tid;

@@ -9,6 +9,7 @@ project(tracekit VERSION ${version} LANGUAGES C
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" tracekit_is_top_level)
 option(TRACEKIT_TESTS "Build the tests" ${tracekit_is_top_level})
 option(TRACEKIT_CORPUS_TESTS "Also test against the corpus and tools in ../shared" OFF)
+option(TRACEKIT_ISAL "Use ISA-L for gzip input and CRC-32, if it is installed" ON)
 option(TRACEKIT_WERROR "Make warnings in lib/ and cli/ errors" OFF)
 set(TRACEKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -43,7 +44,15 @@ set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET GLOBAL jansson libelf libzstd zlib)
+set(tracekit_isal "")
+if(TRACEKIT_ISAL)
+  pkg_check_modules(tracekit_libisal libisal>=2.30)
+  if(tracekit_libisal_FOUND)
+    set(tracekit_isal libisal)
+  endif()
+endif()
+pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET GLOBAL
+  jansson libelf libzstd zlib ${tracekit_isal})
 
 # All that is installed, without the tests.
 add_custom_target(tracekit_product)

@@ -14,6 +14,10 @@ file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTA
 target_compile_definitions(tracekit_objects PRIVATE
   TK_INSTALL_LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
 
+if(tracekit_isal)
+  set_source_files_properties(io/crc32.c io/inflate.c PROPERTIES COMPILE_DEFINITIONS TK_HAVE_ISAL)
+endif()
+
 # The tokenizer is also compiled for AVX2, and chosen at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(formats/json/range_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")

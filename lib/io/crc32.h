@@ -1,4 +1,4 @@
-/* CRC-32, faster than zlib's, which takes more than a quarter of the time of inflating. */
+/* CRC-32 as gzip has it, from ISA-L if that is built in, and else from zlib. */
 #ifndef TK_IO_CRC32_H
 #define TK_IO_CRC32_H
 

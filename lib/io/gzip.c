@@ -1,15 +1,9 @@
-#include <limits.h>
 #include <stdlib.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-#include "io/codec.h"
 #include "io/crc32.h"
+#include "io/inflate.h"
 
 enum {
-    GZIP_WINDOW_BITS = MAX_WBITS + 16,   /* the 16 asks zlib for gzip's wrapper */
-    EITHER_WINDOW_BITS = MAX_WBITS + 32, /* and 32 for that or its own */
     DEFAULT_MEMORY_LEVEL = 8,
     TRAILER_SIZE = 8,
     FLUSH_SIZE = 16 /* what a flush may add to deflateBound */
@@ -25,103 +19,6 @@ static bool is_header(const unsigned char bytes[TK_LONGEST_CODEC_HEADER])
 {
     return memcmp(bytes, "\x1f\x8b\x08", 3) == 0 && bytes[3] < 0x20 && !(bytes[8] & ~6) &&
            (bytes[9] < 0x20 || bytes[9] == 0xff);
-}
-
-/* Runs inflate or deflate once. */
-static int run(int (*step)(z_stream *, int), z_stream *stream, tk_str *input, tk_room *room,
-               int flush)
-{
-    stream->next_in = (const Bytef *)input->data;
-    stream->avail_in = input->size;
-    stream->next_out = (Bytef *)room->data + room->used;
-    stream->avail_out = (uInt)TK_MIN(room->size - room->used, UINT_MAX);
-    int result = step(stream, flush);
-    *input = tk_str_of((const char *)stream->next_in, stream->avail_in);
-    room->used = (size_t)((char *)stream->next_out - room->data);
-    return result;
-}
-
-/*
- * The trailer is checked here and not by zlib, for the sake of a faster checksum. That leaves the
- * header's own, optional checksum unchecked, which covers no data.
- */
-typedef struct inflater {
-    z_stream stream;
-    uint32_t crc;
-    uint64_t last_bytes; /* the last eight that were taken */
-} inflater;
-
-static inflater *new_inflater(int window_bits)
-{
-    inflater *made = calloc(1, sizeof *made);
-    if (made && inflateInit2(&made->stream, window_bits) == Z_OK)
-        return made;
-    free(made);
-    return NULL;
-}
-
-static void *new_decompressor(void)
-{
-    inflater *gzip = new_inflater(GZIP_WINDOW_BITS);
-    if (gzip)
-        inflateValidate(&gzip->stream, 0);
-    return gzip;
-}
-
-static tk_codec_step step_of(int result)
-{
-    switch (result) {
-    case Z_OK:
-    case Z_BUF_ERROR:
-        return TK_CODEC_MORE;
-    case Z_STREAM_END:
-        return TK_CODEC_DONE;
-    case Z_MEM_ERROR:
-        return TK_CODEC_NO_MEMORY;
-    default:
-        return TK_CODEC_DAMAGED;
-    }
-}
-
-static tk_codec_step end_member(inflater *gzip)
-{
-    uint64_t trailer = (uint64_t)gzip->stream.total_out << 32 | gzip->crc;
-    inflateReset(&gzip->stream);
-    gzip->crc = 0;
-    return gzip->last_bytes == trailer ? TK_CODEC_DONE : TK_CODEC_DAMAGED;
-}
-
-static tk_codec_step decompress(void *state, tk_str *input, tk_room *room)
-{
-    inflater *gzip = state;
-    size_t offered = input->size;
-    size_t used = room->used;
-    int result = run(inflate, &gzip->stream, input, room, Z_NO_FLUSH);
-    gzip->crc = tk_crc32(gzip->crc, room->data + used, room->used - used);
-    for (size_t back = TK_MIN(offered - input->size, sizeof gzip->last_bytes); back > 0; back--)
-        gzip->last_bytes = gzip->last_bytes >> 8 | (uint64_t)(unsigned char)*(input->data - back)
-                                                       << 56;
-    return result == Z_STREAM_END ? end_member(gzip) : step_of(result);
-}
-
-static void *new_zlib_decompressor(void)
-{
-    return new_inflater(EITHER_WINDOW_BITS);
-}
-
-static tk_codec_step decompress_zlib(void *state, tk_str *input, tk_room *room)
-{
-    z_stream *stream = &((inflater *)state)->stream;
-    int result = run(inflate, stream, input, room, Z_NO_FLUSH);
-    if (result == Z_STREAM_END)
-        inflateReset(stream);
-    return step_of(result);
-}
-
-static void free_decompressor(void *state)
-{
-    inflateEnd(&((inflater *)state)->stream);
-    free(state);
 }
 
 /* A block and its state take less than 1 MiB at any level. */
@@ -167,8 +64,8 @@ static bool compress_block(tk_block *block)
     room.data = tk_buffer_room(&block->stored, room.size);
     if (block->stored.failed)
         return false;
-    run(deflate, block->state, &bytes, &room,
-        block->goal == TK_CODEC_END ? Z_FINISH : Z_SYNC_FLUSH);
+    tk_zlib_run(deflate, block->state, &bytes, &room,
+                block->goal == TK_CODEC_END ? Z_FINISH : Z_SYNC_FLUSH);
     block->stored.size += room.used;
     return room.used < room.size;
 }
@@ -199,20 +96,13 @@ const tk_codec tk_gzip = {
     .may_start = may_start,
     .magic_size = 2,
     .is_header = is_header,
-    .new_decompressor = new_decompressor,
-    .decompress = decompress,
-    .free_decompressor = free_decompressor,
+    .new_decompressor = tk_inflater_new,
+    .decompress = tk_inflate,
+    .free_decompressor = tk_inflater_free,
     .block_size = TK_KIB(256),
     .history_size = 1 << MAX_WBITS,
     .most_blocks = most_blocks,
     .compress = compress_block,
     .add_to_trailer = add_to_trailer,
     .free_compressor = free_compressor,
-};
-
-const tk_codec tk_zlib = {
-    .name = "zlib",
-    .new_decompressor = new_zlib_decompressor,
-    .decompress = decompress_zlib,
-    .free_decompressor = free_decompressor,
 };

@@ -62,5 +62,8 @@ This package has the command, the libraries, their headers and the manual.")
   set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
   # Only the static library needs these.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libelf-dev, libjansson-dev, libzstd-dev, zlib1g-dev")
+  if(tracekit_isal)
+    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libisal-dev")
+  endif()
   include(CPack)
 endif()

@@ -13,6 +13,7 @@
 #define TRACEKIT_PROFILE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "event.h"
 #include "layout.h"
@@ -30,8 +31,9 @@ typedef enum tracekit_profile_part {
 } tracekit_profile_part;
 
 /*
- * Reads the samples and hits of `tracekit record --sample`, and Chrome's samples. Takes over the
- * source, and has freed it on return. A trace with none of these is TRACEKIT_ERROR_MISSING.
+ * Reads the samples and hits of `tracekit record --sample`, Chrome's samples and V8's profiles.
+ * Takes over the source, and has freed it on return. A trace with none of these is
+ * TRACEKIT_ERROR_MISSING.
  */
 TRACEKIT_API tracekit_profile *tracekit_profile_read(tracekit_source *source);
 
@@ -49,6 +51,10 @@ TRACEKIT_API tracekit_string tracekit_profile_row_name(const tracekit_profile_ro
 TRACEKIT_API size_t tracekit_profile_row_depth(const tracekit_profile_row *row);
 TRACEKIT_API double tracekit_profile_row_total(const tracekit_profile_row *row);
 TRACEKIT_API double tracekit_profile_row_self(const tracekit_profile_row *row);
+
+/* In nanoseconds, of V8's samples alone, which last until the next. */
+TRACEKIT_API int64_t tracekit_profile_row_total_time(const tracekit_profile_row *row);
+TRACEKIT_API int64_t tracekit_profile_row_self_time(const tracekit_profile_row *row);
 
 /* Writes the report in any format but CSV. A top keeps the heaviest frames. */
 TRACEKIT_API tracekit_status tracekit_profile_write(tracekit_profile *profile,

@@ -22,7 +22,8 @@ struct tracekit_writer {
     tk_source *sort;
     bool comes_sorted;
     bool has_events;
-    bool joins_ties; /* see sort/tied_pairs.h */
+    bool joins_ties;    /* see sort/tied_pairs.h */
+    bool hides_samples; /* it has written some that the format's viewers do not show */
     bool is_closed;
 
     tk_batch pending;

@@ -12,7 +12,7 @@ enum {
 };
 
 /* What a sample that is not a number refers to. */
-#define NO_ID INT64_MAX
+#define NO_ID (-1)
 
 tk_arg *tk_v8_data(const tk_event *event)
 {
@@ -28,7 +28,7 @@ tk_v8_kind tk_v8_kind_by_name(const tk_event *event)
         return tk_v8_data(event) ? TK_V8_WHOLE : TK_V8_NONE;
     if (event->phase != 'P' || TK_FIELD(event, "sf") || TK_FIELD(event, "stack"))
         return TK_V8_NONE;
-    if (TK_STR_IS(event->name, "ProfileChunk"))
+    if (TK_STR_IS(event->name, TK_V8_CHUNK_NAME))
         return TK_V8_CHUNK;
     return TK_STR_IS(event->name, TK_V8_START_NAME) ? TK_V8_START : TK_V8_NONE;
 }
@@ -212,8 +212,8 @@ static tk_str keep_call_frame(tk_v8_tree *tree, const node_parts *parts)
 static tk_v8_node *add_node(tk_v8_tree *tree, tk_str object)
 {
     node_parts parts = node_parts_of(object);
-    int64_t id = number_or(parts.id, NO_ID);
-    tk_v8_node *node = id == NO_ID ? NULL : tk_v8_node_of(tree, id);
+    int64_t id = number_or(parts.id, INT64_MIN);
+    tk_v8_node *node = id == INT64_MIN ? NULL : tk_v8_node_of(tree, id);
     if (!node)
         return NULL;
     if (!node->call_frame.size)
@@ -296,6 +296,11 @@ tk_v8_function tk_v8_function_of(const tk_v8_node *node)
 bool tk_v8_is_root(const tk_v8_node *node)
 {
     return !node->parent && TK_STR_IS(tk_v8_function_of(node).name, "(root)");
+}
+
+bool tk_v8_is_placeholder(const tk_v8_node *node)
+{
+    return tk_v8_is_root(node) || TK_STR_IS(tk_v8_function_of(node).url, "native dummy.js");
 }
 
 enum {

@@ -17,6 +17,7 @@ typedef enum tk_v8_kind {
 } tk_v8_kind;
 
 #define TK_V8_START_NAME "Profile"
+#define TK_V8_CHUNK_NAME "ProfileChunk"
 #define TK_V8_WHOLE_NAME "CpuProfile"
 
 /* What a cut adds to a chunk: the indices of the samples before which it took others out. */
@@ -25,10 +26,14 @@ typedef enum tk_v8_kind {
 /* For events of phase P or I. */
 tk_v8_kind tk_v8_kind_by_name(const tk_event *event);
 
+TK_ALWAYS_INLINE bool tk_may_hold_samples(const tk_event *event)
+{
+    return event->phase == 'P' || (event->phase | 0x20) == 'i';
+}
+
 TK_ALWAYS_INLINE tk_v8_kind tk_v8_kind_of(const tk_event *event)
 {
-    bool may_be = event->phase == 'P' || (event->phase | 0x20) == 'i';
-    return TK_UNLIKELY(may_be) ? tk_v8_kind_by_name(event) : TK_V8_NONE;
+    return TK_UNLIKELY(tk_may_hold_samples(event)) ? tk_v8_kind_by_name(event) : TK_V8_NONE;
 }
 
 /* The argument "data" of such an event, if it is an object; else NULL. */
@@ -96,8 +101,10 @@ typedef struct tk_v8_function {
 /* That of an undefined node is "(unknown)", or "(root)" for the id that V8 gives the root. */
 tk_v8_function tk_v8_function_of(const tk_v8_node *node);
 
-/* The root stands for no function. */
 bool tk_v8_is_root(const tk_v8_node *node);
+
+/* The root stands for no function, and nor does the dummy that Chrome runs to start a profile. */
+bool tk_v8_is_placeholder(const tk_v8_node *node);
 
 /* Steps through samples. Start with tk_v8_samples_of. */
 typedef struct tk_v8_samples {

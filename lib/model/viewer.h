@@ -30,6 +30,10 @@ typedef struct tk_viewer {
     bool fuses_tid_zero;        /* with the thread whose tid is the pid */
     bool names_by_string_ids;   /* a pid or tid that is a string overrides the given name */
     bool reads_system_trace;    /* refuses a "systemTraceEvents" that is not a string */
+
+    /* Samples */
+    bool shows_v8_profiles;
+    bool shows_stack_samples; /* events of phase P, and the member "samples" */
 } tk_viewer;
 
 /* A viewer with every trait that either has. */

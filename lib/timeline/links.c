@@ -204,6 +204,13 @@ void tk_set_id(tk_event *event, tk_str key, uint64_t id, tk_arena *arena)
     tk_event_set_field(event, tk_arg_of_uint(key, id), arena);
 }
 
+uint64_t tk_object_key(const tk_event *event)
+{
+    tk_async_link link;
+    tk_async_link_of(event, &link);
+    return TK_FIELD(event, "id") ? tk_id_hash(tk_process_id(event), link.id) : link.id;
+}
+
 uint64_t tk_counter_id(const tk_event *event)
 {
     const tk_arg *id = TK_FIELD(event, "id");

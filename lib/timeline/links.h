@@ -89,6 +89,9 @@ static inline bool tk_carries_flow(const tk_event *event)
     return event->field_count > 1 && TK_FIELD(event, "bind_id") && tk_bound_flow(event, &link);
 }
 
+/* What the events of one object share. As "id" is an address, it counts within its process. */
+uint64_t tk_object_key(const tk_event *event);
+
 /* What tells counters of one name apart: 0 without an id. */
 uint64_t tk_counter_id(const tk_event *event);
 

@@ -7,7 +7,7 @@ import zlib
 
 from harness import CommandTest, span
 from protobuf_faults import PERFETTO_FAULTS
-from v8 import cpuprofile
+from v8 import chunked, cpuprofile
 
 
 def event(ph, ts, name="n", **more):
@@ -212,6 +212,13 @@ READING_FAULTS = {
     "fxt-broken-note": (fxt(blob(b"tracekit.v1"), INSTANT), fxt(blob(b"other.v1"), INSTANT)),
 }
 
+START, CHUNK = chunked(["a", "a;b"])
+
+
+def with_data(**data):
+    return [START, {**CHUNK, "args": {"data": {**CHUNK["args"]["data"], **data}}}]
+
+
 EVENT_FAULTS = {
     "no-events": ([metadata("thread_name", name="idle")], [event("i", 0)]),
     "stray-time": (
@@ -334,6 +341,9 @@ EVENT_FAULTS = {
     "flow-no-end": ([ROOM, *flow("s")], [ROOM, *flow("st")]),
     "flow-duplicate-id": ([ROOM, *flow("sfsf")], [ROOM, *flow("sf"), *flow("sf", 2, start=3)]),
     "flow-outside-slice": ([ROOM, *flow("sf", start=100)], [ROOM, *flow("sf", start=99)]),
+    "profile-no-start": ([START, {**CHUNK, "id": "0x2"}], [START, CHUNK]),
+    "profile-missing-node": (with_data(cpuProfile={"samples": [2, 3]}), with_data()),
+    "profile-sample-count": (with_data(timeDeltas=[1]), with_data(timeDeltas=[1, -1])),
 }
 
 # Repair knows these as the faults that they would be without the flight recorder's mark.

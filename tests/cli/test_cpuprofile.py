@@ -57,6 +57,10 @@ class CpuProfile(CommandTest):
             + [("a", 80, 10)],
         )
 
+    def test_the_dummy_that_starts_a_profile_is_not_shown(self):
+        profile = cpuprofile(["x", "x;a", "b", "b"], frames={"x": {"url": "native dummy.js"}})
+        self.assertEqual(self.spans(profile), [("a", 1020, 10), ("b", 1030, 10)])
+
     def test_time_does_not_run_back_and_later_samples_keep_theirs(self):
         profile = cpuprofile(["a", "b", "c", "d", "d"], [0, 10, -4, 14, 5], start=0)
         self.assertEqual(self.spans(profile), [("a", 0, 10), ("c", 10, 10), ("d", 20, 5)])

@@ -2,8 +2,10 @@
 
 import collections
 import csv
+import re
 
 from harness import SHARED, CommandTest, needs_shared
+from v8 import samples_in
 
 FOLDER = SHARED / "corpus" / "more" / "profiles"
 
@@ -14,7 +16,8 @@ def expected(wanted):
     with (FOLDER / "EXPECTED.tsv").open() as table:
         for row in csv.DictReader(table, delimiter="\t"):
             if wanted(row["file"]):
-                figures[row["file"]][row["what"]] = row["value"]
+                # The table counts paths from the folder above its own.
+                figures[row["file"].replace("../", "../../")][row["what"]] = row["value"]
     return figures
 
 
@@ -48,6 +51,37 @@ class Profiles(CommandTest):
                 self.assertEqual(said, "")
                 self.tracekit("convert", FOLDER / name, "out.fxt")
                 self.tracekit("validate", "--strict", FOLDER / name, "out.fxt")
+
+    def test_profiles_within_traces(self):
+        files = expected(lambda name: ".json" in name)
+        self.assertEqual(len(files), 5)
+        for name, wanted in files.items():
+            for what, value in wanted.items():
+                thread, _, figure = what.rpartition(": ")
+                with self.subTest(name, what=what):
+                    selection = [f"--thread={thread}"] if thread else []
+                    self.assertEqual(figures_of(self.self_times(name, *selection))[figure], value)
+
+    def self_times(self, name, *words):
+        report = self.tracekit("stats", "--samples", FOLDER / name, "-f", "json", *words).json()
+        times = collections.Counter()
+        for frame in report["frames"]:
+            times[tuple(re.split(r" (?=\S+:\d+$)", frame["name"]))] += frame["self_ns"]
+        del times["(idle)",]
+        return times
+
+    def test_pieces_have_each_sample_once(self):
+        def samples(path):
+            return samples_in(self.tracekit("convert", path, "-f", "json").events())
+
+        for name in expected(lambda name: ".json" in name):
+            with self.subTest(name):
+                prefix = name.strip("./").replace("/", "-").split(".")[0]
+                self.tracekit("split", FOLDER / name, "--every=40ms", "-o", f"{prefix}.json")
+                pieces = list(self.folder.glob(f"{prefix}*"))
+                found = sorted(sample for piece in pieces for sample in samples(piece))
+                self.assertTrue(found and found == samples(FOLDER / name))
+                self.assertNotIn("[profile-", self.tracekit("validate", *pieces, status=None).text)
 
     def test_ninja_logs(self):
         files = expected(lambda name: name.endswith(".ninja_log"))

@@ -135,6 +135,15 @@ class Faults(JobTest):
         self.add_input("b.json", b'[{"ph":"X","name":"other","ts":1,"dur":2}]')
         self.check(job("merge .ninja_log a.json b.json --builds all", "out.json"))
 
+    def test_samples(self):
+        self.add_input("samples.json", (SEEDS / "samples.json").read_bytes())
+        self.check(job("filter samples.json --start 15us --thread 1", "out.json"))
+        self.check(job("split samples.json --by thread", "piece"))
+        self.check(job("repair samples.json", "out.json"))
+        self.check(job("validate samples.json", status=0))
+        self.check(job("info samples.json"))
+        self.check(job("stats samples.json --samples"))
+
     def test_print(self):
         self.check(job("print features.json"))
 

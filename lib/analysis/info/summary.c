@@ -89,6 +89,7 @@ static void count_member(tk_summary *summary, const tk_event *piece)
         tk_producer_consider(&summary->producer, TK_CLUE_MEMBER, piece->name);
         tk_producer_consider(&summary->producer, TK_CLUE_MEMBER_TEXT, tk_member_text(piece));
     }
+    tk_sample_count_add(&summary->samples, piece);
     summary->member_continues = piece->flags & TK_MEMBER_CONTINUES;
     tk_wall_clock_read(&summary->clock, piece);
 }
@@ -221,6 +222,8 @@ TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, 
     }
     if (TK_LIKELY(event->flags & TK_HAS_TIME))
         count_time(summary, event, tally);
+    if (TK_UNLIKELY(tk_may_hold_samples(event)))
+        tk_sample_count_add(&summary->samples, event);
 }
 
 /* An event takes the bytes up to `end`, where the next starts. */
@@ -295,7 +298,11 @@ static tracekit_status read_once(tk_summary *summary, tk_source *source, bool so
         return tk_fail_memory(error);
     tk_batch batch = {0};
     tk_batch next = {0};
+    tk_sample_count_init(&summary->samples, source);
     count_batches(summary, source, &batch, &next);
+    tk_sample_count_finish(&summary->samples);
+    summary->start = TK_MIN(summary->start, summary->samples.first);
+    summary->end = TK_MAX(summary->end, summary->samples.last);
     tk_batch_free(&batch);
     tk_batch_free(&next);
 

@@ -4,6 +4,7 @@
 
 #include "analysis/info/density.h"
 #include "analysis/info/producer.h"
+#include "analysis/info/samples.h"
 #include "model/omissions.h"
 #include "model/source.h"
 #include "model/threads.h"
@@ -73,6 +74,7 @@ typedef struct tk_summary {
     uint64_t out_of_order; /* events that are earlier than the one before them */
     tk_wall_clock clock;
     tk_producer_guess producer;
+    tk_sample_count samples;
 
     tk_arena arena; /* of thread and process names */
     tk_timeline timeline;

@@ -92,6 +92,7 @@ void tk_info_write_json(const tk_info *info, tk_page *page)
         unlisted =
             tk_json_set(unlisted, keys[kind], json_integer((json_int_t)list->unlisted.bytes));
     }
-    tk_write_json(page, tk_json_set(head_object(info), "unlisted_bytes", unlisted), arrays,
-                  TK_COUNT(arrays));
+    json_t *head = tk_json_set(head_object(info), "samples",
+                               json_integer((json_int_t)info->summary.samples.count));
+    tk_write_json(page, tk_json_set(head, "unlisted_bytes", unlisted), arrays, TK_COUNT(arrays));
 }

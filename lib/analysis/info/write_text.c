@@ -108,6 +108,11 @@ static void write_summary(const tk_info *info, tk_page *page)
         add_date(words, info);
         tk_page_paragraph(page, TK_STYLE_PLAIN, "started   ");
     }
+    if (summary->samples.count) {
+        tk_add_count(words, summary->samples.count);
+        tk_buffer_add_text(words, "; 'tracekit stats --samples' shows their stacks");
+        tk_page_paragraph(page, TK_STYLE_PLAIN, "samples   ");
+    }
     add_members(words, &info->lists[TK_LIST_MEMBERS]);
     tk_page_paragraph(page, TK_STYLE_PLAIN, "members   ");
 }

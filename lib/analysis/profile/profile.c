@@ -78,8 +78,8 @@ static tk_frame *enter_activity(tk_profile *profile, tk_frame *spans, tk_str act
     return tk_profile_enter(profile, spans, tk_str_of(name, TK_MIN((size_t)size, sizeof name - 1)));
 }
 
-void tk_profile_add_sample(tk_profile *profile, tk_frame *spans, tk_str activity, tk_str function,
-                           double weight)
+tk_frame *tk_profile_add_sample(tk_profile *profile, tk_frame *spans, tk_str activity,
+                                tk_str function, double weight)
 {
     tk_frame *frame = spans;
     if (activity.size) {
@@ -91,6 +91,7 @@ void tk_profile_add_sample(tk_profile *profile, tk_frame *spans, tk_str activity
     if (!frame->parent)
         frame = tk_profile_enter(profile, frame, TK_STR("[unknown]"));
     add_weight(frame, weight);
+    return frame;
 }
 
 void tk_profile_add_hits(tk_profile *profile, tk_str name, double count)
@@ -116,7 +117,10 @@ static size_t sum_up(tk_frame_tree *tree, tk_frame **used)
     for (size_t i = tree->frames.entries.count; i-- > 0;) {
         tk_frame *frame = tree->frames.entries.items[i].value;
         frame->total += frame->self;
+        frame->total_time = tk_add_clamped(frame->total_time, frame->self_time);
         if (frame->total > 0) {
+            frame->parent->total_time =
+                tk_add_clamped(frame->parent->total_time, frame->total_time);
             frame->parent->total += frame->total;
             frame->parent->rows += ++frame->rows;
             used[count++] = frame;
@@ -186,6 +190,16 @@ double tracekit_profile_row_total(const tracekit_profile_row *row)
 double tracekit_profile_row_self(const tracekit_profile_row *row)
 {
     return row ? row->self : 0;
+}
+
+int64_t tracekit_profile_row_total_time(const tracekit_profile_row *row)
+{
+    return row ? row->total_time : 0;
+}
+
+int64_t tracekit_profile_row_self_time(const tracekit_profile_row *row)
+{
+    return row ? row->self_time : 0;
 }
 
 tracekit_status tracekit_profile_status(const tracekit_profile *profile)

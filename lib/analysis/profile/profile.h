@@ -20,6 +20,8 @@ typedef struct tracekit_profile_row {
     struct tracekit_profile_row *folded_to; /* where the name recurs, the frame that had it first */
     double self;
     double total;
+    int64_t self_time; /* where samples have a length */
+    int64_t total_time;
     uint32_t number;   /* in the order of arrival, from 1, so a parent's is lower */
     uint32_t level;    /* 0 for the root */
     uint32_t rows;     /* that it and those under it take */
@@ -51,10 +53,15 @@ static inline tk_frame *tk_profile_root(tk_profile *profile)
 /* The frame of that name under `parent`, or above it if the name recurs. Never NULL. */
 tk_frame *tk_profile_enter(tk_profile *profile, tk_frame *parent, tk_str name);
 
-/* A sample within these spans. The activity and the function may be empty. */
-void tk_profile_add_sample(tk_profile *profile, tk_frame *spans, tk_str activity, tk_str function,
-                           double weight);
+/* A sample within these spans. The activity and the function may be empty. Returns its frame. */
+tk_frame *tk_profile_add_sample(tk_profile *profile, tk_frame *spans, tk_str activity,
+                                tk_str function, double weight);
 void tk_profile_add_hits(tk_profile *profile, tk_str name, double count);
+
+static inline void tk_profile_add_time(tk_frame *frame, int64_t nanoseconds)
+{
+    frame->self_time = tk_add_clamped(frame->self_time, nanoseconds);
+}
 
 /* A value of a table that grows with the input, zeroed if it is new; or NULL. */
 void *tk_profile_lookup(tk_profile *profile, tk_map *table, tk_str key);

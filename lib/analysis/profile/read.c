@@ -2,6 +2,7 @@
 
 #include "analysis/profile/chrome_samples.h"
 #include "analysis/profile/profile.h"
+#include "analysis/profile/v8_samples.h"
 #include "model/recorded.h"
 #include "model/threads.h"
 #include "sort/sort.h"
@@ -16,6 +17,7 @@ typedef struct reading {
     tk_timeline timeline; /* a slice's data is its frame, from the first sample within it */
     tk_slices path;
     tk_chrome_samples chrome;
+    tk_v8_profiles v8;
 } reading;
 
 /* The frame of the spans that hold a sample, which one that ends at its time does not. */
@@ -50,6 +52,8 @@ static void add_event(reading *in, const tk_event *event)
         *TK_DATA(tk_frame *, step.slice) = NULL;
     } else if (event->phase == TRACEKIT_PHASE_MEMBER) {
         tk_chrome_samples_add_member(&in->chrome, event);
+    } else if (tk_v8_kind_of(event)) {
+        tk_v8_profiles_add(&in->v8, event);
     } else if (event->phase == 'P') {
         tk_chrome_samples_add_event(&in->chrome, event);
     } else if (TK_STR_IS(event->category, TK_SAMPLE_CATEGORY)) {
@@ -67,6 +71,7 @@ static void read_source(tk_profile *profile, tk_source *source)
     reading in = {.profile = profile};
     tk_timeline_init(&in.timeline, (tk_data_sizes){.slice = sizeof(tk_frame *)}, &budget);
     tk_chrome_samples_init(&in.chrome, profile, source->options.max_event_size);
+    tk_v8_profiles_init(&in.v8, source, &profile->error);
     tk_batch batch = {0};
     while (!profile->error.status && tk_pull(source, &batch) == TRACEKIT_OK) {
         for (size_t i = 0; i < batch.events.count && !profile->error.status; i++)
@@ -74,6 +79,8 @@ static void read_source(tk_profile *profile, tk_source *source)
     }
     tk_fail_like(&profile->error, &source->error);
     tk_chrome_samples_finish(&in.chrome);
+    tk_add_v8_samples(profile, &in.v8, source);
+    tk_v8_profiles_free(&in.v8);
     tk_timeline_free(&in.timeline);
     free(in.path.items);
     tk_batch_free(&batch);
@@ -81,6 +88,8 @@ static void read_source(tk_profile *profile, tk_source *source)
 
 tracekit_profile *tracekit_profile_read(tracekit_source *source)
 {
+    for (tk_source *stage = source; stage; stage = stage->input)
+        stage->options.prefers_samples = true;
     source = tk_sort_with(source, TK_SORT_MEASURE);
     tk_profile *profile = source ? tk_profile_new() : NULL;
     if (profile) {

@@ -10,6 +10,8 @@ enum {
     TOTAL,
     SELF,
     WEIGHT,
+    TOTAL_TIME,
+    SELF_TIME,
     BAR,
     NAME
 };
@@ -20,6 +22,7 @@ typedef struct listing {
     tk_frame **rows;
     size_t count;
     double whole;
+    bool has_times;
 } listing;
 
 static uint64_t rounded(double weight)
@@ -49,7 +52,7 @@ static listing list_part(tk_profile *profile, tracekit_profile_part part, const 
     const tk_frame_tree *tree = &profile->parts[part];
     size_t all = tree->root.rows;
     listing list = {part, malloc((all + 1) * sizeof(tk_frame *)), 0,
-                    tracekit_profile_weight(profile)};
+                    tracekit_profile_weight(profile), tree->root.total_time != 0};
     if (!list.rows) {
         tk_fail_memory(&profile->error);
         return list;
@@ -73,6 +76,10 @@ static void fill_cell(const void *context, size_t row, int id, tk_cell *cell)
         tk_add_percent(&cell->text, frame->self / list->whole);
     } else if (id == WEIGHT) {
         tk_add_count(&cell->text, rounded(frame->total));
+    } else if (id == TOTAL_TIME && frame->total_time > 0) {
+        tk_add_length(&cell->text, frame->total_time);
+    } else if (id == SELF_TIME && frame->self_time > 0) {
+        tk_add_length(&cell->text, frame->self_time);
     } else if (id == BAR) {
         cell->share = frame->total / list->whole;
     } else if (id == NAME) {
@@ -91,6 +98,10 @@ static void write_table(tk_page *page, const listing *list)
     if (list->part == TRACEKIT_PROFILE_FRAMES)
         tk_table_add(&table, "self", TK_COLUMN_FIGURE, SELF, 1);
     tk_table_add(&table, is_hits ? "hits" : "samples", TK_COLUMN_FIGURE, WEIGHT, 0);
+    if (list->has_times) {
+        tk_table_add(&table, "time", TK_COLUMN_FIGURE, TOTAL_TIME, 1);
+        tk_table_add(&table, "self time", TK_COLUMN_FIGURE, SELF_TIME, 2);
+    }
     if (!is_hits)
         tk_table_add(&table, "", TK_COLUMN_BAR, BAR, 2);
     tk_table_add(&table, titles[list->part], TK_COLUMN_NAME, NAME, 0);
@@ -147,6 +158,10 @@ static json_t *frame_row(const void *context, size_t row)
                                weight_value(frame->total));
     if (list->part != TRACEKIT_PROFILE_FRAMES)
         return object;
+    if (list->has_times)
+        object =
+            tk_json_join(object, json_pack("{sI sI}", "total_ns", (json_int_t)frame->total_time,
+                                           "self_ns", (json_int_t)frame->self_time));
     return tk_json_join(object, json_pack("{so sI}", "self", weight_value(frame->self), "depth",
                                           (json_int_t)frame->level - 1));
 }

@@ -91,7 +91,7 @@ static bool read_samples(tk_call_stacks *stacks, tk_v8_tree *tree, tk_v8_samples
         tk_v8_node *node = tk_v8_node_of(tree, samples->node);
         if (!node)
             return false;
-        if (!node->data && !tk_v8_is_root(node))
+        if (!node->data && !tk_v8_is_placeholder(node))
             node->data = call_of(stacks, NULL, node);
         const tk_call *top = node->data;
         stacks->undefined += top && top->is_undefined;
@@ -115,8 +115,8 @@ bool tk_call_stacks_read(tk_call_stacks *stacks, tk_v8_samples *samples, tk_budg
     tk_v8_tree_add(&tree, &samples->parts);
     tk_v8_tree_finish(&tree);
     for (tk_v8_node *node = tree.first; node && !stacks->arena.failed; node = node->next) {
-        if (!tk_v8_is_root(node))
-            node->data = call_of(stacks, node->parent ? node->parent->data : NULL, node);
+        tk_call *parent = node->parent ? node->parent->data : NULL;
+        node->data = tk_v8_is_placeholder(node) ? parent : call_of(stacks, parent, node);
     }
     bool succeeded = read_samples(stacks, &tree, samples);
     tk_v8_tree_free(&tree);

@@ -20,6 +20,8 @@ static const tk_viewer viewer = {
     .fuses_tid_zero = true,
     .names_by_string_ids = true,
     .reads_system_trace = true,
+    .shows_v8_profiles = true,
+    .shows_stack_samples = true,
 };
 
 static tk_bid bid(tk_str start, bool is_all)

@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "ops/cut/member_uses.h"
+#include "ops/cut/samples.h"
 
 #define PIECE_SIZE TK_KIB(64)
 
@@ -46,7 +47,7 @@ static bool needs_scan(const trimmer *self, const tk_batch *batch)
         const tk_event *event = &batch->events.items[index];
         if (event->phase == TRACEKIT_PHASE_MEMBER &&
             tk_stored_kind_of(event->name) != TK_STORED_KINDS)
-            return can_rewind(self->base.input);
+            return can_rewind(tk_before_packing(self->base.input));
     }
     return is_shared(self);
 }

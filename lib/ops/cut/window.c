@@ -42,6 +42,8 @@ void tk_window_clip(tk_window window, tk_event *event)
         time = end_within(window, time);
         break;
     default:
+        time =
+            event->phase == 'N' && (event->flags & TK_HAS_TIME) ? start_within(window, time) : time;
         break;
     }
     if (time == event->time && duration == event->duration)

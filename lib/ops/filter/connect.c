@@ -24,7 +24,8 @@ static tracekit_status prescan_sorted_file(tk_filter *filter)
 {
     tk_prescan *prescan = &filter->prescan;
     tk_batch batch = {0};
-    while (!prescan->is_partial && tk_pull_input(&filter->base, &batch) == TRACEKIT_OK &&
+    while (!prescan->is_partial && !prescan->has_samples &&
+           tk_pull_input(&filter->base, &batch) == TRACEKIT_OK &&
            tk_prescan_batch(prescan, &batch) == TRACEKIT_OK)
         prescan->is_partial = has_seen_enough(filter);
     tk_batch_free(&batch);
@@ -32,18 +33,44 @@ static tracekit_status prescan_sorted_file(tk_filter *filter)
     return tk_rewind_input(&filter->base);
 }
 
+/* Whether the selection may take only a part of a V8 profile. */
+static bool cuts_profiles(tk_filter *filter)
+{
+    const tk_selection *selection = &filter->selection;
+    const tk_conditions *names = &selection->conditions[TRACEKIT_PROPERTY_NAME];
+    for (size_t index = 0; index < names->count; index++) {
+        tk_pattern *pattern = &names->items[index].pattern;
+        if (tk_pattern_matches(pattern, TK_STR(TK_V8_START_NAME), &filter->base.error) !=
+            tk_pattern_matches(pattern, TK_STR(TK_V8_CHUNK_NAME), &filter->base.error))
+            return true;
+    }
+    return tk_selection_has_window(selection) || selection->chains.count ||
+           tk_selection_has(selection, TRACEKIT_PROPERTY_THREAD) ||
+           tk_selection_has(selection, TRACEKIT_PROPERTY_ARG);
+}
+
 tracekit_status tk_filter_connect(tk_filter *filter)
 {
     tk_source *base = &filter->base;
     filter->connected = true;
-    if (base->options.keep_order)
-        return TRACEKIT_OK;
-    if (tk_selection_goes_by_labels(&filter->selection) && tk_is_unread_file(base->input) &&
-        tk_trust_seal(base->input))
-        return prescan_sorted_file(filter);
-    if (tk_selection_narrows(&filter->selection))
-        base->input = tk_prescan_stage(base->input, &filter->prescan);
-    base->input = tracekit_sort(base->input);
+    bool keeps_order = base->options.keep_order;
+    bool cuts = cuts_profiles(filter);
+    if (!keeps_order && !cuts && tk_selection_goes_by_labels(&filter->selection) &&
+        tk_is_unread_file(base->input) && tk_trust_seal(base->input)) {
+        TK_TRY(prescan_sorted_file(filter));
+        if (!filter->prescan.has_samples)
+            return TRACEKIT_OK;
+        filter->prescan.is_partial = false;
+    }
+    bool sorts = !keeps_order || base->input->sorted;
+    if (tk_selection_narrows(&filter->selection)) {
+        base->input =
+            tk_unpack_samples(base->input, &filter->samples, &filter->tracks.timeline, cuts);
+        if (!keeps_order)
+            base->input = tk_prescan_stage(base->input, &filter->prescan);
+    }
+    if (sorts)
+        base->input = tracekit_sort(base->input);
     if (base->input)
         return TRACEKIT_OK;
     base->name = "trace"; /* the input's has gone with it */

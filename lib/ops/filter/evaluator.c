@@ -17,6 +17,11 @@ typedef struct follower {
     tk_filter_track *track;
 } follower;
 
+typedef struct creation {
+    uint64_t ordinal;
+    tk_filter_track *track;
+} creation;
+
 /* An event that is being evaluated. */
 typedef struct subject {
     const tk_event *event;
@@ -49,6 +54,7 @@ void tk_evaluator_init(tk_evaluator *evaluator, const tk_prescan *prescan, tk_wi
         .goes_by_labels = !owner->options.keep_order && tk_selection_goes_by_labels(selection),
         .window = window,
         .marks = marks,
+        .objects = TK_WORD_MAP_WITHIN(&tracks->budget, creation),
         .carried = TK_WORD_MAP_WITHIN(&tracks->budget, carried_value)};
     tk_paged_array_init(&evaluator->flows.points, &owner->options, &owner->error);
     tk_paged_array_init(&evaluator->followers, &owner->options, &owner->error);
@@ -60,6 +66,7 @@ void tk_evaluator_free(tk_evaluator *evaluator)
     tk_paged_array_free(&evaluator->flows.points);
     tk_paged_array_free(&evaluator->followers);
     tk_word_map_free(&evaluator->carried);
+    tk_word_map_free(&evaluator->objects);
 }
 
 static inline tk_filter_track *track_of(const subject *it)
@@ -294,6 +301,42 @@ static bool evaluate_counter(tk_evaluator *evaluator, subject *it)
     return false;
 }
 
+/* Whether a creation that does not stay in its own right may be needed all the same. */
+static bool may_be_needed(tk_evaluator *evaluator, const subject *it)
+{
+    tk_match_set by_labels = tk_groups_on_labels(evaluator->matcher, it->event);
+    return tk_accepts(by_labels) && (with_args(evaluator, it->groups, it->arg_hits) & TK_ALLOWED) &&
+           (evaluator->has_window
+                ? tk_window_next(evaluator->window, it->event->time) < evaluator->window.count
+                : tk_selection_has(evaluator->selection, TRACEKIT_PROPERTY_THREAD));
+}
+
+/* A snapshot or a deletion brings its object's creation, from another time or thread. */
+static bool evaluate_object(tk_evaluator *evaluator, const subject *it)
+{
+    bool stays = evaluate_moment(evaluator, it);
+    bool waits = it->event->phase == 'N' && !stays && may_be_needed(evaluator, it);
+    if (!evaluator->marks) {
+        if (waits && !evaluator->is_only_pass)
+            evaluator->unknown = "what becomes of an object";
+        return stays || (waits && is_selected(evaluator, it));
+    }
+    uint64_t key = tk_object_key(it->event);
+    creation *created = waits ? tk_word_map_get(&evaluator->objects, key, NULL)
+                              : tk_word_map_find(&evaluator->objects, key);
+    if (waits && !created)
+        tk_fail_memory(&evaluator->owner->error);
+    if (!created)
+        return stays;
+    if (waits)
+        *created = (creation){it->ordinal, track_of(it)};
+    else if (stays && it->event->phase != 'N')
+        mark_kept(evaluator, created->ordinal, created->track);
+    if (!waits && (stays || it->event->phase != 'O'))
+        tk_word_map_remove(&evaluator->objects, created);
+    return stays;
+}
+
 /* Whether the event is known to stay. */
 TK_ALWAYS_INLINE bool evaluate_event(tk_evaluator *evaluator, subject *it, tk_role role,
                                      tk_thread *thread)
@@ -326,6 +369,8 @@ TK_ALWAYS_INLINE bool evaluate_event(tk_evaluator *evaluator, subject *it, tk_ro
     case TK_ROLE_FLOW:
         return evaluate_flow(evaluator, it);
     default:
+        if (tk_is_object(it->event->phase))
+            return evaluate_object(evaluator, it);
         return it->event->field_count && TK_FIELD(it->event, TK_KIND_FIELD)
                    ? evaluate_scheduling(evaluator, it)
                    : evaluate_moment(evaluator, it);

@@ -26,6 +26,8 @@ typedef struct tk_evaluator {
     tk_paged_array followers; /* events that stay if their slice does */
     uint64_t follower_count;
     tk_word_map carried; /* each counter series' latest value outside the window */
+    tk_word_map objects; /* the creation of each that is alive and has not stayed */
+    bool is_only_pass;   /* the input cannot be read again */
     bool matched;        /* some event stays in its own right */
     bool met_disorder;   /* an end had no begin, or time ran backwards for them */
     const char *unknown; /* what it had to know and could not see, or NULL */

@@ -99,6 +99,7 @@ static const char *start(tk_filter *filter)
         tk_tracks_keep_seen(&filter->tracks);
         tk_evaluator_free(&filter->evaluator);
         tk_evaluator_init(&filter->evaluator, &filter->prescan, filter->window, NULL);
+        filter->evaluator.is_only_pass = !tk_filter_can_look_ahead(filter);
     }
     return unknown;
 }
@@ -133,16 +134,32 @@ static tracekit_status decide_at_once(tk_filter *filter, tk_batch *batch)
     return TRACEKIT_OK;
 }
 
+static tracekit_status conclude(tk_filter *filter)
+{
+    bool is_first = !filter->concluded;
+    filter->concluded = true;
+    return is_first ? tk_filter_explain(filter) : TRACEKIT_OK;
+}
+
+/* What holds the samples has gone round the filter, and still has to lose what is to be dropped. */
+static tracekit_status finish_packed(void *context, tk_batch *batch, bool is_last)
+{
+    tk_filter *filter = context;
+    filter_metadata(filter, batch);
+    tk_drop_args(&filter->matcher, batch);
+    for (size_t index = 0; index < batch->events.count; index++)
+        filter->kept += batch->events.items[index].phase != TRACEKIT_PHASE_MEMBER;
+    return is_last ? conclude(filter) : filter->base.error.status;
+}
+
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_filter *filter = (tk_filter *)source;
     if (!filter->connected)
         TK_TRY(tk_filter_connect(filter));
     tracekit_status status = tk_pull_input(source, batch);
-    if (status == TRACEKIT_EOF && !filter->concluded) {
-        filter->concluded = true;
-        TK_TRY(tk_filter_explain(filter));
-    }
+    if (status == TRACEKIT_EOF && !filter->samples.unpacked)
+        TK_TRY(conclude(filter));
     TK_TRY(status);
     if (filter->prescan.omissions && !filter->prescan.is_stage) {
         if (filter->ordinal == 0) /* a plan starts the input over */
@@ -161,6 +178,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         TK_TRY(tk_keep_ends(&filter->ends, batch));
     trim(filter, batch);
     filter->kept += count_events(filter, batch);
+    for (size_t index = 0; filter->samples.unpacked && index < batch->events.count; index++)
+        filter->kept -= tk_sample_key(&filter->samples, &batch->events.items[index]) != NULL;
     return source->error.status;
 }
 
@@ -178,6 +197,7 @@ static void release(tk_source *source)
     tk_filter *filter = (tk_filter *)source;
     tk_evaluator_free(&filter->evaluator);
     tk_marks_free(&filter->marks);
+    tk_sample_store_free(&filter->samples);
     free(filter->during.list.items);
     tk_timeline_free(&filter->tracks.timeline);
     tk_timeline_free(&filter->ends.timeline);
@@ -199,6 +219,7 @@ static void set_up(tk_filter *filter, const tk_selection *original)
     tk_end_keeper_init(&filter->ends, base);
     tk_prescan_init(&filter->prescan, base, &filter->tracks);
     tk_marks_init(&filter->marks, base);
+    tk_sample_store_init(&filter->samples, base);
     base->sorted = (base->input->sorted || !base->options.keep_order) && !clips(selection);
     base->clipped |= clips(selection);
     base->live &= base->options.keep_order;
@@ -214,12 +235,16 @@ tracekit_source *tracekit_filter(tracekit_source *input, const tracekit_selectio
     if (!filter)
         return NULL;
     set_up(filter, selection);
-    return tk_selection_narrows(selection) ? tk_trim_members(&filter->base, NULL) : &filter->base;
+    if (!tk_selection_narrows(selection))
+        return &filter->base;
+    tk_packing packing = {&filter->samples, tk_selection_has(selection, TRACEKIT_PROPERTY_THREAD),
+                          finish_packed, filter};
+    return tk_trim_members(tk_pack_samples(&filter->base, packing), NULL);
 }
 
 static const tk_filter *as_filter(const tk_source *source)
 {
-    source = tk_before_trimming(source);
+    source = tk_before_packing(tk_before_trimming(source));
     return source && source->class == &filter_class ? (const tk_filter *)source : NULL;
 }
 
@@ -230,7 +255,11 @@ uint64_t tracekit_filter_kept(const tracekit_source *filter)
 
 uint64_t tracekit_filter_total(const tracekit_source *filter)
 {
-    return as_filter(filter) ? as_filter(filter)->total : 0;
+    const tk_filter *found = as_filter(filter);
+    if (!found)
+        return 0;
+    uint64_t total = found->total + found->samples.profiles.records.count;
+    return total - TK_MIN(total, found->samples.unpacked);
 }
 
 bool tk_filter_asks_for_async(tk_source *source)
@@ -255,6 +284,10 @@ bool tk_filter_trace_end(const tk_source *source, int64_t *end)
     if (!filter || filter->prescan.first_time > filter->prescan.last_time)
         return false;
     *end = filter->prescan.last_time;
+    for (size_t index = 0; index < filter->samples.profiles.records.count; index++) {
+        const tk_event *held = &filter->samples.profiles.records.items[index].event;
+        *end = tk_event_is_timed(held) ? TK_MAX(*end, held->time) : *end;
+    }
     if (clips(&filter->selection) && filter->window.count)
         *end = TK_MIN(*end, filter->window.items[filter->window.count - 1].end);
     return true;

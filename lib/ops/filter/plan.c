@@ -76,7 +76,8 @@ const char *tk_filter_unknown(const tk_filter *filter)
     bool picks_threads = tk_selection_has(selection, TRACEKIT_PROPERTY_THREAD) ||
                          tk_selection_has(selection, TRACEKIT_PROPERTY_PROCESS);
     if (tk_selection_has_limits(selection) || prescan->has_flows ||
-        (picks_threads && (prescan->has_async || prescan->has_scheduling)) ||
+        (picks_threads &&
+         (prescan->has_async || prescan->has_scheduling || prescan->has_objects)) ||
         (tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && prescan->has_ends_with_args))
         return "what remains of each thread";
     return NULL;

@@ -1,6 +1,7 @@
 #include "ops/filter/prescan.h"
 
 #include "model/edit.h"
+#include "model/samples.h"
 
 typedef struct prescan_stage {
     tk_source base;
@@ -58,7 +59,7 @@ static bool is_out_of_limits(const tk_prescan *prescan, const tk_event *event, t
 static void strip_unused(const tk_prescan *prescan, tk_event *event, tk_role role)
 {
     const tk_selection *selection = prescan->tracks->matcher->selection;
-    if (role > TK_ROLE_BEGIN || selection->chains.count)
+    if (role > TK_ROLE_BEGIN || selection->chains.count || tk_is_object(event->phase))
         return;
     if (role != TK_ROLE_BEGIN && !tk_selection_has(selection, TRACEKIT_PROPERTY_NAME) &&
         !tk_selection_has(selection, TK_SUBJECT_DURING)) {
@@ -96,6 +97,7 @@ TK_ALWAYS_INLINE void prescan_event(tk_prescan *prescan, tk_event *event, tk_rol
     if (!prescan->has_flows)
         prescan->has_flows = role == TK_ROLE_FLOW || tk_carries_flow(event);
     prescan->has_scheduling |= role == TK_ROLE_INSTANT && TK_FIELD(event, TK_KIND_FIELD);
+    prescan->has_objects |= role == TK_ROLE_ALONE && event->phase == 'N';
     tk_matcher *matcher = prescan->tracks->matcher;
     tk_match_set on_labels = tk_groups_on_labels(matcher, event);
     tk_match_set groups =
@@ -120,6 +122,8 @@ tracekit_status tk_prescan_batch(tk_prescan *prescan, tk_batch *batch)
             prescan_event(prescan, event, role);
         else if (role == TK_ROLE_METADATA)
             tk_tracks_learn(prescan->tracks, event);
+        else
+            prescan->has_samples |= tk_starts_samples(event);
     }
     return prescan->owner->error.status;
 }

@@ -22,6 +22,8 @@ typedef struct tk_prescan {
     bool has_flows;
     bool has_async;
     bool has_scheduling;
+    bool has_objects;
+    bool has_samples; /* the member */
     bool has_ends_with_args;
     bool has_vague_async; /* an old step, or an async end without a category */
     bool is_disordered;   /* begins and ends might pair otherwise in time than in the input */

@@ -1,7 +1,7 @@
 /*
  * The filter stage, as its parts share it.
  *
- *     input -> prescan -> sort -> filter
+ *     input -> unpack -> prescan -> sort -> filter -> pack
  *
  * With keep-order it reads the input directly. So it does to select by labels from a file that is
  * known to be sorted, after a prescan of as much of it as need be.
@@ -14,6 +14,7 @@
 #define TK_OPS_FILTER_STAGE_H
 
 #include "ops/cut/ends.h"
+#include "ops/cut/samples.h"
 #include "ops/filter/evaluator.h"
 #include "ops/filter/prescan.h"
 
@@ -29,6 +30,7 @@ typedef struct tk_filter {
     tk_window window;    /* one of the two */
     tk_marks marks;
     tk_end_keeper ends;
+    tk_sample_store samples;
     bool connected; /* the stages before it have been chosen */
     bool started;
     bool passes_all;

@@ -54,21 +54,6 @@ static void shift_issue_time(tk_event *event, int64_t shift, tk_arena *arena)
                   : tk_arg_of_text(issued->key, TRACEKIT_TYPE_JSON, tk_arena_copy(arena, text));
 }
 
-static void shift_profile_start(tk_event *event, int64_t shift, tk_arena *arena)
-{
-    tk_arg *data = TK_ARG(event, "data");
-    tk_str start;
-    if (!data || data->type != TRACEKIT_TYPE_JSON || !tk_json_find(data->text, "startTime", &start))
-        return;
-    tk_buffer text = {0};
-    tk_buffer_add_str(&text, tk_text_before(data->text, start));
-    tk_add_shifted_time(&text, start, shift);
-    tk_buffer_add_str(&text, tk_text_after(data->text, start));
-    data->text = tk_arena_copy(arena, tk_buffer_str(&text));
-    arena->failed |= text.failed;
-    tk_buffer_free(&text);
-}
-
 void tk_shift_inner_times(tk_batch *batch)
 {
     for (size_t index = 0; index < batch->events.count; index++) {
@@ -80,7 +65,7 @@ void tk_shift_inner_times(tk_batch *batch)
         tk_event_remove_field(event, TK_STR(NOTE));
         if (shift != 0 && event->phase == 'c')
             shift_issue_time(event, shift, &batch->arena);
-        else if (shift != 0)
-            shift_profile_start(event, shift, &batch->arena);
+        else
+            tk_v8_shift(event, shift, &batch->arena);
     }
 }

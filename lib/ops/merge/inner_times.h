@@ -1,5 +1,5 @@
 /*
- * Times among an event's arguments: a clock sync's "issue_ts" and a V8 profile's "startTime".
+ * Times among an event's arguments: a clock sync's "issue_ts" and those of a V8 profile.
  *
  * The sort shifts only an event's own time. So such an event takes a note of that time into the
  * sort, and when it comes out, the note tells how far the others must move.
@@ -9,10 +9,11 @@
 
 #include "base/buffer.h"
 #include "model/batch.h"
+#include "model/v8_profile.h"
 
 static inline bool tk_may_have_inner_time(const tk_event *event)
 {
-    return event->phase == 'c' || event->phase == 'P';
+    return event->phase == 'c' || (event->phase == 'P' ? event->arg_count : tk_v8_kind_of(event));
 }
 
 /* Both mark the arena as failed where they have no memory. */

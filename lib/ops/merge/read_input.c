@@ -62,6 +62,14 @@ static tracekit_status note_time(tk_merging *self, tk_merge_input *input, tk_eve
         return TRACEKIT_OK;
     self->has_inner_times = true;
     tk_note_inner_time(event, arena);
+    /* A profile's event may be written long after its samples were taken. */
+    tk_v8_kind kind = tk_v8_kind_of(event);
+    if ((kind == TK_V8_START || kind == TK_V8_WHOLE) && tk_v8_data(event)) {
+        tk_v8_parts parts = tk_v8_parts_of(tk_v8_data(event)->text);
+        int64_t start;
+        if (tk_v8_start_time(&parts, &start))
+            input->first = TK_MIN(input->first, start);
+    }
     if (event->phase != 'c' || merger->align != TRACEKIT_ALIGN_SYNC)
         return TRACEKIT_OK;
     return tk_sync_note(&self->sync_points, event, self->inputs.count - 1, input->name,
@@ -141,11 +149,11 @@ static tracekit_status end_input(tk_merging *self, tk_merge_input *input)
         return tk_fail(&self->source.error, TRACEKIT_ERROR_MISSING,
                        "%s: no event is named '%.*s'; choose a marker that every input has",
                        input->name, TK_STR_ARGS(self->merger->marker));
+    input->members.end = self->members.list.count;
+    TK_TRY(tk_note_samples(&self->members, input, &self->processes));
     input->has_base = tk_wall_clock_base(&self->clock, input->first, input->last, &input->base);
     input->is_steady = !input->has_base && tk_steady_clock_base(&self->clock, &input->base);
     input->has_base |= input->is_steady;
-    input->members.end = self->members.list.count;
-    TK_TRY(tk_find_sampled_processes(&self->members, input, &self->processes));
     bool has_samples = tk_members_find(&self->members, input, "samples");
     if ((!self->merger->keep_ids &&
          !tk_scheduling_end_input(&self->scheduling, &self->processes, input)) ||

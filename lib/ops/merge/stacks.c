@@ -22,27 +22,34 @@ static bool find_id(tk_str object, const char *key, tk_id *id)
     return id->kind == TK_ID_NUMBER || value.data[0] == '"';
 }
 
-typedef struct process_finder {
+typedef struct sample_reader {
+    tk_merge_input *input;
     tk_processes *processes;
     tk_error *error;
-} process_finder;
+} sample_reader;
 
-static tracekit_status find_process(void *context, tk_str key, tk_str sample)
+static tracekit_status note_sample(void *context, tk_str key, tk_str sample)
 {
     (void)key;
-    process_finder *finder = context;
+    sample_reader *reader = context;
+    tk_str text;
+    int64_t time;
+    if (tk_json_find(sample, "ts", &text) && tk_parse_scaled(tk_unquoted(text), 3, &time, NULL)) {
+        reader->input->first = TK_MIN(reader->input->first, time);
+        reader->input->last = TK_MAX(reader->input->last, time);
+    }
     tk_id pid;
-    if (find_id(sample, "pid", &pid) && !tk_processes_get(finder->processes, pid))
-        return tk_fail_memory(finder->error);
+    if (find_id(sample, "pid", &pid) && !tk_processes_get(reader->processes, pid))
+        return tk_fail_memory(reader->error);
     return TRACEKIT_OK;
 }
 
-tracekit_status tk_find_sampled_processes(const tk_members *members, const tk_merge_input *input,
-                                          tk_processes *processes)
+tracekit_status tk_note_samples(const tk_members *members, tk_merge_input *input,
+                                tk_processes *processes)
 {
-    process_finder finder = {processes, members->error};
-    return tk_members_visit(members, input, tk_members_find(members, input, "samples"),
-                            find_process, &finder);
+    sample_reader reader = {input, processes, members->error};
+    return tk_members_visit(members, input, tk_members_find(members, input, "samples"), note_sample,
+                            &reader);
 }
 
 /* Adds a value that refers to a frame. */

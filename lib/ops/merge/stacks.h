@@ -6,9 +6,9 @@
 #include "ops/merge/members.h"
 #include "ops/merge/processes.h"
 
-/* Before the input ends: adds the processes that appear only in its samples. */
-tracekit_status tk_find_sampled_processes(const tk_members *members, const tk_merge_input *input,
-                                          tk_processes *processes);
+/* Before the input ends: adds its samples' times, and the processes that appear only there. */
+tracekit_status tk_note_samples(const tk_members *members, tk_merge_input *input,
+                                tk_processes *processes);
 
 /* Writes both members where any input has them, and marks the inputs' own as placed. */
 tracekit_status tk_write_stacks(tk_member_writer *writer, const tk_members *members,

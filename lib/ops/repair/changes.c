@@ -56,6 +56,9 @@ static const char *const descriptions[TK_RULE_COUNT] = {
     [TK_RULE_FLOW_NO_END] = "dropped a flow start that led nowhere",
     [TK_RULE_FLOW_DUPLICATE_ID] = "gave a flow an id of its own",
     [TK_RULE_FLOW_OUTSIDE_SLICE] = "bound a flow event to its slice, or gave it one",
+    [TK_RULE_PROFILE_NO_START] = "put a start before the chunks of a V8 profile",
+    [TK_RULE_PROFILE_MISSING_NODE] = "defined the nodes that a V8 profile lacked",
+    [TK_RULE_PROFILE_SAMPLE_COUNT] = "dropped V8 samples without a time, or times without a sample",
 };
 
 bool tk_can_be_ignored(tk_rule rule)

@@ -13,6 +13,7 @@
 #include "model/omissions.h"
 #include "ops/repair/events.h"
 #include "ops/repair/fixer.h"
+#include "ops/repair/samples.h"
 #include "ops/validate/diversion.h"
 #include "ops/validate/id_clashes.h"
 #include "sort/sort.h"
@@ -36,6 +37,7 @@ typedef struct repair_stage {
     tk_changes changes;
     tk_event_fixer events;
     tk_fixer fixer;
+    tk_sample_fixer samples;
 } repair_stage;
 
 /* False if there is no memory. */
@@ -100,15 +102,23 @@ static bool note_event(repair_stage *self, tk_event *event)
     return event->phase == TRACEKIT_PHASE_MEMBER || tk_id_table_note(&self->fixer.timeline, event);
 }
 
+static tracekit_status note_and_sort(repair_stage *self, tk_batch *batch)
+{
+    TK_TRY(visit(self, note_event, batch));
+    return adopt(self, self->first_sort, tk_sort_add(self->first_sort, batch));
+}
+
 static tracekit_status read_and_fix(repair_stage *self, tk_batch *batch)
 {
     tracekit_status status;
     while ((status = tk_pull_input(&self->source, batch)) == TRACEKIT_OK) {
         tk_fix_events(&self->events, batch);
-        TK_TRY(visit(self, note_event, batch));
-        TK_TRY(adopt(self, self->first_sort, tk_sort_add(self->first_sort, batch)));
+        tk_hold_profiles(&self->samples, batch);
+        TK_TRY(note_and_sort(self, batch));
     }
-    return status == TRACEKIT_EOF ? TRACEKIT_OK : status;
+    while (status == TRACEKIT_EOF && tk_give_profiles(&self->samples, batch))
+        TK_TRY(note_and_sort(self, batch));
+    return status == TRACEKIT_EOF ? self->source.error.status : status;
 }
 
 static bool take_step(tk_fixer *fixer, tk_event *event, tk_step *step)
@@ -140,9 +150,12 @@ static bool fix_event(repair_stage *self, tk_event *event)
 {
     tk_fixer *fixer = &self->fixer;
     if (event->phase == TRACEKIT_PHASE_MEMBER)
-        return tk_retimer_replaces(&fixer->retimer, event) || TK_PUSH(fixer->out.events, *event);
+        return tk_retimer_replaces(&fixer->retimer, event) ||
+               tk_move_samples(&self->samples, event) || TK_PUSH(fixer->out.events, *event);
     if (event->phase == TRACEKIT_PHASE_METADATA && event->time < 0 && !fixer->retimer.shift)
         tk_fix(&self->changes, TK_RULE_NEGATIVE_TIME, event);
+    if (fixer->retimer.shift && tk_v8_kind_of(event))
+        tk_v8_shift(event, fixer->retimer.shift, &fixer->out.arena);
     tk_step step;
     if (!take_step(fixer, event, &step) || !tk_renumber(&fixer->renumberer, step.thread, event))
         return false;
@@ -285,6 +298,7 @@ static void release(tk_source *source)
 {
     repair_stage *self = (repair_stage *)source;
     release_second_round(self);
+    tk_sample_fixer_free(&self->samples);
     tracekit_source_free(self->second_sort);
 }
 
@@ -309,6 +323,7 @@ tracekit_source *tracekit_repair(tracekit_source *input, tracekit_format format)
                                         .used = TK_WORD_MAP_WITHIN(&fixer->budget, bool)};
     fixer->viewer_tracks = TK_WORD_MAP_WITHIN(&fixer->budget, tk_viewer_track);
     tk_paged_array_init(&fixer->async_faults, &source->options, &source->error);
+    tk_sample_fixer_init(&self->samples, fixer, source);
     tk_paged_array_init(&fixer->points, &source->options, &source->error);
     return source;
 }

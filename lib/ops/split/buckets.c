@@ -1,4 +1,5 @@
 /* Grouping events by piece, in bounded memory: a copy for each piece goes into a sort by key. */
+#include "model/edit.h"
 #include "model/metadata.h"
 #include "ops/split/splitter.h"
 #include "sort/sort.h"
@@ -10,14 +11,22 @@ typedef struct owner {
     uint32_t recent; /* the piece of its latest event, plus 1 */
 } owner;
 
+typedef struct creation {
+    uint64_t ordinal;
+    int64_t time;
+    uint32_t piece;
+} creation;
+
 typedef struct router {
     tk_splitter *splitter;
     tk_threads threads;
     tk_threads processes;
     uint32_t owners;
-    tk_word_map visits; /* for an owner and one of its pieces, the next in the list */
-    tk_batch copies;    /* which borrow from the batch that is being visited */
-    tk_arena edits;     /* what cutting arrows has added to the events of that batch */
+    tk_word_map visits;  /* for an owner and one of its pieces, the next in the list */
+    tk_word_map objects; /* of creation */
+    tk_word_map created; /* the creations that other pieces have got, by their keys there */
+    tk_batch copies;     /* which borrow from the batch that is being visited */
+    tk_arena edits;      /* what cutting arrows has added to the events of that batch */
 } router;
 
 static bool lacks_memory(router *route)
@@ -115,6 +124,34 @@ static bool route_scheduled(router *route, const tk_event *event, uint64_t ordin
     return true;
 }
 
+/* An object that another thread has created is created again on that of its snapshot. */
+static bool route_creation(router *route, const tk_event *event, uint64_t ordinal, uint32_t piece)
+{
+    uint64_t key = tk_object_key(event);
+    bool creates = event->phase == 'N';
+    creation *object = creates ? tk_word_map_get(&route->objects, key, NULL)
+                               : tk_word_map_find(&route->objects, key);
+    if (!object)
+        return !creates || lacks_memory(route);
+    if (creates)
+        *object = (creation){ordinal, event->time, piece};
+    creation first = *object;
+    if (event->phase == 'D')
+        tk_word_map_remove(&route->objects, object);
+    bool is_needed = false;
+    if (first.piece != piece &&
+        !tk_word_map_get(&route->created, (uint64_t)piece << TK_ORDINAL_BITS | first.ordinal,
+                         &is_needed))
+        return lacks_memory(route);
+    tk_event copy = tk_bare_copy(event, 'N');
+    copy.time = first.time;
+    for (uint32_t index = 0; is_needed && index < event->field_count; index++) {
+        if (event->fields[index].type != TRACEKIT_TYPE_TIME)
+            tk_event_set_field(&copy, event->fields[index], &route->edits);
+    }
+    return !is_needed || add_copy(route, copy, first.ordinal, piece);
+}
+
 static bool route_event(void *context, tk_event *event, uint64_t ordinal)
 {
     router *route = context;
@@ -128,6 +165,8 @@ static bool route_event(void *context, tk_event *event, uint64_t ordinal)
     if (!add_event(route, event, ordinal, range.first) ||
         !route_scheduled(route, event, ordinal, range.first))
         return false;
+    if (tk_is_object(event->phase) && !tk_splits_in_time(splitter))
+        return route_creation(route, event, ordinal, range.first);
     /* Arrows that a slice carries are drawn where it starts, not in the pieces that repeat it. */
     if (range.first < last && tk_carries_flow(event)) {
         /* The first copy shares the fields, which this is about to change. */
@@ -193,6 +232,8 @@ tracekit_status tk_split_fill_buckets(tk_splitter *splitter)
     router route = {.splitter = splitter,
                     .threads = TK_THREADS_OF(owner),
                     .processes = TK_THREADS_OF(owner),
+                    .objects = TK_WORD_MAP_WITHIN(&splitter->budget, creation),
+                    .created = TK_WORD_MAP_WITHIN(&splitter->budget, bool),
                     .visits = TK_WORD_MAP_WITHIN(&splitter->budget, uint32_t)};
     route.threads.map.arena.budget = route.processes.map.arena.budget = &splitter->budget;
     if (tk_split_visit(splitter, (tk_split_visitor){route_event, end_batch, &route}) == TRACEKIT_OK)
@@ -202,6 +243,8 @@ tracekit_status tk_split_fill_buckets(tk_splitter *splitter)
     tk_threads_free(&route.threads);
     tk_threads_free(&route.processes);
     tk_word_map_free(&route.visits);
+    tk_word_map_free(&route.objects);
+    tk_word_map_free(&route.created);
     tk_batch_free(&route.copies);
     tk_arena_free(&route.edits);
     return splitter->base.error.status;

@@ -94,9 +94,16 @@ tk_source *tk_split_deal(tk_splitter *splitter)
         piece->base.options.memory /= 4;
         piece->base.options.progress_handler = NULL;
         tk_source_inherit(&piece->base, &splitter->base);
+        source = &piece->base;
+        if (splitter->samples.unpacked) {
+            source->sorted = false; /* the sort below takes the place of the packer's own */
+            source = tk_pack_samples(
+                source, (tk_packing){.store = &splitter->samples,
+                                     .moves_chunks = splitter->mode == TK_SPLIT_BY_THREAD});
+        }
         source = tk_store_is_empty(&splitter->members)
-                     ? tracekit_sort(&piece->base)
-                     : tk_trim_members(tk_sort_with(&piece->base, 0), &splitter->members);
+                     ? tracekit_sort(source)
+                     : tk_trim_members(tk_sort_with(source, 0), &splitter->members);
     }
     if (!source)
         tk_fail_memory(&splitter->base.error);

@@ -17,7 +17,8 @@ enum {
 typedef struct planner {
     tk_splitter *splitter;
     tk_flow_points flows;
-    tk_word_map series; /* the ordinal of each one's latest value, plus 1 */
+    tk_word_map series;  /* the ordinal of each one's latest value, plus 1 */
+    tk_word_map objects; /* the ordinal of each one's creation */
     tk_size_estimator estimator;
     tk_buffer label;
     bool has_time;
@@ -163,6 +164,23 @@ static bool carry_values(planner *plan, const tk_event *counter, uint64_t ordina
     return true;
 }
 
+/* A creation is carried as far as the last piece that tells of its object. */
+static bool carry_creation(planner *plan, const tk_event *event, uint64_t ordinal, uint32_t piece)
+{
+    uint64_t key = tk_object_key(event);
+    bool creates = event->phase == 'N';
+    uint64_t *creation = creates ? tk_word_map_get(&plan->objects, key, NULL)
+                                 : tk_word_map_find(&plan->objects, key);
+    if (!creation)
+        return !creates || lacks_memory(plan);
+    if (creates)
+        *creation = ordinal;
+    extend(plan, *creation, piece);
+    if (event->phase == 'D')
+        tk_word_map_remove(&plan->objects, creation);
+    return true;
+}
+
 /*
  * A flow event goes where its slice is. So one at the very end of its slice counts as a moment
  * earlier, and one that waits for the next slice starts no piece, but follows that later.
@@ -216,6 +234,8 @@ static bool place_start(planner *plan, const tk_step *step, const tk_event *even
         *slice = (tk_placed_slice){ordinal, piece};
     if (step->role == TK_ROLE_COUNTER && tk_splits_in_time(splitter))
         return carry_values(plan, event, ordinal, piece);
+    if (tk_is_object(event->phase) && tk_splits_in_time(splitter))
+        return carry_creation(plan, event, ordinal, piece);
     return step->role != TK_ROLE_INSTANT || place_scheduled(plan, event);
 }
 
@@ -277,6 +297,10 @@ static bool goes_on(void *context)
 static bool place(void *context, tk_event *event, uint64_t ordinal)
 {
     planner *plan = context;
+    if (!plan->splitter->samples.unpacked && !plan->member_size && tk_holds_samples(event)) {
+        plan->splitter->must_unpack = true;
+        return false;
+    }
     tk_step step;
     if (!tk_timeline_step(&plan->splitter->timeline, event, &step, FEATURES))
         return lacks_memory(plan);
@@ -335,22 +359,35 @@ static tracekit_status conclude(planner *plan)
                                      splitter->base.name);
 }
 
-tracekit_status tk_split_plan(tk_splitter *splitter)
+static tracekit_status try_plan(tk_splitter *splitter)
 {
+    splitter->must_unpack = false;
     tk_paged_array_free(&splitter->ranges);
     tk_marks_free(&splitter->marks);
     splitter->pieces.count = 0;
     splitter->unrepeated = 0;
     planner plan = {.splitter = splitter,
+                    .objects = TK_WORD_MAP_WITHIN(&splitter->budget, uint64_t),
                     .series = TK_WORD_MAP_WITHIN(&splitter->budget, uint64_t)};
     tk_paged_array_init(&plan.flows.points, &splitter->base.options, &splitter->base.error);
     if ((!tk_splits_in_time(splitter) || add_piece(&plan, (tk_piece){0})) &&
-        tk_split_visit(splitter, (tk_split_visitor){place, goes_on, &plan}) == TRACEKIT_OK)
+        tk_split_visit(splitter, (tk_split_visitor){place, goes_on, &plan}) == TRACEKIT_OK &&
+        !splitter->must_unpack)
         conclude(&plan);
     tk_timeline_restart(&splitter->timeline);
     tk_paged_array_free(&plan.flows.points);
     tk_word_map_free(&plan.series);
+    tk_word_map_free(&plan.objects);
     tk_size_estimator_free(&plan.estimator);
     tk_buffer_free(&plan.label);
     return splitter->base.error.status;
+}
+
+tracekit_status tk_split_plan(tk_splitter *splitter)
+{
+    TK_TRY(try_plan(splitter));
+    if (!splitter->must_unpack)
+        return TRACEKIT_OK;
+    TK_TRY(tk_split_unpack(splitter));
+    return try_plan(splitter);
 }

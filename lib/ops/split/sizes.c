@@ -59,19 +59,21 @@ static void drop_encoder(tk_size_estimator *estimator)
 bool tk_size_estimator_fit(tk_size_estimator *estimator, tk_splitter *splitter,
                            const tk_event *event, uint64_t ordinal, bool may_cut)
 {
-    if (encode(estimator, splitter, event) != TRACEKIT_OK)
+    bool is_sample = tk_sample_key(&splitter->samples, event);
+    if (!is_sample && encode(estimator, splitter, event) != TRACEKIT_OK)
         return true;
+    uint64_t size = is_sample ? TK_FIELD(event, TK_SAMPLE_SIZE_FIELD)->word : estimator->bytes.size;
     tk_piece *piece = &TK_LAST(splitter->pieces);
     uint64_t room = room_at(estimator, splitter, ordinal);
     if (piece->events)
         room = TK_MIN(room, piece->room);
-    if (may_cut && piece->bytes && piece->bytes + estimator->bytes.size > room) {
+    if (may_cut && piece->bytes && piece->bytes + size > room) {
         piece->room = piece->events ? piece->room : room;
         drop_encoder(estimator);
         return false;
     }
     piece->room = room;
-    piece->bytes += estimator->bytes.size;
+    piece->bytes += size;
     piece->events += may_cut || piece->events == 0;
     return true;
 }
@@ -157,7 +159,7 @@ static tracekit_status try_pieces(tk_splitter *splitter, unsigned round, bool *f
         uint64_t room = TK_MIN(piece->room, piece->bytes);
         uint64_t loss = size - splitter->max_size + margin;
         /* Fewer events also use fewer frames. */
-        if (tk_store_has(&splitter->members, TK_STORED_FRAMES))
+        if (tk_store_has(&splitter->members, TK_STORED_FRAMES) || splitter->samples.unpacked)
             loss = TK_MAX((uint64_t)((double)room * (double)loss / (double)size), 1);
         piece->room = room > least + loss ? room - loss : least;
         *fit = false;

@@ -5,6 +5,7 @@
 #include "base/time_text.h"
 #include "model/notice.h"
 #include "sort/sort.h"
+#include "timeline/step.h"
 
 static bool visit_batch(tk_split_visitor visitor, tk_batch *batch, uint64_t *ordinal)
 {
@@ -26,6 +27,40 @@ tracekit_status tk_split_visit(tk_splitter *splitter, tk_split_visitor visitor)
     }
     tk_batch_free(&batch);
     return splitter->base.error.status;
+}
+
+static bool note_thread(void *context, tk_event *event, uint64_t ordinal)
+{
+    (void)ordinal;
+    tk_splitter *splitter = context;
+    if (event->phase != TRACEKIT_PHASE_MEMBER &&
+        !tk_timeline_thread(&splitter->timeline, event, TK_NAMES))
+        tk_fail_memory(&splitter->base.error);
+    return !splitter->base.error.status;
+}
+
+static bool goes_on(void *context)
+{
+    (void)context;
+    return true;
+}
+
+/* Few traces need it, and the others keep the short way that a sealed file takes. */
+tracekit_status tk_split_unpack(tk_splitter *splitter)
+{
+    tk_source *base = &splitter->base;
+    TK_TRY(tk_split_visit(splitter, (tk_split_visitor){note_thread, goes_on, splitter}));
+    TK_TRY(tk_rewind_input(base));
+    /* What the plan gave threads and processes is void. */
+    for (size_t index = 0; index < tk_timeline_thread_count(&splitter->timeline); index++)
+        *tk_own_piece(splitter, tk_timeline_thread_at(&splitter->timeline, index)) = 0;
+    base->input =
+        tk_sort_with(tk_unpack_samples(base->input, &splitter->samples, &splitter->timeline, true),
+                     TK_SORT_QUIET);
+    if (base->input)
+        return TRACEKIT_OK;
+    base->name = "trace"; /* the input's has gone with it */
+    return tk_fail_memory(&base->error);
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)
@@ -53,6 +88,7 @@ static void release(tk_source *source)
     free(splitter->tried.items);
     tk_arena_free(&splitter->labels);
     tk_member_store_free(&splitter->members);
+    tk_sample_store_free(&splitter->samples);
     tk_paged_array_free(&splitter->ranges);
     tk_marks_free(&splitter->marks);
     tk_timeline_free(&splitter->timeline);
@@ -78,6 +114,7 @@ static tk_splitter *new_splitter(tk_source *input, tk_split_mode mode, bool vali
     splitter->members = TK_MEMBER_STORE_INIT;
     tk_paged_array_init(&splitter->ranges, &base->options, &base->error);
     tk_marks_init(&splitter->marks, base);
+    tk_sample_store_init(&splitter->samples, base);
     splitter->budget = tk_table_budget(&base->options, &base->error, base->name);
     tk_data_sizes sizes = {sizeof(tk_placed_slice), sizeof(uint32_t), sizeof(uint32_t)};
     tk_timeline_init(&splitter->timeline, sizes, &splitter->budget);

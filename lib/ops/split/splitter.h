@@ -18,6 +18,7 @@
 #include "model/threads.h"
 #include "ops/cut/flows.h"
 #include "ops/cut/member_store.h"
+#include "ops/cut/samples.h"
 
 #define TK_MOST_PIECES 100000
 
@@ -75,6 +76,8 @@ typedef struct tracekit_splitter {
     uint64_t flows_cut;
     uint64_t unrepeated;     /* members and metadata that are too large to be in every piece */
     tk_member_store members; /* these skip the buckets; each piece takes what it uses */
+    tk_sample_store samples;
+    bool must_unpack; /* a plan has met samples in bulk, and has stopped there */
     tk_source *buckets;
     tk_batch held; /* from the buckets; those before `held_at` have been dealt out */
     size_t held_at;
@@ -104,6 +107,9 @@ typedef struct tk_split_visitor {
 
 /* Shows the sorted input from its start. */
 tracekit_status tk_split_visit(tk_splitter *splitter, tk_split_visitor visitor);
+
+/* Puts the unpacking of samples and another sort after the input. */
+tracekit_status tk_split_unpack(tk_splitter *splitter);
 
 tracekit_status tk_split_plan(tk_splitter *splitter);
 tracekit_status tk_split_fill_buckets(tk_splitter *splitter);

@@ -13,10 +13,12 @@
 #include "model/edit.h"
 #include "model/notice.h"
 #include "model/omissions.h"
+#include "model/samples.h"
 #include "model/source.h"
 #include "ops/validate/diversion.h"
 #include "ops/validate/event_rules.h"
 #include "ops/validate/id_clashes.h"
+#include "ops/validate/profile_rules.h"
 #include "ops/validate/span_rules.h"
 #include "ops/validate/stray_times.h"
 #include "sort/sort.h"
@@ -38,12 +40,14 @@ typedef struct inspection {
     tk_stray_check strays;
     tk_budget budget;
     tk_span_rules rules;
+    tk_v8_profiles profiles;
     TK_ARRAY(diagnostic) diagnostics; /* the reader's faults, until their batch has arrived */
     tracekit_notice_handler other_notices;
     void *other_context;
     uint64_t events;
     uint64_t checked; /* events and members */
     bool inside_member;
+    bool has_samples;
 } inspection;
 
 static void take_notice(void *context, const tracekit_notice *notice)
@@ -153,6 +157,7 @@ static void check_member(inspection *self, const tk_event *piece)
     if (!self->inside_member && self->rules.viewer.reads_system_trace &&
         tk_starts_system_object(piece))
         tk_flag_event(&self->findings, TK_RULE_SYSTEM_TRACE_OBJECT, piece, NULL);
+    self->has_samples |= !self->inside_member && tk_starts_samples(piece);
     self->inside_member = piece->flags & TK_MEMBER_CONTINUES;
 }
 
@@ -169,6 +174,8 @@ static bool check_batch(inspection *self, size_t first)
         const tk_thread *thread = tk_id_table_note(&self->rules.timeline, event);
         if (TK_UNLIKELY(!thread))
             return false;
+        if (tk_v8_kind_of(event))
+            tk_v8_profiles_add(&self->profiles, event);
         tk_rule_set faults = tk_is_plain_span(event) ? 0 : tk_event_faults(event, viewer);
         if (TK_UNLIKELY(faults))
             flag_event_faults(self, faults, event, thread);
@@ -298,12 +305,13 @@ static tracekit_status check_all(inspection *self)
         TK_TRY(check_in_file_order(self));
     }
     check_ids(self);
+    TK_TRY(tk_check_profiles(&self->profiles, &self->rules.timeline, &self->findings));
     if (!self->rules.in_file_order)
         TK_TRY(check_in_time_order(self));
     TK_TRY(check_memory(self, tk_span_rules_finish(&self->rules)));
     TK_TRY(self->input->error.status);
     tk_flag_strays(&self->strays, &self->findings);
-    if (!self->strays.clusters.count)
+    if (!self->strays.clusters.count && !self->has_samples)
         tk_flag(&self->findings, TK_RULE_NO_EVENTS, &(tk_subject){.place = TK_NOWHERE});
     return TRACEKIT_OK;
 }
@@ -329,6 +337,7 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
                        .findings.settings = &validator->settings,
                        .budget = tk_table_budget(&input->options, &input->error, input->name)};
     tk_span_rules_init(&self.rules, &self.findings, input, &self.budget);
+    tk_v8_profiles_init(&self.profiles, input, &input->error);
     tracekit_status status = check_all(&self);
     if (status != TRACEKIT_OK)
         flag_failure(&self);
@@ -339,6 +348,7 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     tracekit_source_free(input);
     tk_span_rules_free(&self.rules);
     tk_findings_free(&self.findings);
+    tk_v8_profiles_free(&self.profiles);
 
     free(self.diagnostics.items);
     return status;

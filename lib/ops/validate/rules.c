@@ -178,6 +178,16 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
          "a flow or async span has no start, as the flight recorder's ring dropped the oldest "
          "events",
          "record with a larger ring to keep more"),
+    RULE(PROFILE_NO_START, "profile-no-start", WARNING,
+         "no \"Profile\" comes before this chunk of a V8 profile, so viewers drop its samples",
+         "write the \"Profile\" first, with the same pid and id; repair moves it there, or makes "
+         "one up from the first chunk"),
+    RULE(PROFILE_MISSING_NODE, "profile-missing-node", WARNING,
+         "a V8 profile refers to a node that it does not define, so viewers drop samples",
+         "keep every chunk of a profile; repair adds the node as (unknown), or as the root"),
+    RULE(PROFILE_SAMPLE_COUNT, "profile-sample-count", WARNING,
+         "the samples of a V8 profile and their deltas differ in number, so Perfetto drops them",
+         "write a delta for each sample; repair drops the surplus"),
 };
 
 const char *tracekit_severity_name(tracekit_severity severity)

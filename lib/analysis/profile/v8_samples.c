@@ -1,0 +1,115 @@
+#include "analysis/profile/v8_samples.h"
+
+#include <inttypes.h>
+
+#include "base/json_text.h"
+#include "model/notice.h"
+
+/* The columns at which functions of one name, URL and line start. */
+typedef struct columns {
+    int64_t first;
+    bool differ;
+} columns;
+
+typedef struct namer {
+    tk_profile *profile;
+    tk_map columns; /* by name */
+    tk_buffer name;
+} namer;
+
+static void add_unescaped(tk_buffer *text, tk_str escaped)
+{
+    char *room = tk_buffer_room(text, escaped.size);
+    if (room)
+        tk_buffer_commit(text, tk_put_json_unescaped(room, escaped));
+}
+
+/* "NAME URL:LINE". In minified code a line has many functions, so there the column follows. */
+static tk_str name_of(namer *names, const tk_v8_node *node)
+{
+    tk_v8_function function = tk_v8_function_of(node);
+    tk_buffer *name = &names->name;
+    name->size = 0;
+    add_unescaped(name, function.name.size ? function.name : TK_STR("(anonymous)"));
+    if (function.url.size) {
+        tk_buffer_add_byte(name, ' ');
+        add_unescaped(name, function.url);
+    }
+    if (function.url.size && function.line)
+        tk_buffer_printf(name, ":%" PRId64, function.line);
+    columns *known = function.url.size && function.line && function.column
+                         ? tk_profile_lookup(names->profile, &names->columns, tk_buffer_str(name))
+                         : NULL;
+    if (known) {
+        known->first = known->first ? known->first : function.column;
+        known->differ |= known->first != function.column;
+        if (known->differ)
+            tk_buffer_printf(name, ":%" PRId64, function.column);
+    }
+    if (name->failed)
+        tk_fail_memory(&names->profile->error);
+    return tk_buffer_str(name);
+}
+
+/* A node's data becomes its frame. */
+static void place_nodes(namer *names, const tk_v8_tree *tree)
+{
+    tk_profile *profile = names->profile;
+    for (tk_v8_node *node = tree->first; node; node = node->next) {
+        tk_frame *parent = node->parent ? node->parent->data : tk_profile_root(profile);
+        node->data = tk_v8_is_placeholder(node)
+                         ? parent
+                         : tk_profile_enter(profile, parent, name_of(names, node));
+    }
+}
+
+static void add_samples(tk_profile *profile, tk_v8_profiles *profiles, tk_v8_profile *own)
+{
+    tk_v8_clock clock = TK_V8_CLOCK_INIT;
+    tk_frame *frame = NULL; /* of the sample before, which lasts from `since` */
+    int64_t since = 0;
+    for (tk_v8_record *record = own->first; record < own->end; record++) {
+        tk_v8_samples samples = tk_v8_load(profiles, record);
+        while (tk_v8_next_sample(&samples)) {
+            int64_t time = tk_v8_clock_step(&clock, &samples);
+            if (frame && !samples.follows_gap)
+                tk_profile_add_time(frame, tk_subtract_clamped(time, since));
+            const tk_v8_node *node = tk_v8_node_of(&own->tree, samples.node);
+            if (!node)
+                return;
+            frame = tk_profile_add_sample(profile, node->data, TK_STR(""), TK_STR(""), 1);
+            /* A sample without a stack counts, but its time is a gap. */
+            frame = node->data == tk_profile_root(profile) ? NULL : frame;
+            since = time;
+        }
+    }
+}
+
+void tk_add_v8_samples(tk_profile *profile, tk_v8_profiles *profiles, const tk_source *source)
+{
+    if (tk_v8_profiles_finish(profiles) != TRACEKIT_OK)
+        return;
+    namer names = {.profile = profile, .columns = TK_MAP_OF(columns)};
+    unsigned faults = 0;
+    for (const tk_v8_profile *each = profiles->first; each; each = each->next) {
+        for (const tk_v8_node *node = each->tree.first; node; node = node->next)
+            name_of(&names, node);
+        faults |= each->faults;
+    }
+    for (tk_v8_profile *each = profiles->first; each; each = each->next) {
+        place_nodes(&names, &each->tree);
+        add_samples(profile, profiles, each);
+    }
+    if (profiles->arena.failed)
+        tk_fail_memory(&profile->error);
+    tk_map_free(&names.columns);
+    tk_buffer_free(&names.name);
+    if (faults & TK_V8_MISSING_NODE)
+        tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "profile-missing-node", source->name,
+                  "a V8 profile refers to nodes that it does not define, so some stacks are "
+                  "incomplete");
+    if (faults & TK_V8_UNEVEN)
+        tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "profile-sample-count", source->name,
+                  "the samples of a V8 profile and their times differ in number; the surplus was "
+                  "left out");
+}

@@ -183,7 +183,7 @@ bytes converted(bytes trace, tracekit_format format, bool keep_order)
     return written;
 }
 
-/* The event before a gap in FXT is taken back, unless a slow input has passed it on already. */
+/* The event before a gap in binary data is dropped, unless a slow input has passed it on. */
 static void require_same_reading(digest first, digest again, bool may_take_back,
                                  const char *promise)
 {
@@ -196,22 +196,18 @@ static void require_same_reading(digest first, digest again, bool may_take_back,
     REQUIRE(first.worst.level == again.worst.level, promise, "the notices differ");
 }
 
-static bool is_fxt(bytes trace)
+static bool is_binary(bytes trace)
 {
     tracekit_source *source = tracekit_read_memory(trace.data, trace.size, "input", NULL);
     tracekit_format format = tracekit_source_format(source);
     tracekit_source_free(source);
-    return format == TRACEKIT_FORMAT_FXT;
+    return tracekit_format_is_binary(format);
 }
 
 digest read_every_way(bytes trace)
 {
     digest whole = digest_of(trace, 0, 1);
-    /* A line break also starts Perfetto's format, and less of a pipe is awaited to tell which. */
     tk_str start = tk_str_of(trace.data, trace.size);
-    if (tk_str_starts_with(start, TK_STR("\n")) ||
-        tk_str_starts_with(start, TK_STR("\xef\xbb\xbf\n")))
-        return whole;
     /* The size picks the variant, so that a finding repeats; threads and tiny reads are slow. */
     size_t step = 1 + trace.size / 16 + trace.size % 7;
     if (tk_str_starts_with(start, TK_STR("\x10\x00\x04")))
@@ -219,7 +215,7 @@ digest read_every_way(bytes trace)
     if (trace.size % 16 == 0)
         require_same_reading(whole, digest_of(trace, 0, 2), false, "jobs do not change the result");
     else
-        require_same_reading(whole, digest_of(trace, step, 1), is_fxt(trace),
+        require_same_reading(whole, digest_of(trace, step, 1), is_binary(trace),
                              "read sizes do not matter");
     return whole;
 }

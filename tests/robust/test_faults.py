@@ -1,6 +1,7 @@
 """Each allocation, read and write of each operation fails in turn; faults.c makes them."""
 
 import contextlib
+import gzip
 import os
 import re
 import socket
@@ -123,6 +124,13 @@ class Faults(JobTest):
                 statuses.add(status)
                 self.assertEqual(self.take_outputs(), {"old.json": old} if status else new)
         self.assertIn(2, statuses)
+
+    def test_perfettos_protobuf(self):
+        data = (SEEDS / "features.pftrace").read_bytes()
+        self.add_input("in.pftrace", data)
+        self.add_input("hole.pftrace.gz", gzip.compress(bytes(9) + data))
+        self.check(job("convert in.pftrace", "out.json"))
+        self.check(job("convert hole.pftrace.gz", "out.json", status=1))
 
     def test_a_cpuprofile(self):
         for name in ("features.cpuprofile", "old-form.cpuprofile"):

@@ -148,7 +148,9 @@ tk_bid tk_pb_bid(tk_str start, bool is_all)
         if (has_packet && (!is_cut || is_all) && has_small_number(start.data, at))
             return TK_BID_CERTAIN;
     }
-    return TK_BID_NEEDS_MORE;
+    /* A file may be cut before its first field says anything. */
+    bool is_stub = is_all && start.size < TK_PB_LONGEST_HEADER && has_small_number(start.data, end);
+    return is_stub ? TK_BID_CERTAIN : TK_BID_NEEDS_MORE;
 }
 
 /* Without a hole to say that something is lost, it takes a longer run of packets. */

@@ -16,16 +16,17 @@ static int run(int count, char **operands)
 const cli_command cli_convert_command = {
     .name = "convert",
     .topic = CLI_TOPIC_CHANGE,
-    .summary = "convert between Chrome JSON and FXT, without loss",
+    .summary = "convert between Chrome JSON, FXT and protobuf, without loss",
     .usage = "IN OUT\n"
              "IN [-o OUT]",
     .description =
-        "Converts a trace between Chrome JSON and FXT without loss, and sorts it by "
-        "time. The input's format and compression are found by content, and what "
+        "Converts a trace between Chrome JSON, FXT and Perfetto's protobuf without loss, and "
+        "sorts it by time. The input's format and compression are found by content, and what "
         "producers commonly get wrong is corrected. The output's name chooses its format. "
         "'-' is standard input or output.",
     .examples = "tracekit convert trace.json trace.fxt\n"
                 "tracekit convert trace.fxt trace.json.gz\n"
+                "tracekit convert trace.json trace.pftrace\n"
                 "# Stream from a producer that is still running:\n"
                 "./game | tracekit convert --keep-order - -o game.fxt\n"
                 "# One event a line, for jq:\n"

@@ -93,7 +93,7 @@ static const cli_option output_options[] = {
      .take = take_level,
      .target = &cli_settings.level},
     {.name = "plain",
-     .help = "write FXT for viewers only, without the records that make it lossless",
+     .help = "write FXT or protobuf for viewers only, without what makes it lossless",
      .take = cli_take_flag,
      .target = &cli_settings.plain},
     {0},

@@ -91,7 +91,7 @@ TRACEKIT_API void tracekit_options_set_compression(tracekit_options *options,
 /* gzip: 1 to 9, zstd: 1 to 19. Default: 0, the codec's own default. */
 TRACEKIT_API void tracekit_options_set_compression_level(tracekit_options *options, int level);
 
-/* Leaves out of FXT the blobs that make it lossless. Default: false. */
+/* Leaves out of FXT and protobuf what makes them lossless. Default: false. */
 TRACEKIT_API void tracekit_options_set_plain(tracekit_options *options, bool plain);
 
 /*

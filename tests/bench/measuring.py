@@ -142,7 +142,10 @@ class Bench:
         return Job([self.tracekit, *words, "-o", output], output)
 
     def as_fxt(self, workload: Path) -> Path:
-        converted = self.scratch / f"{workload.stem}.fxt"
+        return self.converted(workload, ".fxt")
+
+    def converted(self, workload: Path, suffix: str) -> Path:
+        converted = self.scratch / f"{workload.stem}{suffix}"
         execute(self.tracekit, "convert", workload, converted)
         flush_to_disk(converted)
         return converted

@@ -55,5 +55,12 @@ def run(bench: Bench) -> None:
                 if job in MOST_CONVERTS:
                     ratio = seconds / samples["convert"].seconds
                     relative.add(row, name, ratio, mean=MOST_CONVERTS[job])
+        traces = {"JSON": workload, "protobuf": bench.converted(workload, ".pftrace")}
+        samples = bench.compare({k: Job([bench.tracekit, "stats", traces[k]]) for k in traces})
+        stats = samples["protobuf"]
+        times.add("stats on protobuf", name, stats.seconds / t)
+        against_json = stats.seconds / samples["JSON"].seconds
+        times.add("stats on protobuf, over JSON", name, against_json, each=1)
+        memory.add("stats on protobuf", name, stats.peak_bytes / MIB, each=128)
     for table in (times, relative, memory):
         table.print()

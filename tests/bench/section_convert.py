@@ -7,11 +7,17 @@ from tables import Table
 
 STREAMED = "convert --keep-order, JSON to FXT"
 SORTED = "convert, JSON to FXT"
+PROTOBUF = "convert, JSON to protobuf"
 BACK = "convert, FXT to JSON"
 PEER = "simdjson, load and parse"
 
 # The most T for the mean and for each workload, and the most MiB.
-TARGETS = {STREAMED: (1.0, None, 32), SORTED: (1.5, 2.5, 128), BACK: (1.5, None, 128)}
+TARGETS = {
+    STREAMED: (1.0, None, 32),
+    SORTED: (1.5, 2.5, 128),
+    PROTOBUF: (None, None, 128),
+    BACK: (1.5, None, 128),
+}
 
 
 def run(bench: Bench) -> None:
@@ -29,6 +35,7 @@ def run(bench: Bench) -> None:
             {
                 STREAMED: bench.writing(".fxt", "convert", "--keep-order", workload),
                 SORTED: bench.writing(".fxt", "convert", workload),
+                PROTOBUF: bench.writing(".pftrace", "convert", workload),
                 BACK: bench.writing(".json", "convert", bench.as_fxt(workload)),
                 PEER: Job([bench.simdjson(), workload]),
             }
@@ -40,6 +47,8 @@ def run(bench: Bench) -> None:
             memory.add(job, name, sample.peak_bytes / MIB, each=most_memory)
         against_peer = samples[SORTED].seconds / samples[PEER].seconds
         times.add("convert over simdjson's process", name, against_peer, each=1)
+        against_fxt = samples[PROTOBUF].seconds / samples[SORTED].seconds
+        times.add("JSON to protobuf, over JSON to FXT", name, against_fxt, each=1.3)
 
         sizes.add("FXT", name, samples[SORTED].output_bytes / size, mean=0.5)
         for row, smaller in {
@@ -47,6 +56,7 @@ def run(bench: Bench) -> None:
             "FXT, zstd": bench.writing(".fxt.zst", "convert", workload),
         }.items():
             sizes.add(row, name, bench.run_once(smaller).output_bytes / size)
+        sizes.add("protobuf", name, samples[PROTOBUF].output_bytes / size)
         sizes.add("JSON", name, samples[BACK].output_bytes / size)
     for table in (inputs, times, cpu, memory, sizes):
         table.print()

@@ -12,12 +12,13 @@ from cut_model import thread_of
 from events import end_of, spans_of
 from faults import counts_of
 from harness import TESTDATA, CommandTest
+from perfetto_viewer import Viewer
 from timeline_model import Timeline
 
 ANSWERS = TESTDATA / "answers"
 # A file of FXT has a seal that saves the sort. On a pipe the seal does not count.
-FORMS = ("as given", "as given, piped", "fxt", "fxt, piped")
-FILE_ORDER = ("as given", "as given, piped", "unsorted fxt")
+FORMS = ("as given", "as given, piped", "fxt", "fxt, piped", "pftrace")
+FILE_ORDER = ("as given", "as given, piped", "unsorted fxt", "unsorted pftrace")
 
 
 def event(phase, ts, name=None, **more):
@@ -108,10 +109,10 @@ class AnswerTest(CommandTest):
     """A `trace` is a path, or the bytes to send through a pipe."""
 
     def in_form(self, source, form):
-        if "fxt" in form:
+        if "fxt" in form or "pftrace" in form:
             order = ["--keep-order"] if "unsorted" in form else []
-            self.tracekit("convert", source, *order, "-o", "form.fxt")
-            source = self.folder / "form.fxt"
+            name = "form.fxt" if "fxt" in form else "form.pftrace"
+            source = self.output(source, "convert", *order, name=name)
         return source.read_bytes() if "piped" in form else source
 
     def on(self, trace, command, *words, **options):
@@ -139,6 +140,9 @@ class AnswerTest(CommandTest):
 
     def plain(self, trace):
         return self.output(trace, "convert", "--plain", name="plain.fxt")
+
+    def in_perfetto(self, trace, *words):
+        return Viewer(self.on(trace, "convert", *words, "-f", "perfetto").stdout)
 
     def groups(self, trace, *words):
         groups = self.on(trace, "stats", *words, "-f", "json").json()["groups"]
@@ -169,9 +173,9 @@ class AnswerTest(CommandTest):
         return {rule: count for rule, count in counts_of(file).items() if rule not in notes}
 
     def assert_finds_in_json(self, trace, rule):
-        """The FXT that tracekit writes shows what Perfetto misreads in JSON, so it has no fault."""
+        """A binary form shows what Perfetto misreads in JSON, so it has no fault."""
         content = trace if isinstance(trace, bytes) else trace.read_bytes()
-        is_json = content.lstrip()[:1] in b"[{"
+        is_json = content[:1] in b"[{"
         self.assertEqual(list(self.findings(trace)), [rule] * is_json)
         self.on(trace, "validate", "--strict", status=int(is_json))
 
@@ -213,6 +217,10 @@ class AnswerTest(CommandTest):
         drawn += [(s.name, s.length) for s in Timeline(shown).spans if s.is_async and s.tail]
         drawn = [span for span in drawn if span[0] not in unfinished]
         self.assertEqual(lengths_of(drawn), finished, "convert --plain")
+
+        slices = [s for s in self.in_perfetto(trace).slices if s.name in finished]
+        drawn = [(s.name, (s.end - s.start) / 1000) for s in slices]
+        self.assertEqual(lengths_of(drawn), finished, "convert to protobuf")
 
     def assert_repaired_lengths(self, trace, expected):
         for repaired in self.repairs(trace):

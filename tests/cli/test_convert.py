@@ -92,7 +92,7 @@ class ConvertTest(CommandTest):
     def test_the_bytes_depend_on_neither_jobs_nor_memory(self):
         self.write("in.json", many_events())
         (self.folder / "spill").mkdir()
-        for format in ("fxt", "json.zst"):
+        for format in ("fxt", "perfetto", "json.zst"):
             outputs = {
                 self.tracekit("convert", "in.json", "-f", format, *options).stdout
                 for options in (["-j1"], ["-j", "5"], ["--memory", "256K", "--temp-dir", "spill"])

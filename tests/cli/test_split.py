@@ -96,7 +96,7 @@ class SplitTest(CommandTest):
 
     def test_pieces_are_full_but_never_over_the_size(self):
         trace = [span(f"name{n % 97}", n // 5000, 0, args={"n": n}) for n in range(20000)]
-        for extension in ("json.gz", "fxt.gz"):
+        for extension in ("json.gz", "fxt.gz", "pftrace.gz"):
             self.split(trace, "--max-size", "100K", "--memory", "1M", "-o", f"p.{extension}")
             pieces = [name for name in self.pieces() if name.endswith(extension)]
             sizes = [len(gzip.decompress((self.folder / name).read_bytes())) for name in pieces]

@@ -20,6 +20,7 @@ class FlowTest(AnswerTest):
         converted = self.events(self.output(trace, "convert"))
         self.assertEqual(arrows_of(converted), expected, "convert")
         self.assertEqual(drawn_arrows(self.events(self.plain(trace))), expected, "convert --plain")
+        self.assertEqual(self.in_perfetto(trace).arrow_names(), expected, "convert to protobuf")
         for repaired in self.repairs(trace):
             events = self.events(repaired)
             self.assertEqual(arrows_of(events), expected, repaired.name)

@@ -6,6 +6,7 @@ Every event has a key "uid" that tells it from all others.
 import functools
 import itertools
 import math
+from collections import Counter
 from random import Random
 
 from answers import AnswerTest, event, flow
@@ -176,14 +177,14 @@ def arrow_uids(timeline):
 
 
 def on_random_traces(test):
-    """Runs a test on each trace as JSON, and as FXT from a file or a pipe."""
+    """Runs a test on each trace as JSON, and as protobuf or as FXT from a file or a pipe."""
 
     @functools.wraps(test)
     def run(self):
         for seed in SEEDS:
             timeline = random_timeline(seed)
             source = self.write("in.json", timeline.events)
-            for form in ("json", "fxt" if seed % 3 else "fxt, piped"):
+            for form in ("json", ("fxt, piped", "fxt", "pftrace")[seed % 3]):
                 with self.subTest(seed=seed, form=form):
                     test(self, self.in_form(source, form), timeline, Random(seed))
 
@@ -310,6 +311,34 @@ class Cuts(AnswerTest):
             threads.add(thread)
             self.assert_piece_of(thread, self.events(piece), timeline)
         self.assertLessEqual({thread_of(span.head) for span in timeline.spans}, threads)
+
+
+class Protobuf(AnswerTest):
+    def test_viewers_draw_each_span_and_arrow(self):
+        """With steps of 250 ns, three spans in four are split into a begin and an end."""
+        for seed, step in itertools.product(SEEDS, (1000, 250)):
+            timeline = random_timeline(seed)
+            events = [
+                {key: value * step if key in ("ts", "dur") else value for key, value in e.items()}
+                for e in timeline.events
+            ]
+            with self.subTest(seed=seed, step=step):
+                viewer = self.in_perfetto(self.write("in.json", events), "--time-unit=ns")
+                drawn = Counter((s.name, s.start, s.end) for s in viewer.slices)
+                spans = [span for span in timeline.spans if span.is_finished]
+                missing = Counter((s.name, s.start * step, s.end * step) for s in spans) - drawn
+                self.assertEqual(missing, Counter())
+                self.assertEqual(len(viewer.slices), len(timeline.spans + timeline.instants))
+
+                # A complete event without a duration is drawn empty, and so takes no flow.
+                if all("dur" in e for e in events if e["ph"] == "X"):
+                    self.assertEqual(
+                        sorted((a.name, a.start, b.name, b.start) for a, b in viewer.arrows),
+                        sorted(
+                            (a.name, a.start * step, b.name, b.start * step)
+                            for (_, a), (_, b) in timeline.arrows()
+                        ),
+                    )
 
 
 class Repair(AnswerTest):

@@ -1,4 +1,5 @@
-/* Whatever can be read, in either format, comes back the same from the other and from its own. */
+/* Whatever can be read, in any format, comes back the same from the others and from its own. */
+#include <stdio.h>
 #include <string.h>
 
 #include "formats/fxt/note.h"
@@ -23,20 +24,20 @@ static void require_round_trip(bytes trace, digest original, tracekit_format for
     free_bytes(written);
     if (back.status != TRACEKIT_OK)
         return;
-    const char *way = format == TRACEKIT_FORMAT_FXT
-                          ? (keep_order ? "FXT in order" : "sorted FXT")
-                          : (keep_order ? "JSON in order" : "sorted JSON");
+    char way[64];
+    snprintf(way, sizeof way, "%s, %s", tracekit_format_name(format),
+             keep_order ? "in order" : "sorted");
     REQUIRE(back.count == original.count, "as many events come back", way);
-    if (format != TRACEKIT_FORMAT_FXT && (original.changes_in_json || has_notes(trace)))
+    if (!tracekit_format_is_binary(format) && (original.changes_in_json || has_notes(trace)))
         return;
     REQUIRE(back.any_order == original.any_order, "the same events come back", way);
     REQUIRE(!keep_order || back.in_order == original.in_order, "their order is kept", way);
 }
 
-static void require_sound_plain_fxt(bytes trace)
+static void require_valid_plain(bytes trace, tracekit_format format)
 {
     tracekit_options *options = fuzz_options(NULL);
-    tracekit_options_set_format(options, TRACEKIT_FORMAT_FXT);
+    tracekit_options_set_format(options, format);
     tracekit_options_set_plain(options, true);
     bytes plain;
     tracekit_source *source = tracekit_read_memory(trace.data, trace.size, "input", options);
@@ -54,8 +55,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     require_round_trip(trace, original, TRACEKIT_FORMAT_FXT, false);
     require_round_trip(trace, original, TRACEKIT_FORMAT_FXT, true);
+    require_round_trip(trace, original, TRACEKIT_FORMAT_PERFETTO, false);
+    require_round_trip(trace, original, TRACEKIT_FORMAT_PERFETTO, true);
     require_round_trip(trace, original, TRACEKIT_FORMAT_JSON, size % 2);
-    if (size % 4 == 0)
-        require_sound_plain_fxt(trace);
+    if (size % 4 < 2)
+        require_valid_plain(trace, size % 4 ? TRACEKIT_FORMAT_PERFETTO : TRACEKIT_FORMAT_FXT);
     return 0;
 }

@@ -8,6 +8,7 @@ import unittest
 from recording import PROGRAMS, UNMODIFIED, RecordTest
 
 from events import end_of
+from perfetto_viewer import Viewer
 
 
 class Processes(RecordTest):
@@ -33,6 +34,16 @@ class Processes(RecordTest):
             self.assertEqual(self.arrow_to(child)["tid"], root["tid"])
             self.assertEqual(child["args"]["parent"], root["pid"])
             self.assertLess(end_of(child), end_of(root))
+
+    def test_recording_to_protobuf(self):
+        self.tracekit(*self.command, "-o", "trace.pftrace", UNMODIFIED, "births")
+        self.tracekit("validate", "trace.pftrace")
+        viewer = Viewer((self.folder / "trace.pftrace").read_bytes())
+        births = ["fork -> sh", "fork -> unmodified", "popen -> sh", "posix_spawn -> sh"]
+        self.assertEqual(viewer.arrow_names(), [*births, "system -> sh", "vfork -> sh"])
+        self.tracekit("convert", "trace.pftrace", "trace.fxt")
+        self.read_trace()
+        self.assertEqual(len(self.processes()), 7)
 
     def test_exec_ends_one_span_and_starts_the_next(self):
         result = self.record("env", UNMODIFIED, "execute", "false", status=1)

@@ -81,7 +81,7 @@ class Death(DeathTest):
         self.assertNotIn("dur", only(spans, "open"))
 
     def test_a_buffered_output_has_all_that_was_flushed(self):
-        for name in ("a.json", "a.json.gz", "a.fxt.zst"):
+        for name in ("a.json", "a.json.gz", "a.fxt.zst", "a.pftrace"):
             self.act("flush-and-die", name, 1000, "flush", status=-signal.SIGKILL)
             self.check_buffered(name)
 

@@ -39,9 +39,10 @@ class Outputs(RecorderTest):
 
     def test_streams(self):
         for kind in ("stdout", "memory"):
-            for name in ("default", "a.fxt"):
+            for name in ("default", "a.fxt", "a.pftrace"):
                 written = self.act("stream", kind, name).stdout
                 self.assertEqual(written.startswith(b"{"), name == "default")
+                self.assertEqual(written.startswith(b"\n"), name == "a.pftrace")
                 self.write(name, written)
                 self.assertEqual(self.span_count(name), 7)
 
@@ -74,7 +75,11 @@ class Outputs(RecorderTest):
         return events
 
     def test_a_ring_keeps_the_latest_events(self):
-        for output, saved in (("memory", "saved.json"), ("ring:a.fxt", "new/saved.fxt.gz")):
+        for output, saved in (
+            ("memory", "saved.json"),
+            ("memory", "saved.pftrace"),
+            ("ring:a.fxt", "new/saved.fxt.gz"),
+        ):
             self.act("ring", output, saved)
             self.assertFalse(named(self.check_ring(saved), "after the save"))
         self.assertTrue(named(self.check_ring("a.fxt"), "after the save"))

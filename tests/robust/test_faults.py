@@ -98,6 +98,13 @@ class Faults(JobTest):
         self.check(job("convert features.fxt.zst", "out.json.gz"))
         self.check(job("convert records.fxt", "out.fxt"))
 
+    def test_convert_to_protobuf_and_back(self):
+        self.check(job("convert features.json", "out.pftrace"))
+        self.add_input(
+            "own.pftrace", self.tracekit("convert", "features.json", "-fperfetto").stdout
+        )
+        self.check(job("convert own.pftrace", "out.json"))
+
     def test_convert_on_threads(self):
         self.check(job("convert features.json --jobs 2", "out.fxt"))
 

@@ -2,7 +2,9 @@
 #include "support/traces.h"
 
 static const tracekit_format formats[] = {TRACEKIT_FORMAT_JSON, TRACEKIT_FORMAT_JSON_ARRAY,
-                                          TRACEKIT_FORMAT_JSON_LINES, TRACEKIT_FORMAT_FXT};
+                                          TRACEKIT_FORMAT_JSON_LINES, TRACEKIT_FORMAT_FXT,
+                                          TRACEKIT_FORMAT_PERFETTO};
+static const tracekit_format binary_formats[] = {TRACEKIT_FORMAT_FXT, TRACEKIT_FORMAT_PERFETTO};
 
 static unit_trace random_trace(uint64_t seed, size_t events)
 {
@@ -46,25 +48,29 @@ UNIT_TEST(the_display_mapping_loses_nothing)
         tk_buffer json = unit_random_json(seed, 1000);
         unit_trace sorted =
             unit_collect(tracekit_sort(tracekit_read_memory(json.data, json.size, NULL, NULL)));
-        tk_buffer fxt = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_FXT, &sorting);
-        check_reads_back(&fxt, 0, &sorted);
-        tk_buffer_free(&fxt);
+        for (size_t index = 0; index < TK_COUNT(binary_formats); index++) {
+            tk_buffer bytes = unit_convert(tk_buffer_str(&json), binary_formats[index], &sorting);
+            check_reads_back(&bytes, 0, &sorted);
+            tk_buffer_free(&bytes);
+        }
         unit_trace_free(&sorted);
         tk_buffer_free(&json);
     }
 }
 
 /* Here most events follow a precedent, or nearly do. */
-UNIT_TEST(variations_on_few_signatures_survive_fxt)
+UNIT_TEST(variations_on_few_signatures_survive)
 {
     tk_options sorting = unit_options();
     for (uint64_t seed = 1; seed <= 40; seed++) {
         tk_buffer json = unit_random_json_of(seed, 600, 12);
         tk_source *source = tracekit_read_memory(json.data, json.size, NULL, NULL);
         unit_trace trace = unit_collect(seed % 2 ? tracekit_sort(source) : source);
-        tk_buffer fxt = unit_write(&trace, TRACEKIT_FORMAT_FXT, seed % 2 ? &sorting : NULL);
-        check_reads_back(&fxt, 0, &trace);
-        tk_buffer_free(&fxt);
+        for (size_t index = 0; index < TK_COUNT(binary_formats); index++) {
+            tk_buffer bytes = unit_write(&trace, binary_formats[index], seed % 2 ? &sorting : NULL);
+            check_reads_back(&bytes, 0, &trace);
+            tk_buffer_free(&bytes);
+        }
         unit_trace_free(&trace);
         tk_buffer_free(&json);
     }
@@ -125,14 +131,21 @@ UNIT_TEST(any_split_into_reads_gives_the_same_events)
     unit_trace_free(&trace);
 }
 
-/* Where each event is whole: in JSON at its closing brace, in FXT where the next one's records
- * start. */
+/*
+ * Where each event is whole: in JSON at its closing brace, in FXT where the next one's records
+ * start, and in protobuf at the end of its packet.
+ */
 static size_t end_of_event(const unit_trace *whole, size_t index, const tk_buffer *bytes,
                            tracekit_format format)
 {
     size_t start = UNIT_EVENT(*whole, index)->offset;
     if (format == TRACEKIT_FORMAT_FXT)
         return UNIT_EVENT(*whole, index + 1)->offset;
+    if (format == TRACEKIT_FORMAT_PERFETTO) {
+        const char *at = bytes->data + start + 1;
+        uint64_t size = tk_take_varint(&at);
+        return (size_t)(at - bytes->data) + size;
+    }
     size_t end = start + strcspn(bytes->data + start, "\n");
     return end - (bytes->data[end - 1] == ',');
 }
@@ -146,7 +159,9 @@ UNIT_TEST(a_cut_at_any_offset_gives_the_whole_events_before_it)
     for (size_t form = 0; form < TK_COUNT(formats); form++) {
         tk_buffer bytes = unit_write(&trace, formats[form], NULL);
         unit_trace whole = unit_read(tk_buffer_str(&bytes), 0, NULL);
-        for (size_t cut = 1, count = 0; count < EVENTS; cut++) {
+        /* Protobuf has no magic number, and is known only once its first fields are there. */
+        for (size_t cut = formats[form] == TRACEKIT_FORMAT_PERFETTO ? 8 : 1, count = 0;
+             count < EVENTS; cut++) {
             count += cut == end_of_event(&whole, count, &bytes, formats[form]);
             unit_trace part = unit_read(tk_str_of(bytes.data, cut), 0, NULL);
             assert_string_equal(part.message, "");
@@ -204,17 +219,30 @@ UNIT_TEST(long_strings_and_huge_members_survive)
     check_json_survives(&json, 9);
 }
 
+/* The note of each is too long for one packet of protobuf. */
+UNIT_TEST(huge_fields_names_and_ids_survive)
+{
+    tk_buffer json = {0};
+    add_long_string(&json, "[{\"ph\":\"X\",\"ts\":1,\"dur\":1.5,\"name\":", 300000);
+    add_long_string(&json, ",\"tid\":", 200000);
+    add_long_string(&json, ",", 10000);
+    add_long_string(&json, ":1},{\"ph\":\"O\",\"args\":{\"snapshot\":", 300000);
+    tk_buffer_add_text(&json, "}}]");
+    check_json_survives(&json, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_traces_survive_every_format),
         cmocka_unit_test(the_display_mapping_loses_nothing),
-        cmocka_unit_test(variations_on_few_signatures_survive_fxt),
+        cmocka_unit_test(variations_on_few_signatures_survive),
         cmocka_unit_test(both_ways_through_fxt_agree_on_any_damage),
         cmocka_unit_test(any_split_into_reads_gives_the_same_events),
         cmocka_unit_test(a_cut_at_any_offset_gives_the_whole_events_before_it),
         cmocka_unit_test(more_threads_strings_and_shapes_than_the_tables_hold),
         cmocka_unit_test(long_strings_and_huge_members_survive),
+        cmocka_unit_test(huge_fields_names_and_ids_survive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,7 +73,14 @@
       .inside_event = true, .fix = "replaced invalid UTF-8 by U+FFFD", .is_left_in_event = true)   \
     X(PB_UNREAD_PACKETS, "perfetto-unread-packets", WARNING, NOTE,                                 \
       "some packets hold data of a kind that tracekit does not read; they were left out",          \
-      "open the original in Perfetto to see them")
+      "open the original in Perfetto to see them")                                                 \
+    X(PB_UNKNOWN_VERSION, "perfetto-unknown-version", WARNING, NOTE,                               \
+      "a newer tracekit wrote this file; only its standard packets were read, so upgrade to get "  \
+      "the rest",                                                                                  \
+      "upgrade tracekit")                                                                          \
+    X(PB_BROKEN_NOTE, "perfetto-broken-note", LOST, ERROR,                                         \
+      "tracekit's private field is damaged, or does not fit its packet; the event was skipped",    \
+      "copy the file again, or convert it again from its source")
 
 typedef enum tk_pb_fault {
     TK_PB_FAULTS(TK_FAULT_ENUMERATOR) TK_PB_FAULT_COUNT

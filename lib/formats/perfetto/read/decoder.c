@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "formats/perfetto/read/metadata.h"
+#include "formats/perfetto/read/private.h"
 #include "formats/perfetto/read/samples.h"
 #include "formats/perfetto/read/sequences.h"
 
@@ -30,7 +31,8 @@ bool tk_pb_fail_count(tk_pb_reading *reading, const char *what)
 static void take_fault(tk_pb_reading *reading, const tk_fault *fault)
 {
     tk_pb_diagnose(reading, fault);
-    reading->gaps += fault != TK_FAULT(TRUNCATED);
+    reading->is_cut = fault == TK_FAULT(TRUNCATED);
+    reading->gaps += !reading->is_cut;
 }
 
 static void start_input(tk_pb_reading *reading)
@@ -74,6 +76,8 @@ TK_ALWAYS_INLINE bool take_frame(tk_pb_reading *reading)
 /* Gives what only the whole file tells. Returns false while there is more of it. */
 static bool finish(tk_pb_reading *reading)
 {
+    if (tk_pb_end_private(reading) && !reading->is_cut)
+        tk_pb_diagnose(reading, TK_FAULT(TRUNCATED));
     if (!tk_pb_give_frames(reading))
         return false;
     tk_pb_give_metadata(reading);
@@ -101,6 +105,7 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
 static void free_decoder(tk_decoder *decoder)
 {
     tk_pb_reading *reading = (tk_pb_reading *)decoder;
+    tk_pb_free_private(reading);
     tk_pb_free_sequences(reading);
     tk_pb_free_clocks(reading);
     tk_pb_schema_free(&reading->schema);

@@ -98,12 +98,11 @@ static void modernize(tk_pb_reading *reading, const tk_pb_event *event, tk_pb_le
 }
 
 /* In protobuf "bind_id" is one more flow id, and follows the rules of those. */
-static void unbind(tk_pb_reading *reading, const tk_pb_event *event, tk_pb_legacy *legacy)
+static void unbind(const tk_pb_event *event, tk_pb_legacy *legacy)
 {
     tk_pb_field id;
     uint64_t direction = tk_pb_find_varint(event->legacy, TK_PB_LEGACY_FLOW_DIRECTION);
-    if (reading->has_private_data || direction < TK_PB_FLOW_IN ||
-        direction > (TK_PB_FLOW_IN | TK_PB_FLOW_OUT) ||
+    if (direction < TK_PB_FLOW_IN || direction > (TK_PB_FLOW_IN | TK_PB_FLOW_OUT) ||
         !tk_pb_find(event->legacy, TK_PB_VARINT(TK_PB_LEGACY_BIND_ID), &id))
         return;
     legacy->flow_phase = direction == TK_PB_FLOW_OUT  ? TRACEKIT_PHASE_FLOW_BEGIN
@@ -116,7 +115,7 @@ void tk_pb_read_legacy(tk_pb_reading *reading, tk_pb_event *event, tk_pb_legacy 
                        tk_pb_fields *fields)
 {
     tk_pb_field duration = {0};
-    unbind(reading, event, legacy);
+    unbind(event, legacy);
     tk_pb_cursor cursor = tk_pb_open(event->legacy);
     for (tk_pb_field field; tk_pb_next(&cursor, &field);) {
         switch (field.tag) {
@@ -157,7 +156,7 @@ void tk_pb_read_legacy(tk_pb_reading *reading, tk_pb_event *event, tk_pb_legacy 
         tk_pb_add_field(fields, time_field(TK_STR("dur"), duration.value));
     if (legacy->phase == TRACEKIT_PHASE_COUNTER)
         tk_pb_diagnose(reading, TK_PB_FAULT(LEGACY_COUNTER));
-    if (tk_is_legacy_async(legacy->phase) && !reading->has_private_data)
+    if (tk_is_legacy_async(legacy->phase))
         modernize(reading, event, legacy, fields);
 }
 

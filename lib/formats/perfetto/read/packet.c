@@ -1,5 +1,6 @@
 /* Parsing a packet, and handing it to the code for its payload. */
 #include "formats/perfetto/read/metadata.h"
+#include "formats/perfetto/read/private.h"
 #include "formats/perfetto/read/samples.h"
 #include "formats/perfetto/read/sequences.h"
 #include "formats/perfetto/read/track_event.h"
@@ -116,6 +117,18 @@ TK_ALWAYS_INLINE void read_payload(tk_pb_reading *reading, const tk_pb_packet *p
     }
 }
 
+TK_ALWAYS_INLINE void read_standard(tk_pb_reading *reading, const tk_pb_packet *packet,
+                                    bool has_state)
+{
+    /* A descriptor holds for the whole file, whatever its sequence has lost. */
+    if (TK_UNLIKELY(packet->track_descriptor.data))
+        tk_pb_read_track_descriptor(reading, packet);
+    if (TK_LIKELY(has_state))
+        read_payload(reading, packet);
+    else if (packet->payload.tag)
+        tk_pb_report_no_state(reading, packet->sequence);
+}
+
 static TK_NEVER_INLINE void report_flaw(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     bool is_lost = tk_pb_is_lost(reading, packet->sequence);
@@ -130,13 +143,8 @@ void tk_pb_read_packet(tk_pb_reading *reading, tk_pb_packet *packet)
     bool has_state = tk_pb_enter_sequence(reading, packet);
     if (TK_UNLIKELY(reading->error->status))
         return;
-    /* A descriptor holds for the whole file, whatever its sequence has lost. */
-    if (TK_UNLIKELY(packet->track_descriptor.data))
-        tk_pb_read_track_descriptor(reading, packet);
-    if (TK_LIKELY(has_state))
-        read_payload(reading, packet);
-    else if (packet->payload.tag)
-        tk_pb_report_no_state(reading, packet->sequence);
+    if (!tk_pb_read_private(reading, packet, has_state))
+        read_standard(reading, packet, has_state);
     if (TK_UNLIKELY(reading->is_broken || reading->lacks_value))
         report_flaw(reading, packet);
 }

@@ -59,7 +59,9 @@ typedef struct tk_pb_reading {
     tk_arena kept;    /* what lasts as long as the decoder */
     bool has_begun;
     bool has_ended;
-    bool has_private_data; /* the file has announced tracekit's encoding */
+    bool is_cut; /* and that has been reported */
+    struct tk_pb_section
+        *section; /* of tracekit's own packets, once there are any: see private.c */
 
     /* Of the current call of `decode`. */
     tk_batch *batch;

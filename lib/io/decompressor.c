@@ -3,6 +3,9 @@
 /* A codec may run this far past damage, and over the next header, before it notices. */
 #define LONGEST_OVERRUN TK_KIB(256)
 
+/* A member that is cut after so many zeros has taken unwritten blocks for data. */
+#define TELLING_ZEROS 16U
+
 static const tk_codec *codec_that_may_start(tk_str bytes)
 {
     if (bytes.size == 0)
@@ -121,12 +124,21 @@ static tracekit_status find_member(tk_decompressor *decompressor, bool may_wait,
     return search(decompressor, may_wait, error);
 }
 
+static void count_last_zeros(tk_decompressor *decompressor, const char *taken, size_t size)
+{
+    size_t zeros = 0;
+    while (zeros < size && zeros < TELLING_ZEROS && taken[size - 1 - zeros] == 0)
+        zeros++;
+    decompressor->last_zeros = zeros + (zeros == size ? decompressor->last_zeros : 0);
+}
+
 static tracekit_status run_codec(tk_decompressor *decompressor, tk_str input, tk_room *room,
                                  tk_error *error)
 {
     tk_str rest = input;
     size_t before = room->used;
     tk_codec_step step = decompressor->codec->decompress(decompressor->state, &rest, room);
+    count_last_zeros(decompressor, input.data, input.size - rest.size);
     skip(decompressor, input.size - rest.size);
     decompressor->drained = input.size == 0 && room->used == before;
     decompressor->in_member = step == TK_CODEC_MORE;
@@ -156,7 +168,9 @@ static tracekit_status produce(tk_layer *layer, tk_room *room, bool may_wait, tk
         if (input.size || !starved)
             TK_TRY(run_codec(decompressor, input, room, error));
         else if (decompressor->below->ended)
-            abandon_member(decompressor, TK_ENDED_CUT);
+            abandon_member(decompressor, decompressor->last_zeros < TELLING_ZEROS
+                                             ? TK_ENDED_CUT
+                                             : TK_ENDED_DAMAGED);
         else
             break;
     }

@@ -19,7 +19,8 @@ typedef struct tk_decompressor {
     bool drained; /* the codec has nothing to give without more input */
     bool searching;
     bool passed_zeros;
-    tk_ending ending; /* while it searches: what it will be if no member follows */
+    size_t last_zeros; /* how many of the last bytes that the codec took, counted while few */
+    tk_ending ending;  /* while it searches: what it will be if no member follows */
 
     /* Offsets in the layer below. */
     uint64_t at;

@@ -44,6 +44,20 @@ void tk_count_omission(tk_omissions *omissions, const tk_event *event, bool is_s
     }
 }
 
+void tk_take_omissions(tk_omissions *omissions, tk_batch *batch)
+{
+    tk_event *events = batch->events.items;
+    size_t kept = 0;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        if (omissions && tk_may_be_omission(&events[index]))
+            tk_count_omission(omissions, &events[index], true);
+        bool stays = events[index].phase != 'X' || !tk_has_invalid_length(&events[index]);
+        if (stays && kept++ != index)
+            events[kept - 1] = events[index];
+    }
+    batch->events.count = kept;
+}
+
 void tk_add_omissions(tk_omissions *sum, const tk_omissions *more)
 {
     sum->without_time += more->without_time;

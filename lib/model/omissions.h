@@ -2,7 +2,7 @@
 #ifndef TK_MODEL_OMISSIONS_H
 #define TK_MODEL_OMISSIONS_H
 
-#include "model/event.h"
+#include "model/batch.h"
 #include "model/phase.h"
 #include "model/recorded.h"
 
@@ -56,6 +56,9 @@ TK_ALWAYS_INLINE bool tk_may_be_omission(const tk_event *event)
 
 /* A loss counts even where it is not `is_selected`, since the lost events might have been. */
 void tk_count_omission(tk_omissions *omissions, const tk_event *event, bool is_selected);
+
+/* Counts them, unless `omissions` is NULL, and removes the spans that have no valid length. */
+void tk_take_omissions(tk_omissions *omissions, tk_batch *batch);
 
 void tk_add_omissions(tk_omissions *sum, const tk_omissions *more);
 

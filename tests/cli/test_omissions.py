@@ -122,6 +122,15 @@ class Losses(OmissionTest):
         trace = self.write("a.json", [WRAPPED, STEP])
         self.assert_left_out(trace, "lost-events", "oldest events", ring_wrapped=True)
 
+    def test_samples_and_tasks(self):
+        sample = event("i", 1, "f", cat="tracekit.sample")
+        task = span("job", 0, 9, args={"task": 1, "source": 1, "task_role": "run"})
+        trace = self.write("a.json", [sample, task, LOSS])
+        for words in (["--samples"], ["--tasks"], ["--samples", "--name=f"]):
+            result = self.tracekit("stats", trace, "-f", "json", *words)
+            self.assertEqual(result.json()["left_out"]["lost_events"], 970)
+            self.assertIn("970 events", result.stderr)
+
     def test_the_losses_of_inputs_add_up(self):
         traces = [self.write(name, [STEP, LOSS]) for name in ("a.json", "b.json")]
         report = self.tracekit("stats", *traces, "-f", "json").json()

@@ -4,6 +4,7 @@ Each case goes to JSON directly and through FXT, and must give the same both way
 """
 
 import gzip
+import json
 import re
 from decimal import Decimal
 
@@ -86,6 +87,18 @@ class ReadingTest(CommandTest):
     def test_key_with_one_quote(self):
         events = self.read("key-half-quoted", r":3:\d+: .*one of its quotes")
         self.assertEqual([event["tid"] for event in events], [1, 1, 7, 7])
+
+    def test_missing_bytes_that_fuse_two_events_are_no_slip_of_the_producer(self):
+        text = json.dumps([WASH, RINSE, SPIN])
+        text = text[: text.index('"pid"')] + text[text.index('name": "rinse') :]
+        result = self.tracekit("convert", self.write("a.json", text), status=1)
+        self.assertEqual(result.events(), [SPIN])
+
+    def test_zeros_at_the_end_of_a_gzip_member_are_damage(self):
+        whole = gzip.compress(json.dumps([chore("n", ts) for ts in range(3000)]).encode())
+        self.tracekit("info", self.write("cut.json.gz", whole[:-1000]))
+        path = self.write("zeroed.json.gz", whole[:-1000] + bytes(1000))
+        self.assertTrue(self.tracekit("info", path, "-f", "json", status=1).json()["damaged"])
 
     def test_trace_wrapped_twice(self):
         self.assertEqual(self.names("nested-events", r":1:16: .*traceEvents"), ["a", "b"])

@@ -283,6 +283,13 @@ class Fixes(RepairTest):
         self.repair({"traceEvents": [span("n", -2, 1)], "baseTimeNanoseconds": 10**18})
         self.assertEqual(self.load("out.json")["baseTimeNanoseconds"], 10**18 - 2000)
 
+    def test_a_shift_reaches_the_times_among_arguments(self):
+        profile = event("P", -2, "Profile", args={"data": {"startTime": -3}})
+        events = self.repair([profile, event("c", 5, args={"issue_ts": 4})])
+        self.assertEqual(
+            pick(events, "ts", "args"), [(0, {"data": {"startTime": -1}}), (7, {"issue_ts": 6})]
+        )
+
     def test_a_wild_negative_time_does_not_move_the_others(self):
         self.assertEqual(
             pick(self.repair([event("i", -(10**15)), span("n", 7, 1)]), "ts"), [(0,), (7,)]

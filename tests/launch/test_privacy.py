@@ -13,7 +13,13 @@ ARGUMENTS = [
     "https://user:<m>@host/a user:<n>@host postgres://u:<o@p>@host:5432/db amqp://u:<q/r>@host",
     "https://<s>@host/repo 'http://host/?access_token=<t>&page=2' -u me:<u> --user=me:<v>",
     """'{"password": <"w", "user": "me"}>' --no-password --verbose""",
+    "'Server=a;Pwd=<x;>' --pwd=<y> --creds <z>",
+    "/usr/bin/mysql -u root '-p<a b>' db",
+    "sshpass -p <c> ssh -p 22 host",
+    "docker login -p<d> host redis-cli -a <e>",
     # Nothing here is a secret.
+    "mysql -p db",
+    "mysql.c login/x -p 22 -I/usr/include/mysql -pthread",
     "--keyboard=us PWD=/tmp --author=me http://host:8080/a@b ssh://git@host/x git@host:a/b",
     "image:1@sha256:ab src/token.c:12 token secret.txt -u root --password",
 ]
@@ -24,6 +30,7 @@ SCRIPTS = [
     """curl -H "Authorization: <Bearer l>" -u 'me:<m>' 'http://u:<n>@h/?token=<o>' -o out""",
     """curl -d '{"token":<"p"}' -o out>""",
     "echo Authorization: <Bearer q>; ls",
+    "mysql -p<'r s'> db; sshpass -p <t> ssh -p 22 h; mysql db; mkdir -pv x",
 ]
 
 

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "model/omissions.h"
 
 enum {
     TK_PROFILE_PARTS = TRACEKIT_PROFILE_HITS + 1,
@@ -36,6 +37,7 @@ typedef struct tk_frame_tree {
 typedef struct tracekit_profile {
     tk_frame_tree parts[TK_PROFILE_PARTS];
     tk_buffer key;
+    tk_omissions omissions;
     tk_error error;
 } tk_profile;
 

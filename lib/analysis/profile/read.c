@@ -4,6 +4,8 @@
 #include "analysis/profile/profile.h"
 #include "model/recorded.h"
 #include "model/threads.h"
+#include "ops/filter/queries.h"
+#include "report/omissions.h"
 #include "sort/sort.h"
 #include "timeline/step.h"
 
@@ -61,7 +63,7 @@ static void add_event(reading *in, const tk_event *event)
     }
 }
 
-static void read_source(tk_profile *profile, tk_source *source)
+static void read_source(tk_profile *profile, tk_source *source, bool is_counted)
 {
     tk_budget budget = tk_table_budget(&source->options, &profile->error, source->name);
     reading in = {.profile = profile};
@@ -69,10 +71,12 @@ static void read_source(tk_profile *profile, tk_source *source)
     tk_chrome_samples_init(&in.chrome, profile, source->options.max_event_size);
     tk_batch batch = {0};
     while (!profile->error.status && tk_pull(source, &batch) == TRACEKIT_OK) {
+        tk_take_omissions(is_counted ? NULL : &profile->omissions, &batch);
         for (size_t i = 0; i < batch.events.count && !profile->error.status; i++)
             add_event(&in, &batch.events.items[i]);
     }
     tk_fail_like(&profile->error, &source->error);
+    tk_notify_omissions(&profile->omissions, source, &profile->error);
     tk_chrome_samples_finish(&in.chrome);
     tk_timeline_free(&in.timeline);
     free(in.path.items);
@@ -81,10 +85,12 @@ static void read_source(tk_profile *profile, tk_source *source)
 
 tracekit_profile *tracekit_profile_read(tracekit_source *source)
 {
-    source = tk_sort_with(source, TK_SORT_MEASURE);
     tk_profile *profile = source ? tk_profile_new() : NULL;
-    if (profile) {
-        read_source(profile, source);
+    bool is_counted = profile && tk_filter_count_omissions(source, &profile->omissions);
+    if (profile && !(source = tk_sort_with(source, TK_SORT_MEASURE))) {
+        tk_fail_memory(&profile->error);
+    } else if (profile) {
+        read_source(profile, source, is_counted);
         tk_profile_finish(profile);
         if (!tracekit_profile_row_count(profile, TRACEKIT_PROFILE_FRAMES) &&
             !tracekit_profile_row_count(profile, TRACEKIT_PROFILE_HITS))

@@ -4,6 +4,7 @@
 #include "analysis/profile/profile.h"
 #include "report/figures.h"
 #include "report/json.h"
+#include "report/omissions.h"
 #include "report/table.h"
 
 enum {
@@ -160,7 +161,9 @@ static void write_json(tk_page *page, tk_profile *profile)
         lists[part] = list_part(profile, part, &page->layout);
         arrays[part] = (tk_json_rows){keys[part], lists[part].count, frame_row, &lists[part]};
     }
-    tk_write_json(page, json_pack("{so}", "weight", weight_value(tracekit_profile_weight(profile))),
+    tk_write_json(page,
+                  json_pack("{so so}", "weight", weight_value(tracekit_profile_weight(profile)),
+                            "left_out", tk_json_omissions(&profile->omissions)),
                   arrays, TK_COUNT(arrays));
     for (size_t part = 0; part < TK_COUNT(keys); part++)
         free(lists[part].rows);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/word_map.h"
+#include "ops/filter/queries.h"
+#include "report/omissions.h"
 #include "sort/sort.h"
 
 typedef struct reading {
@@ -101,9 +103,10 @@ static bool add_event(reading *in, const tk_event *event)
     return true;
 }
 
-static tracekit_status add_batch(reading *in, const tk_batch *batch)
+static tracekit_status add_batch(reading *in, tk_batch *batch, bool is_counted)
 {
     tk_tasks *tasks = in->tasks;
+    tk_take_omissions(is_counted ? NULL : &tasks->omissions, batch);
     for (size_t i = 0; i < batch->events.count; i++) {
         if (!add_event(in, &batch->events.items[i]) || tasks->arena.failed)
             return tk_fail_memory(&tasks->error);
@@ -171,19 +174,19 @@ static tracekit_status lay_out(tk_tasks *tasks)
     return TRACEKIT_OK;
 }
 
-static tracekit_status read_source(tk_tasks *tasks, tk_source *source)
+static tracekit_status read_source(tk_tasks *tasks, tk_source *source, bool is_counted)
 {
     tk_budget budget = tk_table_budget(&source->options, &tasks->error, source->name);
     reading in = {.tasks = tasks, .by_id = TK_WORD_MAP_WITHIN(&budget, tk_task *)};
     tasks->arena.budget = &budget;
     tk_batch batch = {0};
     while (!tasks->error.status && tk_pull(source, &batch) == TRACEKIT_OK)
-        add_batch(&in, &batch);
+        add_batch(&in, &batch, is_counted);
     tasks->arena.budget = NULL;
     tk_batch_free(&batch);
     tk_word_map_free(&in.by_id);
     tk_fail_like(&tasks->error, &source->error);
-    TK_TRY(tasks->error.status);
+    TK_TRY(tk_notify_omissions(&tasks->omissions, source, &tasks->error));
     if (!tasks->arrivals.count)
         return tk_fail(
             &tasks->error, TRACEKIT_ERROR_MISSING,
@@ -195,10 +198,14 @@ static tracekit_status read_source(tk_tasks *tasks, tk_source *source)
 
 tracekit_tasks *tracekit_tasks_read(tracekit_source *source)
 {
-    source = tk_sort_with(source, TK_SORT_MEASURE);
     tk_tasks *tasks = source ? calloc(1, sizeof *tasks) : NULL;
-    if (tasks)
-        read_source(tasks, source);
+    if (tasks) {
+        bool is_counted = tk_filter_count_omissions(source, &tasks->omissions);
+        if ((source = tk_sort_with(source, TK_SORT_MEASURE)))
+            read_source(tasks, source, is_counted);
+        else
+            tk_fail_memory(&tasks->error);
+    }
     tracekit_source_free(source);
     return tasks;
 }

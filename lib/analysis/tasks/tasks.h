@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
+#include "model/omissions.h"
 
 typedef struct tk_task {
     int64_t id;
@@ -38,6 +39,7 @@ typedef struct tracekit_tasks {
     TK_ARRAY(tk_task *) arrivals;
     TK_ARRAY(tk_task *) sources; /* the slowest first */
     tk_task **rows;
+    tk_omissions omissions;
     tk_error error;
 } tk_tasks;
 

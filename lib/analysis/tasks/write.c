@@ -4,6 +4,7 @@
 #include "base/printable.h"
 #include "report/figures.h"
 #include "report/json.h"
+#include "report/omissions.h"
 #include "report/table.h"
 
 /* The other columns go by their figures. */
@@ -125,8 +126,10 @@ static void write_json(tk_page *page, const tk_tasks *tasks)
     tk_json_rows arrays[] = {
         {"sources", shown, source_row, tasks->sources.items},
         {"tasks", tasks->sources.items[shown - 1]->next_row, task_row, tasks->rows}};
-    tk_write_json(page, json_pack("{sI}", "source_count", (json_int_t)tasks->sources.count), arrays,
-                  TK_COUNT(arrays));
+    tk_write_json(page,
+                  json_pack("{sI so}", "source_count", (json_int_t)tasks->sources.count, "left_out",
+                            tk_json_omissions(&tasks->omissions)),
+                  arrays, TK_COUNT(arrays));
 }
 
 tracekit_status tracekit_tasks_write(tracekit_tasks *tasks, const tracekit_layout *layout,

@@ -1,6 +1,17 @@
 /* Objects that the fast path left: classifying and recovering them. */
+#include "base/json_text.h"
 #include "formats/json/reading.h"
 #include "formats/json/values.h"
+
+/* The faults that missing bytes can pass for. */
+#define MAY_JOIN_EVENTS                                                                            \
+    (UINT64_C(1) << TK_FAULT_JSON_KEY_QUOTE | UINT64_C(1) << TK_FAULT_JSON_RAW_QUOTE |             \
+     UINT64_C(1) << TK_FAULT_JSON_MISSING_COMMA | UINT64_C(1) << TK_FAULT_JSON_STRAY_COMMA |       \
+     UINT64_C(1) << TK_FAULT_JSON_DECIMAL_COMMA | UINT64_C(1) << TK_FAULT_JSON_LOOSE_SYNTAX)
+
+enum {
+    MOST_EVENT_KEYS = 32
+};
 
 static bool is_among_events(const tk_json_reading *reading)
 {
@@ -70,6 +81,25 @@ static tk_json_range range_here(tk_json_reading *reading, tk_json_lead lead)
                            .place = tk_window_here(&reading->window)};
 }
 
+/* Bad syntax and a standard key that comes twice are two events, with what lay between them lost.
+ */
+static bool is_fused(tk_str recovered)
+{
+    tk_str seen[MOST_EVENT_KEYS];
+    size_t count = 0;
+    tk_str key;
+    tk_str value;
+    for (size_t cursor = 0; tk_json_next_member(recovered, &cursor, &key, &value);) {
+        for (size_t index = 0; index < count; index++) {
+            if (tk_str_equal(seen[index], key))
+                return true;
+        }
+        if (count < TK_COUNT(seen) && tk_json_is_event_key(key))
+            seen[count++] = key;
+    }
+    return false;
+}
+
 tk_recovery_result tk_json_parse_next(tk_json_reading *reading, size_t *end)
 {
     tk_recovery *recovery = &reading->event_recovery;
@@ -95,6 +125,8 @@ tk_recovery_result tk_json_parse_next(tk_json_reading *reading, size_t *end)
         tk_fail_memory(reading->error);
         return TK_RECOVERY_BROKEN;
     }
+    if ((recovery->faults & MAY_JOIN_EVENTS) && is_fused(tk_buffer_str(&recovery->out)))
+        return TK_RECOVERY_BROKEN;
     range = range_here(reading, TK_LEAD_RECOVERED);
     range.text = recovery->out.data;
     range.max_event_size = SIZE_MAX;

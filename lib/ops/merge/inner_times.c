@@ -69,6 +69,14 @@ static void shift_profile_start(tk_event *event, int64_t shift, tk_arena *arena)
     tk_buffer_free(&text);
 }
 
+void tk_shift_inner_time(tk_event *event, int64_t shift, tk_arena *arena)
+{
+    if (shift != 0 && event->phase == 'c')
+        shift_issue_time(event, shift, arena);
+    else if (shift != 0 && event->phase == 'P')
+        shift_profile_start(event, shift, arena);
+}
+
 void tk_shift_inner_times(tk_batch *batch)
 {
     for (size_t index = 0; index < batch->events.count; index++) {
@@ -78,9 +86,6 @@ void tk_shift_inner_times(tk_batch *batch)
             continue;
         int64_t shift = tk_subtract_clamped(event->time, note->integer);
         tk_event_remove_field(event, TK_STR(NOTE));
-        if (shift != 0 && event->phase == 'c')
-            shift_issue_time(event, shift, &batch->arena);
-        else if (shift != 0)
-            shift_profile_start(event, shift, &batch->arena);
+        tk_shift_inner_time(event, shift, &batch->arena);
     }
 }

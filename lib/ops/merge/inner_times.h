@@ -15,9 +15,10 @@ static inline bool tk_may_have_inner_time(const tk_event *event)
     return event->phase == 'c' || event->phase == 'P';
 }
 
-/* Both mark the arena as failed where they have no memory. */
+/* These mark the arena as failed where they have no memory. */
 void tk_note_inner_time(tk_event *event, tk_arena *arena);
 void tk_shift_inner_times(tk_batch *batch);
+void tk_shift_inner_time(tk_event *event, int64_t shift, tk_arena *arena);
 
 /* An argument in microseconds, as nanoseconds. Accepts NULL. */
 bool tk_arg_as_time(const tk_arg *arg, int64_t *time);

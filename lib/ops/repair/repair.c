@@ -11,6 +11,7 @@
 
 #include "model/notice.h"
 #include "model/omissions.h"
+#include "ops/merge/inner_times.h"
 #include "ops/repair/events.h"
 #include "ops/repair/fixer.h"
 #include "ops/validate/diversion.h"
@@ -146,6 +147,8 @@ static bool fix_event(repair_stage *self, tk_event *event)
     tk_step step;
     if (!take_step(fixer, event, &step) || !tk_renumber(&fixer->renumberer, step.thread, event))
         return false;
+    if (tk_may_have_inner_time(event))
+        tk_shift_inner_time(event, fixer->retimer.shift, &fixer->out.arena);
     if (step.role == TK_ROLE_FLOW)
         return tk_fix_flow(fixer, event, &step);
     if (step.flow && !tk_fix_carried_flow(fixer, event, &step))

@@ -15,6 +15,19 @@ typedef enum expectation {
     EXPECT_LOGIN /* USER:PASSWORD */
 } expectation;
 
+/* Programs whose option for a password has no telling name. */
+typedef struct password_option {
+    const char *word; /* a program or a subcommand, by the start of its name */
+    char letter;
+    bool may_stand_apart; /* else the value is part of the option's word, or is asked for */
+} password_option;
+
+static const password_option password_options[] = {
+    {"mysql", 'p', false}, {"mariadb", 'p', false}, {"7z", 'p', false},    {"sshpass", 'p', true},
+    {"login", 'p', true},  {"mongo", 'p', true},    {"redis-", 'a', true}, {"ldap", 'w', true},
+    {"sqlcmd", 'P', true}, {"ipmitool", 'P', true}, {"zip", 'P', true},    {"unzip", 'P', true},
+};
+
 /* One argument. In a shell's script a value ends with its word, and otherwise with the argument. */
 typedef struct scan {
     tk_buffer *out;
@@ -24,6 +37,7 @@ typedef struct scan {
     const char *end;
     bool is_script;
     expectation next;
+    const password_option **option; /* of the command so far */
 } scan;
 
 static bool is_among(char byte, const char *set)
@@ -69,8 +83,13 @@ static bool suggests_secret(tk_str name)
 {
     static const char *const anywhere[] = {"password",   "passwd", "passphrase",   "token",
                                            "credential", "secret", "authorization"};
-    static const char *const at_part_end[] = {"key", "pass", "_pwd", "auth", "cookie", "bearer"};
+    static const char *const at_part_end[] = {"key",  "pass",   "_pwd",  "creds",
+                                              "auth", "cookie", "bearer"};
     const char *end = name.data + name.size;
+    /* "Pwd=" is a connection string's password, and "PWD=" the shell's folder. */
+    const char *bare = name.data + (name.size > 3 ? name.size - 3 : 0);
+    if (match(bare, end, "pwd") && (bare == name.data ? !TK_STR_IS(name, "PWD") : bare[-1] == '-'))
+        return true;
     for (const char *at = name.data; at < end; at++) {
         for (size_t i = 0; i < TK_COUNT(anywhere); i++) {
             if (match(at, end, anywhere[i]))
@@ -155,6 +174,46 @@ static expectation expectation_after(tk_str option)
     return option.data[0] == '-' && suggests_secret(option) ? EXPECT_SECRET : EXPECT_NOTHING;
 }
 
+/* As in "cc -I/usr/include/mysql -pthread". */
+static bool is_compiler_option(tk_str option)
+{
+    return TK_STR_IS(option, "-pthread") || TK_STR_IS(option, "-pipe") ||
+           TK_STR_IS(option, "-pie") || tk_str_starts_with(option, TK_STR("-pedantic"));
+}
+
+/* "mysql -pSECRET". Returns whether the word that starts at `from` was such an option. */
+static bool take_password_option(scan *text, const char *from)
+{
+    const password_option *option = *text->option;
+    bool starts_word = from == text->start || is_among(from[-1], SPACES QUOTES);
+    if (!option || !starts_word || text->at - from < 2 || from[0] != '-' ||
+        from[1] != option->letter)
+        return false;
+    if (is_compiler_option(tk_str_of(from, (size_t)(text->at - from))))
+        return false;
+    const char *value = from + 2;
+    bool is_apart = value == text->end || is_among(*value, SPACES);
+    if (is_apart && !option->may_stand_apart)
+        return false;
+    *text->option = NULL; /* a later one is another program's, as in "sshpass -p X ssh -p 22" */
+    text->next = value == text->end ? EXPECT_SECRET : EXPECT_NOTHING;
+    value = skip(value, text->end, SPACES);
+    bool is_argument = from == text->start && !text->is_script;
+    mask(text, value, is_argument ? text->end : word_end(text, value));
+    return true;
+}
+
+static void note_program(scan *text, tk_str name)
+{
+    if (text->at < text->end && !is_among(*text->at, SPACES QUOTES))
+        return;
+    for (size_t i = 0; i < TK_COUNT(password_options); i++) {
+        if (tk_str_starts_with(name, tk_str_from(password_options[i].word)) &&
+            !memchr(name.data, '.', name.size))
+            *text->option = &password_options[i];
+    }
+}
+
 /* "NAME=VALUE", "NAME: VALUE", JSON's "NAME":VALUE, or "--NAME VALUE". */
 static void take_name(scan *text)
 {
@@ -163,6 +222,9 @@ static void take_name(scan *text)
     while (text->at < text->end && is_in_name(*text->at))
         text->at++;
     tk_str name = tk_str_of(from, (size_t)(text->at - from));
+    if (take_password_option(text, from))
+        return;
+    note_program(text, name);
     const char *after = skip(text->at, text->end, QUOTES "\\]+");
     const char *value = skip(after + (after < text->end), text->end, SPACES);
     if (after == text->end) {
@@ -218,9 +280,10 @@ static void take_colon(scan *text)
 }
 
 /* Returns what it says about the next argument. */
-static expectation add_argument(tk_buffer *out, tk_str word, expectation expected, bool is_script)
+static expectation add_argument(tk_buffer *out, tk_str word, expectation expected, bool is_script,
+                                const password_option **option)
 {
-    scan text = {out, word.data, word.data, word.data, word.data + word.size, is_script, 0};
+    scan text = {out, word.data, word.data, word.data, word.data + word.size, is_script, 0, option};
     mask_expected(&text, expected, text.at, text.end);
     /* "Authorization:", "Bearer" and the token may be three arguments. */
     if (expected == EXPECT_SECRET && (TK_STR_IS(word, "Bearer") || TK_STR_IS(word, "Basic")))
@@ -230,8 +293,8 @@ static expectation add_argument(tk_buffer *out, tk_str word, expectation expecte
             take_name(&text);
         else if (*text.at == ':')
             take_colon(&text);
-        else
-            text.at++;
+        else if (is_among(*text.at++, COMMAND_ENDS) && is_script)
+            *option = NULL;
     }
     tk_buffer_add(out, text.copied, (size_t)(text.end - text.copied));
     return text.next;
@@ -247,11 +310,12 @@ void tk_add_masked_arguments(tk_buffer *masked, tk_str arguments)
 {
     bool is_cut = arguments.size && arguments.data[arguments.size - 1] != '\0';
     expectation expected = EXPECT_NOTHING;
+    const password_option *option = NULL;
     bool has_shell = false;
     bool is_script = false;
     while (arguments.size) {
         tk_str word = tk_take_until(&arguments, '\0');
-        expected = add_argument(masked, word, expected, is_script);
+        expected = add_argument(masked, word, expected, is_script, &option);
         if (arguments.size || !is_cut)
             tk_buffer_add_byte(masked, '\0');
         is_script = (is_script && TK_STR_IS(word, "--")) ||

@@ -37,4 +37,14 @@ tk_str tk_id_label(const char *prefix, tk_id id, tk_arena *arena);
 /* Adds a "thread_name" or "process_name". The strings are copied. False if there is no memory. */
 bool tk_add_naming(tk_batch *batch, tk_str kind, tk_id pid, tk_id tid, tk_str name);
 
+/* Makes a measured begin a complete event, which says so if it is unfinished. */
+static inline void tk_complete_begin(tk_event *begin, bool is_unfinished, tk_arena *arena)
+{
+    if (is_unfinished)
+        tk_event_set_arg(begin, tk_arg_of_word(TK_STR("unfinished"), TRACEKIT_TYPE_BOOL, 1), arena);
+    begin->phase = TRACEKIT_PHASE_COMPLETE;
+    begin->flags = (uint16_t)((begin->flags | TK_HAS_DURATION) & ~TK_SORT_FLAGS);
+    tk_event_remove_field(begin, TK_STR("dur"));
+}
+
 #endif

@@ -147,7 +147,8 @@ static tracekit_status apply_yields(sort_stage *sort, tk_batch *batch, tk_error 
 static tracekit_status produce(void *context, tk_batch *batch, tk_error *error)
 {
     sort_stage *sort = context;
-    bool orders_ties = sort->has_lengths || sort->ties.children_first.count;
+    bool orders_ties =
+        sort->has_lengths || sort->ties.children_first.count || sort->ties.places_flows;
     TK_TRY(tk_merger_fill(&sort->merger, batch, orders_ties ? TK_MOST_TIED_SPANS : 0, error));
     if (sort->has_lengths)
         TK_TRY(tk_lengths_apply(&sort->lengths, batch, &sort->ties, error));
@@ -218,6 +219,7 @@ static tracekit_status look_ahead(sort_stage *sort, tk_batch *batch)
         order->budget = tk_table_budget(&source->options, &source->error, source->name);
     order->needs_lengths |= (sort->extras & TK_SORT_MEASURE) != 0;
     sort->ties.is_mixed = order->is_mixed;
+    sort->ties.places_flows = order->has_flows_before_ends;
     order->follows_file = sort->extras & TK_SORT_FOLLOW_FILE;
     order->needs_async_pairing |= order->follows_file;
     if (order->needs_lengths || order->needs_pairing || order->needs_async_pairing) {

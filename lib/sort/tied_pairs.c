@@ -140,11 +140,7 @@ static void join(join_stage *self, tk_event *begin, const tk_slice *span, tk_are
         self->first = tk_event_place(begin);
     if (span->end == TK_NEVER_ENDS)
         begin->duration = tk_subtract_clamped(self->trace_end, begin->time);
-    if (span->end == TK_NEVER_ENDS || span->is_passed_over)
-        tk_event_set_arg(begin, tk_arg_of_word(TK_STR("unfinished"), TRACEKIT_TYPE_BOOL, 1), arena);
-    begin->phase = 'X';
-    begin->flags = (uint16_t)((begin->flags | TK_HAS_DURATION) & ~TK_SORT_FLAGS);
-    tk_event_remove_field(begin, TK_STR("dur"));
+    tk_complete_begin(begin, span->end == TK_NEVER_ENDS || span->is_passed_over, arena);
     const tk_event *end = tk_word_map_find(&self->ends, span->ordinal);
     if (end)
         add_end(begin, *end, arena);

@@ -6,6 +6,10 @@
 #include "timeline/links.h"
 #include "timeline/role.h"
 
+enum {
+    MOST_SEARCHED = 1024 /* events of one time, for the end that a flow event came before */
+};
+
 /* Here a key's time is minus the span's length, so that the longest comes first, or this. */
 #define ENDS_EARLIER_SPAN INT64_MIN
 
@@ -143,6 +147,34 @@ static bool is_settled(const tk_event *first, const tk_event *event)
            tk_thread_hash(before, 0) != tk_thread_hash(event, 0);
 }
 
+/*
+ * Moves a flow event back to where it was written: before an end of its thread. But a complete
+ * event is written after the flows inside it, so one that starts then keeps them.
+ */
+static void place_flow(tk_batch *batch, size_t first, size_t at)
+{
+    tk_event *events = batch->events.items;
+    tk_event flow = events[at];
+    uint64_t thread = tk_thread_hash(&flow, 0);
+    size_t to = at;
+    unsigned ends = 0;
+    for (size_t other = first; other < at; other++) {
+        char phase = events[other].phase;
+        if ((phase != 'E' && phase != 'X') || tk_thread_hash(&events[other], 0) != thread)
+            continue;
+        if (phase == 'X')
+            return;
+        to = ++ends == flow.tie ? other : to;
+    }
+    memmove(&events[to + 1], &events[to], (at - to) * sizeof flow);
+    events[to] = flow;
+    if (batch->keys.count) {
+        uint64_t key = batch->keys.items[at];
+        memmove(&batch->keys.items[to + 1], &batch->keys.items[to], (at - to) * sizeof key);
+        batch->keys.items[to] = key;
+    }
+}
+
 static bool order_time(tk_ties *ties, tk_batch *batch, size_t first, size_t end)
 {
     bool has_pairs = ties->pairs.count;
@@ -168,6 +200,11 @@ bool tk_order_ties(tk_ties *ties, tk_batch *batch)
             in_order &= is_settled(&events[first], &events[end]);
         if (!in_order && !order_time(ties, batch, first, end))
             return false;
+        for (size_t at = first; ties->places_flows && at < TK_MIN(end, first + MOST_SEARCHED);
+             at++) {
+            if (events[at].tie && tk_is_flow(events[at].phase))
+                place_flow(batch, first, at);
+        }
     }
     return true;
 }

@@ -31,7 +31,8 @@ typedef struct tk_ties {
     tk_word_map children_first; /* by tk_thread_hash */
     TK_ARRAY(tk_pair) pairs;    /* for each event of the batch; none if there are no lengths */
     bool has_async;             /* they are among those */
-    bool is_mixed; /* else complete events stay after begins and ends, as keys put them */
+    bool is_mixed;     /* else complete events stay after begins and ends, as keys put them */
+    bool places_flows; /* some were written before an end of their time, and bind to its span */
     tk_word_map following;
     TK_ARRAY(tk_sort_key) keys;
     TK_ARRAY(tk_event) events;

@@ -6,6 +6,7 @@
 typedef struct file_thread {
     int64_t latest_half; /* the time of its latest begin or end */
     int64_t tie_start;
+    int64_t flow_time; /* of the latest inside a begin, if `has_flows` */
     struct {
         int64_t start;
         int64_t end;
@@ -14,8 +15,10 @@ typedef struct file_thread {
     int64_t children_first; /* the spans that hold the one before them, less those held by it */
     uint32_t section;
     uint8_t tie;
-    uint8_t roles; /* a bit for begins, and one for complete events */
+    uint8_t tied_ends; /* at `latest_half` */
+    uint8_t roles;     /* a bit for begins, and one for complete events */
     bool has_halves;
+    bool has_flows;
     bool is_reordered;  /* its begins and ends are not in time order */
     bool is_unreadable; /* nor do they pair up in the order of the file */
 } file_thread;
@@ -79,6 +82,13 @@ TK_ALWAYS_INLINE bool note_half(tk_file_order *order, tk_thread *own, tk_event *
     if (TK_UNLIKELY(event->time < thread->latest_half || thread->section != order->section ||
                     !thread->has_halves))
         note_disorder(order, thread);
+    if (role == TK_ROLE_END && TK_UNLIKELY(thread->has_flows && thread->flow_time == event->time)) {
+        order->has_flows_before_ends = true;
+        /* Between two ends, only the lengths tell that it is not the first one's. */
+        order->needs_lengths |= event->time == thread->latest_half && thread->tied_ends;
+    }
+    thread->tied_ends = (uint8_t)((event->time == thread->latest_half ? thread->tied_ends : 0) +
+                                  (role == TK_ROLE_END));
     thread->latest_half = event->time;
     if (TK_UNLIKELY(event->flags & TK_PASSED_OVER)) {
         order->needs_lengths = true;
@@ -118,6 +128,21 @@ static void note_async(tk_file_order *order, tk_event *event, bool is_begin)
     event->duration = is_begin ? order->async_begins : continues ? last.serial : 0;
 }
 
+/* An end that waits for the next slice is the same before and after an end. */
+static bool note_flow(tk_file_order *order, tk_event *flow)
+{
+    if (order->timeline.slice_count == 0)
+        return true;
+    tk_thread *own = tk_timeline_thread(&order->timeline, flow, 0);
+    if (!own || !own->begins || (flow->phase == 'f' && !tk_flow_binds_enclosing(flow)))
+        return own;
+    file_thread *thread = TK_DATA(file_thread, own);
+    thread->has_flows = true;
+    thread->flow_time = flow->time;
+    flow->tie = (uint8_t)(1 + (flow->time == thread->latest_half ? thread->tied_ends : 0));
+    return true;
+}
+
 TK_ALWAYS_INLINE bool note_event(tk_file_order *order, tk_event *event, tk_role role)
 {
     event->tie = 0;
@@ -126,7 +151,7 @@ TK_ALWAYS_INLINE bool note_event(tk_file_order *order, tk_event *event, tk_role 
         if (role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END)
             note_async(order, event, role == TK_ROLE_ASYNC_BEGIN);
         order->has_shared_ids |= (event->flags & TK_MAY_SHARE_ID) != 0;
-        return true;
+        return role != TK_ROLE_FLOW || note_flow(order, event);
     }
     tk_thread *thread = tk_timeline_thread(&order->timeline, event, 0);
     if (TK_UNLIKELY(!thread))

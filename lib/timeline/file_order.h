@@ -4,7 +4,8 @@
  *
  * The notes travel in the events. A begin has a serial number in `duration`, and so has the end
  * that the file pairs with it. Only a begin that is known to be passed over keeps its length. `tie`
- * counts the spans of a thread that were written in a row with one start.
+ * counts the spans of a thread that were written in a row with one start. In a flow event
+ * inside a begin, it tells which of its thread's ends at that time would be written next, from 1.
  */
 #ifndef TK_TIMELINE_FILE_ORDER_H
 #define TK_TIMELINE_FILE_ORDER_H
@@ -22,7 +23,8 @@ typedef struct tk_file_order {
     bool needs_lengths; /* some thread's spans cannot be nested without */
     bool needs_pairing; /* time order may pair begins otherwise than the file does */
     bool needs_async_pairing;
-    bool has_shared_ids; /* see TK_MAY_SHARE_ID */
+    bool has_flows_before_ends; /* of their own time */
+    bool has_shared_ids;        /* see TK_MAY_SHARE_ID */
     struct tk_last_async {
         uint64_t id;
         int64_t time;

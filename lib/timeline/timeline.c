@@ -174,7 +174,10 @@ static void bind_flow(tk_timeline *timeline, const tk_event *flow, tk_step *step
     if (step->point.waits || !(features & TK_NESTING))
         return;
     step->slice = tk_timeline_around(timeline, thread, flow->time);
-    if (step->slice && step->slice->end == flow->time && thread->last_end == flow->time)
+    tk_slice *open = thread->begins;
+    if (open && open->is_nested && open->end == flow->time && thread->last_end == flow->time)
+        step->slice = open; /* it was written before that one's end */
+    else if (step->slice && step->slice->end == flow->time && thread->last_end == flow->time)
         step->oddities |= TK_FOLLOWS_END;
 }
 

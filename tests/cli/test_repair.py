@@ -338,3 +338,10 @@ def random_trace(seed, count=60, times=25):
             new.update(pick_one([{}, {"bp": "e"}, {"s": "p"}, {"args": {"v": 1, "w": None}}]))
         events.append(new)
     return events
+
+
+class CounterKeys(CheckTest):
+    def test_a_replaced_key_stays_replaced(self):
+        text = b'[{"ph":"C","ts":1,"pid":1,"name":"c","args":{"u":5,"u":null,"v":2}}]'
+        (counter,) = self.tracekit("repair", "-", stdin=text).events()
+        self.assertEqual(counter["args"], {"v": 2})

@@ -175,3 +175,29 @@ class BusyTime(AnswerTest):
     def test_a_group_may_have_both_kinds(self, trace):
         group = self.groups(trace)["load"]
         self.assertEqual((group["total_ns"], group["count"], group["async_count"]), (15000, 2, 1))
+
+
+class SharedNames(AnswerTest):
+    @each(
+        few=[span("load", 0, 1000), *pair("load", 50, 950, phases="be", id=1, cat="c")],
+    )
+    def test_text_parts_a_group_and_other_reports_join_it(self, trace):
+        threads, others = self.on(trace, "stats").text.split("Async spans:")
+        self.assertRegex(threads, r"1\.00ms +1\.00ms +1 .*load")
+        self.assertRegex(others, r"900us +900us +1 .*load")
+        group = self.groups(trace)["load"]
+        figures = [group[key] for key in ("count", "async_count", "total_ns", "min_ns", "max_ns")]
+        self.assertEqual(figures, [2, 1, 1_900_000, 900_000, 1_000_000])
+
+    def test_percentiles_of_a_large_joined_group(self):
+        events = [span("load", 2000 * at, 100) for at in range(300)]
+        for at in range(700):
+            events += pair("load", 2000 * at, 2000 * at + 1000, phases="be", id=at, cat="c")
+        group = self.groups(self.write("many.json", events))["load"]
+        self.assertEqual((group["count"], group["min_ns"]), (1000, 100_000))
+        self.assertAlmostEqual(group["p50_ns"], 1_000_000, delta=1_000_000 / 128)
+
+    @each(nameless_end=[event("b", 0, "request", id=1, cat="c"), event("e", 9, id=1, cat="c")])
+    def test_info_charges_an_end_to_its_begin(self, trace):
+        names = self.on(trace, "info", "-f", "json").json()["names"]
+        self.assertEqual([(name["name"], name["events"]) for name in names], [("request", 2)])

@@ -211,3 +211,39 @@ class Findings(FlowTest):
         a, b = (e for e in self.events(self.output(trace, "repair")) if e["ph"] in "BX")
         self.assertIs(a["flow_out"], True)
         self.assertIs(b["flow_in"], True)
+
+
+class WrittenBeforeAnEnd(FlowTest):
+    COMPILE = (span("compile", 120, 180, **GPU), flow("f", 120, **GPU))
+
+    @each(
+        next_pair=[
+            event("B", 100, "parse"),
+            flow("s", 110),
+            event("E", 110, "parse"),
+            *pair("vet", 110, 200),
+            *COMPILE,
+        ],
+        after_its_child=[
+            event("B", 100, "parse"),
+            *pair("lex", 105, 110, is_named=False),
+            flow("s", 110),
+            event("E", 110),
+            *pair("vet", 110, 200),
+            *COMPILE,
+        ],
+        without_length=[
+            event("B", 110, "parse"),
+            flow("s", 110),
+            event("E", 110),
+            *pair("vet", 110, 200),
+            *COMPILE,
+        ],
+    )
+    def test_it_lies_in_that_span(self, trace):
+        self.assertNotIn("flow-outside-slice", self.findings(trace))
+        self.assert_arrows(trace, ["parse -> compile"])
+        self.assert_arrows_go_with_their_slices(trace, ["parse -> compile"])
+        self.assertEqual(
+            arrows_of(self.filtered(trace, "--exclude-name=vet")), ["parse -> compile"]
+        )

@@ -340,3 +340,23 @@ class ReleasedSeal(AnswerTest):
                 late = self.filtered(trace, "--start=450us")
                 self.assertEqual(finished_lengths(late), {"idle": [400], "frame": [400]})
                 self.assertEqual(named(late, "upload"), [])
+
+
+class CutsOfUnfinishedSpans(AnswerTest):
+    @each(
+        lost_end=[
+            event("B", 100, "draw"),
+            event("B", 200, "upload"),
+            event("E", 300, "draw"),
+            span("later", 1000, 400),
+        ]
+    )
+    def test_it_keeps_its_length_without_the_end_that_passed_it(self, trace):
+        stacks = {"upload": 100, "later": 400}
+        for name in ("out.json", "out.fxt"):
+            cut = self.output(trace, "filter", "--exclude-name=draw", name=name)
+            self.assertEqual(self.folded(cut), stacks)
+            self.assertEqual(self.folded(cut.read_bytes()), stacks)
+        self.assertEqual(self.groups(trace, "--exclude-name=draw")["upload"]["unfinished"], 1)
+        (upload,) = named(self.filtered(trace, "--name=upload"), "upload")
+        self.assertEqual((upload["dur"], upload["args"]), (100, {"unfinished": True}))

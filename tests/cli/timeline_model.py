@@ -176,6 +176,12 @@ class Timeline:
         if flow_event["ph"] == "f" and flow_event.get("bp") != "e":
             slices = [s for s in self.spans + self.instants if s.track == thread]
             return min((s for s in slices if s.start >= time), key=lambda s: s.start, default=None)
+        at = next(at for at, event in enumerate(self.events) if event is flow_event)
+        later = [e for e in self.events[at:] if e.get("ts") == time and thread_of(e) == thread]
+        starts_complete = any(s.head["ph"] == "X" and s.start == time for s in self.tracks[thread])
+        for span in () if starts_complete else self.tracks[thread][::-1]:
+            if span.position < at and any(span.tail is event for event in later):
+                return span
         return min(self.slices_at(thread, time), key=lambda s: s.end, default=None)
 
     def flow_points(self):

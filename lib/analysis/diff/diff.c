@@ -10,6 +10,7 @@ enum {
 static const tk_group *find_group(const tk_stats *stats, tk_str key)
 {
     const tk_group *group = tk_map_find(&stats->groups, key);
+    group = group ? tk_whole_group(group) : NULL;
     return group && group->lengths.count ? group : NULL;
 }
 

@@ -98,6 +98,11 @@ TK_ALWAYS_INLINE bool is_half(tk_role role)
     return role == TK_ROLE_BEGIN || role == TK_ROLE_END;
 }
 
+TK_ALWAYS_INLINE bool is_async_half(tk_role role)
+{
+    return role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END;
+}
+
 TK_ALWAYS_INLINE tk_event_kind kind_of(char phase, tk_role role)
 {
     if (role == TK_ROLE_COMPLETE || phase == 'X')
@@ -150,7 +155,7 @@ TK_ALWAYS_INLINE tk_slice *pair(tk_summary *summary, const tk_event *half, tk_ro
     tk_step step;
     if (TK_LIKELY((*thread || (*thread = tk_timeline_thread(&summary->timeline, half, 0))) &&
                   tk_timeline_step_on(&summary->timeline, half, role, *thread, &step,
-                                      TK_PAIRS | TK_CHECK_ORDER)))
+                                      TK_PAIRS | TK_ASYNC | TK_CHECK_ORDER)))
         return step.slice;
     summary->failed |= !summary->budget.exceeded;
     return NULL;
@@ -160,9 +165,14 @@ TK_ALWAYS_INLINE tk_slice *pair(tk_summary *summary, const tk_event *half, tk_ro
 TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, tk_tally tally,
                                    tk_thread **thread, tk_role role)
 {
-    tk_slice *slice = is_half(role) ? pair(summary, event, role, thread) : NULL;
+    /* Most async ends repeat the labels of their begins, so only a pass with a sort pairs them. */
+    if (role == TK_ROLE_ASYNC_END && !summary->sort)
+        summary->timeline.needs_sort |= !event->name.size || !event->category.size;
+    tk_slice *slice = is_half(role) || (is_async_half(role) && summary->sort)
+                          ? pair(summary, event, role, thread)
+                          : NULL;
     counted_begin *begin = slice ? TK_DATA(counted_begin, slice) : NULL;
-    bool ends = begin && role == TK_ROLE_END;
+    bool ends = begin && (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END);
     tk_tally *name = ends ? begin->name : tk_word_tally(&summary->names, event->name);
     tk_tally *category =
         ends ? begin->category : tk_word_tally(&summary->categories, event->category);
@@ -172,10 +182,10 @@ TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, t
     }
     tk_tally_add(name, tally);
     tk_tally_add(category, tally);
-    if (ends)
+    if (ends && role == TK_ROLE_END)
         tk_tally_add(length_class(summary, tk_slice_length(slice)),
                      (tk_tally){2, begin->bytes + tally.bytes});
-    else if (begin)
+    else if (begin && !ends)
         *begin = (counted_begin){tally.bytes, name, category};
     else if ((event->flags & TK_HAS_DURATION) && event->duration >= 0)
         tk_tally_add(length_class(summary, event->duration), tally);
@@ -183,8 +193,10 @@ TK_ALWAYS_INLINE void count_labels(tk_summary *summary, const tk_event *event, t
 
 static TK_NEVER_INLINE void put_off(tk_summary *summary, const tk_event *half, uint64_t bytes)
 {
-    summary->failed |= !TK_PUSH(summary->halves.events, tk_bare_copy(half, half->phase)) ||
-                       !TK_PUSH(summary->halves.keys, bytes);
+    tk_event copy = tk_bare_copy(half, half->phase);
+    copy.field_count = tk_is_async(half->phase) ? half->field_count : 0; /* its id */
+    summary->failed |=
+        !TK_PUSH(summary->halves.events, copy) || !TK_PUSH(summary->halves.keys, bytes);
 }
 
 TK_ALWAYS_INLINE void count_time(tk_summary *summary, const tk_event *event, tk_tally tally)
@@ -211,7 +223,7 @@ TK_ALWAYS_INLINE void count_content(tk_summary *summary, const tk_event *event, 
     }
     tk_tally_add(&thread->tally, tally);
     tk_tally_add(&thread->process->tally, tally);
-    if (is_half(role) && summary->sort)
+    if ((is_half(role) || is_async_half(role)) && summary->sort)
         put_off(summary, event, tally.bytes);
     else
         count_labels(summary, event, tally, &thread->on_timeline, role);

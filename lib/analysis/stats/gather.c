@@ -16,6 +16,8 @@ TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, 
     } else if (TK_UNLIKELY(!(group = tk_gather_group(gathering, event, thread)))) {
         return false;
     }
+    if (step->role == TK_ROLE_ASYNC_BEGIN && !(group = tk_gather_async_group(gathering, group)))
+        return false;
     tk_self_time_open(&gathering->times, step->slice, group, thread,
                       step->role != TK_ROLE_ASYNC_BEGIN || gathering->stacks_async);
     return true;

@@ -66,6 +66,9 @@ TK_ALWAYS_INLINE tk_group *tk_gather_group(tk_gathering *gathering, const tk_eve
                                              : tk_gather_any_group(gathering, event, thread);
 }
 
+/* The part of a group that holds its async spans. */
+tk_group *tk_gather_async_group(tk_gathering *gathering, tk_group *group);
+
 /*
  * The arguments of an end join those of its begin, so they can decide the group of a span, which
  * must be known at its start. This pass finds each begin's group, and rewinds.

@@ -87,6 +87,13 @@ tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event,
     return group_with_values(gathering, event, thread, NULL);
 }
 
+tk_group *tk_gather_async_group(tk_gathering *gathering, tk_group *group)
+{
+    if (!group->async && (group->async = tk_arena_take(&gathering->stats->labels, sizeof *group)))
+        *group->async = (tk_group){group->key, group->key_count, .index = group->index};
+    return group->async;
+}
+
 tracekit_status tk_gather_batches(tk_gathering *gathering, void (*take)(tk_gathering *gathering))
 {
     tk_stats *stats = gathering->stats;

@@ -24,6 +24,51 @@ int tk_compare_keys(tk_str a, tk_str b, size_t count)
     return order;
 }
 
+static bool add_group(tk_group *sum, const tk_group *part)
+{
+    if (part->lengths.count == 0)
+        return true;
+    bool is_first = sum->lengths.count == 0;
+    if (is_first || part->max > sum->max ||
+        (part->max == sum->max && part->max_start < sum->max_start)) {
+        sum->max = part->max;
+        sum->max_start = part->max_start;
+        sum->max_thread = part->max_thread;
+    }
+    sum->min = is_first ? part->min : TK_MIN(sum->min, part->min);
+    sum->total = tk_add_clamped(sum->total, part->total);
+    sum->self = tk_add_clamped(sum->self, part->self);
+    sum->sum = tk_add_clamped(sum->sum, part->sum);
+    sum->unfinished += part->unfinished;
+    sum->async_count += part->async_count;
+    return tk_histogram_add_all(&sum->lengths, &part->lengths);
+}
+
+bool tk_join_group(tk_group *group, tk_arena *arena)
+{
+    if (!group->async || group->lengths.count == 0) {
+        group->whole = group->async;
+        return true;
+    }
+    bool is_new = !group->whole || group->whole == group->async;
+    tk_group *whole = group->whole = is_new ? tk_arena_take(arena, sizeof *whole) : group->whole;
+    if (!whole)
+        return false;
+    if (!is_new)
+        tk_histogram_free(&whole->lengths);
+    *whole = (tk_group){group->key, group->key_count, .index = group->index};
+    return add_group(whole, group) && add_group(whole, group->async);
+}
+
+void tk_group_free(tk_group *group)
+{
+    tk_histogram_free(&group->lengths);
+    if (group->async)
+        tk_histogram_free(&group->async->lengths);
+    if (group->whole)
+        tk_histogram_free(&group->whole->lengths);
+}
+
 const char *tracekit_metric_name(tracekit_metric metric)
 {
     static const char *const names[TK_METRIC_COUNT] = {"total", "self", "count", "mean",

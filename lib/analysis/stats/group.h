@@ -26,7 +26,21 @@ typedef struct tracekit_group {
     uint64_t unfinished;
     uint64_t async_count;
     tk_histogram lengths;
+    /* A group in the table holds the spans of threads. If it has async ones, these are set. */
+    struct tracekit_group *async;
+    struct tracekit_group *whole; /* both together, as of tk_join_group */
 } tk_group;
+
+/* All the spans of a group in the table. */
+static inline const tk_group *tk_whole_group(const tk_group *group)
+{
+    return group->whole ? group->whole : group;
+}
+
+/* Brings `whole` up to date. False if there is no memory. */
+bool tk_join_group(tk_group *group, tk_arena *arena);
+
+void tk_group_free(tk_group *group);
 
 /* Joins values into a key. The last has no length before it, so a single value is its own key. */
 static inline void tk_add_key_part(tk_buffer *key, tk_str value, bool last)

@@ -76,6 +76,25 @@ static uint64_t middle_of(uint32_t bucket)
     return ((uint64_t)(OCTAVE + bucket % OCTAVE) << shift) + ((uint64_t)1 << (shift - 1));
 }
 
+bool tk_histogram_add_all(tk_histogram *histogram, const tk_histogram *more)
+{
+    size_t bytes = 0;
+    for (size_t at = 0; more->bucket_count == 0 && at < more->count; at++) {
+        if (!tk_histogram_add(histogram, more->cells[at], &bytes))
+            return false;
+    }
+    for (uint32_t cell = 0; cell < more->bucket_count; cell++) {
+        uint32_t bucket = more->first_bucket + cell;
+        if (more->cells[cell] == 0)
+            continue;
+        if (!count_in_more_buckets(histogram, middle_of(bucket), &bytes))
+            return false;
+        histogram->cells[bucket - histogram->first_bucket] += more->cells[cell] - 1;
+        histogram->count += more->cells[cell] - 1;
+    }
+    return true;
+}
+
 uint64_t tk_histogram_value(const tk_histogram *histogram, uint64_t rank)
 {
     if (histogram->bucket_count == 0) {

@@ -44,6 +44,8 @@ static inline bool tk_histogram_add(tk_histogram *histogram, uint64_t value, siz
     return true;
 }
 
+bool tk_histogram_add_all(tk_histogram *histogram, const tk_histogram *more);
+
 /* The value that is `rank`th in ascending order, from 1 to the count. */
 uint64_t tk_histogram_value(const tk_histogram *histogram, uint64_t rank);
 

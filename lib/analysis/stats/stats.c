@@ -47,7 +47,9 @@ static tracekit_status list_groups(tk_stats *stats)
     if (!TK_RESERVE(stats->ranking, stats->groups.entries.count))
         return tk_fail_memory(&stats->error);
     for (size_t at = 0; at < stats->groups.entries.count; at++) {
-        const tk_group *group = stats->groups.entries.items[at].value;
+        if (!tk_join_group(stats->groups.entries.items[at].value, &stats->labels))
+            return tk_fail_memory(&stats->error);
+        const tk_group *group = tk_whole_group(stats->groups.entries.items[at].value);
         if (group->lengths.count)
             stats->ranking.items[stats->ranking.count++].group = group;
         stats->spans += group->lengths.count;
@@ -68,7 +70,7 @@ tracekit_status tracekit_stats_add(tracekit_stats *stats, tracekit_source *sourc
     return list_groups(stats);
 }
 
-static int compare_ranked(const void *a, const void *b)
+int tk_compare_ranked(const void *a, const void *b)
 {
     const tk_ranked_group *left = a;
     const tk_ranked_group *right = b;
@@ -86,7 +88,7 @@ static void rank(tk_stats *stats)
         tk_ranked_group *ranked = &stats->ranking.items[at];
         ranked->value = tracekit_group_metric(ranked->group, stats->order);
     }
-    qsort(stats->ranking.items, stats->ranking.count, sizeof(tk_ranked_group), compare_ranked);
+    qsort(stats->ranking.items, stats->ranking.count, sizeof(tk_ranked_group), tk_compare_ranked);
     stats->ranked = true;
 }
 
@@ -149,7 +151,7 @@ const char *tracekit_stats_message(const tracekit_stats *stats)
 void tk_stats_forget(tk_stats *stats)
 {
     for (size_t at = 0; at < stats->groups.entries.count; at++)
-        tk_histogram_free(&((tk_group *)stats->groups.entries.items[at].value)->lengths);
+        tk_group_free(stats->groups.entries.items[at].value);
     tk_map_free(&stats->groups);
     tk_counters_free(&stats->counters);
     tk_stacks_free(&stats->stacks);

@@ -57,6 +57,9 @@ tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source);
 /* Empties the tables from `labels` to `stacks`. */
 void tk_stats_forget(tk_stats *stats);
 
+/* For qsort: the highest value first. */
+int tk_compare_ranked(const void *a, const void *b);
+
 /* These take stats that are ranked. */
 void tk_stats_write_table(const tk_stats *stats, tk_page *page);
 void tk_stats_write_json(const tk_stats *stats, tk_page *page);

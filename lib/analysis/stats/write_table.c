@@ -217,11 +217,14 @@ static void write_kind(const tk_stats *stats, tk_page *page, bool is_async)
     tk_ranked_group *groups = malloc((stats->ranking.count + 1) * sizeof *groups);
     page->text.failed |= !groups;
     size_t count = 0;
-    for (size_t at = 0; groups && at < stats->ranking.count; at++) {
-        const tk_group *group = stats->ranking.items[at].group;
-        if ((group->async_count == group->lengths.count) == is_async)
-            groups[count++] = stats->ranking.items[at];
+    for (size_t at = 0; groups && at < stats->groups.entries.count; at++) {
+        const tk_group *group = stats->groups.entries.items[at].value;
+        group = is_async ? group->async : group;
+        if (group && group->lengths.count)
+            groups[count++] = (tk_ranked_group){tracekit_group_metric(group, stats->order), group};
     }
+    if (groups)
+        qsort(groups, count, sizeof *groups, tk_compare_ranked);
     size_t shown = tk_rows_shown(&page->layout, count);
     if (shown && is_async) {
         tk_page_end_line(page);

@@ -15,8 +15,28 @@ void tk_end_keeper_init(tk_end_keeper *keeper, tk_source *owner)
     tk_timeline_init(&keeper->timeline, (tk_data_sizes){.slice = sizeof(int64_t)}, &keeper->budget);
 }
 
-static bool add_begin(tk_timeline *timeline, tk_event begin)
+static bool will_be_passed_over(const tk_thread *thread, const tk_event *begin)
 {
+    const tk_slice *open = thread->begins;
+    for (int left = MOST_SEARCHED; open && left; left--, open = open->below) {
+        if (*TK_DATA(int64_t, open) == tk_event_end(begin))
+            return true;
+    }
+    return false;
+}
+
+static bool add_begin(tk_end_keeper *keeper, tk_event *event, tk_arena *arena)
+{
+    tk_timeline *timeline = &keeper->timeline;
+    const tk_thread *thread = tk_timeline_thread(timeline, event, 0);
+    if (!thread)
+        return false;
+    if ((event->flags & TK_PASSED_OVER) && !keeper->is_measured_only &&
+        !will_be_passed_over(thread, event)) {
+        tk_complete_begin(event, true, arena);
+        return !arena->failed;
+    }
+    tk_event begin = *event;
     int64_t end = begin.flags & TK_PASSED_OVER ? NO_END : tk_event_end(&begin);
     tk_event_forget_length(&begin);
     tk_step step;
@@ -54,7 +74,7 @@ tracekit_status tk_keep_ends(tk_end_keeper *keeper, tk_batch *batch)
         bool stays = true;
         /* Begins are unmeasured only where none is passed over. */
         if (event->flags & TK_MEASURED
-                ? !add_begin(timeline, *event)
+                ? !add_begin(keeper, event, &batch->arena)
                 : timeline->slice_count && tk_role_of(event) == TK_ROLE_END &&
                       !add_end(timeline, event, &stays, &batch->arena))
             return tk_fail_memory(keeper->budget.error);

@@ -246,6 +246,7 @@ bool tk_filter_count_omissions(tk_source *source, tk_omissions *omissions)
     if (!filter || filter->connected)
         return false;
     filter->prescan.omissions = omissions;
+    filter->ends.is_measured_only = true;
     return true;
 }
 

@@ -205,6 +205,8 @@ static bool fix_counter_values(tk_event *event, const fix_context *context)
     for (uint32_t index = 0; index < event->arg_count; index++) {
         tk_arg series = event->args[index];
         double value;
+        if (tk_arg_is_replaced(event, index))
+            continue;
         if (tk_is_plotted(&series, true))
             event->args[kept++] = series;
         else if (!tk_type_has_text(series.type) && series.type != TRACEKIT_TYPE_NULL)

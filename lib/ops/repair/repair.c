@@ -260,8 +260,8 @@ static void list_changes(repair_stage *self)
                   "overlap or lie too deep; repair the result again");
     if (self->fixer.backward_flows)
         tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "flow-backwards", source->name,
-                  "kept %llu flow%s whose slice is over before the flow starts; viewers draw no "
-                  "arrow until the clocks agree",
+                  "kept %llu flow%s whose end comes before its start, and cannot move that far "
+                  "without binding to another slice; viewers draw no arrow until the clocks agree",
                   (unsigned long long)self->fixer.backward_flows,
                   self->fixer.backward_flows == 1 ? "" : "s");
 }

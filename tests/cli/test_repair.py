@@ -283,6 +283,13 @@ class Fixes(RepairTest):
         self.repair({"traceEvents": [span("n", -2, 1)], "baseTimeNanoseconds": 10**18})
         self.assertEqual(self.load("out.json")["baseTimeNanoseconds"], 10**18 - 2000)
 
+    def test_a_shift_reaches_the_times_among_arguments(self):
+        profile = event("P", -2, "Profile", args={"data": {"startTime": -3}})
+        events = self.repair([profile, event("c", 5, args={"issue_ts": 4})])
+        self.assertEqual(
+            pick(events, "ts", "args"), [(0, {"data": {"startTime": -1}}), (7, {"issue_ts": 6})]
+        )
+
     def test_a_wild_negative_time_does_not_move_the_others(self):
         self.assertEqual(
             pick(self.repair([event("i", -(10**15)), span("n", 7, 1)]), "ts"), [(0,), (7,)]
@@ -331,3 +338,10 @@ def random_trace(seed, count=60, times=25):
             new.update(pick_one([{}, {"bp": "e"}, {"s": "p"}, {"args": {"v": 1, "w": None}}]))
         events.append(new)
     return events
+
+
+class CounterKeys(CheckTest):
+    def test_a_replaced_key_stays_replaced(self):
+        text = b'[{"ph":"C","ts":1,"pid":1,"name":"c","args":{"u":5,"u":null,"v":2}}]'
+        (counter,) = self.tracekit("repair", "-", stdin=text).events()
+        self.assertEqual(counter["args"], {"v": 2})

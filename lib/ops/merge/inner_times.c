@@ -54,6 +54,14 @@ static void shift_issue_time(tk_event *event, int64_t shift, tk_arena *arena)
                   : tk_arg_of_text(issued->key, TRACEKIT_TYPE_JSON, tk_arena_copy(arena, text));
 }
 
+void tk_shift_inner_time(tk_event *event, int64_t shift, tk_arena *arena)
+{
+    if (shift != 0 && event->phase == 'c')
+        shift_issue_time(event, shift, arena);
+    else
+        tk_v8_shift(event, shift, arena);
+}
+
 void tk_shift_inner_times(tk_batch *batch)
 {
     for (size_t index = 0; index < batch->events.count; index++) {
@@ -63,9 +71,6 @@ void tk_shift_inner_times(tk_batch *batch)
             continue;
         int64_t shift = tk_subtract_clamped(event->time, note->integer);
         tk_event_remove_field(event, TK_STR(NOTE));
-        if (shift != 0 && event->phase == 'c')
-            shift_issue_time(event, shift, &batch->arena);
-        else
-            tk_v8_shift(event, shift, &batch->arena);
+        tk_shift_inner_time(event, shift, &batch->arena);
     }
 }

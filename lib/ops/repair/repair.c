@@ -11,6 +11,7 @@
 
 #include "model/notice.h"
 #include "model/omissions.h"
+#include "ops/merge/inner_times.h"
 #include "ops/repair/events.h"
 #include "ops/repair/fixer.h"
 #include "ops/repair/samples.h"
@@ -159,6 +160,8 @@ static bool fix_event(repair_stage *self, tk_event *event)
     tk_step step;
     if (!take_step(fixer, event, &step) || !tk_renumber(&fixer->renumberer, step.thread, event))
         return false;
+    if (tk_may_have_inner_time(event))
+        tk_shift_inner_time(event, fixer->retimer.shift, &fixer->out.arena);
     if (step.role == TK_ROLE_FLOW)
         return tk_fix_flow(fixer, event, &step);
     if (step.flow && !tk_fix_carried_flow(fixer, event, &step))
@@ -270,8 +273,8 @@ static void list_changes(repair_stage *self)
                   "overlap or lie too deep; repair the result again");
     if (self->fixer.backward_flows)
         tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "flow-backwards", source->name,
-                  "kept %llu flow%s whose slice is over before the flow starts; viewers draw no "
-                  "arrow until the clocks agree",
+                  "kept %llu flow%s whose end comes before its start, and cannot move that far "
+                  "without binding to another slice; viewers draw no arrow until the clocks agree",
                   (unsigned long long)self->fixer.backward_flows,
                   self->fixer.backward_flows == 1 ? "" : "s");
 }

@@ -155,8 +155,6 @@ static bool fix_event(repair_stage *self, tk_event *event)
                tk_move_samples(&self->samples, event) || TK_PUSH(fixer->out.events, *event);
     if (event->phase == TRACEKIT_PHASE_METADATA && event->time < 0 && !fixer->retimer.shift)
         tk_fix(&self->changes, TK_RULE_NEGATIVE_TIME, event);
-    if (fixer->retimer.shift && tk_v8_kind_of(event))
-        tk_v8_shift(event, fixer->retimer.shift, &fixer->out.arena);
     tk_step step;
     if (!take_step(fixer, event, &step) || !tk_renumber(&fixer->renumberer, step.thread, event))
         return false;

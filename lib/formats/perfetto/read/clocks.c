@@ -118,15 +118,6 @@ static void tie_machine_clocks(tk_pb_reading *reading, const tk_pb_packet *packe
     }
 }
 
-static tk_pb_sequence_clock *find_sequence_clock(tk_pb_sequence_clocks *clocks, uint32_t id)
-{
-    for (size_t index = 0; index < clocks->count; index++) {
-        if (clocks->items[index].id == id)
-            return &clocks->items[index];
-    }
-    return NULL;
-}
-
 static uint32_t trace_clock_id(const tk_pb_reading *reading)
 {
     return reading->trace_clock.id ? reading->trace_clock.id : TK_PB_BOOTTIME;
@@ -140,7 +131,7 @@ static uint32_t find_base(tk_pb_reading *reading, tk_pb_sequence_clocks *known,
     unsigned best = 0;
     for (const tk_pb_sequence_clock *read = taken->clocks; read < taken->clocks + taken->count;
          read++) {
-        const tk_pb_sequence_clock *earlier = find_sequence_clock(known, read->id);
+        const tk_pb_sequence_clock *earlier = tk_pb_find_sequence_clock(known, read->id);
         unsigned rank = tk_pb_is_sequence_clock(read->id) ? earlier && earlier->base_id != read->id
                         : read->id == trace_clock_id(reading) ? 4
                         : read->id == TK_PB_MONOTONIC         ? 3
@@ -165,7 +156,7 @@ static void tie_sequence_clocks(tk_pb_reading *reading, tk_pb_sequence_clocks *k
             continue;
         read.base_id = base ? base : read.id;
         read.offset = base ? base_time - nanoseconds(&read) : 0;
-        tk_pb_sequence_clock *clock = find_sequence_clock(known, read.id);
+        tk_pb_sequence_clock *clock = tk_pb_find_sequence_clock(known, read.id);
         if (clock)
             *clock = read;
         else if (!tk_budget_take(&reading->budget, 8 * sizeof read) || !TK_PUSH(*known, read))
@@ -201,22 +192,6 @@ void tk_pb_read_snapshot(tk_pb_reading *reading, const tk_pb_packet *packet)
     tie_sequence_clocks(reading, &packet->sequence->clocks, &taken);
     if (!packet->machine_id)
         note_unix_base(reading, &taken);
-}
-
-void tk_pb_leave_sequence_clock(tk_pb_sequence_clocks *clocks, tk_pb_packet *packet)
-{
-    tk_pb_sequence_clock *clock = find_sequence_clock(clocks, packet->clock_id);
-    if (TK_UNLIKELY(!clock)) {
-        packet->has_lost_clock = packet->sequence->may_lack_values;
-        return;
-    }
-    uint64_t value = packet->timestamp + (clock->is_incremental ? clock->last : 0);
-    if (TK_LIKELY(!packet->snapshot.data))
-        clock->last = value;
-    packet->timestamp = value * clock->unit + clock->offset;
-    packet->clock_id = clock->base_id;
-    packet->is_in_nanoseconds = true;
-    packet->has_lost_clock = clock->is_lost;
 }
 
 void tk_pb_lose_steps(tk_pb_sequence_clocks *clocks)
@@ -328,8 +303,7 @@ static void take_later_snapshots(tk_pb_reading *reading)
     reading->trace_clock.has_all_snapshots = reading->has_looked_ahead;
 }
 
-static TK_NEVER_INLINE void convert_packet_time(tk_pb_reading *reading, const tk_pb_packet *packet,
-                                                int64_t *time)
+static void convert_packet_time(tk_pb_reading *reading, const tk_pb_packet *packet, int64_t *time)
 {
     for (;;) {
         const machine_clock *clock = reading->trace_clock.has_units && !packet->is_in_nanoseconds
@@ -347,15 +321,14 @@ static TK_NEVER_INLINE void convert_packet_time(tk_pb_reading *reading, const tk
     tk_pb_diagnose(reading, TK_PB_FAULT(UNLINKED_CLOCK));
 }
 
-bool tk_pb_packet_time(tk_pb_reading *reading, const tk_pb_packet *packet, int64_t *time)
+bool tk_pb_find_packet_time(tk_pb_reading *reading, const tk_pb_packet *packet, int64_t *time)
 {
-    const tk_pb_trace_clock *trace = &reading->trace_clock;
-    *time = (int64_t)packet->timestamp;
     if (TK_UNLIKELY(packet->has_lost_clock)) {
         tk_pb_diagnose(reading, TK_PB_FAULT(LOST_DEFINITION));
         return false;
     }
-    if (packet->clock_id && (packet->clock_id != trace->id || trace->has_units))
+    *time = (int64_t)packet->timestamp;
+    if (packet->clock_id)
         convert_packet_time(reading, packet, time);
     return true;
 }

@@ -47,8 +47,15 @@ static inline bool tk_pb_is_sequence_clock(uint32_t id)
 
 void tk_pb_read_snapshot(struct tk_pb_reading *reading, const struct tk_pb_packet *packet);
 
-/* Steps the clock if it is incremental, and gives the packet its time on a clock of the machine. */
-void tk_pb_leave_sequence_clock(tk_pb_sequence_clocks *clocks, struct tk_pb_packet *packet);
+static inline tk_pb_sequence_clock *tk_pb_find_sequence_clock(tk_pb_sequence_clocks *clocks,
+                                                              uint32_t id)
+{
+    for (size_t index = 0; index < clocks->count; index++) {
+        if (TK_LIKELY(clocks->items[index].id == id))
+            return &clocks->items[index];
+    }
+    return NULL;
+}
 
 /* Incremental clocks tell no time from now until their next snapshot. */
 void tk_pb_lose_steps(tk_pb_sequence_clocks *clocks);
@@ -60,9 +67,9 @@ void tk_pb_lose_steps(tk_pb_sequence_clocks *clocks);
 bool tk_pb_convert_time(struct tk_pb_reading *reading, const struct tk_pb_packet *packet,
                         uint32_t clock_id, int64_t *time);
 
-/* The time of a packet that has a timestamp. False, after a fault, if damage has taken it. */
-bool tk_pb_packet_time(struct tk_pb_reading *reading, const struct tk_pb_packet *packet,
-                       int64_t *time);
+/* See tk_pb_packet_time. */
+bool tk_pb_find_packet_time(struct tk_pb_reading *reading, const struct tk_pb_packet *packet,
+                            int64_t *time);
 
 void tk_pb_free_clocks(struct tk_pb_reading *reading);
 

@@ -14,16 +14,21 @@ static double real_of(const tk_arg *number)
 
 /* Scales and sums. Integers stay exact while they fit. False if damage has taken part of the sum.
  */
-static bool find_value(tk_pb_reading *reading, tk_pb_sequence *sequence, const tk_pb_track *track,
-                       tk_arg *value)
+TK_ALWAYS_INLINE bool find_value(tk_pb_reading *reading, tk_pb_sequence *sequence,
+                                 tk_pb_track *track, tk_arg *value)
 {
     const tk_pb_counter *counter = track->counter;
     tk_arg none = {0};
     tk_arg *total = &none;
-    if (counter->is_incremental &&
-        (sequence->may_lack_values ||
-         !(total = tk_pb_check(reading, tk_word_map_get(&sequence->totals, track->uuid, NULL)))))
-        return false;
+    if (counter->is_incremental) {
+        if (TK_UNLIKELY(!sequence->last_total || sequence->last_counter != track)) {
+            sequence->last_total =
+                tk_pb_check(reading, tk_word_map_get(&sequence->totals, track->uuid, NULL));
+            sequence->last_counter = track;
+        }
+        if (TK_UNLIKELY(sequence->may_lack_values || !(total = sequence->last_total)))
+            return false;
+    }
     int64_t exact;
     if (value->type == TRACEKIT_TYPE_INT && total->type != TRACEKIT_TYPE_DOUBLE &&
         !__builtin_mul_overflow(value->integer, counter->multiplier, &exact) &&
@@ -39,7 +44,7 @@ static bool find_value(tk_pb_reading *reading, tk_pb_sequence *sequence, const t
 }
 
 /* Perfetto drops the samples of other tracks, but their producer meant them to be seen. */
-static bool check_track(tk_pb_reading *reading, tk_pb_track *track)
+TK_ALWAYS_INLINE bool check_track(tk_pb_reading *reading, tk_pb_track *track)
 {
     if (TK_LIKELY(track->kind == TK_PB_KIND_COUNTER && track->is_announced))
         return track->counter;
@@ -63,8 +68,8 @@ static void name_counter(tk_pb_reading *reading, tk_pb_track *track, tk_str even
     counter->is_named = true;
 }
 
-static void give_value(tk_pb_reading *reading, const tk_pb_event *event, tk_pb_track *track,
-                       tk_arg value, bool is_extra)
+static TK_NEVER_INLINE void give_value(tk_pb_reading *reading, const tk_pb_event *event,
+                                       tk_pb_track *track, tk_arg value, bool is_extra)
 {
     const tk_pb_counter *counter = track->counter;
     tk_arena *arena = &reading->batch->arena;
@@ -106,10 +111,11 @@ void tk_pb_give_sample(tk_pb_reading *reading, const tk_pb_event *event, tk_pb_t
         tk_pb_diagnose(reading, TK_PB_FAULT(LOST_DEFINITION));
 }
 
-static void read_extra_value(tk_pb_reading *reading, const tk_pb_event *event, uint64_t uuid,
-                             tk_arg value, tk_pb_fields *fields)
+TK_ALWAYS_INLINE void read_extra_value(tk_pb_reading *reading, const tk_pb_event *event,
+                                       uint64_t uuid, tk_arg value, tk_pb_fields *fields)
 {
-    tk_pb_track *track = tk_pb_find_track(reading, event->packet, uuid);
+    tk_pb_track *track = tk_pb_find_track_again(reading, event->packet, uuid,
+                                                &event->packet->sequence->last_extra_track);
     if (!track || !check_track(reading, track) ||
         !find_value(reading, event->packet->sequence, track, &value))
         return;
@@ -122,8 +128,8 @@ static void read_extra_value(tk_pb_reading *reading, const tk_pb_event *event, u
         give_value(reading, event, track, value, true);
 }
 
-void tk_pb_read_extra_counters(tk_pb_reading *reading, const tk_pb_event *event,
-                               tk_pb_fields *fields)
+static TK_NEVER_INLINE void read_extra_lists(tk_pb_reading *reading, const tk_pb_event *event,
+                                             tk_pb_fields *fields)
 {
     size_t count = 0;
     bool lacks_tracks = false;
@@ -141,4 +147,18 @@ void tk_pb_read_extra_counters(tk_pb_reading *reading, const tk_pb_event *event,
     }
     if (TK_UNLIKELY(lacks_tracks || count > MOST_EXTRA_VALUES))
         tk_pb_diagnose(reading, TK_PB_FAULT(EXTRA_COUNTERS));
+}
+
+/* Most of Chrome's events have thread time alone, on the sequence's default track for it. */
+void tk_pb_read_extra_counters(tk_pb_reading *reading, const tk_pb_event *event,
+                               tk_pb_fields *fields)
+{
+    const tk_pb_words *values = &reading->lists[TK_PB_LIST_EXTRA_VALUES];
+    const tk_pb_words *tracks = &event->packet->sequence->extra_tracks[0];
+    if ((event->lists & TK_PB_EXTRA_LISTS) == 1U << TK_PB_LIST_EXTRA_VALUES && values->count == 1 &&
+        tracks->count)
+        read_extra_value(reading, event, tracks->items[0],
+                         (tk_arg){.word = values->items[0], .type = TRACEKIT_TYPE_INT}, fields);
+    else
+        read_extra_lists(reading, event, fields);
 }

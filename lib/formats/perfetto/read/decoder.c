@@ -51,20 +51,9 @@ static void start_input(tk_pb_reading *reading)
 }
 
 /* Returns false if the batch should go as it is. */
-TK_ALWAYS_INLINE bool take_frame(tk_pb_reading *reading)
+static bool take_frames(tk_pb_reading *reading)
 {
-    tk_batch *batch = reading->batch;
-    bool may_wait = !batch->events.count && !batch->diagnostics.count;
-    tk_str bytes;
-    tk_pb_packet packet;
-    tk_pb_frame frame = tk_pb_next_frame(&reading->framer, may_wait, &bytes);
-    if (TK_LIKELY(frame == TK_PB_GOT_PACKET)) {
-        if (TK_LIKELY(tk_pb_parse_packet(bytes, &packet)))
-            tk_pb_read_packet(reading, &packet);
-        else
-            take_fault(reading, tk_pb_reject_packet(&reading->framer));
-        return true;
-    }
+    tk_pb_frame frame = tk_pb_read_packets(reading);
     if (frame == TK_PB_GOT_FAULT)
         take_fault(reading, reading->framer.fault);
     else if (frame == TK_PB_GOT_OTHER_FIELD)
@@ -95,7 +84,7 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     if (!reading->has_begun)
         start_input(reading);
     for (bool goes_on = !reading->has_ended; goes_on && !error->status;)
-        goes_on = take_frame(reading) && !tk_batch_is_full(batch);
+        goes_on = take_frames(reading) && !tk_batch_is_full(batch);
     bool is_done = reading->has_ended && !error->status && finish(reading);
     if (batch->arena.failed || reading->kept.failed || reading->text.failed)
         tk_fail_memory(error);

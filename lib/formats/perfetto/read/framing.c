@@ -204,6 +204,7 @@ static bool hides_run(tk_pb_framer *framer, size_t size)
 static const tk_fault *lose_framing(tk_pb_framer *framer, bool is_at_zeros)
 {
     framer->file.at = framer->start + 1;
+    framer->plain_limit = 0;
     framer->is_lost = true;
     return is_at_zeros ? TK_FAULT(HOLE) : TK_PB_FAULT(BROKEN_PACKET);
 }
@@ -302,17 +303,24 @@ static tk_pb_frame take_other_bytes(tk_pb_framer *framer)
     return TK_PB_GOT_OTHER_FIELD;
 }
 
+/* Whether a packet of that size can be judged by the bytes at hand. */
+static bool is_settled(const tk_pb_window *window, uint64_t size)
+{
+    return size == bytes_left(window) ||
+           (size < bytes_left(window) && *byte_at(window, size) == TK_PB_PACKET_TAG);
+}
+
 /*
  * Damage shows only at the first header that it has spoiled, and may have begun in the packet
  * before. So a packet counts only if a header follows, or zeros that it has no share in.
  */
-static TK_NEVER_INLINE tk_pb_frame take_slowly(tk_pb_framer *framer, bool may_wait, tk_str *packet)
+static tk_pb_frame take_from_file(tk_pb_framer *framer, bool may_wait, tk_str *packet)
 {
     tk_pb_window *window = &framer->file;
     bool is_live = tk_pb_stream_is_live(framer->stream) && !window->has_ended;
     uint64_t size;
     size_t header = header_at(window, 0, &size);
-    if (is_live && !may_wait && (framer->is_lost || !header || header + size != bytes_left(window)))
+    if (is_live && !may_wait && (framer->is_lost || !header || !is_settled(window, header + size)))
         return TK_PB_WOULD_WAIT;
     if (framer->is_lost)
         find_run(framer);
@@ -342,17 +350,11 @@ tk_pb_frame tk_pb_next_frame(tk_pb_framer *framer, bool may_wait, tk_str *packet
         if (frame != TK_PB_GOT_END || framer->error->status)
             return frame;
     }
-    tk_pb_window *window = &framer->file;
-    framer->start = window->at;
-    uint64_t size;
-    size_t header = header_at(window, 0, &size);
-    if (TK_UNLIKELY(!header || header + size >= bytes_left(window) ||
-                    *byte_at(window, header + size) != TK_PB_PACKET_TAG ||
-                    size > framer->stream->options->max_event_size || framer->is_lost))
-        return take_slowly(framer, may_wait, packet);
-    *packet = tk_str_of(byte_at(window, header), size);
-    window->at += header + size;
-    return TK_PB_GOT_PACKET;
+    framer->start = framer->file.at;
+    tk_pb_frame frame = take_from_file(framer, may_wait, packet);
+    size_t limit = TK_MIN(framer->stream->options->max_event_size, (size_t)TK_PB_SIZE_LIMIT);
+    framer->plain_limit = framer->is_lost ? 0 : limit;
+    return frame;
 }
 
 bool tk_pb_fork_framer(const tk_pb_framer *framer, tk_pb_framer *fork)

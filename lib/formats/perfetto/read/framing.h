@@ -28,9 +28,10 @@ typedef struct tk_pb_framer {
     tk_error *error;
 
     tk_pb_window file;
-    uint64_t offset; /* of the window's first byte */
-    size_t start;    /* in the window: the last frame, or the compressed packet that holds it */
-    bool is_lost;    /* packets must be searched for */
+    uint64_t offset;    /* of the window's first byte */
+    size_t start;       /* in the window: the last frame, or the compressed packet that holds it */
+    bool is_lost;       /* packets must be searched for */
+    size_t plain_limit; /* of tk_pb_take_plain_frame; 0 unless a packet is known to come next */
     const tk_fault *fault;
 
     /* The compressed packet that is being read. Its bytes stay in `file` meanwhile. */
@@ -45,6 +46,24 @@ typedef struct tk_pb_framer {
 
 /* `packet` is its content, which lasts until the next call. */
 tk_pb_frame tk_pb_next_frame(tk_pb_framer *framer, bool may_wait, tk_str *packet);
+
+/* Does the same where that is quick: for a short packet at hand with another after it. */
+TK_ALWAYS_INLINE bool tk_pb_take_plain_frame(tk_pb_framer *framer, tk_str *packet)
+{
+    tk_pb_window *window = framer->codec ? &framer->inflated : &framer->file;
+    size_t left = window->bytes.size - window->at;
+    if (TK_UNLIKELY(left < TK_PB_LONGEST_HEADER))
+        return false;
+    tk_pb_cursor rest = {window->bytes.data + window->at,
+                         window->bytes.data + window->bytes.size - 1};
+    if (TK_UNLIKELY(*rest.at != TK_PB_PACKET_TAG || !tk_pb_take_bytes(&rest, packet) ||
+                    *rest.at != TK_PB_PACKET_TAG || packet->size >= framer->plain_limit))
+        return false;
+    if (!framer->codec)
+        framer->start = window->at;
+    window->at = (size_t)(rest.at - window->bytes.data);
+    return true;
+}
 
 static inline uint64_t tk_pb_frame_offset(const tk_pb_framer *framer)
 {

@@ -9,6 +9,17 @@ static void keep_snapshot(tk_pb_reading *reading, const tk_pb_packet *packet)
         tk_fail_memory(reading->error);
 }
 
+/* Most packets are, and show it after a few numbers. */
+TK_ALWAYS_INLINE bool is_track_event(tk_str packet)
+{
+    tk_pb_cursor fields = tk_pb_open(packet);
+    uint64_t number;
+    while (!tk_pb_at_end(fields) && (*fields.at & 0x87) == TK_PB_WIRE_VARINT &&
+           tk_pb_take_number(&fields, &number))
+        continue;
+    return !tk_pb_at_end(fields) && *fields.at == TK_PB_BYTES(TK_PB_PACKET_TRACK_EVENT);
+}
+
 static void note_packet(tk_pb_reading *reading, tk_pb_framer *framer, tk_str bytes)
 {
     tk_pb_packet packet;
@@ -31,11 +42,16 @@ static void scan(tk_pb_reading *reading, tk_pb_framer *framer)
 {
     tk_error error = {0};
     framer->error = &error;
-    tk_str bytes;
-    for (tk_pb_frame frame; !reading->error->status &&
-                            (frame = tk_pb_next_frame(framer, true, &bytes)) != TK_PB_GOT_END;) {
-        if (frame == TK_PB_GOT_PACKET)
-            note_packet(reading, framer, bytes);
+    for (tk_pb_frame frame = TK_PB_GOT_PACKET; frame != TK_PB_GOT_END && !reading->error->status;) {
+        tk_str plain;
+        tk_str other;
+        if (tk_pb_take_plain_frame(framer, &plain)) {
+            if (!is_track_event(plain))
+                note_packet(reading, framer, plain);
+        } else if ((frame = tk_pb_next_frame(framer, true, &other)) == TK_PB_GOT_PACKET &&
+                   !is_track_event(other)) {
+            note_packet(reading, framer, other);
+        }
     }
     if (error.status != TRACEKIT_ERROR_LIMIT)
         tk_fail_like(reading->error, &error);

@@ -6,66 +6,95 @@
 #include "formats/perfetto/read/track_event.h"
 #include "formats/perfetto/read/tracks.h"
 
-bool tk_pb_parse_packet(tk_str bytes, tk_pb_packet *packet)
+TK_ALWAYS_INLINE void take_field(tk_pb_packet *packet, tk_pb_field field)
+{
+    if (tk_pb_wire_type_of(field) == TK_PB_WIRE_VARINT) {
+        switch (tk_pb_number(field)) {
+        case TK_PB_PACKET_CLOCK_ID:
+            packet->clock_id = (uint32_t)field.value;
+            break;
+        case TK_PB_PACKET_STATE_CLEARED:
+            packet->flags |= field.value ? TK_PB_SEQUENCE_CLEARED : 0;
+            break;
+        case TK_PB_PACKET_PREVIOUS_DROPPED:
+            packet->follows_loss = field.value;
+            break;
+        case TK_PB_PACKET_FIRST_ON_SEQUENCE:
+            packet->is_first = field.value;
+            break;
+        case TK_PB_PACKET_MACHINE_ID:
+            packet->machine_id = (uint32_t)field.value;
+            break;
+        default:
+            break;
+        }
+    } else if (field.tag == TK_PB_BYTES(TK_PB_PACKET_PRIVATE)) {
+        packet->private_data = tk_pb_bytes(field);
+    } else if (field.tag == TK_PB_BYTES(TK_PB_PACKET_TRACK_DESCRIPTOR)) {
+        packet->track_descriptor = tk_pb_bytes(field);
+    } else if (field.tag == TK_PB_BYTES(TK_PB_PACKET_DEFAULTS)) {
+        packet->defaults = tk_pb_bytes(field);
+    } else if (field.tag == TK_PB_BYTES(TK_PB_PACKET_CLOCK_SNAPSHOT)) {
+        packet->snapshot = tk_pb_bytes(field);
+    } else if (tk_pb_wire_type_of(field) == TK_PB_WIRE_BYTES &&
+               (!packet->payload.tag || field.tag < packet->payload.tag)) {
+        /* Perfetto's own payloads have lower numbers than what others put beside them. */
+        packet->payload = field;
+    }
+}
+
+TK_ALWAYS_INLINE bool parse_packet(tk_str bytes, tk_pb_packet *packet)
 {
     /* The halves keep compilers from using a slow string store. */
     memset(packet, 0, sizeof *packet / 2);
     memset((char *)packet + sizeof *packet / 2, 0, sizeof *packet / 2);
     packet->bytes = bytes;
-    tk_pb_cursor fields = tk_pb_open(bytes);
-    for (tk_pb_field field; tk_pb_next(&fields, &field);) {
-        switch (field.tag) {
+    tk_pb_cursor fields = {bytes.data, bytes.data + bytes.size};
+    while (!tk_pb_at_end(fields)) {
+        tk_pb_field field;
+        tk_str event;
+        switch (*fields.at) {
         case TK_PB_VARINT(TK_PB_PACKET_TIMESTAMP):
-            packet->timestamp = field.value;
+            if (!tk_pb_take_number(&fields, &packet->timestamp))
+                return false;
             packet->has_timestamp = true;
             break;
         case TK_PB_VARINT(TK_PB_PACKET_SEQUENCE_ID):
+            if (!tk_pb_take_number(&fields, &field.value))
+                return false;
             packet->sequence_id = (uint32_t)field.value;
             break;
         case TK_PB_VARINT(TK_PB_PACKET_SEQUENCE_FLAGS):
+            if (!tk_pb_take_number(&fields, &field.value))
+                return false;
             packet->flags |= (uint32_t)field.value;
             break;
+        case TK_PB_VARINT(TK_PB_PACKET_TRUSTED_UID):
+            if (!tk_pb_take_number(&fields, &field.value))
+                return false;
+            break;
         case TK_PB_BYTES(TK_PB_PACKET_TRACK_EVENT):
-            packet->payload = field;
+            if (!tk_pb_take_bytes(&fields, &event))
+                return false;
+            packet->payload =
+                (tk_pb_field){TK_PB_BYTES(TK_PB_PACKET_TRACK_EVENT), event.size, event.data};
             break;
         case TK_PB_BYTES(TK_PB_PACKET_INTERNED_DATA):
-            packet->interned = tk_pb_bytes(field);
-            break;
-        case TK_PB_VARINT(TK_PB_PACKET_CLOCK_ID):
-            packet->clock_id = (uint32_t)field.value;
-            break;
-        case TK_PB_VARINT(TK_PB_PACKET_STATE_CLEARED):
-            packet->flags |= field.value ? TK_PB_SEQUENCE_CLEARED : 0;
-            break;
-        case TK_PB_VARINT(TK_PB_PACKET_PREVIOUS_DROPPED):
-            packet->follows_loss = field.value;
-            break;
-        case TK_PB_VARINT(TK_PB_PACKET_FIRST_ON_SEQUENCE):
-            packet->is_first = field.value;
-            break;
-        case TK_PB_VARINT(TK_PB_PACKET_MACHINE_ID):
-            packet->machine_id = (uint32_t)field.value;
-            break;
-        case TK_PB_BYTES(TK_PB_PACKET_DEFAULTS):
-            packet->defaults = tk_pb_bytes(field);
-            break;
-        case TK_PB_BYTES(TK_PB_PACKET_CLOCK_SNAPSHOT):
-            packet->snapshot = tk_pb_bytes(field);
-            break;
-        case TK_PB_BYTES(TK_PB_PACKET_TRACK_DESCRIPTOR):
-            packet->track_descriptor = tk_pb_bytes(field);
-            break;
-        case TK_PB_BYTES(TK_PB_PACKET_PRIVATE):
-            packet->private_data = tk_pb_bytes(field);
+            if (!tk_pb_take_bytes(&fields, &packet->interned))
+                return false;
             break;
         default:
-            /* Perfetto's own payloads have lower numbers than what others put beside them. */
-            if (tk_pb_wire_type_of(field) == TK_PB_WIRE_BYTES &&
-                (!packet->payload.tag || field.tag < packet->payload.tag))
-                packet->payload = field;
+            if (!tk_pb_next(&fields, &field))
+                return false;
+            take_field(packet, field);
         }
     }
-    return tk_pb_at_end(fields);
+    return true;
+}
+
+bool tk_pb_parse_packet(tk_str bytes, tk_pb_packet *packet)
+{
+    return parse_packet(bytes, packet);
 }
 
 static void read_compressed(tk_pb_reading *reading, const tk_pb_packet *packet)
@@ -138,7 +167,7 @@ static TK_NEVER_INLINE void report_flaw(tk_pb_reading *reading, const tk_pb_pack
     reading->is_broken = reading->lacks_value = false;
 }
 
-void tk_pb_read_packet(tk_pb_reading *reading, tk_pb_packet *packet)
+TK_ALWAYS_INLINE void read_packet(tk_pb_reading *reading, tk_pb_packet *packet)
 {
     bool has_state = tk_pb_enter_sequence(reading, packet);
     if (TK_UNLIKELY(reading->error->status))
@@ -147,4 +176,28 @@ void tk_pb_read_packet(tk_pb_reading *reading, tk_pb_packet *packet)
         read_standard(reading, packet, has_state);
     if (TK_UNLIKELY(reading->is_broken || reading->lacks_value))
         report_flaw(reading, packet);
+}
+
+tk_pb_frame tk_pb_read_packets(tk_pb_reading *reading)
+{
+    tk_pb_framer *framer = &reading->framer;
+    tk_batch *batch = reading->batch;
+    do {
+        tk_str bytes;
+        tk_pb_packet packet;
+        if (TK_UNLIKELY(!tk_pb_take_plain_frame(framer, &bytes))) {
+            bool may_wait = !batch->events.count && !batch->diagnostics.count;
+            tk_str other;
+            tk_pb_frame frame = tk_pb_next_frame(framer, may_wait, &other);
+            if (frame != TK_PB_GOT_PACKET)
+                return frame;
+            bytes = other;
+        }
+        if (TK_UNLIKELY(!parse_packet(bytes, &packet))) {
+            framer->fault = tk_pb_reject_packet(framer);
+            return TK_PB_GOT_FAULT;
+        }
+        read_packet(reading, &packet);
+    } while (!tk_batch_is_full(batch) && !reading->error->status);
+    return TK_PB_GOT_PACKET;
 }

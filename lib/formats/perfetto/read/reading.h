@@ -155,6 +155,18 @@ static inline bool tk_pb_check_count(tk_pb_reading *reading, size_t count, const
     return TK_LIKELY(count < TK_MOST_ARGS) || tk_pb_fail_count(reading, what);
 }
 
+/* The time of a packet that has a timestamp. False, after a fault, if damage has taken it. */
+TK_ALWAYS_INLINE bool tk_pb_packet_time(tk_pb_reading *reading, const tk_pb_packet *packet,
+                                        int64_t *time)
+{
+    const tk_pb_trace_clock *trace = &reading->trace_clock;
+    if (TK_UNLIKELY(packet->has_lost_clock ||
+                    (packet->clock_id && (packet->clock_id != trace->id || trace->has_units))))
+        return tk_pb_find_packet_time(reading, packet, time);
+    *time = (int64_t)packet->timestamp;
+    return true;
+}
+
 /* Each machine has its own pids. */
 static inline int64_t tk_pb_pid(const tk_pb_packet *packet, uint64_t value)
 {
@@ -163,7 +175,9 @@ static inline int64_t tk_pb_pid(const tk_pb_packet *packet, uint64_t value)
 
 /* packet.c: false if the fields do not end where the bytes do. */
 bool tk_pb_parse_packet(tk_str bytes, tk_pb_packet *packet);
-void tk_pb_read_packet(tk_pb_reading *reading, tk_pb_packet *packet);
+
+/* Reads packets until the batch is full, there is an error, or another kind of frame comes. */
+tk_pb_frame tk_pb_read_packets(tk_pb_reading *reading);
 
 /*
  * look_ahead.c: reads the descriptors and snapshots in the rest of the input, for an event that

@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
-static TK_NEVER_INLINE tk_pb_sequence *find_sequence(tk_pb_reading *reading, uint64_t key)
+/* With the room that its array may have to spare. */
+#define DENSE_ENTRY_SIZE (2 * sizeof(tk_pb_interned))
+
+static tk_pb_sequence *find_sequence(tk_pb_reading *reading, uint64_t key)
 {
     tk_pb_sequence **slot = tk_pb_check(reading, tk_word_map_get(&reading->sequences, key, NULL));
     if (slot && !*slot &&
@@ -27,18 +30,30 @@ static void forget_defaults(tk_pb_reading *reading, tk_pb_sequence *sequence)
     }
 }
 
+static void forget_interned(tk_pb_sequence *sequence)
+{
+    for (size_t table = 0; table < TK_COUNT(sequence->dense); table++) {
+        tk_pb_entries *entries = &sequence->dense[table];
+        tk_budget_return(sequence->arena.budget, entries->count * DENSE_ENTRY_SIZE);
+        free(entries->items);
+        *entries = (tk_pb_entries){0};
+    }
+    tk_word_map_free(&sequence->interned);
+    tk_arena_free(&sequence->arena);
+}
+
 static void forget_state(tk_pb_reading *reading, tk_pb_sequence *sequence)
 {
-    tk_word_map_free(&sequence->interned);
+    forget_interned(sequence);
     tk_word_map_free(&sequence->totals);
-    tk_arena_free(&sequence->arena);
+    sequence->last_total = NULL;
     sequence->bases.is_known = false;
     forget_defaults(reading, sequence);
 }
 
 static void lose_state(tk_pb_sequence *sequence)
 {
-    tk_word_map_free(&sequence->interned);
+    forget_interned(sequence);
     sequence->is_valid = sequence->bases.is_known = false;
 }
 
@@ -100,6 +115,18 @@ static const unsigned char entry_kinds[] = {
     [TK_PB_INTERNED_TYPE_NAMES] = TEXT,       [TK_PB_INTERNED_STRING_VALUES] = TEXT,
     [TK_PB_INTERNED_CORRELATION_IDS] = TEXT};
 
+static tk_pb_interned *add_entry(tk_pb_sequence *sequence, uint32_t table, uint64_t iid)
+{
+    int dense = tk_pb_dense_table(table);
+    if (dense < 0 || iid != sequence->dense[dense].count + 1)
+        return tk_word_map_get(&sequence->interned, tk_pb_interned_key(table, iid), NULL);
+    tk_pb_entries *entries = &sequence->dense[dense];
+    if (!TK_RESERVE(*entries, 1) || !tk_budget_take(sequence->arena.budget, DENSE_ENTRY_SIZE))
+        return NULL;
+    entries->items[entries->count] = (tk_pb_interned){0};
+    return &entries->items[entries->count++];
+}
+
 static void intern(tk_pb_reading *reading, tk_pb_sequence *sequence, uint32_t table, tk_str bytes)
 {
     uint64_t iid = 0;
@@ -114,12 +141,10 @@ static void intern(tk_pb_reading *reading, tk_pb_sequence *sequence, uint32_t ta
     tk_pb_close(reading, fields);
     if (!tk_pb_at_end(fields))
         return;
-    bool is_new;
-    tk_pb_interned *entry = tk_pb_check(
-        reading, tk_word_map_get(&sequence->interned, tk_pb_interned_key(table, iid), &is_new));
-    if (!entry)
-        return;
-    if (is_new) {
+    tk_pb_interned *entry = tk_pb_find_interned(sequence, table, iid);
+    if (!entry) {
+        if (!(entry = tk_pb_check(reading, add_entry(sequence, table, iid))))
+            return;
         value.hash = tk_str_hash(value);
         entry->value = tk_arena_copy(&sequence->arena, value);
         if (sequence->arena.failed)
@@ -146,7 +171,7 @@ static void read_interned(tk_pb_reading *reading, tk_pb_sequence *sequence, tk_s
     sequence->may_lack_values |= reading->is_broken;
 }
 
-static TK_NEVER_INLINE void change_state(tk_pb_reading *reading, const tk_pb_packet *packet)
+static void change_state(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     tk_pb_sequence *sequence = packet->sequence;
     if (sequence->gaps != reading->gaps)
@@ -166,27 +191,17 @@ static TK_NEVER_INLINE void change_state(tk_pb_reading *reading, const tk_pb_pac
         read_defaults(reading, sequence, packet->defaults);
 }
 
-bool tk_pb_enter_sequence(tk_pb_reading *reading, tk_pb_packet *packet)
+bool tk_pb_update_sequence(tk_pb_reading *reading, tk_pb_packet *packet, uint64_t key)
 {
-    uint64_t key = (uint64_t)packet->machine_id << 32 | packet->sequence_id;
-    tk_pb_sequence *sequence = reading->last_sequence;
-    if (TK_UNLIKELY(!sequence || sequence->key != key) && !(sequence = find_sequence(reading, key)))
+    if ((!packet->sequence || packet->sequence->key != key) &&
+        !(packet->sequence = find_sequence(reading, key)))
         return false;
-    packet->sequence = sequence;
-    if (TK_UNLIKELY((packet->flags & TK_PB_SEQUENCE_CLEARED) || packet->follows_loss ||
-                    packet->defaults.data || sequence->gaps != reading->gaps))
-        change_state(reading, packet);
-    sequence->has_packets = true;
+    change_state(reading, packet);
+    packet->sequence->has_packets = true;
     if (packet->interned.data)
-        read_interned(reading, sequence, packet->interned);
-    if (TK_UNLIKELY(packet->snapshot.data))
+        read_interned(reading, packet->sequence, packet->interned);
+    if (packet->snapshot.data)
         tk_pb_read_snapshot(reading, packet);
-    if (TK_UNLIKELY(!sequence->is_valid && (packet->flags & TK_PB_SEQUENCE_NEEDS_STATE)))
-        return false;
-    if (!packet->clock_id)
-        packet->clock_id = sequence->default_clock;
-    if (packet->has_timestamp && tk_pb_is_sequence_clock(packet->clock_id))
-        tk_pb_leave_sequence_clock(&sequence->clocks, packet);
     return true;
 }
 

@@ -74,33 +74,33 @@ static const struct {
     [TK_PB_EVENT_EXTRA_DOUBLE_VALUES] = {1 + TK_PB_LIST_EXTRA_DOUBLES, TK_PB_WIRE_FIXED64},
     [TK_PB_EVENT_EXTRA_DOUBLE_TRACKS] = {1 + TK_PB_LIST_EXTRA_DOUBLE_TRACKS, TK_PB_WIRE_VARINT}};
 
-static void start_lists(tk_pb_reading *reading, tk_pb_event *event)
+TK_ALWAYS_INLINE tk_pb_words *open_list(tk_pb_reading *reading, tk_pb_event *event, unsigned list)
 {
-    for (size_t list = 0; list < TK_PB_EVENT_LISTS && !event->has_lists; list++)
-        reading->lists[list].count = 0;
-    event->has_lists = true;
+    for (size_t each = 0; !event->lists && each < TK_PB_EVENT_LISTS; each++)
+        reading->lists[each].count = 0;
+    event->lists |= (uint8_t)(1U << list);
+    return &reading->lists[list];
+}
+
+TK_ALWAYS_INLINE bool add_word(tk_pb_reading *reading, tk_pb_words *list, uint64_t word)
+{
+    return (tk_pb_check_count(reading, list->count, "items in a list") && TK_PUSH(*list, word)) ||
+           tk_pb_check(reading, NULL);
 }
 
 static void add_to_list(tk_pb_reading *reading, tk_pb_event *event, tk_pb_field field,
                         tk_pb_cursor after)
 {
     tk_pb_wire_type type = list_fields[tk_pb_number(field)].type;
-    tk_pb_words *list = &reading->lists[list_fields[tk_pb_number(field)].list - 1];
-    start_lists(reading, event);
-    if (TK_LIKELY(tk_pb_wire_type_of(field) == type && list->count < list->capacity)) {
-        list->items[list->count++] = field.value;
-        return;
-    }
+    tk_pb_words *list = open_list(reading, event, list_fields[tk_pb_number(field)].list - 1U);
     if (tk_pb_wire_type_of(field) == TK_PB_WIRE_BYTES)
         tk_pb_diagnose(reading, TK_PB_FAULT(PACKED_LIST));
     else
         type = tk_pb_wire_type_of(field); /* flow ids have been varints under both numbers */
     tk_pb_cursor items = tk_pb_open_items(field, after);
     for (uint64_t word; tk_pb_next_item(&items, type, &word);) {
-        if (!tk_pb_check_count(reading, list->count, "items in a list") || !TK_PUSH(*list, word)) {
-            tk_fail_memory(reading->error);
+        if (!add_word(reading, list, word))
             return;
-        }
     }
     tk_pb_close(reading, items);
 }
@@ -165,52 +165,77 @@ static TK_NEVER_INLINE void join_categories(tk_pb_reading *reading, tk_pb_event 
         event->category = tk_pb_copy(reading, tk_buffer_str(text));
 }
 
-TK_ALWAYS_INLINE void parse_event(tk_pb_reading *reading, tk_pb_event *event)
+/* Takes a field whose tag is longer than a byte, or rare. */
+TK_ALWAYS_INLINE bool take_other_field(tk_pb_reading *reading, tk_pb_event *event,
+                                       tk_pb_cursor *fields)
+{
+    tk_pb_field field;
+    if (!tk_pb_next(fields, &field))
+        return false;
+    if (field.tag == TK_PB_BYTES(TK_PB_EVENT_NAME)) {
+        event->name = tk_pb_copy(reading, tk_pb_bytes(field));
+    } else if (field.tag == TK_PB_BYTES(TK_PB_EVENT_CATEGORIES)) {
+        if (!event->categories++)
+            event->category = tk_pb_copy(reading, tk_pb_bytes(field));
+    } else if (field.tag == TK_PB_BYTES(TK_PB_EVENT_CATEGORY_IIDS)) {
+        tk_pb_diagnose(reading, TK_PB_FAULT(PACKED_LIST));
+        event->categories += 2;
+    } else {
+        parse_rare_field(reading, event, field, *fields);
+    }
+    return true;
+}
+
+TK_ALWAYS_INLINE bool take_field(tk_pb_reading *reading, tk_pb_event *event, tk_pb_cursor *fields)
 {
     tk_pb_sequence *sequence = event->packet->sequence;
-    unsigned categories = 0;
-    tk_pb_cursor fields = tk_pb_open(tk_pb_bytes(event->packet->payload));
-    for (tk_pb_field field; tk_pb_next(&fields, &field);) {
-        switch (field.tag) {
-        case TK_PB_VARINT(TK_PB_EVENT_TYPE):
-            event->type = field.value;
+    uint64_t word;
+    tk_str bytes;
+    switch (*fields->at) {
+    case TK_PB_VARINT(TK_PB_EVENT_TYPE):
+        return tk_pb_take_number(fields, &event->type);
+    case TK_PB_VARINT(TK_PB_EVENT_TRACK_UUID):
+        event->has_track = true;
+        return tk_pb_take_number(fields, &event->track_uuid);
+    case TK_PB_VARINT(TK_PB_EVENT_NAME_IID):
+        if (!tk_pb_take_number(fields, &word))
+            return false;
+        event->name = tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_EVENT_NAMES, word);
+        return true;
+    case TK_PB_VARINT(TK_PB_EVENT_CATEGORY_IIDS):
+        if (!tk_pb_take_number(fields, &word))
+            return false;
+        if (!event->categories++)
+            event->category =
+                tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_CATEGORIES, word);
+        return true;
+    case TK_PB_VARINT(TK_PB_EVENT_EXTRA_VALUES):
+        return tk_pb_take_number(fields, &word) &&
+               add_word(reading, open_list(reading, event, TK_PB_LIST_EXTRA_VALUES), word);
+    case TK_PB_BYTES(TK_PB_EVENT_ANNOTATIONS):
+        if (!tk_pb_take_bytes(fields, &bytes))
+            return false;
+        tk_pb_read_annotation(reading, sequence, bytes);
+        return true;
+    default:
+        return take_other_field(reading, event, fields);
+    }
+}
+
+TK_ALWAYS_INLINE void parse_event(tk_pb_reading *reading, tk_pb_event *event)
+{
+    const tk_pb_field *payload = &event->packet->payload;
+    tk_pb_cursor fields = {payload->data, payload->data + payload->value};
+    while (!tk_pb_at_end(fields)) {
+        if (TK_UNLIKELY(!take_field(reading, event, &fields))) {
+            reading->is_broken = true;
             break;
-        case TK_PB_VARINT(TK_PB_EVENT_TRACK_UUID):
-            event->track_uuid = field.value;
-            event->has_track = true;
-            break;
-        case TK_PB_VARINT(TK_PB_EVENT_NAME_IID):
-            event->name =
-                tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_EVENT_NAMES, field.value);
-            break;
-        case TK_PB_BYTES(TK_PB_EVENT_NAME):
-            event->name = tk_pb_copy(reading, tk_pb_bytes(field));
-            break;
-        case TK_PB_VARINT(TK_PB_EVENT_CATEGORY_IIDS):
-            if (!categories++)
-                event->category =
-                    tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_CATEGORIES, field.value);
-            break;
-        case TK_PB_BYTES(TK_PB_EVENT_CATEGORIES):
-            if (!categories++)
-                event->category = tk_pb_copy(reading, tk_pb_bytes(field));
-            break;
-        case TK_PB_BYTES(TK_PB_EVENT_CATEGORY_IIDS):
-            tk_pb_diagnose(reading, TK_PB_FAULT(PACKED_LIST));
-            categories += 2;
-            break;
-        case TK_PB_BYTES(TK_PB_EVENT_ANNOTATIONS):
-            tk_pb_read_annotation(reading, sequence, tk_pb_bytes(field));
-            break;
-        default:
-            parse_rare_field(reading, event, field, fields);
         }
     }
-    tk_pb_close(reading, fields);
-    if (TK_UNLIKELY(categories > 1))
+    if (TK_UNLIKELY(event->categories > 1))
         join_categories(reading, event);
     if (TK_UNLIKELY(reading->fields.count))
-        tk_pb_read_typed_fields(reading, sequence);
+        tk_pb_read_typed_fields(reading, event->packet->sequence);
 }
 
 /* Whether Perfetto draws the phase on the event's track, and not on one that its id names. */
@@ -241,11 +266,7 @@ TK_ALWAYS_INLINE tk_pb_track *find_track(tk_pb_reading *reading, const tk_pb_eve
         thread->tid = legacy->has_tid ? legacy->tid : legacy->has_pid ? legacy->pid : sequence->tid;
         return NULL;
     }
-    if (TK_UNLIKELY(!sequence->last_track || sequence->last_uuid != uuid)) {
-        sequence->last_track = tk_pb_find_track(reading, event->packet, uuid);
-        sequence->last_uuid = uuid;
-    }
-    return sequence->last_track;
+    return tk_pb_find_track_again(reading, event->packet, uuid, &sequence->last_track);
 }
 
 static TK_NEVER_INLINE thread_ids find_thread(tk_pb_reading *reading, const tk_pb_event *event,
@@ -310,9 +331,9 @@ static TK_NEVER_INLINE void give_flows(tk_pb_reading *reading, const tk_pb_event
     const tk_pb_words *ends = &reading->lists[TK_PB_LIST_TERMINATING_FLOWS];
     if (legacy->flow_phase)
         give_flow(reading, event, phase, thread, legacy->flow_phase, legacy->flow_id);
-    for (size_t index = 0; event->has_lists && index < steps->count; index++)
+    for (size_t index = 0; event->lists && index < steps->count; index++)
         give_flow(reading, event, phase, thread, TRACEKIT_PHASE_FLOW_STEP, steps->items[index]);
-    for (size_t index = 0; event->has_lists && index < ends->count; index++)
+    for (size_t index = 0; event->lists && index < ends->count; index++)
         give_flow(reading, event, phase, thread, TRACEKIT_PHASE_FLOW_END, ends->items[index]);
 }
 
@@ -330,9 +351,7 @@ TK_ALWAYS_INLINE void give_event(tk_pb_reading *reading, const tk_pb_event *even
                                  const tk_pb_legacy *legacy, const tk_pb_fields *fields, char phase,
                                  thread_ids thread)
 {
-    bool has_flows = legacy->flow_phase ||
-                     (event->has_lists && reading->lists[TK_PB_LIST_FLOWS].count +
-                                              reading->lists[TK_PB_LIST_TERMINATING_FLOWS].count);
+    bool has_flows = legacy->flow_phase || (event->lists & TK_PB_FLOW_LISTS);
     if (TK_UNLIKELY(has_flows) && phase == TRACEKIT_PHASE_END)
         give_flows(reading, event, legacy, phase, thread);
     tk_event *added = add_event(reading, event, phase, thread);
@@ -400,7 +419,7 @@ void tk_pb_read_track_event(tk_pb_reading *reading, const tk_pb_packet *packet)
         return;
     if (TK_UNLIKELY(!packet->sequence_id))
         tk_pb_diagnose(reading, TK_PB_FAULT(NO_SEQUENCE));
-    if (event.has_lists)
+    if (event.lists & TK_PB_EXTRA_LISTS)
         tk_pb_read_extra_counters(reading, &event, &fields);
 
     thread_ids thread = {0};

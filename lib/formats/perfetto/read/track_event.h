@@ -5,7 +5,9 @@
 #include "formats/perfetto/read/tracks.h"
 
 enum {
-    TK_PB_MOST_FIELDS = 16
+    TK_PB_MOST_FIELDS = 16,
+    TK_PB_FLOW_LISTS = 1 << TK_PB_LIST_FLOWS | 1 << TK_PB_LIST_TERMINATING_FLOWS,
+    TK_PB_EXTRA_LISTS = (1 << TK_PB_EVENT_LISTS) - 1 - TK_PB_FLOW_LISTS
 };
 
 /* A track event while it is read. Its arguments and lists are in the reading. */
@@ -18,11 +20,12 @@ typedef struct tk_pb_event {
     uint64_t track_uuid;
     int64_t time;
     uint64_t counter_value;
+    uint32_t categories;  /* how many it has */
     uint8_t counter_type; /* a tracekit_type */
     bool has_track;
     bool has_time;
     bool has_old_times;
-    bool has_lists;
+    uint8_t lists; /* a bit for each that it has; the others are empty */
     bool has_stack;
 } tk_pb_event;
 

@@ -5,7 +5,7 @@
 #ifndef TK_FORMATS_PERFETTO_READ_TRACKS_H
 #define TK_FORMATS_PERFETTO_READ_TRACKS_H
 
-#include "formats/perfetto/read/reading.h"
+#include "formats/perfetto/read/sequences.h"
 
 typedef enum tk_pb_track_kind {
     TK_PB_KIND_UNDESCRIBED,
@@ -44,6 +44,15 @@ struct tk_pb_track {
 
 /* The track of that uuid, in its process. NULL if there is no memory. */
 tk_pb_track *tk_pb_find_track(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t uuid);
+
+TK_ALWAYS_INLINE tk_pb_track *tk_pb_find_track_again(tk_pb_reading *reading,
+                                                     const tk_pb_packet *packet, uint64_t uuid,
+                                                     tk_pb_recent_track *recent)
+{
+    if (TK_UNLIKELY(recent->uuid != uuid || !recent->track))
+        *recent = (tk_pb_recent_track){uuid, tk_pb_find_track(reading, packet, uuid)};
+    return recent->track;
+}
 
 /* Gives a track that lacks `has_thread` a made-up one, with the event's name if it has none. */
 void tk_pb_make_thread(tk_pb_reading *reading, tk_pb_track *track, tk_str event_name);

@@ -156,8 +156,7 @@ static const tk_pb_interned *find_interned(const message *in, const tk_pb_member
         if (reading->fields.items[other].tag == TK_PB_BYTES(TK_PB_HISTOGRAM_NAME))
             return NULL;
     }
-    return tk_word_map_find(&in->sequence->interned,
-                            tk_pb_interned_key(member->table, field.value));
+    return tk_pb_find_interned(in->sequence, member->table, field.value);
 }
 
 /* Perfetto knows the extensions of Chrome, Android and its GPU events without a descriptor. */

@@ -38,20 +38,49 @@ static inline bool tk_pb_at_end(tk_pb_cursor cursor)
 /* Returns the end of the varint, or NULL if it is too long or runs past `end`. */
 TK_ALWAYS_INLINE const char *tk_pb_take_varint(const char *at, const char *end, uint64_t *value)
 {
-    if (TK_LIKELY(at != end && (signed char)*at >= 0)) {
-        *value = (unsigned char)*at;
-        return at + 1;
-    }
-    uint64_t sum = 0;
-    for (unsigned shift = 0; at != end && shift < 64; shift += 7) {
+    if (TK_UNLIKELY(at == end))
+        return NULL;
+    uint64_t sum = (unsigned char)*at++;
+    *value = sum;
+    if (TK_LIKELY(sum < 0x80))
+        return at;
+        /* Each byte takes away the top bit of the one before. */
+#pragma GCC unroll 9
+    for (unsigned shift = 7; shift < 64; shift += 7) {
+        if (TK_UNLIKELY(at == end))
+            return NULL;
         uint64_t byte = (unsigned char)*at++;
-        sum |= (byte & 0x7f) << shift;
+        sum += (byte - 1) << shift;
         if (byte < 0x80) {
             *value = sum;
             return at;
         }
     }
     return NULL;
+}
+
+/*
+ * The hottest loops switch on the first byte, where their tags fit in one. These then take the
+ * field, or return false if it is broken.
+ */
+TK_ALWAYS_INLINE bool tk_pb_take_number(tk_pb_cursor *cursor, uint64_t *value)
+{
+    const char *at = tk_pb_take_varint(cursor->at + 1, cursor->end, value);
+    if (TK_UNLIKELY(!at))
+        return false;
+    cursor->at = at;
+    return true;
+}
+
+TK_ALWAYS_INLINE bool tk_pb_take_bytes(tk_pb_cursor *cursor, tk_str *bytes)
+{
+    uint64_t size;
+    const char *at = tk_pb_take_varint(cursor->at + 1, cursor->end, &size);
+    if (TK_UNLIKELY(!at || size > (uint64_t)(cursor->end - at)))
+        return false;
+    *bytes = tk_str_of(at, size);
+    cursor->at = at + size;
+    return true;
 }
 
 /* False at the end, and at a broken field, where the cursor then stays. */

@@ -686,9 +686,12 @@ class Samples(ReadingTest):
     def test_the_stacks_of_events(self):
         inline = message(f1=[message(f1="a"), message(f1="b", f2="b.c", f3=2)])
         got = self.samples(
-            event(INSTANT, 1000, callstack_iid=1), event(BEGIN, 2000, callstack=inline)
+            event(INSTANT, 1000, callstack_iid=1),
+            event(BEGIN, 2000, callstack=inline, callstack_weight=3.0),
         )
         self.assertEqual(got, [(1, 8, "main;work"), (2, 8, "a;b")])
+        folded = self.tracekit("stats", "--samples", "-f", "folded", "in").text.splitlines()
+        self.assertCountEqual(folded, ["main;work 1", "a;b 3"])
 
     def test_more_frames_than_one_piece_holds(self):
         names = [f"{'é' * 100}{at}" for at in range(2000)]

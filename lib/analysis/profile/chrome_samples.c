@@ -114,14 +114,18 @@ void tk_chrome_samples_add_event(tk_chrome_samples *samples, const tk_event *eve
 {
     const tk_arg *id = TK_FIELD(event, "sf");
     const tk_arg *stack = TK_FIELD(event, "stack");
+    const tk_arg *given = TK_FIELD(event, "weight");
+    double weight;
+    if (!given || !tk_arg_number(given, &weight))
+        weight = 1;
     char digits[TK_NUMBER_MAX];
     if (id && id->type == TRACEKIT_TYPE_STRING) {
-        weigh_frame(samples, id->text, 1);
+        weigh_frame(samples, id->text, weight);
     } else if (id && id->type == TRACEKIT_TYPE_INT) {
         char *end = tk_put_int(digits, id->integer);
-        weigh_frame(samples, tk_str_of(digits, (size_t)(end - digits)), 1);
+        weigh_frame(samples, tk_str_of(digits, (size_t)(end - digits)), weight);
     } else if (stack && stack->type == TRACEKIT_TYPE_JSON) {
-        weigh_stack(samples, stack->text, 1);
+        weigh_stack(samples, stack->text, weight);
     }
 }
 

@@ -56,8 +56,8 @@ tk_v8_samples tk_v8_load(tk_v8_profiles *profiles, tk_v8_record *record)
     tk_v8_parts parts = {0};
     if (profiles->loaded)
         profiles->loaded->text = TK_STR("{}");
-    if (record->size) {
-        tk_arg *data = profiles->loaded = TK_ARG(&record->event, "data");
+    tk_arg *data = profiles->loaded = tk_v8_data(&record->event);
+    if (data) {
         char *room = tk_buffer_room(&profiles->data, record->size);
         if (!room)
             tk_fail_memory(profiles->error);

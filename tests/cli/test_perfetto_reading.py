@@ -672,6 +672,12 @@ class Samples(ReadingTest):
         self.assertEqual(self.samples(*taken), [(t, 9, stack) for t, stack in enumerate(stacks)])
         folded = self.tracekit("stats", "--samples", "-f", "folded", "in").text.splitlines()
         self.assertCountEqual(folded, ["main;work 2", "main;libc.so+0xff 1", "[unknown] 1"])
+        window = ("--start=1us", "--end=2us")
+        self.tracekit("split", "in", "--every=1us", "-o", "part.pftrace")
+        for words in (("in", *window), ("part-002.pftrace",)):
+            folded = self.tracekit("stats", "--samples", "-f", "folded", *words).text
+            self.assertEqual(folded, "main;libc.so+0xff 1\n")
+        self.assertEqual(self.tracekit("info", "in", "-f", "json").json()["samples"], 4)
 
     def test_chromes_streaming_profile(self):
         got = self.samples(

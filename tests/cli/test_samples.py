@@ -70,7 +70,8 @@ class Figures(SampleTest):
         trace = {"traceEvents": events, "stackFrames": {"1": {"name": "c"}}}
         self.write("a.json", {**trace, "samples": [{"sf": 1, "ts": 7, "tid": 1}]})
         self.tracekit("convert", "a.json", "a.fxt")
-        for name in ("a.json", "a.fxt"):
+        self.tracekit("convert", "a.json", "a.pftrace")
+        for name in ("a.json", "a.fxt", "a.pftrace"):
             self.assertEqual(self.folded(name), {"a": 2, "a;b": 2, "c": 2})
             info = self.tracekit("info", name, "-f", "json").json()
             self.assertEqual((info["samples"], info["time"]["start_ns"]), (6, 7000))

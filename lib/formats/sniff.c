@@ -85,12 +85,16 @@ static tracekit_status find_bid(tk_input *input, tk_str *bytes, tk_bid *bid,
     return TRACEKIT_OK;
 }
 
+/* Binary data may hold long text, but not the reverse, so its formats are asked first. */
 static bool find_remainder(tk_str bytes, bool after_hole, tracekit_format *format)
 {
-    for (*format = 1; tracekit_format_name(*format); ++*format) {
-        const tk_format *row = tk_format_row(*format);
-        if (row->is_remainder && row->is_remainder(bytes, after_hole))
-            return true;
+    for (int is_binary = 1; is_binary >= 0; is_binary--) {
+        for (*format = 1; tracekit_format_name(*format); ++*format) {
+            const tk_format *row = tk_format_row(*format);
+            if (row->is_binary == is_binary && row->is_remainder &&
+                row->is_remainder(bytes, after_hole))
+                return true;
+        }
     }
     return false;
 }

@@ -96,7 +96,9 @@ class Outcome:
     invented: int  # events that the sound trace does not have
     repeated: int  # further copies of events that it has
     replaced: bool  # although it failed, converting it in place changed the file
-    is_well_formed: bool  # its JSON or its compression, by another decoder; FXT has none
+    is_well_formed: (
+        bool  # its JSON or its compression, by another decoder; binary formats have none
+    )
 
 
 class Subject:
@@ -108,9 +110,9 @@ class Subject:
     def __init__(self, tracekit: Path, path: Path, content: bytes, member_size: int = 0) -> None:
         self.tracekit, self.path = tracekit, path
         self.codec = path.suffix if path.suffix in (".gz", ".zst") else ""
-        self.is_fxt = ".fxt" in path.suffixes
+        self.is_binary = ".fxt" in path.suffixes or ".pftrace" in path.suffixes
         # The stored bytes on which each event depends.
-        self.extents = [] if self.is_fxt else find_events(content)
+        self.extents = [] if self.is_binary else find_events(content)
         self.stored = content
         if self.codec:
             step = member_size or len(content)
@@ -123,7 +125,7 @@ class Subject:
             ]
         status, _, self.events = self.read(self.stored)
         assert status == 0
-        assert self.is_fxt or len(self.events) == len(self.extents)
+        assert self.is_binary or len(self.events) == len(self.extents)
 
     def convert(self, *words: str | Path) -> subprocess.CompletedProcess[bytes]:
         command: list[str | Path] = [self.tracekit, "convert", "--keep-order", self.path, *words]
@@ -148,7 +150,7 @@ class Subject:
         if self.codec:
             is_well_formed = decompresses(stored, self.codec)
         else:
-            is_well_formed = not self.is_fxt and is_json(stored, self.path.suffix == ".jsonl")
+            is_well_formed = not self.is_binary and is_json(stored, self.path.suffix == ".jsonl")
         return Outcome(
             status=status,
             rules=rules,

@@ -4,10 +4,12 @@ TRACEKIT_DAMAGE_TRIALS sets the trials for each kind of file and of damage, and
 TRACEKIT_DAMAGE_SEED chooses other ones.
 """
 
+import itertools
 import json
 import os
 import random
 
+import protobuf
 from damage import KINDS, Damage, Subject
 from harness import TRACEKIT, CommandTest, span
 
@@ -60,6 +62,24 @@ OBJECT = {"otherData": {"cpus": [0, 1]}, "traceEvents": EVENTS, "displayTimeUnit
 ARRAY = ("[\n" + ",\n".join(LINES) + "\n]\n").encode()
 
 
+def protobuf_packets():
+    """Each event has all that it needs, so its loss costs no other."""
+    return [
+        protobuf.event(
+            protobuf.INSTANT,
+            event["ts"],
+            event["name"],
+            track=None,
+            legacy=protobuf.legacy(pid=1, tid=event["tid"]),
+            annotations=[
+                protobuf.annotation(name=key, json=json.dumps(value))
+                for key, value in event["args"].items()
+            ],
+        )
+        for event in EVENTS
+    ]
+
+
 class DamagePropertyTest(CommandTest):
     def trials(self, name, content, member_size=0):
         subject = Subject(TRACEKIT, self.folder / name, content, member_size)
@@ -101,6 +121,28 @@ class DamagePropertyTest(CommandTest):
         for damage, outcome in self.trials("t.fxt", self.fxt()):
             with self.subTest(damage):
                 self.check_status(outcome, outcome.lost or outcome.invented)
+
+    def test_protobuf_of_another_producer(self):
+        """No checksum tells of damage within a packet, or of whole packets that are missing."""
+        packets = protobuf_packets()
+        ends = list(itertools.accumulate(map(len, packets)))
+        for damage, outcome in self.trials("t.pftrace", b"".join(packets)):
+            with self.subTest(damage):
+                touched = sum(map(damage.touches, [0, *ends], ends))
+                self.check_status(outcome, damage.kind == "zeroed" and touched > 1)
+                self.assertLessEqual(outcome.lost, touched + 1, outcome)
+                self.assertLessEqual(outcome.invented, not outcome.status, outcome)
+
+    def test_protobuf_of_compressed_packets(self):
+        packets = protobuf_packets()
+        groups = [protobuf.deflated(*packets[at : at + 100]) for at in range(0, len(packets), 100)]
+        ends = list(itertools.accumulate(map(len, groups)))
+        for damage, outcome in self.trials("t.pftrace", b"".join(groups)):
+            with self.subTest(damage):
+                touched = sum(map(damage.touches, [0, *ends], ends))
+                self.check_status(outcome, outcome.lost and "truncated" not in outcome.rules)
+                self.assertLessEqual(outcome.lost, 100 * touched, outcome)
+                self.assertEqual(outcome.invented, 0, outcome)
 
     def check_compressed(self, name, content):
         for member_size in (0, 200_000):

@@ -3,6 +3,10 @@
 #include "base/json_text.h"
 #include "formats/perfetto/decoder.h"
 
+enum {
+    MOST_BESIDE_COMPRESSED = 32
+};
+
 typedef enum field_kind {
     UNKNOWN,
     NUMBER,
@@ -153,6 +157,21 @@ tk_bid tk_pb_bid(tk_str start, bool is_all)
     return is_stub ? TK_BID_CERTAIN : TK_BID_NEEDS_MORE;
 }
 
+/* Such a packet is too long for a run to be seen, but its two lengths agree but for a few fields.
+ */
+static bool starts_compressed_packet(const char *at, const char *end)
+{
+    uint64_t size;
+    uint64_t tag;
+    uint64_t inner;
+    size_t header = tk_pb_take_header(at, end, &size);
+    return header && (at = tk_pb_take_varint(at + header, end, &tag)) &&
+           (tag == TK_PB_BYTES(TK_PB_PACKET_COMPRESSED_DEFLATE) ||
+            tag == TK_PB_BYTES(TK_PB_PACKET_COMPRESSED_ZSTD)) &&
+           tk_pb_take_varint(at, end, &inner) && inner < size &&
+           size - inner < MOST_BESIDE_COMPRESSED;
+}
+
 /* Without a hole to say that something is lost, it takes a longer run of packets. */
 bool tk_pb_is_remainder(tk_str bytes, bool after_hole)
 {
@@ -168,7 +187,9 @@ bool tk_pb_is_remainder(tk_str bytes, bool after_hole)
              tk_pb_judge_packet(tk_str_of(at + header, size), false) == TK_PB_A_PACKET;
              count++)
             at += header + size;
-        if ((count == needed || (count && after_hole && at == end)) && has_small_number(first, at))
+        if (((count == needed || (count && after_hole && at == end)) &&
+             has_small_number(first, at)) ||
+            starts_compressed_packet(first, end))
             return true;
     }
     return false;

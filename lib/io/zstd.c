@@ -63,10 +63,10 @@ static void free_decompressor(void *state)
     ZSTD_freeDCtx(state);
 }
 
-/* A context takes up to 4 MiB at level 6, 16 MiB at level 9, and 50 MiB above. */
+/* Besides its block, a context takes 2 MiB at level 3, 12 MiB at level 9, and up to 50 MiB. */
 static size_t most_blocks(int level)
 {
-    if (level <= 6)
+    if (level <= ZSTD_CLEVEL_DEFAULT)
         return 4;
     return level <= 9 ? 2 : 1;
 }

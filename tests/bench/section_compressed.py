@@ -1,4 +1,4 @@
-"""convert from gzip and zstd, against decompressing alone and converting the plain file."""
+"""Reading gzip and zstd, against decompressing and the plain file; writing gzip, against pigz."""
 
 from __future__ import annotations
 
@@ -18,9 +18,29 @@ def compressed(bench: Bench, workload: Path, program: str, suffix: str) -> Path:
     return made
 
 
+def add_gzip(bench: Bench, table: Table, workload: Path, gz: Path) -> None:
+    fxt, json = bench.as_fxt(workload), bench.scratch / "written.json"
+    execute(bench.tracekit, "convert", fxt, json)
+    flush_to_disk(json)
+    samples = bench.compare(
+        {
+            "write": bench.writing(".json.gz", "convert", fxt),
+            "pigz": Job(["pigz", "-6", "--keep", json], json.with_suffix(".json.gz")),
+            "read": Job([bench.tracekit, "stats", gz]),
+            "plain": Job([bench.tracekit, "stats", workload]),
+        }
+    )
+    write, pigz, read, plain = samples.values()
+    name = workload.stem
+    table.add("FXT to .json.gz, over pigz -6", name, write.seconds / pigz.seconds, mean=1.2)
+    table.add("its size, over pigz's", name, write.output_bytes / pigz.output_bytes)
+    table.add("stats on .json.gz, over .json", name, read.seconds / plain.seconds, mean=1.5)
+
+
 def run(bench: Bench) -> None:
     times = Table("Compressed input, in T")
     ratios = Table("Compressed input, over the slower of decompressing and converting alone")
+    gzip = Table("gzip, over pigz on the JSON and over the plain file")
     for workload in bench.workloads:
         name, t = workload.stem, bench.yardstick(workload)
         gz, zst = (compressed(bench, workload, *how) for how in (("gzip", ".gz"), ("zstd", ".zst")))
@@ -40,5 +60,6 @@ def run(bench: Bench) -> None:
             slower = max(seconds["convert .json"], seconds[f"decompress {suffix}"])
             row = f"convert .json{suffix}"
             ratios.add(row, name, seconds[row] / slower, mean=1.2)
-    times.print()
-    ratios.print()
+        add_gzip(bench, gzip, workload, gz)
+    for table in (times, ratios, gzip):
+        table.print()

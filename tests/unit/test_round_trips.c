@@ -115,6 +115,32 @@ UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
     }
 }
 
+/* Read byte by byte, protobuf never takes the fast path. */
+UNIT_TEST(both_ways_through_protobuf_agree_on_any_damage)
+{
+    tk_options options = unit_options();
+    unsigned compared = 0;
+    for (uint64_t seed = 1; seed <= 300; seed++) {
+        tk_buffer json = unit_random_json_of(seed % 20 + 1, 80, 3);
+        tk_buffer bytes = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_PERFETTO, &options);
+        uint64_t damage = seed;
+        char *byte = &bytes.data[bytes.size / 4 + unit_random_below(&damage, bytes.size / 2)];
+        *byte = (char)(*byte ^ 1 << unit_random_below(&damage, 8));
+        unit_trace short_way = unit_read(tk_buffer_str(&bytes), 0, &options);
+        unit_trace long_way = unit_read(tk_buffer_str(&bytes), 1, &options);
+        /* A slow input passes on the packet before a gap. */
+        if (!strstr(short_way.notices.data, "perfetto-broken-packet")) {
+            unit_assert_same(&short_way, &long_way);
+            compared++;
+        }
+        unit_trace_free(&long_way);
+        unit_trace_free(&short_way);
+        tk_buffer_free(&bytes);
+        tk_buffer_free(&json);
+    }
+    assert_in_range(compared, 150, 300);
+}
+
 UNIT_TEST(any_split_into_reads_gives_the_same_events)
 {
     static const size_t steps[] = {1, 2, 3, 7, 64, 1001};
@@ -238,6 +264,7 @@ int main(void)
         cmocka_unit_test(the_display_mapping_loses_nothing),
         cmocka_unit_test(variations_on_few_signatures_survive),
         cmocka_unit_test(both_ways_through_fxt_agree_on_any_damage),
+        cmocka_unit_test(both_ways_through_protobuf_agree_on_any_damage),
         cmocka_unit_test(any_split_into_reads_gives_the_same_events),
         cmocka_unit_test(a_cut_at_any_offset_gives_the_whole_events_before_it),
         cmocka_unit_test(more_threads_strings_and_shapes_than_the_tables_hold),

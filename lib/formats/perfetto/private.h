@@ -10,7 +10,12 @@
 #define TK_PB_PRIVATE_PREFIX "tracekit.v"
 #define TK_PB_PRIVATE_NAME TK_PB_PRIVATE_PREFIX "1"
 
-/* Any other starts with a varint: its operation, a flag, and the index of a shape. */
+/* Two bytes, and far from the small ids of other programs, whose files may be joined to ours. */
+enum {
+    TK_PB_OWN_SEQUENCE = 14955
+};
+
+/* Any other private field starts with a varint: its operation, a flag, and the index of a shape. */
 typedef enum tk_pb_operation {
     TK_PB_NOTE_PART = 0, /* of a note that is too long for one packet */
     TK_PB_NOTE_DESCRIBE = 1,
@@ -28,6 +33,7 @@ enum {
     TK_PB_NOTE_INDEX_SHIFT = 4,
     TK_PB_LONGEST_NOTE = 512 * 1024, /* in one packet */
     TK_PB_MAX_SHAPE_INDEX = 4095,
+    TK_PB_MAX_NAME_IID = 131071,
     TK_PB_LONGEST_LISTED_SHAPE = 32000
 };
 

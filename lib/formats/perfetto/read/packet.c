@@ -185,6 +185,8 @@ tk_pb_frame tk_pb_read_packets(tk_pb_reading *reading)
     do {
         tk_str bytes;
         tk_pb_packet packet;
+        if (reading->section)
+            tk_pb_read_own_records(reading);
         if (TK_UNLIKELY(!tk_pb_take_plain_frame(framer, &bytes))) {
             bool may_wait = !batch->events.count && !batch->diagnostics.count;
             tk_str other;

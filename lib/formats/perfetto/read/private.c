@@ -7,21 +7,10 @@
 #include "formats/perfetto/read/track_event.h"
 #include "formats/shapes/apply.h"
 
-/* What a note has defined. Events must not point into a section, so each batch gets a copy. */
-typedef struct definition {
-    tk_str bytes;
-    const void *copy; /* a tk_shape, or for a track a tk_event */
-    uint64_t batch;
-} definition;
-
 typedef struct tk_pb_section {
-    tk_pb_sequence *sequence; /* NULL once another program has cleared it */
+    tk_pb_own_tables tables;
     bool has_warned;
     bool hides_end; /* see show_as_displayed */
-    tk_arena arena;
-    TK_ARRAY(definition) shapes;
-    tk_word_map tracks;  /* definitions, by uuid */
-    tk_word_map current; /* shapes, by the id of a name */
 
     tk_buffer parts;
     bool has_parts;
@@ -56,133 +45,28 @@ static void interrupt(tk_pb_reading *reading, tk_pb_section *section)
         tk_pb_diagnose(reading, TK_PB_FAULT(BROKEN_NOTE));
 }
 
-static void clear_tables(tk_pb_section *section)
-{
-    tk_arena_free(&section->arena);
-    section->shapes.count = 0;
-    tk_word_map_free(&section->tracks);
-    tk_word_map_free(&section->current);
-}
-
-static tk_pb_section *new_section(tk_pb_reading *reading)
-{
-    tk_pb_section *section = tk_pb_check(reading, calloc(1, sizeof *section));
-    if (section) {
-        section->arena.budget = &reading->budget;
-        section->tracks = TK_WORD_MAP_WITHIN(&reading->budget, definition);
-        section->current = TK_WORD_MAP_WITHIN(&reading->budget, tk_pb_current_shapes);
-    }
-    return reading->section = section;
-}
-
 /* For a packet that clears its sequence. */
 static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     tk_pb_section *section = reading->section;
     if (section) {
         interrupt(reading, section);
-        section->sequence = section->sequence == packet->sequence ? NULL : section->sequence;
+        if (section->tables.sequence == packet->sequence)
+            section->tables.sequence = NULL;
     }
     if (!tk_str_starts_with(packet->private_data, TK_STR(TK_PB_PRIVATE_PREFIX)) ||
-        (!section && !(section = new_section(reading))))
+        (!section &&
+         !(section = reading->section = tk_pb_check(reading, calloc(1, sizeof *section)))))
         return;
     if (TK_STR_IS(packet->private_data, TK_PB_PRIVATE_NAME)) {
-        clear_tables(section);
-        section->sequence = packet->sequence;
+        tk_pb_start_own_tables(&section->tables, reading, packet->sequence);
     } else if (!section->has_warned) {
         section->has_warned = true;
         tk_pb_diagnose(reading, TK_PB_FAULT(UNKNOWN_VERSION));
     }
 }
 
-static void define(tk_pb_reading *reading, definition *entry, tk_str bytes)
-{
-    *entry = (definition){.bytes = tk_arena_copy(&reading->section->arena, bytes)};
-    if (reading->section->arena.failed)
-        tk_fail_memory(reading->error);
-}
-
-TK_ALWAYS_INLINE const tk_shape *shape_at(tk_pb_reading *reading, uint64_t index)
-{
-    tk_pb_section *section = reading->section;
-    if (TK_UNLIKELY(index - 1 >= section->shapes.count))
-        return NULL;
-    definition *entry = &section->shapes.items[index - 1];
-    if (TK_UNLIKELY(entry->batch != reading->batch_number)) {
-        entry->copy = tk_shape_read(entry->bytes, &reading->batch->arena);
-        entry->batch = reading->batch_number;
-    }
-    return entry->copy;
-}
-
-/* The shape that a note names or defines, or NULL. `body` is left at the values. */
-static const tk_shape *take_shape(tk_pb_reading *reading, uint64_t head, tk_note_bytes *body)
-{
-    tk_pb_section *section = reading->section;
-    uint64_t index = head >> TK_PB_NOTE_INDEX_SHIFT;
-    if (!(head & TK_PB_NOTE_DEFINES))
-        return shape_at(reading, index);
-    tk_str bytes = tk_note_sized(body);
-    if (index == 0)
-        return tk_shape_read(bytes, &reading->batch->arena);
-    if (index > TK_PB_MAX_SHAPE_INDEX || bytes.size > TK_PB_LONGEST_LISTED_SHAPE)
-        return NULL;
-    while (section->shapes.count < index) {
-        if (!TK_PUSH(section->shapes, (definition){0}))
-            return tk_pb_check(reading, NULL);
-    }
-    define(reading, &section->shapes.items[index - 1], bytes);
-    return shape_at(reading, index);
-}
-
-/* The event that a shape and its values give without a record. */
-static bool read_alone(tk_pb_reading *reading, uint64_t head, tk_note_bytes body, tk_event *event)
-{
-    const tk_shape *shape = take_shape(reading, head, &body);
-    tk_event_start(event, tk_pb_place(reading));
-    bool is_valid = shape && tk_shape_apply(shape, body, 0, event, &reading->batch->arena);
-    tk_event_forget_length(event);
-    return is_valid;
-}
-
-TK_ALWAYS_INLINE const tk_event *track_at(tk_pb_reading *reading, uint64_t uuid)
-{
-    definition *entry = tk_word_map_find(&reading->section->tracks, uuid);
-    if (TK_UNLIKELY(entry && entry->batch != reading->batch_number)) {
-        tk_event *event = tk_arena_take(&reading->batch->arena, sizeof *event);
-        tk_note_bytes body = tk_note_bytes_of(entry->bytes.data, entry->bytes.size);
-        entry->copy = event && read_alone(reading, TK_PB_NOTE_DEFINES, body, event) ? event : NULL;
-        entry->batch = reading->batch_number;
-    }
-    return entry ? entry->copy : NULL;
-}
-
-static bool define_track(tk_pb_reading *reading, const tk_pb_packet *packet, tk_str body)
-{
-    uint64_t uuid = tk_pb_find_varint(packet->track_descriptor, TK_PB_TRACK_UUID);
-    definition *entry =
-        tk_pb_check(reading, tk_word_map_get(&reading->section->tracks, uuid, NULL));
-    if (entry)
-        define(reading, entry, body);
-    return uuid != 0;
-}
-
 /* The functions below return false if a note is broken, or does not fit its packet. */
-
-TK_ALWAYS_INLINE bool add_event(tk_pb_reading *reading, const tk_pb_own_record *record,
-                                const tk_shape *shape, tk_str values)
-{
-    const tk_event *track = track_at(reading, record->track);
-    tk_event *event = shape && track ? tk_pb_add_event(reading, TRACEKIT_PHASE_NONE) : NULL;
-    if (TK_UNLIKELY(!event))
-        return false;
-    bool is_valid = tk_pb_rebuild_event(reading, reading->section->sequence, record, track, shape,
-                                        values, event) &&
-                    !reading->is_broken && !reading->lacks_value;
-    reading->lacks_value = false;
-    reading->batch->events.count -= !is_valid;
-    return is_valid;
-}
 
 /* The batch may end before the next packet, so nothing of it is kept. */
 static void hold(tk_pb_reading *reading, const tk_pb_own_record *begin, uint64_t head,
@@ -208,42 +92,38 @@ static bool end_held(tk_pb_reading *reading, const tk_pb_packet *packet)
     tk_pb_own_record end;
     tk_pb_parse_own_record(reading, packet, &end);
     section->is_holding = false;
-    if (end.kind != TK_PB_RECORD_END || end.track != begin->track)
+    if (!tk_pb_end_split(begin, &end))
         return false;
-    begin->duration = end.time - begin->time;
-    begin->thread_duration = end.has_thread_time ? end.thread_time - begin->thread_time : 0;
     tk_str bytes = tk_buffer_str(&section->held_bytes);
     begin->annotations.data = bytes.data;
     tk_str values = tk_str_of(bytes.data + begin->annotations.size, section->held_values_size);
     tk_str shape =
         tk_str_of(values.data + values.size, bytes.size - begin->annotations.size - values.size);
-    return add_event(reading, begin,
-                     section->held_index ? shape_at(reading, section->held_index)
-                                         : tk_shape_read(shape, &reading->batch->arena),
-                     values);
+    return tk_pb_add_own_event(&section->tables, begin,
+                               section->held_index
+                                   ? tk_pb_shape_at(&section->tables, section->held_index)
+                                   : tk_shape_read(shape, &reading->batch->arena),
+                               values);
 }
 
 /* `note` is NULL if the packet has none. */
-TK_ALWAYS_INLINE bool take_record(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t head,
-                                  const tk_note_bytes *note)
+static bool take_record(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t head,
+                        const tk_note_bytes *note)
 {
     tk_pb_own_record record;
     tk_pb_parse_own_record(reading, packet, &record);
-    tk_word_map *by_name = &reading->section->current;
-    tk_pb_current_shapes *current =
-        note ? tk_pb_check(reading, tk_word_map_get(by_name, record.name, NULL))
-             : tk_word_map_find(by_name, record.name);
-    if (TK_UNLIKELY(!current || !record.kind))
+    tk_pb_own_tables *tables = &reading->section->tables;
+    uint16_t *current = record.kind ? tk_pb_current_shape(tables, record.name, record.kind) : NULL;
+    if (!current)
         return false;
     tk_note_bytes values = note ? *note : (tk_note_bytes){0};
-    if (!note)
-        head = (uint64_t)current->of_kind[record.kind] << TK_PB_NOTE_INDEX_SHIFT;
+    head = note ? head : (uint64_t)*current << TK_PB_NOTE_INDEX_SHIFT;
     uint64_t index = head >> TK_PB_NOTE_INDEX_SHIFT;
-    const tk_shape *shape = note ? take_shape(reading, head, &values) : shape_at(reading, index);
-    if (note && (!shape || (index && !shape->takes_values)))
-        current->of_kind[record.kind] = shape ? (uint16_t)index : 0;
-    if (!shape || record.kind != TK_PB_RECORD_BEGIN || !(shape->flags & TK_HAS_DURATION))
-        return add_event(reading, &record, shape, tk_note_rest(&values));
+    const tk_shape *shape = tk_pb_take_shape(tables, head, &values);
+    if (!shape || (index && !shape->takes_values))
+        *current = shape ? (uint16_t)index : 0;
+    if (!shape || !tk_pb_is_split(&record, shape))
+        return tk_pb_add_own_event(tables, &record, shape, tk_note_rest(&values));
     tk_note_bytes unlisted = note && !index ? *note : (tk_note_bytes){0};
     hold(reading, &record, head, tk_note_rest(&values),
          index ? TK_STR("") : tk_note_sized(&unlisted));
@@ -260,6 +140,7 @@ static bool act_on(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t 
                    tk_note_bytes body)
 {
     tk_member_reader *member = &reading->section->member;
+    tk_pb_own_tables *tables = &reading->section->tables;
     uint64_t operation = head & TK_PB_NOTE_OPERATION_MASK;
     bool continues = head & TK_PB_NOTE_CONTINUES;
     if (operation == TK_PB_NOTE_MEMBER_REST)
@@ -270,7 +151,9 @@ static bool act_on(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t 
     if (is_record(packet))
         return operation == TK_PB_NOTE_DESCRIBE && take_record(reading, packet, head, &body);
     if (operation == TK_PB_NOTE_TRACK)
-        return define_track(reading, packet, tk_note_rest(&body));
+        return tk_pb_define_track(tables,
+                                  tk_pb_find_varint(packet->track_descriptor, TK_PB_TRACK_UUID),
+                                  tk_note_rest(&body));
     if (operation == TK_PB_NOTE_MEMBER) {
         tk_str key = tk_note_sized(&body);
         return !body.is_broken && tk_member_reader_take(member, &key, tk_note_rest(&body),
@@ -279,7 +162,7 @@ static bool act_on(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t 
     if (operation != TK_PB_NOTE_ALONE)
         return operation == TK_PB_NOTE_SKIP;
     tk_event *event = tk_pb_add_event(reading, TRACEKIT_PHASE_NONE);
-    bool is_valid = event && read_alone(reading, head, body, event);
+    bool is_valid = event && tk_pb_read_alone(tables, head, body, event);
     reading->batch->events.count -= event && !is_valid;
     return is_valid;
 }
@@ -307,7 +190,7 @@ static bool take_note(tk_pb_reading *reading, const tk_pb_packet *packet)
            act_on(reading, packet, head, tk_note_bytes_of(parts->data, parts->size));
 }
 
-TK_ALWAYS_INLINE bool take_own_packet(tk_pb_reading *reading, const tk_pb_packet *packet)
+static bool take_own_packet(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     tk_pb_section *section = reading->section;
     bool has_note = packet->private_data.data;
@@ -322,7 +205,7 @@ TK_ALWAYS_INLINE bool take_own_packet(tk_pb_reading *reading, const tk_pb_packet
 }
 
 /* A gap may have taken definitions and steps of the clock, so the rest of its section is lost. */
-static TK_NEVER_INLINE void skip_lost(tk_pb_reading *reading, const tk_pb_packet *packet)
+static void skip_lost(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     tk_str note = packet->private_data;
     unsigned operation = note.size ? note.data[0] & TK_PB_NOTE_OPERATION_MASK : TK_PB_NOTE_SKIP;
@@ -370,7 +253,7 @@ bool tk_pb_take_private(tk_pb_reading *reading, const tk_pb_packet *packet, bool
     tk_pb_section *section = reading->section;
     if (!section)
         return false;
-    if (TK_UNLIKELY(packet->sequence != section->sequence ||
+    if (TK_UNLIKELY(packet->sequence != section->tables.sequence ||
                     (packet->payload.tag &&
                      packet->payload.tag != TK_PB_BYTES(TK_PB_PACKET_TRACK_EVENT)))) {
         interrupt(reading, section);
@@ -388,6 +271,14 @@ bool tk_pb_take_private(tk_pb_reading *reading, const tk_pb_packet *packet, bool
     return show_as_displayed(reading, packet, events_before);
 }
 
+void tk_pb_read_own_records(tk_pb_reading *reading)
+{
+    tk_pb_section *section = reading->section;
+    if (section->tables.sequence && !section->is_holding && !section->has_parts &&
+        !section->member.is_open && !reading->options->as_displayed)
+        tk_pb_take_usual_records(&section->tables);
+}
+
 bool tk_pb_end_private(tk_pb_reading *reading)
 {
     return reading->section && drop_open_notes(reading, reading->section);
@@ -398,8 +289,7 @@ void tk_pb_free_private(tk_pb_reading *reading)
     tk_pb_section *section = reading->section;
     if (!section)
         return;
-    clear_tables(section);
-    free(section->shapes.items);
+    tk_pb_free_own_tables(&section->tables);
     tk_buffer_free(&section->parts);
     tk_buffer_free(&section->held_bytes);
     tk_member_reader_free(&section->member);

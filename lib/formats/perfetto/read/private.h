@@ -15,6 +15,9 @@ static inline bool tk_pb_read_private(tk_pb_reading *reading, const tk_pb_packet
            tk_pb_take_private(reading, packet, has_state);
 }
 
+/* Between packets, if there is a section: takes as many as it can by a fast path. */
+void tk_pb_read_own_records(tk_pb_reading *reading);
+
 /* At the end of the input. Returns whether that has cut an event or a member short. */
 bool tk_pb_end_private(tk_pb_reading *reading);
 

@@ -1,17 +1,11 @@
 #include "formats/perfetto/read/private_records.h"
 
-#include "formats/shapes/apply.h"
-
 static void parse_legacy(tk_pb_reading *reading, tk_str legacy, tk_pb_own_record *record)
 {
     tk_pb_cursor fields = tk_pb_open(legacy);
     for (tk_pb_field field; tk_pb_next(&fields, &field);) {
         if (field.tag == TK_PB_VARINT(TK_PB_LEGACY_PHASE)) {
-            unsigned place = 0;
-            while (TK_PB_LEGACY_PHASES[place] &&
-                   (unsigned char)TK_PB_LEGACY_PHASES[place] != field.value)
-                place++;
-            record->kind = TK_PB_LEGACY_PHASES[place] ? TK_PB_RECORD_COMPLETE + place : 0;
+            record->kind = tk_pb_kind_of_phase(field.value);
         } else if (field.tag == TK_PB_VARINT(TK_PB_LEGACY_DURATION_US)) {
             record->duration = field.value * 1000;
         } else if (field.tag == TK_PB_VARINT(TK_PB_LEGACY_THREAD_DURATION_US)) {
@@ -26,10 +20,7 @@ static void parse_legacy(tk_pb_reading *reading, tk_str legacy, tk_pb_own_record
 void tk_pb_parse_own_record(tk_pb_reading *reading, const tk_pb_packet *packet,
                             tk_pb_own_record *record)
 {
-    /* The halves keep compilers from using a slow string store. */
-    memset(record, 0, sizeof *record / 2);
-    memset((char *)record + sizeof *record / 2, 0, sizeof *record / 2);
-    record->time = packet->timestamp;
+    *record = (tk_pb_own_record){.time = packet->timestamp};
     tk_pb_cursor fields = tk_pb_open(tk_pb_bytes(packet->payload));
     const char *start = fields.at;
     for (tk_pb_field field; tk_pb_next(&fields, &field); start = fields.at) {
@@ -68,124 +59,94 @@ void tk_pb_parse_own_record(tk_pb_reading *reading, const tk_pb_packet *packet,
     tk_pb_close(reading, fields);
 }
 
-/* False if it holds JSON that is not valid. */
-TK_ALWAYS_INLINE bool read_annotation(tk_pb_reading *reading, tk_pb_sequence *sequence,
-                                      tk_str annotation, tk_arg *arg)
+/* Takes a field of an annotation. False if it is broken. */
+TK_ALWAYS_INLINE bool take_part(tk_pb_own_tables *tables, tk_pb_cursor *fields, tk_arg *arg)
 {
-    tk_arena *arena = &reading->batch->arena;
-    tk_str key = {0};
+    tk_pb_reading *reading = tables->reading;
+    tk_pb_field field;
+    tk_str text;
+    unsigned char tag = (unsigned char)*fields->at;
+    if (tag == TK_PB_VARINT(TK_PB_ANNOTATION_INT)) {
+        arg->type = TRACEKIT_TYPE_INT;
+        return tk_pb_take_number(fields, &arg->word);
+    }
+    if (tag == TK_PB_BYTES(TK_PB_ANNOTATION_STRING) || tag == TK_PB_BYTES(TK_PB_ANNOTATION_JSON)) {
+        bool is_json = tag == TK_PB_BYTES(TK_PB_ANNOTATION_JSON);
+        if (!tk_pb_take_bytes(fields, &text))
+            return false;
+        arg->type = is_json ? TRACEKIT_TYPE_JSON : TRACEKIT_TYPE_STRING;
+        arg->text = tk_arena_copy(&reading->batch->arena, text);
+        return !is_json || tk_is_readable_json(text, false);
+    }
+    if (!tk_pb_next(fields, &field))
+        return false;
+    if (field.tag == TK_PB_VARINT(TK_PB_ANNOTATION_STRING_IID))
+        *arg = tk_arg_of_string(arg->key,
+                                tk_pb_interned_text(reading, tables->sequence,
+                                                    TK_PB_INTERNED_STRING_VALUES, field.value));
+    else if (field.tag == TK_PB_VARINT(TK_PB_ANNOTATION_BOOL))
+        *arg = tk_arg_of_word(arg->key, TRACEKIT_TYPE_BOOL, field.value != 0);
+    else if (field.tag == TK_PB_FIXED64(TK_PB_ANNOTATION_DOUBLE))
+        *arg = tk_arg_of_word(arg->key, TRACEKIT_TYPE_DOUBLE, field.value);
+    else if (field.tag == TK_PB_VARINT(TK_PB_ANNOTATION_UINT))
+        *arg = tk_arg_of_uint(arg->key, field.value);
+    else if (field.tag == TK_PB_VARINT(TK_PB_ANNOTATION_POINTER))
+        *arg = tk_arg_of_word(arg->key, TRACEKIT_TYPE_POINTER, field.value);
+    return true;
+}
+
+TK_ALWAYS_INLINE bool read_annotation(tk_pb_own_tables *tables, tk_str annotation, tk_arg *arg)
+{
     *arg = (tk_arg){.type = TRACEKIT_TYPE_NULL};
-    tk_pb_cursor fields = tk_pb_open(annotation);
-    for (tk_pb_field field; tk_pb_next(&fields, &field);) {
-        switch (field.tag) {
-        case TK_PB_VARINT(TK_PB_ANNOTATION_NAME_IID):
-            key = tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_ANNOTATION_NAMES,
-                                      field.value);
-            break;
-        case TK_PB_VARINT(TK_PB_ANNOTATION_STRING_IID):
-            *arg = tk_arg_of_string(
-                key,
-                tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_STRING_VALUES, field.value));
-            break;
-        case TK_PB_BYTES(TK_PB_ANNOTATION_STRING):
-            *arg = tk_arg_of_string(key, tk_arena_copy(arena, tk_pb_bytes(field)));
-            break;
-        case TK_PB_BYTES(TK_PB_ANNOTATION_JSON):
-            if (!tk_is_readable_json(tk_pb_bytes(field), false))
+    for (tk_pb_cursor fields = tk_pb_open(annotation); !tk_pb_at_end(fields);) {
+        uint64_t iid;
+        if (*fields.at != TK_PB_VARINT(TK_PB_ANNOTATION_NAME_IID)) {
+            if (!take_part(tables, &fields, arg))
                 return false;
-            *arg =
-                tk_arg_of_text(key, TRACEKIT_TYPE_JSON, tk_arena_copy(arena, tk_pb_bytes(field)));
-            break;
-        case TK_PB_VARINT(TK_PB_ANNOTATION_INT):
-            *arg = tk_arg_of_word(key, TRACEKIT_TYPE_INT, field.value);
-            break;
-        case TK_PB_VARINT(TK_PB_ANNOTATION_UINT):
-            *arg = tk_arg_of_uint(key, field.value);
-            break;
-        case TK_PB_VARINT(TK_PB_ANNOTATION_BOOL):
-            *arg = tk_arg_of_word(key, TRACEKIT_TYPE_BOOL, field.value != 0);
-            break;
-        case TK_PB_FIXED64(TK_PB_ANNOTATION_DOUBLE):
-            *arg = tk_arg_of_word(key, TRACEKIT_TYPE_DOUBLE, field.value);
-            break;
-        case TK_PB_VARINT(TK_PB_ANNOTATION_POINTER):
-            *arg = tk_arg_of_word(key, TRACEKIT_TYPE_POINTER, field.value);
-            break;
-        default:
-            break;
+        } else if (tk_pb_take_number(&fields, &iid)) {
+            arg->key = tk_pb_interned_text(tables->reading, tables->sequence,
+                                           TK_PB_INTERNED_ANNOTATION_NAMES, iid);
+        } else {
+            return false;
         }
     }
-    arg->key = key;
-    tk_pb_close(reading, fields);
     return true;
 }
 
-static bool read_annotations(tk_pb_reading *reading, tk_pb_sequence *sequence,
-                             const tk_pb_own_record *record, tk_event *event)
+bool tk_pb_read_own_args(tk_pb_own_tables *tables, tk_str annotations, uint32_t count,
+                         tk_event *event)
 {
-    if (record->annotation_count > TK_MOST_ARGS)
+    tk_arena *arena = &tables->reading->batch->arena;
+    if (count > TK_MOST_ARGS || !(event->args = tk_arena_take(arena, count * sizeof(tk_arg))))
         return false;
-    event->args = tk_arena_take(&reading->batch->arena, record->annotation_count * sizeof(tk_arg));
-    tk_pb_cursor fields = tk_pb_open(record->annotations);
-    for (tk_pb_field field; event->args && tk_pb_next(&fields, &field);) {
+    tk_pb_cursor fields = tk_pb_open(annotations);
+    for (tk_pb_field field; event->arg_count < count && tk_pb_next(&fields, &field);) {
         if (field.tag == TK_PB_BYTES(TK_PB_EVENT_ANNOTATIONS) &&
-            !read_annotation(reading, sequence, tk_pb_bytes(field),
-                             &event->args[event->arg_count++]))
+            !read_annotation(tables, tk_pb_bytes(field), &event->args[event->arg_count++]))
             return false;
     }
-    return event->args;
-}
-
-static bool read_sample(tk_pb_reading *reading, const tk_pb_own_record *record,
-                        const tk_event *track, tk_event *event)
-{
-    if (track->arg_count != 1 ||
-        !(event->args = tk_arena_take(&reading->batch->arena, sizeof(tk_arg))))
-        return false;
-    bool is_double = tk_pb_wire_type_of(record->value) == TK_PB_WIRE_FIXED64;
-    event->args[event->arg_count++] =
-        tk_arg_of_word(track->args->key, is_double ? TRACEKIT_TYPE_DOUBLE : TRACEKIT_TYPE_INT,
-                       record->value.value);
-    event->name = track->name;
     return true;
 }
 
-TK_ALWAYS_INLINE void add_microseconds(tk_arg *field, uint64_t microseconds)
+bool tk_pb_read_own_sample(tk_arena *arena, tk_pb_field value, const tk_event *model,
+                           tk_event *event)
 {
-    if (field && field->type == TRACEKIT_TYPE_TIME)
-        field->word += microseconds * 1000;
+    if (model->arg_count != 1 || !(event->args = tk_arena_take(arena, sizeof(tk_arg))))
+        return false;
+    bool is_double = tk_pb_wire_type_of(value) == TK_PB_WIRE_FIXED64;
+    event->args[event->arg_count++] = tk_arg_of_word(
+        model->args->key, is_double ? TRACEKIT_TYPE_DOUBLE : TRACEKIT_TYPE_INT, value.value);
+    event->name = model->name;
+    return true;
 }
 
-bool tk_pb_rebuild_event(tk_pb_reading *reading, tk_pb_sequence *sequence,
-                         const tk_pb_own_record *record, const tk_event *track,
-                         const tk_shape *shape, tk_str values, tk_event *event)
+bool tk_pb_add_own_event(tk_pb_own_tables *tables, const tk_pb_own_record *record,
+                         const tk_shape *shape, tk_str values)
 {
-    event->time = (int64_t)record->time;
-    event->duration = (int64_t)record->duration;
-    event->pid = track->pid;
-    event->tid = track->tid;
-    if (record->name)
-        event->name =
-            tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_EVENT_NAMES, record->name);
-    if (record->category)
-        event->category =
-            tk_pb_interned_text(reading, sequence, TK_PB_INTERNED_CATEGORIES, record->category);
-    if (record->kind == TK_PB_RECORD_COUNTER
-            ? !read_sample(reading, record, track, event)
-            : record->annotation_count && !read_annotations(reading, sequence, record, event))
-        return false;
-    if (shape->item_count == 0 && values.size == 0) {
-        tk_apply_shape_head(shape, event);
-        return true;
-    }
-    if (!tk_shape_apply(shape, tk_note_bytes_of(values.data, values.size), record->id, event,
-                        &reading->batch->arena))
-        return false;
-    if (!reading->options->as_displayed)
-        tk_event_forget_length(event);
-    if (record->thread_time)
-        add_microseconds(TK_FIELD(event, "tts"), record->thread_time);
-    if (record->thread_duration)
-        add_microseconds(TK_FIELD(event, "tdur"), record->thread_duration);
-    return true;
+    tk_pb_reading *reading = tables->reading;
+    tk_event *event =
+        shape && !reading->is_broken ? tk_pb_add_event(reading, TRACEKIT_PHASE_NONE) : NULL;
+    bool is_valid = event && tk_pb_rebuild_event(tables, record, shape, values, event);
+    reading->batch->events.count -= event && !is_valid;
+    return is_valid;
 }

@@ -9,9 +9,6 @@
 #include "formats/shapes/build.h"
 
 enum {
-    /* Two bytes, and far from the small ids of other programs, whose files may be joined to ours.
-     */
-    TK_PB_OWN_SEQUENCE = 0x3a6b,
     TK_PB_LONGEST_LABEL = 1024 * 1024 /* of a name or a category, as it is shown */
 };
 

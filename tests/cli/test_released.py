@@ -1,4 +1,4 @@
-"""FXT that a released version wrote must read back whole for good. Never write these files anew."""
+"""What a released version wrote must read back whole for good. Never write these files anew."""
 
 import gzip
 import zlib
@@ -17,6 +17,13 @@ class Released(CommandTest):
     def test_every_item_of_version_1(self):
         expected = parse_json((RELEASED / "1.json").read_text(encoding="utf-8"), exact=True)
         self.assertEqual(self.read("1.fxt"), expected)
+
+    def test_the_private_field_of_protobuf_in_version_1(self):
+        for name in ("1", "1-sealed"):
+            expected = parse_json(
+                (RELEASED / f"{name}.json").read_text(encoding="utf-8"), exact=True
+            )
+            self.assertEqual(self.read(f"{name}.pftrace"), expected)
 
     def test_notes_and_members_in_parts_of_version_1(self):
         expected = parse_json(gzip.decompress((RELEASED / "1-long.json.gz").read_bytes()))

@@ -342,7 +342,7 @@ TK_ALWAYS_INLINE bool write_events(tk_pb_display *display, const tk_event *event
     for (size_t index = 0; index < count; index++) {
         const tk_event *event = &events[index];
         tk_expect_later_events(event, count - index);
-        if (TK_UNLIKELY(!write_event(display, event, sorted, tk_role_of(event))))
+        if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, write_event, display, event, sorted)))
             return false;
     }
     return !tk_pb_output_failed(&display->output);

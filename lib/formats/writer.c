@@ -6,7 +6,7 @@
 #include "formats/writer_state.h"
 #include "model/notice.h"
 #include "model/samples.h"
-#include "sort/flow_ids.h"
+#include "sort/flow_uses.h"
 #include "sort/sort.h"
 #include "sort/tied_pairs.h"
 
@@ -149,7 +149,7 @@ static bool is_partial(const tk_source *source)
     return source && (source->read.partial || is_partial(source->input));
 }
 
-static tracekit_status take_from_source(tracekit_writer *writer, tk_flow_ids *flows,
+static tracekit_status take_from_source(tracekit_writer *writer, tk_word_map *flows,
                                         tk_batch *batch)
 {
     if (writer->options.keep_order && !writer->comes_sorted && !tk_guess_flow_starts(flows, batch))
@@ -160,8 +160,7 @@ static tracekit_status take_from_source(tracekit_writer *writer, tk_flow_ids *fl
 static tracekit_status drain(tracekit_writer *writer, tk_source *source)
 {
     tk_batch batch = {0};
-    tk_flow_ids flows;
-    tk_flow_ids_init(&flows, &writer->options);
+    tk_word_map flows = TK_WORD_SET;
     tracekit_status status = tk_pull(source, &batch);
     /* The inputs are open by now, and none of their data is written yet. */
     bool may_replace_input = add_inputs(writer, source);
@@ -170,7 +169,7 @@ static tracekit_status drain(tracekit_writer *writer, tk_source *source)
            (!is_live(source) || (status = tracekit_writer_flush(writer)) == TRACEKIT_OK))
         status = tk_pull(source, &batch);
     tk_batch_free(&batch);
-    tk_flow_ids_free(&flows);
+    tk_word_map_free(&flows);
     if (status == TRACEKIT_EOF && may_replace_input && is_partial(source))
         return tk_fail(&writer->error, TRACEKIT_ERROR_DAMAGED,
                        "%s was not replaced: part of the input was lost, and this may be its only "

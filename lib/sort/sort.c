@@ -9,6 +9,7 @@
 #include "model/notice.h"
 #include "model/prefetcher.h"
 #include "sort/flow_ids.h"
+#include "sort/flow_uses.h"
 #include "sort/lengths.h"
 #include "sort/merger.h"
 #include "sort/ties.h"
@@ -43,8 +44,9 @@ typedef struct sort_stage {
     tk_lengths lengths;
     bool has_lengths;
     tk_ties ties;
-    tk_flow_ids flows;
-    bool has_warned_of_flows;
+    tk_flows flows;
+    tk_flow_uses flow_uses;
+    bool applies_flow_uses;
     tk_paged_array yields; /* a bool for each span, by its number */
     bool has_yields;
     uint64_t spans;
@@ -126,7 +128,8 @@ static tracekit_status start_giving(sort_stage *sort)
     sort->given = 0;
     sort->spans = 0;
     tk_lengths_rewind(&sort->lengths);
-    tk_flow_ids_free(&sort->flows);
+    tk_flows_free(&sort->flows);
+    tk_flow_uses_rewind(&sort->flow_uses);
     return tk_merger_start(&sort->merger, &sort->runs, 0, sort->runs.list.count,
                            &sort->source.error);
 }
@@ -156,6 +159,8 @@ static tracekit_status produce(void *context, tk_batch *batch, tk_error *error)
     if ((orders_ties && !tk_order_ties(&sort->ties, batch)) ||
         (sort->order.has_shared_ids && !tk_separate_flow_ids(&sort->flows, batch)))
         return tk_fail_memory(error);
+    if (sort->applies_flow_uses)
+        TK_TRY(tk_flow_uses_apply(&sort->flow_uses, batch, error));
     return sort->has_yields ? apply_yields(sort, batch, error) : TRACEKIT_OK;
 }
 
@@ -208,15 +213,15 @@ static void warn_of_pairing(const sort_stage *sort)
                   sort->lengths.disputed == 1 ? "" : "s");
 }
 
-static void warn_of_flows(sort_stage *sort)
+static tracekit_status decide_flow_uses(sort_stage *sort, tk_batch *batch)
 {
-    const tk_source *source = &sort->source;
-    if (sort->flows.forgotten && !sort->has_warned_of_flows)
-        tk_notify(&source->options, TRACEKIT_NOTICE_WARNING, "too-many-open-flows", source->name,
-                  "%llu flows that never ended were forgotten after %zu newer ones, so an arrow "
-                  "is missing wherever one went on later; raise --memory",
-                  (unsigned long long)sort->flows.forgotten, sort->flows.most_uses);
-    sort->has_warned_of_flows = true;
+    tk_error *error = &sort->source.error;
+    TK_TRY(start_giving(sort));
+    for (; produce(sort, batch, error) == TRACEKIT_OK; tk_batch_clear(batch))
+        tk_flow_uses_note(&sort->flow_uses, batch);
+    TK_TRY(error->status);
+    sort->applies_flow_uses = true;
+    return tk_flow_uses_decide(&sort->flow_uses, error);
 }
 
 /* The passes that find what no single event tells. */
@@ -240,6 +245,8 @@ static tracekit_status look_ahead(sort_stage *sort, tk_batch *batch)
         TK_TRY(source->error.status);
         warn_of_pairing(sort);
     }
+    if (order->has_flow_uses && !(sort->extras & TK_SORT_SKIP_FLOWS))
+        TK_TRY(decide_flow_uses(sort, batch));
     if (sort->extras & TK_SORT_LANES)
         TK_TRY(find_yields(sort, batch));
     tk_file_order_free(order);
@@ -279,10 +286,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return tk_pull_input(source, batch);
     if (!sort->is_filled)
         TK_TRY(fill(sort, batch));
-    tracekit_status status = tk_prefetcher_next(&sort->prefetcher, batch, &source->error);
-    if (status == TRACEKIT_EOF)
-        warn_of_flows(sort);
-    TK_TRY(status);
+    TK_TRY(tk_prefetcher_next(&sort->prefetcher, batch, &source->error));
     sort->given += batch->events.count;
     return tk_report_progress(&source->options, TRACEKIT_WORK_SORTING, sort->given, sort->added,
                               &source->error);
@@ -303,7 +307,8 @@ static void release(tk_source *source)
     tk_ties_free(&sort->ties);
     tk_lengths_free(&sort->lengths);
     tk_file_order_free(&sort->order);
-    tk_flow_ids_free(&sort->flows);
+    tk_flows_free(&sort->flows);
+    tk_flow_uses_free(&sort->flow_uses);
     tk_paged_array_free(&sort->yields);
     tk_merger_free(&sort->merger);
     tk_runs_free(&sort->runs);
@@ -325,7 +330,8 @@ static tk_source *prepare(sort_stage *sort, unsigned extras)
         extras | (sort->source.options.plain && !(extras & TK_SORT_BY_KEY) ? TK_SORT_LANES : 0);
     tk_file_order_init(&sort->order, TK_MAX(sort->source.options.memory, TK_LEAST_TABLE_MEMORY));
     sort->ties = TK_TIES_INIT;
-    tk_flow_ids_init(&sort->flows, &sort->source.options);
+    tk_flow_ids_init(&sort->flows);
+    tk_flow_uses_init(&sort->flow_uses, &sort->source.options);
     tk_paged_array_init(&sort->yields, &sort->source.options, &sort->yields_error);
     sort->prefetcher = (tk_prefetcher){
         .produce = produce, .context = sort, .threaded = sort->source.options.jobs > 1};

@@ -22,6 +22,8 @@ enum {
     TK_SORT_FOLLOW_FILE = 1 << 4,
     /* Leaves it to the caller to report TK_DISPUTED. */
     TK_SORT_QUIET = 1 << 5,
+    /* Saves the pass of flow_uses.h, for a caller that looks at no flow. */
+    TK_SORT_SKIP_FLOWS = 1 << 6,
 };
 
 /*

@@ -151,7 +151,8 @@ TK_ALWAYS_INLINE bool note_event(tk_file_order *order, tk_event *event, tk_role 
     if (role < TK_ROLE_COMPLETE || role > TK_ROLE_END) {
         if (role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END)
             note_async(order, event, role == TK_ROLE_ASYNC_BEGIN);
-        order->has_shared_ids |= (event->flags & (TK_MAY_SHARE_ID | TK_MAY_START_FLOW)) != 0;
+        order->has_shared_ids |= (event->flags & TK_MAY_SHARE_ID) != 0;
+        order->has_flow_uses |= (event->flags & TK_IS_FLOW_USE) != 0;
         return role != TK_ROLE_FLOW || note_flow(order, event);
     }
     tk_thread *thread = tk_timeline_thread(&order->timeline, event, 0);

@@ -195,7 +195,7 @@ bool tk_timeline_add_flow(tk_timeline *timeline, const tk_event *event, tk_step 
     if (!point->phase)
         return true;
     step->flow = point;
-    timeline->needs_sort |= (event->flags & TK_MAY_START_FLOW) != 0;
+    timeline->needs_sort |= (event->flags & TK_IS_FLOW_USE) != 0;
     if (!tk_flows_add(&timeline->flows, point, tk_process_id(event)))
         return false;
     if (!point->waits)

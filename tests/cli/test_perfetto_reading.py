@@ -400,7 +400,7 @@ class Flows(ReadingTest):
         flows = pick(self.read(START, *uses, self.use(5)), "ph", "ts", "id", ph="stf")
         again = flows[-1][2]
         self.assertEqual(
-            flows, [("s", 1, 5), ("t", 2, 5), ("f", 3, 5), ("s", 4, again), ("t", 5, again)]
+            flows, [("s", 1, 5), ("t", 2, 5), ("f", 3, 5), ("s", 4, again), ("f", 5, again)]
         )
         self.assertNotEqual(again, 5)
         self.assertEqual(self.counts(START + b"".join(uses[:2])), {})
@@ -418,26 +418,37 @@ class Flows(ReadingTest):
             event(END, 9000, track=2) + event(BEGIN, 1000, "other", track=2),
         )
         own = [e["ph"] for e in events if e["tid"] == 8]
-        self.assertEqual((events[0]["name"], own), ("other", list("BsBEtE")))
+        self.assertEqual((events[0]["name"], own), ("other", list("BsBEfE")))
 
-    def test_bind_ids_are_flow_ids_too(self):
-        def bound(time, direction):
-            return event(INSTANT, 1000 * time, legacy=legacy(bind_id=5, flow_direction=direction))
+    def bound(self, time, direction):
+        return event(INSTANT, 1000 * time, legacy=legacy(bind_id=5, flow_direction=direction))
 
-        events = self.read(START, bound(1, 2), bound(2, 3), bound(3, 1), bound(4, 2), bound(5, 1))
+    def test_bind_ids_are_flow_ids_that_never_close(self):
+        uses = [self.bound(time, direction) for time, direction in enumerate([2, 3, 1, 2, 1], 1)]
+        events = self.read(START, *uses)
         self.assertEqual(
             pick(events, "ph", "ts", "id", ph="stf"),
             [("s", 1, 5), ("t", 2, 5), ("f", 3, 5), ("f", 5, 5)],
         )
 
-    def test_forgetting_open_flows_is_said(self):
-        ids = b"".join(id.to_bytes(8, "little") for id in range(140_000))
-        path = self.write("in", START + event(INSTANT, 1, flow_ids=ids))
-        for memory, is_said in (("1M", True), ("64M", False)):
-            result = self.tracekit(
-                "convert", path, "-o", "/dev/null", "-f", "json", "--memory", memory
-            )
-            self.assertEqual("[too-many-open-flows]" in result.stderr, is_said)
+    def test_a_use_that_joins_no_other_is_left_out(self):
+        events = self.read(START, self.use(1, ends=True), self.use(2))
+        self.assertEqual(pick(events, "ph"), [("i",), ("i",)])
+
+    def test_a_step_without_a_start_gives_way_to_one(self):
+        uses = [self.bound(time, direction) for time, direction in enumerate([3, 3, 2, 1])]
+        flows = pick(self.read(START, *uses), "ph", "id", ph="stf")
+        again = flows[-1][1]
+        self.assertEqual(flows, [("s", 5), ("f", 5), ("s", again), ("f", again)])
+        self.assertNotEqual(again, 5)
+
+    def test_more_flows_than_fit_in_memory(self):
+        ids = b"".join(number.to_bytes(8, "little") for number in range(140_000))
+        path = self.write("in", START + b"".join(event(INSTANT, t, flow_ids=ids) for t in (2, 1)))
+        lines = self.tracekit("convert", path, "-f", "jsonl", "--memory=1M").stdout
+        counts = [lines.count(b'{"ph":"%c"' % phase) for phase in b"stf"]
+        self.assertEqual(counts, [140_000, 0, 140_000])
+        self.assertLess(lines.rindex(b'{"ph":"s"'), lines.index(b'{"ph":"f"'))
 
 
 class LegacyEvents(ReadingTest):

@@ -5,6 +5,7 @@
 
 #include "ops/filter/queries.h"
 #include "report/omissions.h"
+#include "sort/sort.h"
 
 TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, const tk_step *step)
 {
@@ -190,7 +191,7 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
             tk_stats_forget(stats);
             tracekit_source_rewind(*source);
         }
-        *source = tracekit_sort(*source);
+        *source = tk_sort_with(*source, TK_SORT_SKIP_FLOWS);
         if (!*source)
             return tk_fail_memory(&stats->error);
         gather(stats, *source, file, projection);

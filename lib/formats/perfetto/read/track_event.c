@@ -302,7 +302,7 @@ TK_ALWAYS_INLINE void set_labels(tk_event *added, const tk_pb_event *event)
                                (event->category.size ? TK_HAS_CATEGORY : 0));
 }
 
-/* Which use of an id is its first shows only in time order: see sort/flow_ids.h. */
+/* Which use of an id is its first shows only in time order: see sort/flow_uses.h. */
 static void give_flow(tk_pb_reading *reading, const tk_pb_event *event, char of_slice,
                       thread_ids thread, char phase, uint64_t id)
 {
@@ -311,7 +311,7 @@ static void give_flow(tk_pb_reading *reading, const tk_pb_event *event, char of_
     if (!flow || !(flow->fields = tk_arena_take(arena, 2 * sizeof *flow->fields)))
         return;
     flow->name = flow->category = TK_STR("flow");
-    flow->flags |= TK_HAS_NAME | TK_HAS_CATEGORY | TK_MAY_START_FLOW |
+    flow->flags |= TK_HAS_NAME | TK_HAS_CATEGORY | TK_IS_FLOW_USE |
                    (of_slice == TRACEKIT_PHASE_BEGIN ? TK_FOLLOWS_ITS_BEGIN : 0) |
                    (of_slice == TRACEKIT_PHASE_END ? TK_PRECEDES_ITS_END : 0);
     flow->fields[0] = tk_id_field(id, arena);

@@ -63,13 +63,14 @@ def flows_of(events):
 
 @needs_shared
 class InPerfetto(AnswerTest):
-    def converted(self, trace):
-        return self.output(trace, "convert", name="converted.fxt")
+    def converted(self, trace, suffix="fxt"):
+        return self.output(trace, "convert", name=f"converted.{suffix}")
 
     def test_arrows_after_convert_and_repair(self):
         query = ARROWS.format(f"a.name || ' ' || {SOURCE_PID} || ' -> ' || b.name")
         for name, arrows in DRAWN.items():
-            for path in (self.converted(ANSWERS / name), *self.repairs(ANSWERS / name)):
+            converted = [self.converted(ANSWERS / name, to) for to in ("fxt", "pftrace")]
+            for path in (*converted, *self.repairs(ANSWERS / name)):
                 with self.subTest(name, written=path.name):
                     self.assertEqual([arrow for (arrow,) in self.perfetto(query, path)], arrows)
 
@@ -84,6 +85,17 @@ class InPerfetto(AnswerTest):
     def test_every_arrow_hits_its_kernel_where_kernels_overlap(self):
         trace = self.write("kernels.json", overlapping_kernels(929))
         self.assert_arrows_join_equal_correlations(trace, 929)
+
+    def test_every_arrow_hits_its_kernel_in_protobuf(self):
+        """Read as nanoseconds, each span is split into a begin and an end."""
+        trace = self.write("kernels.json", overlapping_kernels(929))
+        written = self.output(trace, "convert", "--time-unit=ns", name="kernels.pftrace")
+        ids = ", ".join(f"extract_arg({side}.arg_set_id, 'debug.correlation')" for side in "ab")
+        arrows = self.perfetto(ARROWS.format(ids), written)
+        self.assertEqual(arrows, [(str(number), str(number)) for number in range(1, 930)])
+        spans = [(e["ts"], e["dur"]) for e in self.events(trace) if e["ph"] == "X"]
+        drawn = self.perfetto("select ts, dur from slice", written)
+        self.assertEqual(sorted((int(ts), int(dur)) for ts, dur in drawn), sorted(spans))
 
     def test_every_arrow_hits_its_kernel_in_a_trace_of_kineto(self):
         trace = SHARED / "corpus/json/kineto-nccl.json.gz"

@@ -131,7 +131,7 @@ UNIT_TEST(flows_stand_inside_their_slices)
 UNIT_TEST(flows_keep_their_slices_through_ties_and_lanes)
 {
     check(shown_of(TK_STR(
-              "{\"ph\":\"B\",\"ts\":1}\n{\"ph\":\"s\",\"ts\":2,\"id\":1}\n{\"ph\":\"E\",\"ts\":2}\n"
+              "{\"ph\":\"B\",\"ts\":1}\n{\"ph\":\"E\",\"ts\":2}\n{\"ph\":\"s\",\"ts\":2,\"id\":1}\n"
               "{\"ph\":\"f\",\"ts\":3,\"id\":1}\n{\"ph\":\"X\",\"ts\":3,\"dur\":5}\n"
               "{\"ph\":\"X\",\"ts\":4,\"dur\":5}\n{\"ph\":\"s\",\"ts\":7,\"id\":2}\n")),
           "1.000us 0:0 B\n2.000us 0:0 E\n1.999us 0:0 s .id=1\n3.000us 0:0 X (5us)\n"

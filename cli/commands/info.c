@@ -9,11 +9,14 @@ enum {
 
 static const char formats[] = "text|json";
 
+static bool brief;
+
 static int report(int count, char **operands)
 {
     (void)count;
     const tracekit_layout *layout = cli_layout(USUAL_ROWS);
-    tracekit_info *info = tracekit_info_read(cli_read(operands[0]));
+    tracekit_info *info =
+        (brief ? tracekit_info_read_brief : tracekit_info_read)(cli_read(operands[0]));
     tracekit_status written = tracekit_info_write(info, layout, cli_write_report, NULL);
     int status = cli_finish_report(written, tracekit_info_message(info));
     tracekit_info_free(info);
@@ -27,6 +30,11 @@ static int run(int count, char **operands)
 
 static const cli_option options[] = {
     CLI_REPORT_FORMAT(formats),
+    {.name = "brief",
+     .help = "show only the size, the times and the density, which the index of sorted FXT tells "
+             "at once",
+     .take = cli_take_flag,
+     .target = &brief},
     {0},
 };
 

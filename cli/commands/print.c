@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "frame/cli.h"
+#include "selection/selection.h"
 
 enum {
     FOLLOW_INTERVAL_MS = 100,
@@ -40,11 +41,14 @@ static int print_event(const tracekit_event *event, line *buffer)
     return status;
 }
 
-static int print_all(tracekit_source *source)
+static int print_all(tracekit_source *source, bool sorts)
 {
+    int status = cli_select(&source, false, true);
+    if (status != CLI_DONE)
+        return status;
+    source = sorts ? tracekit_sort(source) : source;
     line buffer = {0};
     const tracekit_event *event;
-    int status = CLI_DONE;
     bool shares_terminal = isatty(STDOUT_FILENO);
     while (status == CLI_DONE && tracekit_source_next(source, &event) == TRACEKIT_OK) {
         if (shares_terminal)
@@ -83,8 +87,9 @@ static int print_live(const char *operand)
                          strerror(errno));
     /* With no thread reading ahead, every event so far is printed by the time of a read. */
     tracekit_options_set_jobs(cli_options(), 1);
-    int status =
-        print_all(tracekit_read_with(read_live, &fd, cli_input_name(operand), cli_options()));
+    tracekit_options_set_keep_order(cli_options(), true);
+    int status = print_all(
+        tracekit_read_with(read_live, &fd, cli_input_name(operand), cli_options()), false);
     close(fd);
     return status;
 }
@@ -96,7 +101,7 @@ static int run(int count, char **operands)
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
     if (follow || (cli_settings.keep_order && !cli_input_is_file(operands[0])))
         return print_live(operands[0]);
-    return print_all(cli_read_in_order(operands[0]));
+    return print_all(cli_read(operands[0]), !cli_settings.keep_order);
 }
 
 static const cli_option options[] = {
@@ -121,7 +126,8 @@ const cli_command cli_print_command = {
                 "tracekit print trace.json.gz | grep cudaMalloc\n"
                 "# Watch a trace that is being appended to:\n"
                 "tracekit print --follow live.json\n",
-    .groups = {&group, &cli_keep_order_group, &cli_reading_group, &cli_sorting_group},
+    .groups = {&group, &cli_selection_group, &cli_keep_order_group, &cli_reading_group,
+               &cli_sorting_group},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -8,6 +8,7 @@
 
 #include "frame/cli.h"
 #include "selection/files.h"
+#include "selection/selection.h"
 #include "split/names.h"
 
 static int64_t every = -1;
@@ -127,6 +128,8 @@ static int run(int count, char **operands)
     tracekit_source *input = cli_read(operands[0]);
     if (!cli_settings.format)
         cli_settings.format = tracekit_format_for_writing(tracekit_source_format(input));
+    if ((status = cli_select(&input, false, true)) != CLI_DONE)
+        return status;
     tracekit_splitter *splitter = split(input);
     tracekit_splitter_set_clip(splitter, clip);
     status = write_pieces(&names, splitter, operands[0]);
@@ -186,7 +189,8 @@ const cli_command cli_split_command = {
                 "tracekit split huge.json.gz --max-size 200M -o part.json.gz\n"
                 "tracekit split soak.fxt --every 1min -o minute\n"
                 "tracekit split job.json --by process -o rank\n",
-    .groups = {&group, &prefix_group, &cli_output_group, &cli_reading_group, &cli_sorting_group},
+    .groups = {&group, &prefix_group, &cli_output_group, &cli_selection_group, &cli_reading_group,
+               &cli_sorting_group},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

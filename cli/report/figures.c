@@ -58,17 +58,8 @@ tracekit_stats *cli_new_stats(bool across_runs)
 
 int cli_read_selected(const char *operand, bool must_match, tracekit_source **source)
 {
-    tracekit_selection *selection = NULL;
-    int status = cli_has_selection() ? cli_make_selection(&selection) : CLI_DONE;
-    *source = status == CLI_DONE ? cli_read(operand) : NULL;
-    if (selection) {
-        tracekit_selection_set_clip(selection, true);
-        if (!must_match)
-            tracekit_selection_set_must_match(selection, false);
-        *source = tracekit_filter(*source, selection);
-        tracekit_selection_free(selection);
-    }
-    return status;
+    *source = cli_read(operand);
+    return cli_select(source, true, must_match);
 }
 
 int cli_add_to_stats(tracekit_stats *stats, const char *operand, bool must_match)

@@ -351,3 +351,18 @@ int cli_make_selection(tracekit_selection **selection)
         tracekit_selection_free(made);
     return status;
 }
+
+int cli_select(tracekit_source **source, bool clips, bool must_match)
+{
+    if (!cli_has_selection())
+        return CLI_DONE;
+    tracekit_selection *selection = NULL;
+    int status = cli_make_selection(&selection);
+    if (clips)
+        tracekit_selection_set_clip(selection, true);
+    if (!must_match)
+        tracekit_selection_set_must_match(selection, false);
+    *source = tracekit_filter(*source, selection);
+    tracekit_selection_free(selection);
+    return status;
+}

@@ -1,4 +1,4 @@
-/* The options that select events, which filter, stats and diff share. */
+/* The options that select events, which several commands share. */
 #ifndef CLI_SELECTION_SELECTION_H
 #define CLI_SELECTION_SELECTION_H
 
@@ -14,5 +14,8 @@ bool cli_has_selection(void);
 
 /* Sets `*selection`, which the caller frees, or NULL after an error. Returns an exit status. */
 int cli_make_selection(tracekit_selection **selection);
+
+/* Puts a filter after the source if there is a selection, or frees it after an error. */
+int cli_select(tracekit_source **source, bool clips, bool must_match);
 
 #endif

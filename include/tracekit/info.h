@@ -22,10 +22,16 @@
 typedef struct tracekit_info tracekit_info;
 
 /*
- * Reads the source once, with no sort, and frees it. Sizes are those in the input, so give it a
+ * Reads the source and frees it. Sizes are those in the input, so give it a
  * reader and not an operation. Gives NULL only for lack of memory.
  */
 TRACEKIT_API tracekit_info *tracekit_info_read(tracekit_source *source);
+
+/*
+ * Likewise for a report of only the size, the number of events and their spread over time. A large
+ * file that has an index is not read for that.
+ */
+TRACEKIT_API tracekit_info *tracekit_info_read_brief(tracekit_source *source);
 
 /* Top-level members are not events. */
 TRACEKIT_API uint64_t tracekit_info_event_count(const tracekit_info *info);

@@ -13,7 +13,9 @@ typedef struct reader {
     tk_decoder *decoder;
     tracekit_format format;
     tk_prefetcher prefetcher;
-    bool has_checked_seal;
+    tk_index *index;
+    bool has_sought_index;
+    bool is_indexed; /* the decoder is the index's */
     bool has_begun;
     bool is_done;
     uint64_t faults_met;       /* in this pass */
@@ -54,6 +56,38 @@ static void close_decoder(reader *read)
     if (read->decoder)
         read->decoder->free(read->decoder);
     read->decoder = NULL;
+    read->is_indexed = false;
+}
+
+/* Viewers join flows across sections, so what they see cannot be decoded by section. */
+static tk_index *find_index(reader *read)
+{
+    tk_source *source = &read->source;
+    if (source->options.as_displayed)
+        return NULL;
+    const tk_format *format = tk_format_row(tracekit_source_format(source));
+    if (!read->has_sought_index && format->read_index)
+        format->read_index(read->input, source->name, &source->options, &read->index,
+                           &source->error);
+    read->has_sought_index = true;
+    return read->index;
+}
+
+static tracekit_status begin(reader *read)
+{
+    if (!find_index(read))
+        return read->source.error.status;
+    close_decoder(read);
+    read->is_indexed = true;
+    read->prefetcher.threaded = false;
+    return read->index->open_decoder(read->index, &read->decoder, &read->source.error);
+}
+
+static void get_progress(const reader *read, uint64_t *done, uint64_t *total)
+{
+    tk_input_progress(read->input, done, total);
+    if (read->is_indexed)
+        *done = tk_input_stored_offset(read->input, read->decoder->end.offset);
 }
 
 /* A second pass finds the same faults again, and does not repeat them. */
@@ -72,6 +106,7 @@ static bool report_seen(tk_source *source, const tk_diagnostic *seen)
     tk_place place = seen->place;
     source->read.cut |= fault == TK_FAULT(TRUNCATED);
     source->read.damaged |= fault->level == TRACEKIT_NOTICE_LOST;
+    source->read.broke_order |= source->read.damaged && source->sorted;
     /* A reader warns of what it cannot read, such as a newer version's records. */
     source->read.partial |= source->read.damaged || fault->level == TRACEKIT_NOTICE_WARNING ||
                             fault == TK_FAULT(TRAILING_BYTES);
@@ -121,6 +156,10 @@ static void report_ending(reader *read)
     uint64_t total;
     tk_input_progress(read->input, &source->read.stored_size, &total);
     source->read.size = end.offset;
+    if (read->is_indexed) {
+        source->read.stored_size = total;
+        return;
+    }
     tk_ending ending = tk_input_ending(read->input);
     if (ending == TK_ENDED_CUT && !source->read.cut)
         report(source, TK_FAULT(TRUNCATED), end, 1);
@@ -137,8 +176,10 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         return TRACEKIT_EOF;
     if (!read->decoder)
         TK_TRY(open_decoder(read));
-    if (!read->has_begun)
+    if (!read->has_begun) {
+        TK_TRY(begin(read));
         report_lost_start(read);
+    }
     read->has_begun = true;
 
     tk_error error;
@@ -150,14 +191,14 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
         status == TRACEKIT_ERROR_NOT_A_TRACE && read->decoder->met_other_format;
     report_diagnostics(source, batch);
     tk_fail_like(&source->error, &error);
+    uint64_t done;
+    uint64_t total;
+    get_progress(read, &done, &total);
     if (status == TRACEKIT_EOF && !source->error.status) {
         report_ending(read);
         close_decoder(read);
         read->is_done = true;
     }
-    uint64_t done;
-    uint64_t total;
-    tk_input_progress(read->input, &done, &total);
     if (!source->error.status)
         TK_TRY(tk_report_progress(&source->options, TRACEKIT_WORK_READING, done, total,
                                   &source->error));
@@ -186,8 +227,9 @@ static void release(tk_source *source)
 {
     reader *read = (reader *)source;
     close_decoder(read);
-    if (read->input)
-        tk_input_close(read->input);
+    if (read->index)
+        read->index->free(read->index);
+    tk_input_close(read->input);
 }
 
 static tracekit_format find_format(tk_source *source)
@@ -201,12 +243,10 @@ static tracekit_format find_format(tk_source *source)
 static void trust_seal(tk_source *source)
 {
     reader *read = (reader *)source;
-    if (read->has_begun || read->has_checked_seal || source->options.as_displayed)
-        return;
-    read->has_checked_seal = true;
-    const tk_format *format = tk_format_row(tracekit_source_format(source));
-    if (format->is_sealed)
-        format->is_sealed(read->input, &source->options, &source->sorted, &source->error);
+    if (!read->has_begun && find_index(read)) {
+        source->sorted = true;
+        source->index = read->index;
+    }
 }
 
 static const tk_source_class reader_class = {pull, rewind_reader, release, find_format, trust_seal};

@@ -3,8 +3,8 @@
 #define TK_FORMATS_TABLE_H
 
 #include "io/input.h"
-#include "model/decoder.h"
 #include "model/encoder.h"
+#include "model/index.h"
 #include "model/viewer.h"
 
 /* How well an input's first bytes fit a format. The highest bid wins, and of equal ones the first.
@@ -42,9 +42,9 @@ typedef struct tk_format {
     /* The input, name and options are borrowed. */
     tracekit_status (*open_decoder)(tk_input *input, const char *name, const tk_options *options,
                                     tk_decoder **decoder, tk_error *error);
-    /* Whether the unread input proves that it is sorted. May be NULL. */
-    tracekit_status (*is_sealed)(tk_input *input, const tk_options *options, bool *is_sealed,
-                                 tk_error *error);
+    /* Sets `*index` if the input has one, which says that it is sorted. May be NULL. */
+    tracekit_status (*read_index)(tk_input *input, const char *name, const tk_options *options,
+                                  tk_index **index, tk_error *error);
 
     /*
      * `sorted` promises events in the order of a sort, so that they can be laid out for display.

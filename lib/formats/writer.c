@@ -19,6 +19,19 @@ static tracekit_status write_bytes(tracekit_writer *writer)
     return tk_output_write(writer->output, &writer->bytes, &writer->error);
 }
 
+static tracekit_status start_encoder(tracekit_writer *writer)
+{
+    if (writer->encoder)
+        return TRACEKIT_OK;
+    bool sorted = writer->comes_sorted || !writer->options.keep_order;
+    tracekit_format format = writer->options.format;
+    writer->encoder = tk_format_row(format)->new_encoder(format, sorted, &writer->options);
+    if (!writer->encoder)
+        return tk_fail_memory(&writer->error);
+    writer->encoder->output = writer->output;
+    return TRACEKIT_OK;
+}
+
 static void look_for_hidden_samples(tracekit_writer *writer, const tk_batch *batch)
 {
     const tk_viewer *viewer = tk_format_row(writer->options.format)->viewer;
@@ -48,13 +61,7 @@ static void warn_of_hidden_samples(const tracekit_writer *writer)
 
 static tracekit_status encode(tracekit_writer *writer, const tk_batch *batch)
 {
-    if (!writer->encoder) {
-        bool sorted = writer->comes_sorted || !writer->options.keep_order;
-        tracekit_format format = writer->options.format;
-        writer->encoder = tk_format_row(format)->new_encoder(format, sorted, &writer->options);
-        if (!writer->encoder)
-            return tk_fail_memory(&writer->error);
-    }
+    TK_TRY(start_encoder(writer));
     look_for_hidden_samples(writer, batch);
     TK_TRY(writer->encoder->encode(writer->encoder, batch->events.items, batch->events.count,
                                    &writer->bytes, &writer->error));
@@ -73,6 +80,17 @@ static tracekit_status take(tracekit_writer *writer, const tk_batch *batch)
         return tk_fail_memory(&writer->error);
     tk_sort_add(writer->sort, batch);
     return tk_fail_like(&writer->error, &writer->sort->error);
+}
+
+/* The encoder may go on using the events, and so their source, until it is next asked to encode. */
+static tracekit_status take_over(tracekit_writer *writer, tk_batch *batch)
+{
+    if (tk_writer_sorts(writer) || start_encoder(writer) != TRACEKIT_OK || !writer->encoder->take)
+        return writer->error.status ? writer->error.status : take(writer, batch);
+    writer->has_events = true;
+    look_for_hidden_samples(writer, batch);
+    TK_TRY(writer->encoder->take(writer->encoder, batch, &writer->bytes, &writer->error));
+    return writer->bytes.size >= BYTES_PER_WRITE ? write_bytes(writer) : TRACEKIT_OK;
 }
 
 static tracekit_status check_open(tracekit_writer *writer)
@@ -154,7 +172,7 @@ static tracekit_status take_from_source(tracekit_writer *writer, tk_word_map *fl
 {
     if (writer->options.keep_order && !writer->comes_sorted && !tk_guess_flow_starts(flows, batch))
         return tk_fail_memory(&writer->error);
-    return take(writer, batch);
+    return take_over(writer, batch);
 }
 
 static tracekit_status drain(tracekit_writer *writer, tk_source *source)
@@ -168,8 +186,13 @@ static tracekit_status drain(tracekit_writer *writer, tk_source *source)
            (status = take_from_source(writer, &flows, &batch)) == TRACEKIT_OK &&
            (!is_live(source) || (status = tracekit_writer_flush(writer)) == TRACEKIT_OK))
         status = tk_pull(source, &batch);
+    if (writer->encoder && writer->encoder->take)
+        writer->encoder->encode(writer->encoder, NULL, 0, &writer->bytes, &writer->error);
     tk_batch_free(&batch);
     tk_word_map_free(&flows);
+    TK_TRY(writer->error.status);
+    if (writer->encoder)
+        writer->encoder->doubts_order |= tk_broke_order(source);
     if (status == TRACEKIT_EOF && may_replace_input && is_partial(source))
         return tk_fail(&writer->error, TRACEKIT_ERROR_DAMAGED,
                        "%s was not replaced: part of the input was lost, and this may be its only "

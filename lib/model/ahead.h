@@ -43,19 +43,23 @@ TK_ALWAYS_INLINE void tk_expect_more_lists(const void *latest)
         tk_expect_write(latest, TK_LIST_BYTES_AHEAD + line * TK_CACHE_LINE);
 }
 
-/* For the first loop that reads a batch, at each event. `left` counts that one too. */
-TK_ALWAYS_INLINE void tk_expect_later_events(const tk_event *event, size_t left)
+/* Asks for one event, and for the lists of a nearer one. Either may be NULL. */
+TK_ALWAYS_INLINE void tk_expect_event(const tk_event *far, const tk_event *near)
 {
-    for (size_t line = 0; line < sizeof *event; line += TK_CACHE_LINE)
-        tk_expect_read(event, 2 * sizeof *event * TK_EVENTS_AHEAD + line);
-    if (left <= TK_EVENTS_AHEAD)
-        return;
-    const tk_event *later = event + TK_EVENTS_AHEAD;
-    if (later->field_count | later->arg_count) {
-        const tk_arg *list = later->arg_count ? later->args : later->fields;
+    for (size_t line = 0; line < sizeof *far; line += TK_CACHE_LINE)
+        tk_expect_read(far, line);
+    if (near && (near->field_count | near->arg_count)) {
+        const tk_arg *list = near->arg_count ? near->args : near->fields;
         for (size_t line = 0; line < TK_LIST_LINES; line++)
             tk_expect_read(list, line * TK_CACHE_LINE);
     }
+}
+
+/* For the first loop that reads a batch, at each event. `left` counts that one too. */
+TK_ALWAYS_INLINE void tk_expect_later_events(const tk_event *event, size_t left)
+{
+    tk_expect_event((const tk_event *)((uintptr_t)event + 2 * sizeof *event * TK_EVENTS_AHEAD),
+                    left > TK_EVENTS_AHEAD ? event + TK_EVENTS_AHEAD : NULL);
 }
 
 #endif

@@ -6,7 +6,8 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "model/event.h"
+#include "io/output.h"
+#include "model/batch.h"
 #include "model/options.h"
 
 /* The bytes do not depend on how the events are split over calls. */
@@ -19,6 +20,16 @@ struct tk_encoder {
                               tk_buffer *out, tk_error *error);
     tracekit_status (*finish)(tk_encoder *encoder, tk_buffer *out, tk_error *error);
     void (*free)(tk_encoder *encoder);
+    /*
+     * Like `encode`, but it may take the batch's events over, and encode them on other threads
+     * until the next call of `encode`. May be NULL.
+     */
+    tracekit_status (*take)(tk_encoder *encoder, tk_batch *batch, tk_buffer *out, tk_error *error);
+
+    /* The writer sets these. */
+    tk_output
+        *output; /* where `out` goes, for an encoder that writes ahead; NULL to measure sizes */
+    bool doubts_order; /* events were lost from an input that was taken to be sorted */
 };
 
 static inline tracekit_status tk_fail_in_member(tk_error *error)

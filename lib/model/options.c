@@ -8,8 +8,11 @@ enum {
     MOST_JOBS = 16
 };
 
-static const tk_options defaults = {
-    .jobs = 1, .memory = TK_MIB(64), .table_memory = TK_MIB(512), .max_event_size = TK_MIB(64)};
+static const tk_options defaults = {.jobs = 1,
+                                    .memory = TK_MIB(64),
+                                    .table_memory = TK_MIB(512),
+                                    .max_event_size = TK_MIB(64),
+                                    .section_events = 32768};
 
 const tk_options *tk_options_or_default(const tk_options *options)
 {

@@ -26,6 +26,7 @@ typedef struct tracekit_options {
     size_t memory;       /* for events that wait in a sort */
     size_t table_memory; /* for what is remembered of threads, spans, flows and groups */
     size_t max_event_size;
+    size_t section_events; /* in sorted FXT; only tests change it */
     tracekit_time_unit time_unit;
     tracekit_builds builds;
     tracekit_format format;

@@ -7,8 +7,7 @@
 #include <tracekit/source.h>
 
 #include "base/error.h"
-#include "model/batch.h"
-#include "model/options.h"
+#include "model/index.h"
 
 typedef struct tracekit_source tk_source;
 
@@ -34,6 +33,7 @@ typedef struct tk_read_facts {
     bool cut;
     bool damaged; /* an event was skipped */
     bool partial; /* for that or another reason, the events do not hold all that the input does */
+    bool broke_order;     /* it was damaged while it stood in for a sort */
     bool is_other_format; /* it is not a trace, yet looks intact: some other JSON, say */
 } tk_read_facts;
 
@@ -49,6 +49,7 @@ struct tracekit_source {
     tk_options options;
     tk_error error;
     tk_read_facts read;
+    tk_index *index;             /* of a reader, once tk_trust_seal has found one */
     TK_ARRAY(struct stat) files; /* that it has opened or inherited */
     tk_batch cursor;             /* what tracekit_source_next steps through */
     size_t cursor_at;
@@ -85,7 +86,7 @@ static inline bool tk_is_unread_file(tk_source *source)
 
 /*
  * Makes an unread reader of a sealed file `sorted`, so that it stands in for a sort; false for
- * any other source. It opens the file and checks it whole, and an error in that is the source's.
+ * any other source. It opens the file and reads its index, and an error in that is the source's.
  */
 static inline bool tk_trust_seal(tk_source *source)
 {
@@ -93,6 +94,11 @@ static inline bool tk_trust_seal(tk_source *source)
         return false;
     source->class->trust_seal(source);
     return source->sorted;
+}
+
+static inline bool tk_broke_order(const tk_source *source)
+{
+    return source && (source->read.broke_order || tk_broke_order(source->input));
 }
 
 /* The same calls on a stage's input, whose error becomes the stage's. */

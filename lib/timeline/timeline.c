@@ -75,14 +75,14 @@ void tk_timeline_finish(tk_timeline *timeline)
     }
 }
 
-tracekit_status tk_timeline_check_lengths(const tk_timeline *timeline, tk_error *error,
-                                          const char *file)
+tracekit_status tk_timeline_check_lengths(const tk_timeline *timeline, const tk_source *source,
+                                          tk_error *error)
 {
-    if (!timeline->needs_sort)
+    if (!timeline->needs_sort || tk_broke_order(source))
         return error->status;
     return tk_fail(error, TRACEKIT_ERROR_LIMIT,
                    "%s: too many spans are open at once to tell how they nest; raise --memory",
-                   file);
+                   source->name);
 }
 
 tk_thread *tk_timeline_add_thread(tk_timeline *timeline, tk_thread *thread, const tk_event *event,

@@ -10,6 +10,7 @@
 #include "base/pool.h"
 #include "base/word_map.h"
 #include "model/scheduling.h"
+#include "model/source.h"
 #include "model/threads.h"
 #include "timeline/flows.h"
 #include "timeline/role.h"
@@ -206,8 +207,8 @@ static inline void tk_timeline_ids(const tk_timeline *timeline, const tk_thread 
 void tk_timeline_finish(tk_timeline *timeline);
 
 /* Fails if a sorted trace `needs_sort` all the same, as the sort had no room to measure it. */
-tracekit_status tk_timeline_check_lengths(const tk_timeline *timeline, tk_error *error,
-                                          const char *file);
+tracekit_status tk_timeline_check_lengths(const tk_timeline *timeline, const tk_source *source,
+                                          tk_error *error);
 
 /* Adds the name of a further lane of the thread, such as "main (lane 1)". */
 void tk_add_lane_name(tk_buffer *text, const tk_timeline *timeline, const tk_thread *thread,

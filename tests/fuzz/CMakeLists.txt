@@ -1,5 +1,5 @@
 # Each fuzz_NAME.c is the test fuzz/NAME, which replays the seeds, or else a libFuzzer program.
-add_library(fuzz_support STATIC fuzz.c)
+add_library(fuzz_support STATIC fuzz.c forged_index.c)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 target_compile_options(fuzz_support PUBLIC -O1 -Wall -Wextra)
 target_link_libraries(fuzz_support PUBLIC tracekit_static PkgConfig::tracekit_packages m)

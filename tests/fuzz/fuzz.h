@@ -61,4 +61,7 @@ digest read_every_way(bytes trace);
 /* Requires that what tracekit wrote reads back with nothing to mend, and returns its digest. */
 digest read_own_output(bytes trace);
 
+/* The FXT as sections, under a right seal and an index that its own last bytes make up. */
+bytes with_forged_index(bytes fxt);
+
 #endif

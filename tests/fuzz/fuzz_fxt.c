@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tracekit/filter.h>
+
 #include "base/json_text.h"
 #include "fuzz.h"
 #include "model/options.h"
@@ -23,9 +25,30 @@ static void describe_records(bytes trace)
     tracekit_options_free(options);
 }
 
+/* A forged index may spoil a window, but nothing worse. */
+static void cut_by_forged_index(bytes trace)
+{
+    bytes forged = with_forged_index(trace);
+    tracekit_options *options = fuzz_options(NULL);
+    options->jobs = trace.size / 8 % 8 ? 1 : 2;
+    tracekit_selection *window = tracekit_selection_new();
+    tracekit_selection_set_start(window, (int64_t)trace.size * 4, TRACEKIT_ORIGIN_TRACE);
+    tracekit_selection_set_duration(window, 3000);
+    tracekit_source *cut =
+        tracekit_filter(tracekit_read_memory(forged.data, forged.size, "input", options), window);
+    for (const tracekit_event *event; tracekit_source_next(cut, &event) == TRACEKIT_OK;)
+        continue;
+    REQUIRE(tracekit_source_status(cut) != TRACEKIT_ERROR_MEMORY, "it takes little memory", "");
+    tracekit_source_free(cut);
+    tracekit_selection_free(window);
+    tracekit_options_free(options);
+    free_bytes(forged);
+}
+
 static void check(bytes trace)
 {
     describe_records(trace);
+    cut_by_forged_index(trace);
     if (read_every_way(trace).status != TRACEKIT_OK)
         return;
     bytes json = converted(trace, TRACEKIT_FORMAT_JSON, true);

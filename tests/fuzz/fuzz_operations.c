@@ -5,7 +5,7 @@
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
-#include "formats/fxt/seal.h"
+#include "base/str.h"
 #include "fuzz.h"
 
 static bool has_forged_seal;
@@ -174,12 +174,7 @@ static void forge_seal(bytes trace, size_t variant)
 {
     if (!tk_str_starts_with(tk_str_of(trace.data, trace.size), TK_STR("\x10\x00\x04")))
         return;
-    tk_sealed_bytes sealed = {0};
-    tk_sealed_bytes_add(&sealed, trace.data, trace.size);
-    tk_buffer file = {0};
-    tk_buffer_add(&file, trace.data, trace.size);
-    tk_fxt_add_seal(&file, sealed);
-    bytes forged = {file.data, file.size};
+    bytes forged = with_forged_index(trace);
     if (digest_of(forged, 0, 1).status == TRACEKIT_OK) {
         has_forged_seal = true;
         free_bytes(filtered(forged, variant));
@@ -187,7 +182,7 @@ static void forge_seal(bytes trace, size_t variant)
         report(forged, variant);
         has_forged_seal = false;
     }
-    tk_buffer_free(&file);
+    free_bytes(forged);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,5 @@
 /* Seeded properties of the readers and writers together. */
+#include "formats/fxt/seal.h"
 #include "support/traces.h"
 
 static const tracekit_format formats[] = {TRACEKIT_FORMAT_JSON, TRACEKIT_FORMAT_JSON_ARRAY,
@@ -92,6 +93,7 @@ UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
         tk_buffer json = unit_random_json_of(seed % 20 + 1, 40, 5);
         options.as_displayed = false;
         tk_buffer fxt = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_FXT, &options);
+        fxt.size -= TK_TAIL_SIZE; /* with an index, memory would be read by section */
         uint64_t damage = seed;
         for (int flips = 0; flips < 4; flips++) {
             char *byte = &fxt.data[8 + unit_random_below(&damage, fxt.size - 8)];

@@ -100,17 +100,27 @@ UNIT_TEST(only_a_whole_sorted_file_is_sealed)
     tk_buffer_free(&kept);
 }
 
-UNIT_TEST(a_file_that_was_changed_in_place_is_sorted_again)
+UNIT_TEST(a_file_that_was_changed_in_place_is_damaged_and_not_sealed_again)
 {
     tk_buffer fxt = sorted_fxt(UNMIXED);
     char *time = fxt.data;
     while (tk_load64(time) != 9000)
         time += 8;
-    tk_put64(time, 500);
-    unit_trace trace = unit_collect(tracekit_sort(reader_of(&fxt, NULL)));
-    assert_lines(&trace, "0.500us -:- E\n1.000us -:- B\n");
-    assert_contains(trace.notices.data, "fxt-broken-seal@");
+    tk_put64(time, 7000);
+    tk_source *source = tracekit_sort(reader_of(&fxt, NULL));
+    void *data;
+    size_t size;
+    tracekit_writer *writer = tracekit_write_memory(&data, &size, "out.fxt", NULL);
+    assert_ok(tracekit_writer_close_with(writer, source));
+    assert_true(source->input->read.damaged);
+    tk_buffer again = {.data = data, .size = size};
+    assert_false(proves_sorted(&again));
+    unit_trace trace = unit_collect(reader_of(&again, NULL));
+    assert_lines(&trace, "1.000us -:- B\n7.000us -:- E\n");
     unit_trace_free(&trace);
+    tracekit_writer_free(writer);
+    tracekit_source_free(source);
+    tk_buffer_free(&again);
     tk_buffer_free(&fxt);
 }
 
@@ -119,7 +129,11 @@ UNIT_TEST(every_byte_counts)
     tk_buffer fxt = sorted_fxt(MIXED);
     for (size_t at = 0; at < fxt.size; at++) {
         fxt.data[at] ^= 4;
-        assert_false(proves_sorted(&fxt));
+        unit_trace trace = unit_collect(tracekit_sort(reader_of(&fxt, NULL)));
+        /* The last three bytes are padding. */
+        assert_true(trace.status || trace.notices.size || at >= fxt.size - 3 ||
+                    !proves_sorted(&fxt));
+        unit_trace_free(&trace);
         fxt.data[at] ^= 4;
     }
     assert_true(proves_sorted(&fxt));
@@ -132,7 +146,7 @@ int main(void)
         cmocka_unit_test(it_gives_just_what_the_sort_gave),
         cmocka_unit_test(begins_have_lengths_where_a_sort_would_give_them),
         cmocka_unit_test(only_a_whole_sorted_file_is_sealed),
-        cmocka_unit_test(a_file_that_was_changed_in_place_is_sorted_again),
+        cmocka_unit_test(a_file_that_was_changed_in_place_is_damaged_and_not_sealed_again),
         cmocka_unit_test(every_byte_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,11 @@
 #include "model/notice.h"
 #include "report/omissions.h"
 
+/* With fewer, their times are too coarse, and a pass is quick. */
+enum {
+    SECTIONS_FOR_DENSITY = 64
+};
+
 static bool add_share(tk_share_list *list, tk_tally tally, tk_str name,
                       const tk_thread_label *label)
 {
@@ -114,7 +119,16 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
     if (!source)
         return tk_fail_memory(&info->error);
     info->categories.map = TK_MAP_OF(tk_tally);
-    TK_TRY(tk_summary_read(&info->summary, source, &info->error));
+    const tk_index *index = info->is_brief && tk_trust_seal(source) ? source->index : NULL;
+    if (index && index->stretch_count >= SECTIONS_FOR_DENSITY) {
+        if (!tk_summary_of_index(&info->summary, index))
+            return tk_fail_memory(&info->error);
+        source->read.size = source->read.stored_size = index->size;
+        if (source->files.items[0].st_size)
+            source->read.stored_size = (uint64_t)source->files.items[0].st_size;
+    } else {
+        TK_TRY(tk_summary_read(&info->summary, source, &info->error));
+    }
     info->format = tracekit_source_format(source);
     info->compression = source->read.compression;
     info->size = source->read.size;
@@ -128,13 +142,25 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
     return warn_of_strays(info, source);
 }
 
-tracekit_info *tracekit_info_read(tracekit_source *source)
+static tracekit_info *new_info(tk_source *source, bool is_brief)
 {
     tk_info *info = calloc(1, sizeof *info);
-    if (info)
+    if (info) {
+        info->is_brief = is_brief;
         read_info(info, source);
+    }
     tracekit_source_free(source);
     return info;
+}
+
+tracekit_info *tracekit_info_read(tracekit_source *source)
+{
+    return new_info(source, false);
+}
+
+tracekit_info *tracekit_info_read_brief(tracekit_source *source)
+{
+    return new_info(source, true);
 }
 
 uint64_t tracekit_info_event_count(const tracekit_info *info)

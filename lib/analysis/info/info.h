@@ -37,6 +37,7 @@ typedef struct tracekit_info {
     uint64_t stored_size;
     bool cut;
     bool damaged;
+    bool is_brief;
 
     tk_summary summary;
     tk_strays strays;

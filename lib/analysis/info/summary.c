@@ -338,6 +338,33 @@ tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error
     return read_once(summary, source, true, error);
 }
 
+/* Each section's events are taken to be spread evenly over its time. */
+bool tk_summary_of_index(tk_summary *summary, const tk_index *index)
+{
+    enum {
+        PARTS = 16
+    };
+    *summary = (tk_summary){.all = {index->events, index->size},
+                            .density = TK_DENSITY_INIT,
+                            .start = index->first_time,
+                            .end = index->last_end};
+    for (size_t number = 0; number < index->stretch_count; number++) {
+        tk_stretch stretch = index->stretch_at(index, number);
+        int64_t step = tk_subtract_clamped(stretch.last_time, stretch.first_time) / (PARTS - 1);
+        for (unsigned left = PARTS; left && stretch.first_time <= stretch.last_time; left--) {
+            tk_tally *bucket =
+                tk_density_at(&summary->density, stretch.last_time - step * (left - 1));
+            if (!bucket)
+                return false;
+            tk_tally part = {stretch.events / left, stretch.bytes / left};
+            tk_tally_add(bucket, part);
+            stretch.events -= part.events;
+            stretch.bytes -= part.bytes;
+        }
+    }
+    return true;
+}
+
 void tk_summary_free(tk_summary *summary)
 {
     tk_map_free(&summary->names.map);

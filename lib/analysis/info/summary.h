@@ -89,6 +89,9 @@ typedef struct tk_summary {
 /* Reads the source to its end. The summary must be freed, whatever the result. */
 tracekit_status tk_summary_read(tk_summary *summary, tk_source *source, tk_error *error);
 
+/* Gives only the number of events, their times and their density. False if there is no memory. */
+bool tk_summary_of_index(tk_summary *summary, const tk_index *index);
+
 /* The text's tally, or NULL if there is no memory. */
 tk_tally *tk_word_tally(tk_word_tallies *tallies, tk_str text);
 

@@ -75,8 +75,25 @@ static json_t *head_object(const tk_info *info)
                      (json_int_t)info->summary.arg_bytes, "time", time_object(info));
 }
 
+static void write_brief(const tk_info *info, tk_page *page)
+{
+    json_t *head = head_object(info);
+    json_object_del(head, "producer");
+    json_object_del(head, "left_out");
+    json_object_del(head, "estimated_arg_bytes");
+    json_object_del(json_object_get(head, "time"), "unix_base_ns");
+    json_object_del(json_object_get(head, "time"), "stray_events");
+    tk_write_json(page, head,
+                  &(tk_json_rows){"density", info->periods.count, period_row, info->periods.items},
+                  1);
+}
+
 void tk_info_write_json(const tk_info *info, tk_page *page)
 {
+    if (info->is_brief) {
+        write_brief(info, page);
+        return;
+    }
     static const char *const keys[TK_LIST_COUNT] = {"processes", "threads", "categories", "names",
                                                     "members"};
     tk_json_rows arrays[TK_LIST_COUNT + 3] = {

@@ -83,14 +83,29 @@ static void add_members(tk_buffer *words, const tk_share_list *list)
     }
 }
 
+static void write_file(const tk_info *info, tk_page *page)
+{
+    tk_add_printable(&page->words, info->file);
+    tk_page_paragraph(page, TK_STYLE_HEADING, "file      ");
+    add_format(&page->words, info);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "format    ");
+}
+
+static void write_brief_summary(const tk_info *info, tk_page *page)
+{
+    write_file(info, page);
+    tk_add_count(&page->words, info->summary.all.events);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "events    ");
+    if (tracekit_info_time_range(info, NULL, NULL))
+        add_time_range(&page->words, &info->summary);
+    tk_page_paragraph(page, TK_STYLE_PLAIN, "time      ");
+}
+
 static void write_summary(const tk_info *info, tk_page *page)
 {
     const tk_summary *summary = &info->summary;
     tk_buffer *words = &page->words;
-    tk_add_printable(words, info->file);
-    tk_page_paragraph(page, TK_STYLE_HEADING, "file      ");
-    add_format(words, info);
-    tk_page_paragraph(page, TK_STYLE_PLAIN, "format    ");
+    write_file(info, page);
     tk_buffer_add_text(words, summary->producer.name ? summary->producer.name : "");
     tk_page_paragraph(page, TK_STYLE_PLAIN, "producer  ");
     add_events(words, summary);
@@ -245,6 +260,11 @@ static void write_periods(const tk_info *info, tk_page *page)
 void tk_info_write_text(const tk_info *info, tk_page *page)
 {
     page->layout.bars = true; /* they are what shows the density */
+    if (info->is_brief) {
+        write_brief_summary(info, page);
+        write_periods(info, page);
+        return;
+    }
     write_summary(info, page);
     for (tk_list_kind kind = 0; kind < TK_LIST_MEMBERS; kind++)
         write_list(info, page, kind);

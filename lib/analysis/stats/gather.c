@@ -123,7 +123,7 @@ static tracekit_status take_source(tk_gathering *gathering, const tk_projection 
         return tk_fail_memory(error);
     return gathering->checks_order
                ? TRACEKIT_OK
-               : tk_timeline_check_lengths(&gathering->timeline, error, gathering->file);
+               : tk_timeline_check_lengths(&gathering->timeline, gathering->source, error);
 }
 
 /* Returns whether the events were in order. Errors are the stats'. */
@@ -186,12 +186,17 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
     if (stats->arena.failed)
         return tk_fail_memory(&stats->error);
 
-    if (!tries_unsorted || !gather(stats, *source, file, projection)) {
-        if (tries_unsorted) {
+    bool is_sealed = !tries_unsorted && (*source)->input->index;
+    bool has_tried = tries_unsorted || is_sealed;
+    bool is_done = has_tried && (gather(stats, *source, file, projection) || is_sealed);
+    /* Damage may have cost a sealed file the end of a span, which only a sort can allow for. */
+    if (!is_done || (tk_broke_order(*source) && !stats->inputs.count && !stats->error.status)) {
+        if (has_tried) {
             tk_stats_forget(stats);
             tracekit_source_rewind(*source);
         }
-        *source = tk_sort_with(*source, TK_SORT_SKIP_FLOWS);
+        if (has_tried || !(*source)->sorted)
+            *source = tk_sort_with(*source, TK_SORT_SKIP_FLOWS);
         if (!*source)
             return tk_fail_memory(&stats->error);
         gather(stats, *source, file, projection);

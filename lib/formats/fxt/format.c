@@ -5,7 +5,6 @@
 #include "formats/fxt/encoder.h"
 #include "formats/fxt/faults.h"
 #include "formats/fxt/read/framing.h"
-#include "formats/fxt/seal.h"
 #include "formats/table.h"
 
 const tk_fault tk_fxt_faults[] = {TK_FXT_FAULTS(TK_FAULT_ROW)};
@@ -50,7 +49,7 @@ const tk_format tk_fxt_format = {
     .bid = bid,
     .is_remainder = is_remainder,
     .open_decoder = tk_fxt_decoder_open,
-    .is_sealed = tk_fxt_is_sealed,
+    .read_index = tk_fxt_read_index,
     .new_encoder = tk_fxt_encoder_new,
     .faults = tk_fxt_faults,
     .fault_count = TK_FXT_FAULT_COUNT,

@@ -23,13 +23,8 @@ typedef enum tk_note_operation {
     TK_NOTE_MEMBER = 4,
     TK_NOTE_MEMBER_REST = 5,
     TK_NOTE_SEAL = 6,
-    TK_NOTE_EXTENSION = 7, /* for later versions to add what earlier ones may skip */
+    TK_NOTE_EXTENSION = 7, /* what earlier versions may skip: see index.h */
 } tk_note_operation;
-
-/* What an extension is, by its first byte. */
-enum {
-    TK_EXTENSION_PAIRED_BY_NAME = 1
-};
 
 enum {
     TK_NOTE_OPERATION_MASK = 7,
@@ -38,6 +33,13 @@ enum {
     TK_NOTE_INDEX_SHIFT = 4,
     TK_MAX_SHAPE_INDEX = 4095,
 };
+
+/* The first word of each section but the first, and of each new set of tables. */
+static inline uint64_t tk_own_provider_header(void)
+{
+    size_t size = sizeof TK_OWN_PROVIDER - 1;
+    return tk_fxt_provider_header(1 + tk_fxt_words(size), 0, size);
+}
 
 /* The flags of the event that a record gives by itself. */
 static inline uint16_t tk_fxt_plain_flags(uint64_t type, tk_str name, tk_str category,

@@ -1,7 +1,6 @@
 #include "formats/fxt/seal.h"
 
-#include <stdlib.h>
-
+#include "formats/fxt/index.h"
 #include "formats/fxt/note.h"
 #include "io/crc32.h"
 
@@ -9,10 +8,7 @@ enum {
     NAME_SIZE = sizeof TK_NOTE_NAME - 1,
     NAME_AT = 8,
     PAYLOAD_AT = 24,
-    PAYLOAD_SIZE = 13,
-    CRC_AT = PAYLOAD_AT + 9,
-    PAIRING_SIZE = 32,
-    READ_SIZE = 128 * 1024
+    SEAL_BODY_SIZE = 12
 };
 
 void tk_sealed_bytes_add(tk_sealed_bytes *sealed, const char *data, size_t size)
@@ -21,91 +17,93 @@ void tk_sealed_bytes_add(tk_sealed_bytes *sealed, const char *data, size_t size)
     sealed->crc = tk_crc32(sealed->crc, data, size);
 }
 
-/* A blob of `size` bytes that holds a note of that operation. Returns the place after its head. */
-static char *put_note(char *at, size_t size, size_t payload_size, tk_note_operation operation)
+void tk_sealed_bytes_join(tk_sealed_bytes *sealed, tk_sealed_bytes more)
 {
-    memset(at, 0, size);
-    tk_put64(at, tk_fxt_blob_header(size / 8, TK_FXT_INLINE_STRING | NAME_SIZE, payload_size,
-                                    TK_FXT_RAW_BLOB));
+    sealed->size += more.size;
+    sealed->crc = tk_crc32_combine(sealed->crc, more.crc, more.size);
+}
+
+static size_t note_size(size_t body_size)
+{
+    return PAYLOAD_AT + tk_fxt_words(1 + body_size) * 8;
+}
+
+/* All of a note up to its body. */
+static char *put_head(char *at, tk_note_operation operation, size_t body_size)
+{
+    memset(at, 0, PAYLOAD_AT);
+    tk_put64(at, tk_fxt_blob_header(note_size(body_size) / 8, TK_FXT_INLINE_STRING | NAME_SIZE,
+                                    1 + body_size, TK_FXT_RAW_BLOB));
     TK_PUT_LITERAL(at + NAME_AT, TK_NOTE_NAME);
     return tk_put_varint(at + PAYLOAD_AT, operation);
 }
 
-/* Without this note, the lengths and ties of a sealed file follow other rules than the timeline's.
- */
-static void put_pairing(char *at)
+/* Adds a note, and returns its zeroed body; or NULL if there is no memory. */
+static char *add_note(tk_buffer *out, tk_note_operation operation, size_t body_size)
 {
-    *put_note(at, PAIRING_SIZE, 2, TK_NOTE_EXTENSION) = TK_EXTENSION_PAIRED_BY_NAME;
+    char *start = tk_buffer_room(out, note_size(body_size));
+    if (!start)
+        return NULL;
+    out->size += note_size(body_size);
+    return put_head(memset(start, 0, note_size(body_size)), operation, body_size);
 }
 
-/* Writes a byte more, for the sake of storing whole words. */
-static void put_seal(char *at, tk_sealed_bytes sealed)
+static bool read_note(tk_str record, tk_note_operation operation, tk_str *body)
 {
-    tk_put64(put_note(at, TK_SEAL_SIZE, PAYLOAD_SIZE, TK_NOTE_SEAL), sealed.size);
-    tk_put64(at + CRC_AT, sealed.crc);
+    size_t payload_size =
+        record.size > PAYLOAD_AT ? tk_fxt_bits(tk_load64(record.data), 32, 15) : 0;
+    if (payload_size == 0 || record.size != note_size(payload_size - 1))
+        return false;
+    char head[PAYLOAD_AT + 1];
+    put_head(head, operation, payload_size - 1);
+    *body = tk_str_of(record.data + sizeof head, payload_size - 1);
+    return memcmp(record.data, head, sizeof head) == 0;
 }
 
-void tk_fxt_add_seal(tk_buffer *out, tk_sealed_bytes sealed)
+void tk_fxt_add_extension(tk_buffer *out, int kind, tk_str body)
 {
-    char seal[TK_SEAL_SIZE + 1];
-    put_pairing(seal);
-    tk_buffer_add(out, seal, PAIRING_SIZE);
-    tk_sealed_bytes_add(&sealed, seal, PAIRING_SIZE);
-    put_seal(seal, sealed);
-    tk_buffer_add(out, seal, TK_SEAL_SIZE);
+    char *at = add_note(out, TK_NOTE_EXTENSION, 1 + (size_t)body.size);
+    if (!at)
+        return;
+    *at = (char)kind;
+    tk_put_bytes(at + 1, body.data, body.size);
 }
 
-static tracekit_status read_at(const tk_input *input, uint64_t offset, char *buffer, size_t size,
-                               tk_error *error)
+bool tk_fxt_read_extension(tk_str record, int *kind, tk_str *body)
 {
-    tk_input *range;
-    TK_TRY(tk_input_open_range(input, offset, size, &range, error));
-    tracekit_status status = tk_input_read(range, buffer, size, &size, error);
-    tk_input_close(range);
-    return status;
+    if (!read_note(record, TK_NOTE_EXTENSION, body) || body->size == 0)
+        return false;
+    *kind = (unsigned char)body->data[0];
+    *body = tk_str_of(body->data + 1, body->size - 1);
+    return true;
 }
 
-static tracekit_status read_through(const tk_input *input, const tk_options *options, uint64_t size,
-                                    tk_sealed_bytes *read, tk_error *error)
+void tk_fxt_add_tail(tk_buffer *out, tk_sealed_bytes sealed, uint64_t index_offset)
 {
-    char *block = aligned_alloc(TK_CACHE_LINE, READ_SIZE); /* see make_room in read/bytes.c */
-    if (!block)
-        return tk_fail_memory(error);
-    while (read->size < size && !error->status) {
-        size_t step = (size_t)TK_MIN(size - read->size, (uint64_t)READ_SIZE);
-        if (read_at(input, read->size, block, step, error) == TRACEKIT_OK) {
-            tk_sealed_bytes_add(read, block, step);
-            tk_report_progress(options, TRACEKIT_WORK_READING, read->size, size + TK_SEAL_SIZE,
-                               error);
-        }
-    }
-    free(block);
-    return error->status;
+    char words[16];
+    tk_put64(words, index_offset);
+    tk_fxt_add_extension(out, TK_EXTENSION_INDEX_START, tk_str_of(words, 8));
+    if (out->failed)
+        return;
+    tk_sealed_bytes_add(&sealed, out->data + out->size - TK_SEAL_SIZE, TK_SEAL_SIZE);
+    tk_put64(tk_put64(words, sealed.size), sealed.crc);
+    char *body = add_note(out, TK_NOTE_SEAL, SEAL_BODY_SIZE);
+    if (body)
+        memcpy(body, words, SEAL_BODY_SIZE);
 }
 
-tracekit_status tk_fxt_is_sealed(tk_input *input, const tk_options *options, bool *is_sealed,
-                                 tk_error *error)
+bool tk_fxt_read_tail(const char tail[TK_TAIL_SIZE], tk_sealed_bytes *sealed,
+                      uint64_t *index_offset)
 {
-    char expected[TK_SEAL_SIZE + 1];
-    char found[TK_SEAL_SIZE];
-    *is_sealed = false;
-    uint64_t size = 0;
-    if (tk_input_compression(input) == TRACEKIT_COMPRESSION_NONE)
-        TK_TRY(tk_input_plain_size(input, &size, error));
-    if (size < PAIRING_SIZE + TK_SEAL_SIZE)
-        return TRACEKIT_OK;
-    size -= TK_SEAL_SIZE;
-    TK_TRY(read_at(input, size - PAIRING_SIZE, found, PAIRING_SIZE, error));
-    put_pairing(expected);
-    if (memcmp(found, expected, PAIRING_SIZE) != 0)
-        return TRACEKIT_OK;
-    TK_TRY(read_at(input, size, found, TK_SEAL_SIZE, error));
-    put_seal(expected, (tk_sealed_bytes){.size = size});
-    if (memcmp(found, expected, CRC_AT) != 0)
-        return TRACEKIT_OK;
-    tk_sealed_bytes read = {0};
-    TK_TRY(read_through(input, options, size, &read, error));
-    put_seal(expected, read);
-    *is_sealed = memcmp(found, expected, TK_SEAL_SIZE) == 0;
-    return TRACEKIT_OK;
+    int kind;
+    tk_str start;
+    tk_str seal;
+    if (!tk_fxt_read_extension(tk_str_of(tail, TK_SEAL_SIZE), &kind, &start) ||
+        kind != TK_EXTENSION_INDEX_START || start.size != 8 ||
+        !read_note(tk_str_of(tail + TK_SEAL_SIZE, TK_SEAL_SIZE), TK_NOTE_SEAL, &seal) ||
+        seal.size != SEAL_BODY_SIZE)
+        return false;
+    *index_offset = tk_load64(start.data);
+    *sealed = (tk_sealed_bytes){tk_load64(seal.data), tk_load32(seal.data + 8)};
+    return true;
 }

@@ -3,15 +3,28 @@
 #include <stdlib.h>
 
 #include "base/json_text.h"
+#include "base/workers.h"
 #include "formats/json/event_text.h"
 #include "formats/json/values.h"
 #include "model/ahead.h"
+#include "model/held_batches.h"
 #include "model/notice.h"
 
-/* Members that come after events wait for the array to end, as more events may follow them. */
 enum {
-    MOST_HELD_BYTES = 4 * 1024 * 1024
+    /* Members that come after events wait for the array to end, as more events may follow them. */
+    MOST_HELD_BYTES = 4 * 1024 * 1024,
+    MOST_WORKERS = 4,
+    RUN_BYTES = 768 * 1024 /* of batches; few enough to stay in the cache */
 };
+
+/* Events in the midst of the array, which a worker writes. */
+typedef struct run {
+    tk_job job;
+    bool is_lines;
+    tk_held_batches batches;
+    tk_buffer bytes;
+    tk_json_text_state text;
+} run;
 
 typedef struct json_encoder {
     tk_encoder encoder;
@@ -25,6 +38,9 @@ typedef struct json_encoder {
     bool repeated_array;
     tk_buffer held;
     tk_json_text_state text;
+    tk_workers workers;
+    size_t run_count;
+    run runs[MOST_WORKERS + 2]; /* a ring */
 } json_encoder;
 
 static void start_object_member(json_encoder *json, tk_buffer *out, tk_str key)
@@ -108,10 +124,53 @@ static void add_member(json_encoder *json, const tk_event *piece, tk_buffer *out
     json->in_member = piece->flags & TK_MEMBER_CONTINUES;
 }
 
+static void write_run(tk_job *job)
+{
+    run *own = (run *)job;
+    for (size_t index = 0; index < own->batches.count; index++) {
+        const tk_batch *batch = &own->batches.all.items[index];
+        const tk_event *event = batch->events.items;
+        for (size_t left = batch->events.count; left; left--, event++) {
+            tk_expect_later_events(event, left);
+            if (!own->is_lines)
+                tk_buffer_add(&own->bytes, ",\n", 2);
+            tk_json_add_event(&own->bytes, event, &own->text);
+            if (own->is_lines)
+                tk_buffer_add_byte(&own->bytes, '\n');
+        }
+    }
+    tk_held_batches_clear(&own->batches);
+}
+
+static run *open_run(json_encoder *json)
+{
+    return &json->runs[json->run_count % (json->workers.most_threads + 2)];
+}
+
+/* Hands the open run over, and writes those that are done until no more than `most` are left. */
+static tracekit_status end_run(json_encoder *json, size_t most, tk_buffer *out, tk_error *error)
+{
+    run *open = open_run(json);
+    if (open->batches.count) {
+        open->job.run = write_run;
+        open->is_lines = json->format == TRACEKIT_FORMAT_JSON_LINES;
+        json->run_count++;
+        tk_workers_add(&json->workers, &open->job);
+    }
+    for (tk_job *job; (job = tk_workers_take(&json->workers, json->workers.count > most));) {
+        if (out->size && !error->status)
+            tk_output_write(json->encoder.output, out, error);
+        if (!error->status)
+            tk_output_write(json->encoder.output, &((run *)job)->bytes, error);
+    }
+    return error->status;
+}
+
 static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_t count,
                               tk_buffer *out, tk_error *error)
 {
     json_encoder *json = (json_encoder *)encoder;
+    TK_TRY(end_run(json, 0, out, error));
     for (const tk_event *event = events; count; event++, count--) {
         tk_expect_later_events(event, count);
         if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_MEMBER)) {
@@ -127,6 +186,29 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
     return out->failed || json->held.failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
+static bool has_member(const tk_batch *batch)
+{
+    bool found = false;
+    for (size_t index = 0; index < batch->events.count; index++)
+        found |= batch->events.items[index].phase == TRACEKIT_PHASE_MEMBER;
+    return found;
+}
+
+static tracekit_status take(tk_encoder *encoder, tk_batch *batch, tk_buffer *out, tk_error *error)
+{
+    json_encoder *json = (json_encoder *)encoder;
+    bool is_midst = json->in_array && !json->in_member && !has_member(batch);
+    tk_held_batches *held = &open_run(json)->batches;
+    tk_batch *spare = is_midst ? tk_spare_batch(held) : NULL;
+    if (!spare)
+        return encode(encoder, batch->events.items, batch->events.count, out, error);
+    tk_batch_swap(spare, batch);
+    tk_hold_batch(held);
+    /* Large events are not worth the memory that several runs of them would take. */
+    size_t most = held->bytes > 8 * RUN_BYTES ? 0 : json->workers.most_threads + 1;
+    return held->bytes >= RUN_BYTES ? end_run(json, most, out, error) : TRACEKIT_OK;
+}
+
 static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *error)
 {
     json_encoder *json = (json_encoder *)encoder;
@@ -138,6 +220,8 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
         close_array(json, out);
     if (json->format != TRACEKIT_FORMAT_JSON_LINES)
         tk_buffer_add_text(out, json->format == TRACEKIT_FORMAT_JSON ? "}\n" : "\n");
+    for (size_t index = 0; index < TK_COUNT(json->runs); index++)
+        json->text.replaced += json->runs[index].text.replaced;
     if (json->text.replaced)
         tk_notify(&json->options, TRACEKIT_NOTICE_WARNING, "output-not-utf8", NULL,
                   "JSON cannot hold bytes that are not UTF-8; %zu became U+FFFD. FXT keeps them",
@@ -151,17 +235,25 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
 
 static void free_encoder(tk_encoder *encoder)
 {
-    tk_buffer_free(&((json_encoder *)encoder)->held);
-    free(encoder);
+    json_encoder *json = (json_encoder *)encoder;
+    tk_workers_free(&json->workers);
+    for (size_t index = 0; index < TK_COUNT(json->runs); index++) {
+        tk_held_batches_free(&json->runs[index].batches);
+        tk_buffer_free(&json->runs[index].bytes);
+    }
+    tk_buffer_free(&json->held);
+    free(json);
 }
 
 tk_encoder *tk_json_encoder_new(tracekit_format format, bool sorted, const tk_options *options)
 {
-    (void)sorted;
+
     json_encoder *json = calloc(1, sizeof *json);
     if (!json)
         return NULL;
-    json->encoder = (tk_encoder){encode, finish, free_encoder};
+    bool is_parallel = sorted && options->jobs > 1;
+    json->encoder = (tk_encoder){encode, finish, free_encoder, .take = is_parallel ? take : NULL};
+    tk_workers_init(&json->workers, is_parallel ? TK_MIN(options->jobs, MOST_WORKERS) : 0);
     json->format = format;
     json->options = *options;
     return &json->encoder;

@@ -10,10 +10,13 @@ tk_point *tk_note_flows(tk_flow_points *flows, const tk_event *event, const tk_s
         return NULL;
     bool is_carried = step->role != TK_ROLE_FLOW;
     uint64_t around = step->slice ? *TK_DATA(uint64_t, step->slice) : TK_NO_SLICE;
+    uint64_t key = flow->from ? tk_point_at(flows, flow->from)->key
+                              : tk_hash_pair(tk_thread_hash(event, tk_link_key(flow->link)),
+                                             (uint64_t)event->time);
     tk_point *point = tk_point_at(flows, flows->count = flow->number);
     *point = (tk_point){.ordinal = ordinal,
                         .slice = is_carried ? ordinal : around,
-                        .key = flow->new_id ? flow->new_id : tk_link_key(flow->link),
+                        .key = key,
                         .from = flow->phase == 's' ? flow->early : flow->from,
                         .time = event->time,
                         .thread = step->thread,
@@ -40,13 +43,14 @@ static void draw_arrow(tk_flow_points *flows, tk_flow_rules rules, tk_point *fro
     to->runs = from->runs;
 }
 
-static void mark_point(tk_flow_points *flows, tk_marks *marks, tk_point point)
+static void mark_point(tk_flow_points *flows, tk_flow_rules rules, tk_marks *marks, tk_point point)
 {
     bool remains = point.had ? point.has : point.stays && point.wanted;
     /* Where clocks disagree, an end comes before its start. They still go together. */
     if (!point.had && point.is_start && point.from) {
         const tk_point *end = tk_point_at(flows, point.from);
-        remains = point.stays && end->stays && (point.slice != TK_NO_SLICE || point.wanted);
+        remains = point.stays && end->stays && (point.slice != TK_NO_SLICE || point.wanted) &&
+                  rules.joins(rules.context, end, &point);
         *tk_mark_of(marks, end->ordinal) &= (uint8_t)~TK_MARK_CUT;
         *tk_mark_of(marks, end->ordinal) |= remains ? 0 : TK_MARK_CUT;
     }
@@ -68,7 +72,7 @@ void tk_join_flows(tk_flow_points *flows, tk_flow_rules rules, tk_marks *marks)
         *tk_point_at(flows, number) = point;
     }
     for (uint64_t number = 1; number <= flows->count; number++)
-        mark_point(flows, marks, *tk_point_at(flows, number));
+        mark_point(flows, rules, marks, *tk_point_at(flows, number));
 }
 
 void tk_cut_carried_flow(tk_event *event, unsigned mark)

@@ -17,7 +17,7 @@
 typedef struct tk_point {
     uint64_t ordinal; /* of its event */
     uint64_t slice;   /* the ordinal of the event that it stays or goes with */
-    uint64_t key;
+    uint64_t key;     /* of its flow alone, whatever other flows are read with it */
     uint64_t from;
     int64_t time;
     tk_thread *thread;

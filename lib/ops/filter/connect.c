@@ -2,6 +2,10 @@
 #include "model/source.h"
 #include "ops/filter/stage.h"
 
+enum {
+    FEW_SECTIONS = 3
+};
+
 /*
  * Metadata comes first, and stays only if some event of its thread or process does. Once that is
  * certain for all of it, the rest can be decided at once. An arrow calls for a plan instead, which
@@ -33,6 +37,63 @@ static tracekit_status prescan_sorted_file(tk_filter *filter)
     return tk_rewind_input(&filter->base);
 }
 
+/*
+ * An index leads only to a counter's last values, and not to an async span that has ended but adds
+ * to another's depth. One with few sections saves nothing.
+ */
+static tk_index *index_for_window(tk_filter *filter)
+{
+    const tk_selection *selection = &filter->selection;
+    const tk_limits *limits = &selection->limits;
+    tk_source *input = filter->base.input;
+    if (!(limits->start.is_set || limits->end.is_set || limits->duration) ||
+        !tk_is_unread_file(input) || !tk_trust_seal(input))
+        return NULL;
+    tk_index *index = input->index;
+    bool picks_values =
+        tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) || selection->chains.count;
+    return index && index->serves_windows && index->stretch_count > FEW_SECTIONS &&
+                   !(index->has_counters && picks_values) &&
+                   !(index->has_crossed_async && limits->max_depth)
+               ? index
+               : NULL;
+}
+
+/* The prescan takes the events without a time, and has the rest from the index. */
+static tracekit_status prescan_index(tk_filter *filter, tk_index *index)
+{
+    tk_prescan *prescan = &filter->prescan;
+    tk_batch batch = {0};
+    while (prescan->first_time > prescan->last_time &&
+           tk_pull_input(&filter->base, &batch) == TRACEKIT_OK)
+        tk_prescan_batch(prescan, &batch);
+    tk_batch_free(&batch);
+    for (size_t at = 0; at < index->threads.count && !filter->base.error.status; at++) {
+        tk_event ids = {.pid = index->threads.items[at].pid, .tid = index->threads.items[at].tid};
+        tk_filter_track *track = tk_track_of(&filter->tracks, &ids);
+        if (track)
+            tk_track_note_event(track);
+    }
+    TK_TRY(filter->base.error.status);
+    filter->index = index;
+    prescan->is_partial = true;
+    prescan->first_time = index->first_time;
+    prescan->last_time = index->last_end;
+    return tk_rewind_input(&filter->base);
+}
+
+tracekit_status tk_filter_prescan_rest(tk_filter *filter)
+{
+    tk_batch batch = {0};
+    filter->index->is_narrowed = false;
+    filter->prescan.clusters = (tk_time_clusters){0};
+    for (tk_rewind_input(&filter->base);
+         !filter->base.error.status && tk_pull_input(&filter->base, &batch) == TRACEKIT_OK;)
+        tk_prescan_batch(&filter->prescan, &batch);
+    tk_batch_free(&batch);
+    return filter->base.error.status;
+}
+
 /* Whether the selection may take only a part of a V8 profile. */
 static bool cuts_profiles(tk_filter *filter)
 {
@@ -54,6 +115,13 @@ tracekit_status tk_filter_connect(tk_filter *filter)
     tk_source *base = &filter->base;
     filter->connected = true;
     bool keeps_order = base->options.keep_order;
+    tk_index *index = keeps_order ? NULL : index_for_window(filter);
+    if (index) {
+        tk_interval bounds = tk_selection_bounds(&filter->selection, index->first_time);
+        TK_TRY(index->narrow(index, bounds.start, bounds.end, &base->error));
+        if (index->is_narrowed)
+            return prescan_index(filter, index);
+    }
     bool cuts = cuts_profiles(filter);
     if (!keeps_order && !cuts && tk_selection_goes_by_labels(&filter->selection) &&
         tk_is_unread_file(base->input) && tk_trust_seal(base->input)) {

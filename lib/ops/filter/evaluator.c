@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "ops/cut/series.h"
+#include "timeline/series.h"
 
 typedef struct carried_value {
     uint64_t ordinal;
@@ -509,6 +509,6 @@ tracekit_status tk_evaluator_conclude(tk_evaluator *evaluator)
         mark_kept(evaluator, value->ordinal, value->track);
     keep_dependents(evaluator);
     return evaluator->features & TK_NESTING
-               ? tk_timeline_check_lengths(timeline, &owner->error, owner->name)
+               ? tk_timeline_check_lengths(timeline, owner, &owner->error)
                : owner->error.status;
 }

@@ -81,7 +81,7 @@ static void explain_limits(const tk_filter *filter, tk_buffer *out)
 {
     const tk_selection *selection = &filter->selection;
     const tk_prescan *prescan = &filter->prescan;
-    if (filter->total == 0) {
+    if (filter->total == 0 && !filter->index) {
         tk_buffer_add_text(out, "the trace has no events");
     } else if (selection->limits.during_min && filter->window.count == 0) {
         tk_buffer_printf(out, "no matching span in the window lasts %s",
@@ -154,10 +154,15 @@ tracekit_status tk_filter_explain(tk_filter *filter)
     tk_buffer message = {0};
     int subject = 0;
     size_t cursor = 0;
-    const tk_condition *unused = next_unused(selection, &subject, &cursor);
     warn_of_unused_drops(filter, &message);
-    if (filter->evaluator.matched || filter->passes_all || filter->asked_for_metadata ||
-        !tk_selection_narrows(selection)) {
+    bool has_matched = filter->evaluator.matched || filter->passes_all ||
+                       filter->asked_for_metadata || !tk_selection_narrows(selection);
+    /* What the index has left out may match a pattern. Only a failure is worth a pass to see. */
+    bool knows_all = !filter->index || (!has_matched && selection->limits.must_match);
+    if (filter->index && knows_all)
+        TK_TRY(tk_filter_prescan_rest(filter));
+    const tk_condition *unused = knows_all ? next_unused(selection, &subject, &cursor) : NULL;
+    if (has_matched) {
         for (; unused; unused = next_unused(selection, &subject, &cursor)) {
             explain_condition(filter, subject, unused, &message);
             warn(filter, "filter-unused-pattern", &message);

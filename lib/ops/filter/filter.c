@@ -258,6 +258,8 @@ uint64_t tracekit_filter_total(const tracekit_source *filter)
     const tk_filter *found = as_filter(filter);
     if (!found)
         return 0;
+    if (found->index)
+        return found->index->events;
     uint64_t total = found->total + found->samples.profiles.records.count;
     return total - TK_MIN(total, found->samples.unpacked);
 }

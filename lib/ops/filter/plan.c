@@ -238,7 +238,8 @@ tracekit_status tk_filter_plan(tk_filter *filter, const char *unknown)
 {
     tk_source *base = &filter->base;
     /* After a partial prescan, only an arrow calls for a plan. */
-    filter->prescan.has_flows |= filter->prescan.is_partial;
+    filter->prescan.has_flows |=
+        filter->index ? filter->index->has_flows : filter->prescan.is_partial;
     if (!base->options.keep_order)
         TK_TRY(evaluate_all(filter, base->input));
     else if (tk_filter_can_look_ahead(filter))

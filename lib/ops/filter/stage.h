@@ -4,7 +4,8 @@
  *     input -> unpack -> prescan -> sort -> filter -> pack
  *
  * With keep-order it reads the input directly. So it does to select by labels from a file that is
- * known to be sorted, after a prescan of as much of it as need be.
+ * known to be sorted, after a prescan of as much of it as need be; and to cut a window from such a
+ * file, whose index then leaves out most other events.
  *
  * Where it can, the filter decides at once, in one pass. Else it first makes a plan: it runs the
  * evaluator over all events, which leaves a mark for each, and then reads them again to apply
@@ -31,7 +32,8 @@ typedef struct tk_filter {
     tk_marks marks;
     tk_end_keeper ends;
     tk_sample_store samples;
-    bool connected; /* the stages before it have been chosen */
+    tk_index *index; /* of the input, if that gives only what a window needs */
+    bool connected;  /* the stages before it have been chosen */
     bool started;
     bool passes_all;
     bool planned;
@@ -45,6 +47,9 @@ typedef struct tk_filter {
 
 /* Before the first pull: puts a prescan and a sort before the filter, unless it can do without. */
 tracekit_status tk_filter_connect(tk_filter *filter);
+
+/* After a window has been read through the index: prescans the whole trace, for a message. */
+tracekit_status tk_filter_prescan_rest(tk_filter *filter);
 
 /* Whether every event but metadata is known to stay. A sort has been filled. */
 bool tk_filter_removes_nothing(const tk_filter *filter);

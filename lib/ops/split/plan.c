@@ -3,8 +3,8 @@
 
 #include "base/utf8.h"
 #include "model/metadata.h"
-#include "ops/cut/series.h"
 #include "ops/split/splitter.h"
+#include "timeline/series.h"
 
 /* Members and metadata of the whole trace are in every piece, up to so many bytes. */
 #define MOST_REPEATED TK_KIB(256)
@@ -355,8 +355,7 @@ static tracekit_status conclude(planner *plan)
     tk_join_flows(&plan->flows, (tk_flow_rules){point_stays, points_join, splitter},
                   &splitter->marks);
     splitter->flows_cut = plan->flows.cut;
-    return tk_timeline_check_lengths(&splitter->timeline, &splitter->base.error,
-                                     splitter->base.name);
+    return tk_timeline_check_lengths(&splitter->timeline, &splitter->base, &splitter->base.error);
 }
 
 static tracekit_status try_plan(tk_splitter *splitter)

@@ -274,7 +274,7 @@ static tracekit_status check_in_time_order(inspection *self)
         TK_TRY(check_memory(self, tk_span_rules_add(&self->rules, &self->batch)));
     if (status != TRACEKIT_EOF)
         return status;
-    return tk_timeline_check_lengths(&self->rules.timeline, &self->input->error, self->input->name);
+    return tk_timeline_check_lengths(&self->rules.timeline, self->input, &self->input->error);
 }
 
 /* Faults come here rather than to the caller's handler, and none ends the reading. */

@@ -7,12 +7,11 @@ enum {
     HEAD_SIZE = 64   /* holds the magic record and the first provider's */
 };
 
-/* Only the encoder seals, and a file that stands in for a sort has been checked already. */
+/* Only the encoder seals. */
 static void update_checksum(tk_fxt_reading *reading)
 {
     size_t size = (size_t)(tk_fxt_offset(reading) - reading->summed_to);
-    if (size && !reading->decoder.gives_lengths &&
-        (reading->may_be_sealed || reading->sealed.size < HEAD_SIZE))
+    if (size && !reading->section && (reading->may_be_sealed || reading->sealed.size < HEAD_SIZE))
         tk_sealed_bytes_add(&reading->sealed, reading->bytes.data + reading->at - size, size);
     reading->summed_to += size;
 }
@@ -20,9 +19,8 @@ static void update_checksum(tk_fxt_reading *reading)
 bool tk_fxt_matches_seal(tk_fxt_reading *reading, tk_sealed_bytes seal)
 {
     update_checksum(reading);
-    return reading->decoder.gives_lengths ||
-           (reading->may_be_sealed && seal.size == reading->sealed.size &&
-            seal.crc == reading->sealed.crc);
+    return reading->section || (reading->may_be_sealed && seal.size == reading->sealed.size &&
+                                seal.crc == reading->sealed.crc);
 }
 
 /*
@@ -60,6 +58,8 @@ bool tk_fxt_fill(tk_fxt_reading *reading, uint64_t size)
             tk_fail_memory(reading->error);
         else if (tk_input_read(reading->input, at, READ_SIZE, &got, reading->error) == TRACEKIT_OK)
             bytes->size += got;
+        if (reading->section)
+            tk_sealed_bytes_add(&reading->sealed, at, got);
         reading->has_ended = got == 0;
     }
     return bytes->size - reading->at >= size;

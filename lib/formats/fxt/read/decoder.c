@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "formats/fxt/read/indexed.h"
 #include "formats/fxt/read/tables.h"
 
 enum {
@@ -149,8 +150,15 @@ static tracekit_status take_end(tk_fxt_reading *reading)
         return TRACEKIT_OK;
     }
     reading->decoder.end = (tk_place){.offset = reading->offset + end};
+    const tk_fxt_section *section = reading->section;
     if (tk_fxt_drop_open_notes(reading) || reading->at < end)
-        tk_fxt_diagnose(reading, TK_FAULT(TRUNCATED), tk_fxt_offset(reading));
+        tk_fxt_diagnose(reading, section ? TK_FXT_FAULT(BROKEN_RECORD) : TK_FAULT(TRUNCATED),
+                        tk_fxt_offset(reading));
+    if (section && tk_input_ending(reading->input) != TK_ENDED_WHOLE)
+        tk_fxt_diagnose(reading, TK_FAULT(COMPRESSION_DAMAGED), tk_fxt_offset(reading));
+    else if (section && (reading->sealed.size != section->bytes.size ||
+                         reading->sealed.crc != section->bytes.crc))
+        tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_SEAL), section->offset);
     return TRACEKIT_EOF;
 }
 
@@ -158,15 +166,17 @@ static void start_input(tk_fxt_reading *reading)
 {
     uint64_t zeros = 0;
     bool is_reported = tk_input_lost_start(reading->input, &zeros);
-    reading->offset = reading->summed_to = reading->group_offset = zeros;
+    uint64_t start = reading->section ? reading->section->offset : 0;
+    reading->offset = reading->summed_to = reading->group_offset = start + zeros;
     tk_fxt_select_provider(reading, 0, true);
     if (!tk_fxt_fill(reading, 8) || reading->error->status)
         return;
     uint64_t first = tk_load64(reading->bytes.data + reading->at);
-    if (first == TK_FXT_MAGIC || first == __builtin_bswap64(TK_FXT_MAGIC))
+    if (start ? first == tk_own_provider_header()
+              : first == TK_FXT_MAGIC || first == __builtin_bswap64(TK_FXT_MAGIC))
         return;
     if (!is_reported)
-        tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_RECORD), 0);
+        tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_RECORD), start);
     reading->lacks_start = true;
     tk_fxt_skip_lost_start(reading);
 }
@@ -231,5 +241,14 @@ tracekit_status tk_fxt_decoder_open(tk_input *input, const char *name, const tk_
     reading->last_tick_rate = TK_FXT_NANOSECOND_RATE;
     reading->flows[0] = reading->flows[1] = TK_WORD_MAP_OF(uint64_t);
     *decoder = &reading->decoder;
+    return TRACEKIT_OK;
+}
+
+tracekit_status tk_fxt_open_section(tk_input *input, const tk_fxt_index *index,
+                                    const tk_fxt_section *section, tk_decoder **decoder,
+                                    tk_error *error)
+{
+    TK_TRY(tk_fxt_decoder_open(input, index->name, index->options, decoder, error));
+    ((tk_fxt_reading *)*decoder)->section = section;
     return TRACEKIT_OK;
 }

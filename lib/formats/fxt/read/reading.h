@@ -148,6 +148,8 @@ typedef struct tk_fxt_reading {
     bool may_be_sealed;
     tk_sealed_bytes sealed; /* from the magic record up to `summed_to` */
     uint64_t summed_to;
+    const struct tk_fxt_section
+        *section; /* if the input is just that; `sealed` is then all it has given */
 } tk_fxt_reading;
 
 static inline uint64_t tk_fxt_offset(const tk_fxt_reading *reading)

@@ -18,7 +18,7 @@ static void start_file(tk_fxt_reading *reading, tk_fxt_record *record)
     reading->author = TK_FXT_BY_OTHER;
     reading->is_damaged = reading->alternates_providers = false;
     reading->rebinds_strings = reading->rebinds_threads = reading->may_be_sealed = false;
-    reading->sealed = (tk_sealed_bytes){0};
+    reading->sealed = reading->section ? reading->sealed : (tk_sealed_bytes){0};
     reading->summed_to = tk_fxt_offset(reading);
     for (size_t index = 0; index < TK_COUNT(reading->flows); index++)
         tk_word_map_free(&reading->flows[index]);

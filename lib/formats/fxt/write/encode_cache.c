@@ -106,8 +106,8 @@ TK_ALWAYS_INLINE bool fits(const tk_notes *notes, const tk_shape *shape, const t
                            const tk_event_record *record)
 {
     return notes->omitted || (shape->gives_length == tk_note_gives_length(notes, event) &&
-                              id_fits(shape->simple.pid, &event->pid, record->thread->pid) &&
-                              id_fits(shape->simple.tid, &event->tid, record->thread->tid));
+                              id_fits(shape->simple.pid, &event->pid, record->thread.pid) &&
+                              id_fits(shape->simple.tid, &event->tid, record->thread.tid));
 }
 
 TK_ALWAYS_INLINE bool write_cached(tk_notes *notes, const cache_entry *before,
@@ -128,7 +128,7 @@ TK_ALWAYS_INLINE bool write_cached(tk_notes *notes, const cache_entry *before,
         tk_string_ref key = {.ref = before->key_refs[index]};
         ready.words += tk_ready_value(records, arg, key, &args[index]);
     }
-    tk_ready_thread(records, record->thread);
+    ready.thread = tk_ready_thread(records, record->thread);
     if (TK_UNLIKELY(!write_note(notes, known, event, record)))
         return false;
     tk_put_event_record(records, record, &ready);
@@ -189,7 +189,7 @@ bool tk_encode_from_cache(tk_encode_cache *cache, tk_notes *notes, const tk_even
 {
     tk_records *records = notes->records;
     cache->missed = NULL;
-    if (TK_UNLIKELY(!records->has_tables || !shows_event(record, event)))
+    if (TK_UNLIKELY(!records->tables || !shows_event(record, event)))
         return false;
     if (TK_UNLIKELY(cache->generation != records->generation)) {
         cache->generation = records->generation;

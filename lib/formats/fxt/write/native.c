@@ -165,7 +165,7 @@ bool tk_write_native(tk_notes *notes, const tk_event *event)
         return false;
     bool is_provider = TK_STR_IS(event->name, "fxt_provider");
     char *start = tk_buffer_room(records->out, (size_t)TK_FXT_MAX_WORDS * 8);
-    if (!start || (is_provider && !records->has_tables))
+    if (!start || (is_provider && !records->tables))
         return false;
     bool is_large = tk_fxt_bits(kind->value, 0, 4) == TK_FXT_LARGE;
     record.at = start + (is_large ? 16 : 8);

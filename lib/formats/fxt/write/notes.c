@@ -54,7 +54,7 @@ static uint32_t add_shaped_note(tk_notes *notes, tk_note_operation operation, ui
         return index;
     }
     tk_str shape = tk_buffer_str(&notes->shape);
-    if (notes->records->has_tables && shape.size <= LONGEST_PART) {
+    if (notes->records->tables && shape.size <= LONGEST_PART) {
         index = tk_map_add(&notes->shapes, shape) + 1;
         notes->records->out->failed |= index == 0;
     }

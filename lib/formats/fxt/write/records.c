@@ -4,9 +4,9 @@
 
 #include "formats/fxt/note.h"
 
-/* Below this a value goes inline until it repeats, since many never do. */
+/* Up to this a value goes inline until it repeats, since many never do. */
 enum {
-    LONGEST_INLINE_VALUE = 512
+    LONGEST_INLINE_VALUE = 48
 };
 
 void tk_records_restart(tk_records *records)
@@ -15,12 +15,12 @@ void tk_records_restart(tk_records *records)
     char *at = tk_buffer_room(records->out, 32);
     if (!at)
         return;
-    at = tk_put64(at, tk_fxt_provider_header(1 + tk_fxt_words(name.size), 0, name.size));
+    at = tk_put64(at, tk_own_provider_header());
     at = tk_put_stream(at, name.data, name.size);
     at = tk_put64(at, tk_fxt_header(TK_FXT_INITIALIZATION, 2));
     tk_buffer_commit(records->out, tk_put64(at, TK_FXT_NANOSECOND_RATE));
     tk_map_clear(&records->strings);
-    records->thread_count = 0;
+    memset(records->tables, 0, sizeof *records->tables);
     records->generation++;
 }
 
@@ -48,14 +48,12 @@ TK_ALWAYS_INLINE tk_string_ref look_up(tk_records *records, tk_str text, bool is
 {
     if (text.size == 0)
         return (tk_string_ref){0};
-    if (TK_UNLIKELY(!records->has_tables))
+    if (TK_UNLIKELY(!records->tables))
         return inline_ref(text);
     text.hash = tk_str_hash(text);
-    uint16_t *recent = &records->recent_values[text.hash % TK_RECENT_VALUES];
-    if (is_value && text.size <= LONGEST_INLINE_VALUE && *recent != text.hash >> 16) {
-        *recent = (uint16_t)(text.hash >> 16);
+    if (is_value && text.size <= LONGEST_INLINE_VALUE &&
+        !tk_is_repeat(&records->tables->values, text.hash))
         return inline_ref(text);
-    }
     uint32_t entry = tk_map_index(&records->strings, text, text.hash);
     if (TK_UNLIKELY(entry == TK_MAP_ABSENT))
         return define_string(records, text);
@@ -80,16 +78,22 @@ size_t tk_ready_args(tk_records *records, const tk_arg *args, uint32_t count, tk
     return words;
 }
 
-void tk_define_thread(tk_records *records, tk_shown_thread *thread)
+/* Searches on from the thread's slot. Threads past the last index go inline. */
+uint32_t tk_define_thread(tk_records *records, tk_shown_thread thread, size_t slot)
 {
-    thread->generation = records->generation;
-    thread->index = 0;
+    tk_record_tables *tables = records->tables;
+    for (; tables->threads[slot].index; slot = (slot + 1) % TK_COUNT(tables->threads)) {
+        if (tables->threads[slot].thread.pid == thread.pid &&
+            tables->threads[slot].thread.tid == thread.tid)
+            return tables->threads[slot].index;
+    }
     char *at = tk_buffer_room(records->out, 24);
-    if (!at || records->thread_count == TK_FXT_MAX_THREAD_INDEX)
-        return;
-    thread->index = (uint8_t)++records->thread_count;
-    at = tk_put64(at, tk_fxt_thread_header(thread->index));
-    tk_buffer_commit(records->out, tk_put64(tk_put64(at, thread->pid), thread->tid));
+    if (!at || tables->thread_count == TK_FXT_MAX_THREAD_INDEX)
+        return 0;
+    tables->threads[slot] = (struct tk_thread_slot){thread, ++tables->thread_count};
+    at = tk_put64(at, tk_fxt_thread_header(tables->thread_count));
+    tk_buffer_commit(records->out, tk_put64(tk_put64(at, thread.pid), thread.tid));
+    return tables->thread_count;
 }
 
 void tk_write_note(tk_records *records, tk_buffer *note)
@@ -102,7 +106,7 @@ void tk_write_event_record(tk_records *records, const tk_event_record *event, tk
 {
     tk_ready_arg args[TK_FXT_MAX_ARGS];
     tk_ready_event ready = {.args = args, .arg_count = event->arg_count};
-    tk_ready_thread(records, event->thread);
+    ready.thread = records->tables ? tk_ready_thread(records, event->thread) : 0;
     ready.category = tk_ready_string(records, event->category);
     ready.name = tk_ready_string(records, event->name);
     ready.header = tk_fxt_event_header(0, event->type, event->arg_count, 0, ready.category.ref,
@@ -113,11 +117,11 @@ void tk_write_event_record(tk_records *records, const tk_event_record *event, tk
     tk_put_event_record(records, event, &ready);
 }
 
-void tk_write_name_record(tk_records *records, const tk_shown_thread *thread, bool of_process,
+void tk_write_name_record(tk_records *records, tk_shown_thread thread, bool of_process,
                           const tk_arg *args, uint32_t count, tk_buffer *note)
 {
     tk_ready_arg ready[TK_FXT_MAX_ARGS];
-    tk_arg process = tk_arg_of_word(TK_STR("process"), TRACEKIT_TYPE_KOID, thread->pid);
+    tk_arg process = tk_arg_of_word(TK_STR("process"), TRACEKIT_TYPE_KOID, thread.pid);
     uint32_t first = !of_process;
     tk_string_ref name = {args[0].text.data, tk_ready_text(records, args[0].text)};
     size_t words = 2 + tk_inline_words(name) + tk_ready_args(records, &process, first, ready);
@@ -128,12 +132,12 @@ void tk_write_name_record(tk_records *records, const tk_shown_thread *thread, bo
         return;
     unsigned type = of_process ? TK_FXT_PROCESS_OBJECT : TK_FXT_THREAD_OBJECT;
     at = tk_put64(at, tk_fxt_kernel_object_header(words, type, name.ref, first + count - 1));
-    at = tk_put_inline(tk_put64(at, of_process ? thread->pid : thread->tid), name);
+    at = tk_put_inline(tk_put64(at, of_process ? thread.pid : thread.tid), name);
     tk_buffer_commit(records->out, tk_put_args(at, ready, first + count - 1));
 }
 
 void tk_records_free(tk_records *records)
 {
     tk_map_free(&records->strings);
-    free(records->recent_values);
+    free(records->tables);
 }

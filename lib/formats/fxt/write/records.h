@@ -4,30 +4,37 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "formats/display/repeats.h"
 #include "formats/fxt/format.h"
 #include "model/event.h"
 
 enum {
     /* With every string of a record inline and this long, the record still fits. */
     TK_LONGEST_INLINE = 1000,
-    TK_RECENT_VALUES = 16384,
+    TK_THREAD_SLOT_BITS = 9
 };
 
-/* A thread as viewers see it, with its index for as long as the tables last. */
+/* A thread as viewers see it. */
 typedef struct tk_shown_thread {
     uint32_t pid;
     uint32_t tid;
-    uint32_t generation;
-    uint8_t index;
 } tk_shown_thread;
 
-typedef struct tk_records {
-    tk_buffer *out; /* any failed allocation sets its `failed` */
-    bool has_tables;
-    uint32_t generation; /* counts the provider records, each of which empties the tables */
+/* The tables of a fixed size. All zeros is empty. */
+typedef struct tk_record_tables {
+    tk_repeats values;
+    struct tk_thread_slot {
+        tk_shown_thread thread;
+        uint32_t index; /* 0 in a free slot */
+    } threads[1 << TK_THREAD_SLOT_BITS];
     unsigned thread_count;
+} tk_record_tables;
+
+typedef struct tk_records {
+    tk_buffer *out;           /* any failed allocation sets its `failed` */
+    tk_record_tables *tables; /* NULL if each event's records stand alone */
+    uint32_t generation;      /* counts the provider records, each of which empties the tables */
     tk_map strings;
-    uint16_t *recent_values; /* by the low bits of a value's hash, the high ones */
 } tk_records;
 
 /* A string ref, with the text to put inline if it needs that. */
@@ -48,7 +55,7 @@ typedef struct tk_ready_arg {
 /* An event record. Its strings are short enough; JSON text among its arguments goes as a string. */
 typedef struct tk_event_record {
     tk_fxt_event_type type;
-    tk_shown_thread *thread;
+    tk_shown_thread thread;
     uint64_t time;
     uint64_t last_word;
     tk_str name;
@@ -56,6 +63,13 @@ typedef struct tk_event_record {
     const tk_arg *args;
     uint32_t arg_count;
 } tk_event_record;
+
+TK_ALWAYS_INLINE tk_event_record tk_record_of(const tk_event *event, tk_fxt_event_type type,
+                                              tk_shown_thread thread)
+{
+    return (tk_event_record){type, thread, (uint64_t)TK_MAX(event->time, 0), .name = event->name,
+                             .category = event->category};
+}
 
 /* What an event record has once its strings and arguments are ready. */
 typedef struct tk_ready_event {
@@ -65,6 +79,7 @@ typedef struct tk_ready_event {
     tk_string_ref name;
     const tk_ready_arg *args;
     uint32_t arg_count;
+    uint32_t thread; /* its index, or 0 to go inline */
 } tk_ready_event;
 
 /* Starts a provider of tracekit's own, with empty tables. */
@@ -79,7 +94,7 @@ static inline bool tk_records_are_crowded(const tk_records *records)
 
 static inline size_t tk_longest_string(const tk_records *records)
 {
-    return records->has_tables ? TK_FXT_MAX_STRING : TK_LONGEST_INLINE;
+    return records->tables ? TK_FXT_MAX_STRING : TK_LONGEST_INLINE;
 }
 
 static inline size_t tk_inline_words(tk_string_ref string)
@@ -153,12 +168,16 @@ TK_ALWAYS_INLINE size_t tk_ready_value(tk_records *records, const tk_arg *arg, t
 
 size_t tk_ready_args(tk_records *records, const tk_arg *args, uint32_t count, tk_ready_arg *ready);
 
-void tk_define_thread(tk_records *records, tk_shown_thread *thread);
+uint32_t tk_define_thread(tk_records *records, tk_shown_thread thread, size_t slot);
 
-static inline void tk_ready_thread(tk_records *records, tk_shown_thread *thread)
+TK_ALWAYS_INLINE uint32_t tk_ready_thread(tk_records *records, tk_shown_thread thread)
 {
-    if (TK_UNLIKELY(thread->generation != records->generation))
-        tk_define_thread(records, thread);
+    size_t slot = (thread.pid * 3 + thread.tid) * 0x9e3779b1U >> (32 - TK_THREAD_SLOT_BITS);
+    const struct tk_thread_slot *known = &records->tables->threads[slot];
+    return TK_LIKELY(known->thread.pid == thread.pid && known->thread.tid == thread.tid &&
+                     known->index)
+               ? known->index
+               : tk_define_thread(records, thread, slot);
 }
 
 TK_ALWAYS_INLINE char *tk_put_args(char *at, const tk_ready_arg *ready, uint32_t count)
@@ -175,16 +194,16 @@ TK_ALWAYS_INLINE char *tk_put_args(char *at, const tk_ready_arg *ready, uint32_t
 TK_ALWAYS_INLINE void tk_put_event_record(tk_records *records, const tk_event_record *event,
                                           const tk_ready_event *ready)
 {
-    tk_shown_thread thread = *event->thread;
+
     bool has_last_word = tk_fxt_has_last_word(event->type);
-    size_t words = (thread.index ? 2U : 4U) + ready->words + has_last_word;
+    size_t words = (ready->thread ? 2U : 4U) + ready->words + has_last_word;
     char *at = tk_buffer_room(records->out, words * 8);
     if (TK_UNLIKELY(!at))
         return;
-    at = tk_put64(at, ready->header | tk_fxt_event_header(words, 0, 0, thread.index, 0, 0));
+    at = tk_put64(at, ready->header | tk_fxt_event_header(words, 0, 0, ready->thread, 0, 0));
     at = tk_put64(at, event->time);
-    if (TK_UNLIKELY(!thread.index))
-        at = tk_put64(tk_put64(at, thread.pid), thread.tid);
+    if (TK_UNLIKELY(!ready->thread))
+        at = tk_put64(tk_put64(at, event->thread.pid), event->thread.tid);
     at = tk_put_inline(tk_put_inline(at, ready->category), ready->name);
     at = tk_put_args(at, ready->args, ready->arg_count);
     tk_buffer_commit(records->out, has_last_word ? tk_put64(at, event->last_word) : at);
@@ -197,7 +216,7 @@ void tk_write_note(tk_records *records, tk_buffer *note);
 void tk_write_event_record(tk_records *records, const tk_event_record *event, tk_buffer *note);
 
 /* Names the thread, or its process. The first argument is the name; the others go with it. */
-void tk_write_name_record(tk_records *records, const tk_shown_thread *thread, bool of_process,
+void tk_write_name_record(tk_records *records, tk_shown_thread thread, bool of_process,
                           const tk_arg *args, uint32_t count, tk_buffer *note);
 
 void tk_records_free(tk_records *records);

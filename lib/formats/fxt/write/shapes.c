@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/utf8.h"
+#include "formats/display/layout.h"
 
 enum {
     LONGEST_FIXED_STRING = 64
@@ -133,15 +134,10 @@ void tk_shape_fields(tk_notes *notes, const tk_event *event, const tk_link *link
 bool tk_plotted_arg(const tk_records *records, const tk_event *counter, uint32_t index,
                     tk_arg *plotted)
 {
-    const tk_arg *arg = &counter->args[index];
-    if (tk_arg_is_replaced(counter, index))
+    if (!tk_plotted_value(counter, index, plotted))
         return false;
-    *plotted = *arg;
-    plotted->key = tk_utf8_prefix(arg->key, tk_longest_string(records));
-    if (arg->type == TRACEKIT_TYPE_INT || arg->type == TRACEKIT_TYPE_UINT)
-        return true;
-    plotted->type = TRACEKIT_TYPE_DOUBLE;
-    return tk_arg_number(arg, &plotted->real) && isfinite(plotted->real);
+    plotted->key = tk_utf8_prefix(plotted->key, tk_longest_string(records));
+    return true;
 }
 
 static bool shown_arg(const tk_records *records, const tk_arg *arg, tk_arg *shown)

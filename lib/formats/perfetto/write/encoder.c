@@ -42,7 +42,7 @@ tk_encoder *tk_pb_encoder_new(tracekit_format format, bool sorted, const tk_opti
     pb_encoder *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->encoder = (tk_encoder){encode, finish, free_encoder};
+    self->encoder = (tk_encoder){encode, finish, .free = free_encoder};
     self->options = *options;
     tk_pb_display_start(&self->display, sorted, options->plain);
     return &self->encoder;

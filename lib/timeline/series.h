@@ -1,6 +1,6 @@
 /* Telling the series of counters apart. */
-#ifndef TK_OPS_CUT_SERIES_H
-#define TK_OPS_CUT_SERIES_H
+#ifndef TK_TIMELINE_SERIES_H
+#define TK_TIMELINE_SERIES_H
 
 #include "model/threads.h"
 #include "timeline/links.h"

@@ -1,0 +1,47 @@
+/* What the index of a sorted file tells without a pass, and reading the file through it. */
+#ifndef TK_MODEL_INDEX_H
+#define TK_MODEL_INDEX_H
+
+#include "model/decoder.h"
+
+/* The events of one section of the file. */
+typedef struct tk_stretch {
+    int64_t first_time; /* above `last_time` if they have no times */
+    int64_t last_time;
+    uint64_t events;
+    uint64_t bytes;
+} tk_stretch;
+
+typedef struct tk_indexed_thread {
+    tk_id pid;
+    tk_id tid;
+} tk_indexed_thread;
+
+/* The first member of each format's index. It may be forged, so its figures prove nothing. */
+typedef struct tk_index {
+    /* The index is borrowed. The decoder has threads of its own. */
+    tracekit_status (*open_decoder)(struct tk_index *index, tk_decoder **decoder, tk_error *error);
+    /*
+     * Makes decoders leave out most of what a window cannot keep. They still give all that decides
+     * on its events, whole pairs and flows, and all that has no time. Sets `is_narrowed`, unless
+     * that takes too much memory. For an index that `serves_windows`.
+     */
+    tracekit_status (*narrow)(struct tk_index *index, int64_t start, int64_t end, tk_error *error);
+    tk_stretch (*stretch_at)(const struct tk_index *index, size_t number);
+    void (*free)(struct tk_index *index);
+
+    uint64_t size; /* of the file, once it is decompressed */
+    size_t stretch_count;
+    uint64_t events;
+    int64_t first_time; /* above `last_end` if no event has a time */
+    int64_t last_end;
+    bool has_flows;
+    bool has_counters;
+    bool has_crossed_async; /* a span ends before a later one of its id */
+    bool serves_windows;
+    bool is_narrowed;
+    TK_ARRAY(tk_indexed_thread)
+    threads; /* once it is narrowed: those with timed events, but ends */
+} tk_index;
+
+#endif

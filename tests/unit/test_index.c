@@ -1,0 +1,276 @@
+/* Sections and their index: windows, workers and damage. */
+#include <tracekit/filter.h>
+
+#include "formats/fxt/seal.h"
+#include "sort/sort.h"
+#include "support/traces.h"
+
+enum {
+    THREADS = 5,
+    LAST_TIME = 1000 /* microseconds */
+};
+
+typedef struct maker {
+    uint64_t seed;
+    tk_buffer json;
+    bool has_completes;
+} maker;
+
+static unsigned pick(maker *make, size_t limit)
+{
+    return (unsigned)unit_random_below(&make->seed, limit);
+}
+
+/* The caller adds further keys, and the closing brace. */
+static void start_event(maker *make, char phase, unsigned time, unsigned thread)
+{
+    tk_buffer_printf(&make->json, ",\n{\"ph\":\"%c\",\"ts\":%u,\"pid\":%u,\"tid\":%u", phase, time,
+                     1 + thread % 2, 10 + thread);
+}
+
+/* Most are short, and some last for much of the trace. */
+static unsigned pick_length(maker *make)
+{
+    return pick(make, pick(make, 4) ? 12 : LAST_TIME);
+}
+
+static void add_spans(maker *make, unsigned thread, unsigned start, unsigned end, unsigned depth)
+{
+    for (unsigned time = start + pick(make, 30); time < end; time += pick(make, 40)) {
+        unsigned length = depth < 2 ? pick(make, end - time + 1) : pick_length(make);
+        length = TK_MIN(length, end - time);
+        bool is_complete = make->has_completes && pick(make, 2);
+        unsigned name = depth * 2 + pick(make, 2);
+        start_event(make, is_complete ? 'X' : 'B', time, thread);
+        tk_buffer_printf(&make->json, ",\"name\":\"s%u\",\"cat\":\"c%u\"", name, pick(make, 2));
+        if (is_complete && pick(make, 60))
+            tk_buffer_printf(&make->json, ",\"dur\":%u", length);
+        if (pick(make, 6) == 0)
+            tk_buffer_printf(&make->json, ",\"bind_id\":%u,\"flow_%s\":true", 900 + pick(make, 9),
+                             pick(make, 2) ? "in" : "out");
+        tk_buffer_add_byte(&make->json, '}');
+        if (depth < 4)
+            add_spans(make, thread, time, time + length, depth + 1);
+        time += length;
+        if (!is_complete && (!make->has_completes || pick(make, 20))) {
+            start_event(make, 'E', time, thread);
+            tk_buffer_printf(&make->json, pick(make, 3) ? ",\"name\":\"s%u\"}" : "}", name);
+        }
+    }
+}
+
+static void add_flow(maker *make, unsigned id)
+{
+    unsigned time = pick(make, LAST_TIME);
+    static const char *const shapes[] = {"sf", "sf", "sf", "stf", "sttf", "sff", "s", "f", "tf"};
+    for (const char *phase = shapes[pick(make, TK_COUNT(shapes))]; *phase; phase++) {
+        start_event(make, *phase, time, pick(make, THREADS));
+        tk_buffer_printf(&make->json, ",\"name\":\"go\",\"cat\":\"c0\",\"id\":%u%s}", id,
+                         *phase == 'f' && pick(make, 4) ? ",\"bp\":\"e\"" : "");
+        time += pick_length(make) / 2;
+    }
+}
+
+static void add_async(maker *make, unsigned id)
+{
+    unsigned time = pick(make, LAST_TIME);
+    unsigned name = pick(make, 2);
+    for (const char *phase = pick(make, 8) ? "bne" : "b"; *phase; phase++) {
+        start_event(make, *phase, time, pick(make, THREADS));
+        tk_buffer_printf(&make->json, ",\"name\":\"a%u\",\"cat\":\"c1\",\"id\":%u}", name, id);
+        time += pick_length(make) / 2;
+    }
+}
+
+static void add_moments(maker *make)
+{
+    start_event(make, 'C', pick(make, pick(make, 2) ? 50 : LAST_TIME), pick(make, THREADS));
+    tk_buffer_printf(&make->json, ",\"name\":\"n%u\",\"cat\":\"c%u\",\"args\":{\"v%u\":%u}}",
+                     pick(make, 3), pick(make, 2), pick(make, 2), pick(make, 3));
+    start_event(make, 'i', pick(make, LAST_TIME), pick(make, THREADS + 1));
+    tk_buffer_add_text(&make->json, ",\"name\":\"tick\",\"cat\":\"c0\"}");
+    start_event(make, "NOOD"[pick(make, 4)], pick(make, LAST_TIME), 0);
+    tk_buffer_printf(&make->json, ",\"name\":\"thing\",\"id\":%u}", pick(make, 3));
+}
+
+static tk_buffer random_trace(uint64_t seed)
+{
+    maker make = {.seed = seed, .has_completes = seed % 3};
+    tk_buffer_add_text(&make.json, "{\"note\":1,\"traceEvents\":[{\"ph\":\"M\",\"pid\":1,"
+                                   "\"name\":\"process_name\",\"args\":{\"name\":\"app\"}}");
+    for (unsigned thread = 0; thread < THREADS + 2; thread++) {
+        start_event(&make, 'M', 0, thread);
+        tk_buffer_printf(&make.json, ",\"name\":\"thread_name\",\"args\":{\"name\":\"t%u\"}}",
+                         thread);
+        if (thread < THREADS)
+            add_spans(&make, thread, 0, LAST_TIME, 0);
+    }
+    for (unsigned index = 0; index < 40; index++) {
+        add_flow(&make, 1 + pick(&make, seed % 2 ? 1000 : 25));
+        add_async(&make, pick(&make, 25));
+        add_moments(&make);
+    }
+    tk_buffer_add_text(&make.json, "]}");
+    return make.json;
+}
+
+static tk_buffer indexed(const tk_buffer *json, size_t section_events, unsigned jobs,
+                         tracekit_compression compression)
+{
+    tk_options options = unit_options();
+    options.section_events = section_events;
+    options.jobs = jobs;
+    options.compression = compression;
+    return unit_convert(tk_buffer_str(json), TRACEKIT_FORMAT_FXT, &options);
+}
+
+static tracekit_selection *random_window(uint64_t *seed)
+{
+    tracekit_selection *selection = tracekit_selection_new();
+    int64_t start = (int64_t)unit_random_below(seed, LAST_TIME + 200) * 1000;
+    tracekit_selection_set_start(selection, start, (tracekit_origin)unit_random_below(seed, 2));
+    tracekit_selection_set_duration(selection, 1000 + (int64_t)unit_random_below(seed, 60) * 1000);
+    tracekit_selection_set_must_match(selection, false);
+    tracekit_selection_set_clip(selection, unit_random_below(seed, 4) == 0);
+    size_t more = unit_random_below(seed, 10);
+    if (more == 0)
+        tracekit_selection_include(selection, TRACEKIT_PROPERTY_CATEGORY, "c0");
+    else if (more == 1)
+        tracekit_selection_exclude(selection, TRACEKIT_PROPERTY_THREAD, "t1");
+    else if (more == 2)
+        tracekit_selection_set_max_depth(selection, 2);
+    else if (more == 3)
+        tracekit_selection_set_min_duration(selection, 20000);
+    else if (more == 4)
+        tracekit_selection_during(selection, "s4");
+    else if (more == 5)
+        tracekit_selection_exclude(selection, TRACEKIT_PROPERTY_ARG, "v0=1");
+    return selection;
+}
+
+static ptrdiff_t give_all(void *context, void *buffer, size_t size)
+{
+    tk_str *rest = context;
+    size = TK_MIN(size, (size_t)rest->size);
+    tk_put_bytes(buffer, rest->data, size);
+    *rest = tk_str_of(rest->data + size, rest->size - size);
+    return (ptrdiff_t)size;
+}
+
+UNIT_TEST(a_window_is_the_same_as_through_a_pipe)
+{
+    for (uint64_t seed = 1; seed <= 60; seed++) {
+        tk_buffer json = random_trace(seed);
+        tk_buffer fxt = indexed(&json, 3 + seed % 40, 1,
+                                seed % 4 ? TRACEKIT_COMPRESSION_NONE : TRACEKIT_COMPRESSION_ZSTD);
+        tk_options options = unit_options();
+        options.jobs = seed % 5 ? 1 : 3;
+        for (uint64_t choice = seed, round = 0; round < 12; round++) {
+            tracekit_selection *window = random_window(&choice);
+            tk_str rest = tk_buffer_str(&fxt);
+            unit_trace piped = unit_collect(
+                tracekit_filter(tracekit_read_with(give_all, &rest, "in", NULL), window));
+            unit_trace sought = unit_collect(
+                tracekit_filter(tracekit_read_memory(fxt.data, fxt.size, "in", &options), window));
+            assert_ok(sought.status);
+            unit_assert_same(&sought, &piped);
+            unit_trace_free(&sought);
+            unit_trace_free(&piped);
+            tracekit_selection_free(window);
+        }
+        tk_buffer_free(&fxt);
+        tk_buffer_free(&json);
+    }
+}
+
+/* One span that holds all, and then one each microsecond. */
+static tk_buffer steady_trace(unsigned count)
+{
+    maker make = {0};
+    tk_buffer_add_text(&make.json,
+                       "[{\"ph\":\"B\",\"ts\":0,\"pid\":1,\"tid\":10,\"name\":\"main\"}");
+    for (unsigned time = 1; time <= count; time++) {
+        start_event(&make, 'X', time, 0);
+        tk_buffer_printf(&make.json, ",\"dur\":0.5,\"name\":\"step %u\"}", time % 7);
+    }
+    start_event(&make, 'E', count + 1, 0);
+    tk_buffer_add_text(&make.json, "}]");
+    return make.json;
+}
+
+static unit_trace window_at(const tk_buffer *fxt, int64_t start)
+{
+    tracekit_selection *window = tracekit_selection_new();
+    tracekit_selection_set_start(window, start, TRACEKIT_ORIGIN_TRACE);
+    tracekit_selection_set_duration(window, 1000);
+    unit_trace trace = unit_collect(
+        tracekit_filter(tracekit_read_memory(fxt->data, fxt->size, "in", NULL), window));
+    tracekit_selection_free(window);
+    return trace;
+}
+
+UNIT_TEST(a_window_does_not_read_the_sections_between)
+{
+    tk_buffer json = steady_trace(1000);
+    tk_buffer fxt = indexed(&json, 50, 1, TRACEKIT_COMPRESSION_NONE);
+    memset(fxt.data + fxt.size / 5, 0, fxt.size / 5);
+    unit_trace late = window_at(&fxt, 800000);
+    assert_lines(&late,
+                 "0.000us 1:10 B main\n800.000us 1:10 X step 2 (500ns)\n1001.000us 1:10 E\n");
+    unit_trace_free(&late);
+    tk_buffer_free(&fxt);
+    tk_buffer_free(&json);
+}
+
+UNIT_TEST(damage_costs_one_section_at_most)
+{
+    tk_buffer json = steady_trace(1000);
+    tk_buffer fxt = indexed(&json, 50, 1, TRACEKIT_COMPRESSION_NONE);
+    uint64_t seed = 1;
+    for (int round = 0; round < 200; round++) {
+        char *byte = fxt.data + 8 + unit_random_below(&seed, fxt.size - fxt.size / 8);
+        char flip = (char)(1 << unit_random_below(&seed, 8));
+        *byte = (char)(*byte ^ flip);
+        unit_trace trace = unit_read(tk_buffer_str(&fxt), 0, NULL);
+        assert_contains(trace.notices.data, "fxt-broken-seal@");
+        assert_in_range(UNIT_COUNT(trace), 1002 - 50, 1002 + 50);
+        unit_trace_free(&trace);
+        *byte = (char)(*byte ^ flip);
+    }
+    tk_buffer_free(&fxt);
+    tk_buffer_free(&json);
+}
+
+UNIT_TEST(jobs_change_no_byte_and_no_event)
+{
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        tk_buffer json = seed % 2 ? random_trace(seed) : unit_random_json_of(seed, 3000, 20);
+        size_t section_events = seed * seed * 9;
+        tk_buffer serial = indexed(&json, section_events, 1, TRACEKIT_COMPRESSION_NONE);
+        unit_trace expected = unit_read(tk_buffer_str(&serial), 1 << 20, NULL);
+        for (unsigned jobs = 2; jobs <= 5; jobs += 3) {
+            tk_buffer parallel = indexed(&json, section_events, jobs, TRACEKIT_COMPRESSION_NONE);
+            assert_true(tk_str_equal(tk_buffer_str(&parallel), tk_buffer_str(&serial)));
+            tk_options options = unit_options();
+            options.jobs = jobs;
+            unit_trace decoded = unit_read(tk_buffer_str(&serial), 0, &options);
+            unit_assert_same(&decoded, &expected);
+            unit_trace_free(&decoded);
+            tk_buffer_free(&parallel);
+        }
+        unit_trace_free(&expected);
+        tk_buffer_free(&serial);
+        tk_buffer_free(&json);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_window_is_the_same_as_through_a_pipe),
+        cmocka_unit_test(a_window_does_not_read_the_sections_between),
+        cmocka_unit_test(damage_costs_one_section_at_most),
+        cmocka_unit_test(jobs_change_no_byte_and_no_event),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -12,7 +12,7 @@ static const tk_options defaults = {.jobs = 1,
                                     .memory = TK_MIB(64),
                                     .table_memory = TK_MIB(512),
                                     .max_event_size = TK_MIB(64),
-                                    .section_events = 32768};
+                                    .section_events = 24576};
 
 const tk_options *tk_options_or_default(const tk_options *options)
 {

@@ -6,7 +6,7 @@
 
 enum {
     MOST_WORKERS = 3,           /* beyond this, the one thread that takes the events is the limit */
-    MOST_HELD_BYTES = 48 << 20, /* by all sections together */
+    MOST_HELD_BYTES = 30 << 20, /* by all sections together */
     SECTIONS_WITHOUT_THREADS = 2
 };
 

@@ -11,7 +11,7 @@
 
 enum {
     MOST_WORKERS = 3,           /* beyond this, placing is the limit */
-    MOST_HELD_BYTES = 48 << 20, /* by all sections together */
+    MOST_HELD_BYTES = 30 << 20, /* by all sections together */
     WORTH_A_WORKER = 1024       /* placements */
 };
 

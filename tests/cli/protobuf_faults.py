@@ -47,6 +47,11 @@ def with_legacy(phase):
     return START + event(None, 5, "n", legacy=legacy(phase=ord(phase)), annotations=arguments)
 
 
+def on_child(merge_behavior):
+    complete = event(None, 5, "n", track=3, legacy=legacy(phase=ord("X"), duration_us=1))
+    return START + track(3, parent=1, merge_behavior=merge_behavior) + complete
+
+
 PERFETTO_FAULTS = {
     "perfetto-broken-packet": (START + field(1, b"\x5a\x05") + MARK, START + field(1, b"") + MARK),
     "perfetto-lost-definition": (START + bytes(9) + MARK + BY_ID, START + DEFINE + BY_ID),
@@ -74,6 +79,7 @@ PERFETTO_FAULTS = {
     "perfetto-counter-track": (START + SAMPLE + COUNTER_TRACK, START + COUNTER_TRACK + SAMPLE),
     "perfetto-extra-counters": (with_extras([1, 2], [3]), with_extras([1], [3, 3])),
     "perfetto-legacy-counter": (with_legacy("C"), with_legacy("R")),
+    "perfetto-legacy-track": (on_child(None), on_child(2)),
     "perfetto-packed-list": (
         with_extras(b"\x01", [3]),
         with_extras([1], [3]),

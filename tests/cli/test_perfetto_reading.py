@@ -726,6 +726,17 @@ class Damage(ReadingTest):
         self.assertEqual(self.times(data[:-1], warns="truncated"), [1, 2])
         self.tracekit("convert", "--strict", "in", "-o", "out.json", status=1)
 
+    def test_zeros_after_the_last_packet_are_no_damage(self):
+        data = START + marks(1, 2)
+        self.assertEqual(self.times(data, bytes(300_000), warns="truncated"), [1, 2])
+        self.assertIn(f"byte {len(data)}:", self.said)
+
+    def test_looking_ahead_from_the_last_packet_before_a_gap(self):
+        first = gzip.compress(START + event(INSTANT, 1, track=3))
+        data = first + first[:10] + b"\xff" * 20 + gzip.compress(thread(3, tid=9) + marks(4, 5))
+        events = self.read(data, warns="compression-damaged", status=1)
+        self.assertEqual(pick(events, "tid"), [(9,), (8,), (8,)])
+
     def test_a_cut_compressed_packet_does_too(self):
         codec = zlib.compressobj()
         kept = codec.compress(START + marks(1, 2, 3)[:-1]) + codec.flush(zlib.Z_SYNC_FLUSH)

@@ -56,6 +56,10 @@
       "a counter is a legacy event of phase C, which Perfetto does not draw",                      \
       "write samples of type TYPE_COUNTER on a counter track", .inside_event = true,               \
       .fix = "rewrote a legacy counter")                                                           \
+    X(PB_LEGACY_TRACK, "perfetto-legacy-track", DETAIL, ERROR,                                     \
+      "a legacy complete or flow event is not on a thread's own track, so Perfetto drops it",      \
+      "write a begin and an end, or use a child of the thread's track that is never merged",       \
+      .inside_event = true, .fix = "kept a legacy event whose track was not a thread's")           \
     X(PB_PACKED_LIST, "perfetto-packed-list", DETAIL, ERROR,                                       \
       "an event has a packed list, which Perfetto misreads",                                       \
       "repeat the tag for each item; in proto3, set packed = false", .inside_event = true,         \

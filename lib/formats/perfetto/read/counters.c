@@ -63,7 +63,6 @@ static void name_counter(tk_pb_reading *reading, tk_pb_track *track, tk_str even
                       : event_name.size ? tk_pb_keep_name(reading, event_name)
                                         : TK_STR("counter");
     tk_pb_name_owner(reading, track);
-    tk_pb_check_text(reading, track->name);
     counter->needs_id = !tk_pb_claim_counter_name(reading, track);
     counter->is_named = true;
 }
@@ -71,10 +70,15 @@ static void name_counter(tk_pb_reading *reading, tk_pb_track *track, tk_str even
 static TK_NEVER_INLINE void give_value(tk_pb_reading *reading, const tk_pb_event *event,
                                        tk_pb_track *track, tk_arg value, bool is_extra)
 {
-    const tk_pb_counter *counter = track->counter;
+    tk_pb_counter *counter = track->counter;
     tk_arena *arena = &reading->batch->arena;
     if (TK_UNLIKELY(!counter->is_named))
         name_counter(reading, track, is_extra ? TK_STR("") : event->name);
+    if (TK_UNLIKELY(counter->batch != reading->batch_number)) {
+        counter->batch_name = tk_pb_copy(reading, track->name);
+        counter->batch_category = tk_pb_copy(reading, counter->category);
+        counter->batch = reading->batch_number;
+    }
     tk_arg *args = tk_arena_take(arena, (1U + counter->needs_id) * sizeof *args);
     tk_event *sample = args ? tk_pb_add_event(reading, TRACEKIT_PHASE_COUNTER) : NULL;
     if (!sample)
@@ -82,9 +86,9 @@ static TK_NEVER_INLINE void give_value(tk_pb_reading *reading, const tk_pb_event
     sample->time = event->time;
     sample->pid = tk_id_of(track->pid);
     sample->tid = track->is_of_thread ? tk_id_of(track->tid) : (tk_id){0};
-    sample->name = tk_arena_copy(arena, track->name);
-    sample->category = counter->category.size || is_extra ? tk_arena_copy(arena, counter->category)
-                                                          : event->category;
+    sample->name = counter->batch_name;
+    sample->category =
+        counter->category.size || is_extra ? counter->batch_category : event->category;
     sample->flags = (uint16_t)(TK_HAS_NAME | TK_HAS_ARGS | (event->has_time ? TK_HAS_TIME : 0) |
                                (sample->category.size ? TK_HAS_CATEGORY : 0));
     args[0] = value;

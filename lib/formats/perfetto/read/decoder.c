@@ -30,7 +30,9 @@ bool tk_pb_fail_count(tk_pb_reading *reading, const char *what)
 
 static void take_fault(tk_pb_reading *reading, const tk_fault *fault)
 {
-    tk_pb_diagnose(reading, fault);
+    if (!tk_batch_diagnose(reading->batch, fault,
+                           (tk_place){.offset = reading->framer.fault_offset}))
+        tk_fail_memory(reading->error);
     reading->is_cut = fault == TK_FAULT(TRUNCATED);
     reading->gaps += !reading->is_cut;
 }

@@ -38,6 +38,7 @@ static tk_pb_frame fail_size(tk_pb_framer *framer)
 
 static tk_pb_frame give_fault(tk_pb_framer *framer, const tk_fault *fault)
 {
+    framer->fault_offset = tk_pb_frame_offset(framer);
     framer->fault = fault;
     return framer->error->status ? TK_PB_GOT_END : TK_PB_GOT_FAULT;
 }
@@ -209,10 +210,11 @@ static const tk_fault *lose_framing(tk_pb_framer *framer, bool is_at_zeros)
     return is_at_zeros ? TK_FAULT(HOLE) : TK_PB_FAULT(BROKEN_PACKET);
 }
 
-const tk_fault *tk_pb_reject_packet(tk_pb_framer *framer)
+tk_pb_frame tk_pb_reject_packet(tk_pb_framer *framer)
 {
     /* Within a compressed packet, the checksum vouches for the length. */
-    return framer->codec ? TK_PB_FAULT(BROKEN_PACKET) : lose_framing(framer, false);
+    return give_fault(framer,
+                      framer->codec ? TK_PB_FAULT(BROKEN_PACKET) : lose_framing(framer, false));
 }
 
 /*
@@ -290,15 +292,31 @@ static tk_pb_frame take_large_packet(tk_pb_framer *framer, size_t header, uint64
     return fail_size(framer);
 }
 
+/* Zeros from the end of a packet to that of the file are what a buffer that was not filled leaves.
+ */
+static tk_pb_frame take_zeros(tk_pb_framer *framer)
+{
+    tk_pb_window *window = &framer->file;
+    uint64_t offset = tk_pb_frame_offset(framer);
+    while (fill(framer, 1) && *byte_at(window, 0) == 0)
+        window->at++;
+    framer->is_lost = bytes_left(window);
+    tk_pb_frame frame = give_fault(framer, framer->is_lost ? TK_FAULT(HOLE) : TK_FAULT(TRUNCATED));
+    framer->fault_offset = offset;
+    return frame;
+}
+
 static tk_pb_frame take_other_bytes(tk_pb_framer *framer)
 {
     tk_pb_window *window = &framer->file;
     if (!fill(framer, 1) ||
         (*byte_at(window, 0) == TK_PB_PACKET_TAG && !fill(framer, TK_PB_LONGEST_HEADER)))
         return take_end(framer);
+    if (*byte_at(window, 0) == 0)
+        return take_zeros(framer);
     size_t size = other_field_at(framer, 0);
     if (!size)
-        return give_fault(framer, lose_framing(framer, *byte_at(window, 0) == 0));
+        return give_fault(framer, lose_framing(framer, false));
     window->at += size;
     return TK_PB_GOT_OTHER_FIELD;
 }

@@ -33,6 +33,7 @@ typedef struct tk_pb_framer {
     bool is_lost;       /* packets must be searched for */
     size_t plain_limit; /* of tk_pb_take_plain_frame; 0 unless a packet is known to come next */
     const tk_fault *fault;
+    uint64_t fault_offset;
 
     /* The compressed packet that is being read. Its bytes stay in `file` meanwhile. */
     const tk_codec *codec; /* NULL if there is none */
@@ -70,8 +71,8 @@ static inline uint64_t tk_pb_frame_offset(const tk_pb_framer *framer)
     return framer->offset + framer->start;
 }
 
-/* The last packet has proved to be broken, so its length is in doubt too. Returns the fault. */
-const tk_fault *tk_pb_reject_packet(tk_pb_framer *framer);
+/* The last packet has proved to be broken, so its length is in doubt too. */
+tk_pb_frame tk_pb_reject_packet(tk_pb_framer *framer);
 
 /* If this field of the last packet holds compressed packets, those come next. */
 bool tk_pb_unpack(tk_pb_framer *framer, tk_pb_field field);

@@ -72,6 +72,7 @@ bool tk_pb_look_ahead(tk_pb_reading *reading)
         scan(reading, &framer);
     tk_pb_framer_free(&framer);
     reading->is_broken = is_broken;
+    reading->framer.file.has_ended = false; /* the input must meet its end or its gap again */
     return !reading->error->status &&
            tk_pb_stream_return(&reading->stream, reading->error) == TRACEKIT_OK;
 }

@@ -173,8 +173,9 @@ void tk_pb_describe_thread(tk_pb_reading *reading, tk_pb_sequence *sequence, tk_
     sequence->has_thread = true;
     sequence->pid = owner->pid;
     sequence->tid = owner->tid;
-    tk_pb_field time;
-    if (tk_pb_find(descriptor, TK_PB_VARINT(TK_PB_THREAD_BASE_TIME_US), &time))
+    tk_pb_field time = {0};
+    if (tk_pb_find(descriptor, TK_PB_VARINT(TK_PB_THREAD_BASE_TIME_US), &time) ||
+        !(sequence->bases.is_known || sequence->may_lack_values))
         sequence->bases = (tk_pb_bases){
             (int64_t)time.value,
             (int64_t)tk_pb_find_varint(descriptor, TK_PB_THREAD_BASE_THREAD_TIME_US),

@@ -195,10 +195,8 @@ tk_pb_frame tk_pb_read_packets(tk_pb_reading *reading)
                 return frame;
             bytes = other;
         }
-        if (TK_UNLIKELY(!parse_packet(bytes, &packet))) {
-            framer->fault = tk_pb_reject_packet(framer);
-            return TK_PB_GOT_FAULT;
-        }
+        if (TK_UNLIKELY(!parse_packet(bytes, &packet)))
+            return tk_pb_reject_packet(framer);
         read_packet(reading, &packet);
     } while (!tk_batch_is_full(batch) && !reading->error->status);
     return TK_PB_GOT_PACKET;

@@ -35,7 +35,9 @@ static uint64_t enter_frame(tk_pb_reading *reading, uint64_t parent, tk_str name
     if (!reading->frame_text)
         reading->frame_text =
             tk_spool_new(reading->options->memory / 8, tk_temp_dir(reading->options));
-    if (tk_pb_check(reading, reading->frame_text) && !text->failed)
+    /* A long name may stand in any number of frames, so the budget limits their text too. */
+    if (tk_pb_check(reading, reading->frame_text) && !text->failed &&
+        tk_budget_take(&reading->budget, text->size))
         tk_spool_append(reading->frame_text, text->data, text->size, reading->error);
     return *id;
 }

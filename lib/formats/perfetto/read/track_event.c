@@ -109,6 +109,8 @@ static TK_NEVER_INLINE void parse_rare_field(tk_pb_reading *reading, tk_pb_event
                                              tk_pb_field field, tk_pb_cursor after)
 {
     uint32_t number = tk_pb_number(field);
+    if (reading->error->status)
+        return;
     if (number < TK_COUNT(list_fields) && list_fields[number].list) {
         add_to_list(reading, event, field, after);
         return;
@@ -243,6 +245,13 @@ static bool lies_on_track(char phase)
 {
     return tk_is_begin_or_end(phase) || phase == TRACEKIT_PHASE_COMPLETE || tk_is_instant(phase) ||
            tk_is_flow(phase);
+}
+
+static bool is_dropped_on(const tk_pb_track *track, char phase)
+{
+    return (phase == TRACEKIT_PHASE_COMPLETE || tk_is_flow(phase)) &&
+           track->kind != TK_PB_KIND_THREAD &&
+           !(track->is_of_thread && track->merge_behavior == TK_PB_MERGE_NEVER);
 }
 
 typedef struct thread_ids {
@@ -431,6 +440,8 @@ void tk_pb_read_track_event(tk_pb_reading *reading, const tk_pb_packet *packet)
     if (track)
         thread = TK_LIKELY(track->has_thread) ? (thread_ids){track->pid, track->tid}
                                               : find_thread(reading, &event, track, phase);
+    if (TK_UNLIKELY(legacy.phase) && track && is_dropped_on(track, phase))
+        tk_pb_diagnose(reading, TK_PB_FAULT(LEGACY_TRACK));
     give_event(reading, &event, &legacy, &fields, phase, thread);
     if (TK_UNLIKELY(stack) && event.has_time)
         tk_pb_give_event_stack(reading, packet, stack, event.time, thread.pid, thread.tid);

@@ -18,6 +18,9 @@ typedef enum tk_pb_track_kind {
 
 typedef struct tk_pb_counter {
     tk_str category;
+    tk_str batch_name; /* copies in the batch of that number */
+    tk_str batch_category;
+    uint64_t batch;
     int64_t multiplier;
     uint8_t type;
     bool is_incremental;

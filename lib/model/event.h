@@ -72,7 +72,7 @@ enum {
     TK_FLOW_FLAGS = TK_MAY_SHARE_ID | TK_IS_FLOW_USE | TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END,
     /*
      * Of a begin or an end, which never has those: its format pairs by time and then by position,
-     * so the order of the file says no more than that.
+     * so the order of the file says no more than that. A sort removes it.
      */
     TK_PAIRS_BY_TIME = TK_MAY_SHARE_ID
 };

@@ -95,7 +95,7 @@ TK_ALWAYS_INLINE bool note_half(tk_file_order *order, tk_thread *own, tk_event *
         return true;
     }
     bool pairs_by_time = event->flags & TK_PAIRS_BY_TIME;
-    event->flags &= (uint16_t)~TK_MEASURED;
+    event->flags &= (uint16_t) ~(TK_MEASURED | TK_PAIRS_BY_TIME);
     event->duration = 0;
     tk_step step;
     if (TK_UNLIKELY(order->budget.exceeded ||

@@ -343,6 +343,14 @@ class Tracks(ReadingTest):
         events = pick(self.read(data), "ph", "name", "ts")
         self.assertEqual(events, [("B", "a", 1), ("B", "b", 2), ("E", None, 2), ("E", None, 3)])
 
+    def test_repair_ends_an_open_span_outside_one_that_ends_last(self):
+        data = START + event(BEGIN, 1000, "open") + event(BEGIN, 2000, "a") + event(END, 9000)
+        data += (
+            event(BEGIN, 9000, "b") + event(BEGIN, 3000, "c") + event(END, 4000) + event(END, 9000)
+        )
+        self.tracekit("repair", self.write("in", data), "-o", "out.json")
+        self.assertEqual(counts_of(self.report("out.json")[0]), {})
+
 
 class Counters(ReadingTest):
     def test_values_are_scaled_and_summed_by_sequence_until_a_clear(self):

@@ -21,25 +21,6 @@ static void write_hidden(tk_display *display, const tk_event_record *record)
     tk_write_event_record(&display->records, record, &display->notes.blobs);
 }
 
-/* Starts the shape for a record that shows these ids, and no time, name or category of the event.
- */
-static void start_untimed_shape(tk_notes *notes, const tk_event *event, tk_id pid, tk_id tid,
-                                bool has_name)
-{
-    tk_shape_start(notes, event);
-    if (event->flags & TK_HAS_TIME)
-        tk_shape_add_time(notes, TK_ITEM_TIME, event->time);
-    if (event->flags & TK_HAS_DURATION)
-        tk_shape_add_time(notes, TK_ITEM_DURATION, event->duration);
-    if (event->name.size && !has_name)
-        tk_shape_add_text(notes, TK_ITEM_NAME, event->name);
-    if (event->category.size)
-        tk_shape_add_text(notes, TK_ITEM_CATEGORY, event->category);
-    tk_shape_id(notes, TK_ITEM_PID, event->pid, pid);
-    tk_shape_id(notes, TK_ITEM_TID, event->tid, tid);
-    tk_shape_fields(notes, event, NULL);
-}
-
 static void write_alone(tk_display *display, const tk_event *event)
 {
     if (event->phase == TRACEKIT_PHASE_MEMBER) {
@@ -47,9 +28,7 @@ static void write_alone(tk_display *display, const tk_event *event)
         display->in_member = event->flags & TK_MEMBER_CONTINUES;
         return;
     }
-    uint32_t count;
-    start_untimed_shape(&display->notes, event, (tk_id){0}, (tk_id){0}, false);
-    tk_shape_args(&display->notes, event, TK_ARGS_UNSHOWN, NULL, &count);
+    tk_shaper_alone(&display->notes.shaper, event);
     tk_write_alone(&display->notes);
 }
 
@@ -58,19 +37,19 @@ static void write_name(tk_display *display, const tk_event *event, tk_shown_thre
 {
     tk_notes *notes = &display->notes;
     const tk_arg *name = TK_ARG(event, "name");
-    start_untimed_shape(notes, event, tk_id_of(thread.pid),
-                        of_process ? (tk_id){0} : tk_id_of(thread.tid), true);
+    tk_shaper_start_untimed(&notes->shaper, event, tk_id_of(thread.pid),
+                            of_process ? (tk_id){0} : tk_id_of(thread.tid), true);
     tk_arg args[TK_FXT_MAX_ARGS];
     uint32_t count;
     if (name == event->args) {
         tk_shape_args(notes, event, TK_ARGS_NAMING, args, &count);
     } else {
-        tk_buffer_add_byte(&notes->shape, TK_ITEM_SKIP_ARG);
+        tk_shaper_add(&notes->shaper, TK_ITEM_SKIP_ARG);
         tk_shape_args(notes, event, TK_ARGS_UNSHOWN, NULL, &count);
         args[count++] = tk_arg_of_string(
             name->key, tk_utf8_prefix(name->text, tk_longest_string(&display->records)));
     }
-    if (!tk_shape_is_bare(notes) || event->flags != (TK_HAS_NAME | TK_HAS_ARGS))
+    if (!tk_shaper_is_bare(&notes->shaper) || event->flags != (TK_HAS_NAME | TK_HAS_ARGS))
         tk_note_object(notes);
     tk_write_name_record(&display->records, thread, of_process, args, count, &notes->blobs);
 }
@@ -105,7 +84,7 @@ static void fit_text(tk_notes *notes, tk_shape_item_kind kind, tk_str own, bool 
     if (TK_UNLIKELY(shown->size > longest))
         *shown = tk_utf8_prefix(*shown, longest);
     if (TK_UNLIKELY(shown->size != own.size) && is_present)
-        tk_shape_add_text(notes, kind, own);
+        tk_shaper_add_text(&notes->shaper, kind, own);
 }
 
 /* Completes the record with the event's arguments, and writes it with the note that it needs. */
@@ -113,30 +92,30 @@ static void write_anew(tk_display *display, const tk_event *event, tk_event_reco
                        const tk_link *link)
 {
     tk_notes *notes = &display->notes;
-    tk_shape_start(notes, event);
+    tk_shaper_start(&notes->shaper, event);
     if (TK_UNLIKELY(event->time != (int64_t)record->time))
-        tk_shape_add_time(notes, TK_ITEM_TIME, event->time);
+        tk_shaper_add_time(&notes->shaper, TK_ITEM_TIME, event->time);
     if (event->flags & TK_HAS_DURATION
             ? (int64_t)(record->last_word - record->time) != event->duration
             : tk_note_gives_length(notes, event))
-        tk_shape_add_time(notes, TK_ITEM_DURATION,
-                          event->flags & TK_PASSED_OVER ? -1 - event->duration : event->duration);
+        tk_shaper_add_time(&notes->shaper, TK_ITEM_DURATION,
+                           event->flags & TK_PASSED_OVER ? -1 - event->duration : event->duration);
     fit_text(notes, TK_ITEM_NAME, event->name, event->flags & TK_HAS_NAME, &record->name);
     fit_text(notes, TK_ITEM_CATEGORY, event->category, true, &record->category);
-    tk_shape_id(notes, TK_ITEM_PID, event->pid, tk_id_of(record->thread.pid));
-    tk_shape_id(notes, TK_ITEM_TID, event->tid, tk_id_of(record->thread.tid));
+    tk_shaper_fit_id(&notes->shaper, TK_ITEM_PID, event->pid, tk_id_of(record->thread.pid));
+    tk_shaper_fit_id(&notes->shaper, TK_ITEM_TID, event->tid, tk_id_of(record->thread.tid));
     tk_arg room[TK_FXT_MAX_ARGS];
     if (event->arg_count) {
         tk_arg_use use = record->type == TK_FXT_COUNTER ? TK_ARGS_PLOTTED : TK_ARGS_SHOWN;
         record->args = tk_shape_args(notes, event, use, room, &record->arg_count);
     }
     bool is_plain =
-        tk_shape_is_bare(notes) && event->phase == TK_FXT_PHASES[record->type] &&
+        tk_shaper_is_bare(&notes->shaper) && event->phase == TK_FXT_PHASES[record->type] &&
         (event->flags & TK_SHAPE_FLAGS) ==
             tk_fxt_plain_flags(record->type, record->name, record->category, record->arg_count) &&
         (link ? has_plain_fields(event, record->type, link) : !event->field_count);
     if (!is_plain)
-        tk_shape_fields(notes, event, link);
+        tk_shaper_add_fields(&notes->shaper, event, link);
     uint32_t shape_index = tk_note_event(notes, record->type, is_plain);
     tk_write_event_record(&display->records, record, &notes->blobs);
     tk_encode_cache_store(&display->cache, notes, record, shape_index);

@@ -40,40 +40,13 @@ TK_ALWAYS_INLINE bool id_fits(const tk_shape_item *item, const tk_id *id, uint32
     return (id->kind != TK_ID_NUMBER || id->number != shown) && tk_same_spelling(item->id, *id);
 }
 
-TK_ALWAYS_INLINE bool field_is(const tk_shape_item *item, const tk_arg *field, uint64_t last_word)
-{
-    if (item->kind == TK_ITEM_ID_FIELD)
-        return tk_spells_id(field, last_word - item->arg.word, (tk_id_spelling)item->detail);
-    return tk_type_has_text(field->type) ? tk_str_equal(field->text, item->arg.text)
-                                         : field->word == item->arg.word;
-}
-
 /* Writes the values that the shape calls for, before `end`; or returns NULL. */
 TK_ALWAYS_INLINE char *put_values(char *at, const char *end, const tk_shape *shape,
                                   const tk_event *event, uint64_t last_word)
 {
     if (TK_UNLIKELY(shape->gives_length))
         at = tk_put_varint(at, tk_zigzag(event->duration));
-    const tk_shape_item *item = shape->simple.fields;
-    const tk_arg *field = event->fields;
-    for (uint32_t left = event->field_count; left--; item++, field++) {
-        if (item->kind != TK_ITEM_FIELD) {
-            if (TK_UNLIKELY(!field_is(item, field, last_word)))
-                return NULL;
-        } else if (TK_UNLIKELY(end - at < TK_VARINT_MAX)) {
-            return NULL;
-        } else if (item->detail == TK_SHAPE_TYPE_MICROSECONDS) {
-            int64_t microseconds = field->integer / 1000;
-            if (TK_UNLIKELY(microseconds * 1000 != field->integer))
-                return NULL;
-            at = tk_put_varint(at, tk_zigzag(microseconds));
-        } else {
-            if (tk_type_has_text(field->type) && field->text.size > end - at - TK_VARINT_MAX)
-                return NULL;
-            at = tk_put_note_value(at, field);
-        }
-    }
-    return at;
+    return tk_put_field_values(at, end, shape, event->fields, event->field_count, last_word);
 }
 
 /* Writes the note. Where the record needs none, its fields are checked all the same. */

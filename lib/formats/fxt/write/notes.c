@@ -43,23 +43,23 @@ static void start_content(tk_notes *notes, tk_str sized)
 /* The shape's index, or 0 if it is not in the table. */
 static uint32_t find_shape(const tk_notes *notes)
 {
-    tk_str shape = tk_buffer_str(&notes->shape);
+    tk_str shape = tk_buffer_str(&notes->shaper.shape);
     return tk_map_index(&notes->shapes, shape, tk_str_hash(shape)) + 1;
 }
 
 static uint32_t add_shaped_note(tk_notes *notes, tk_note_operation operation, uint32_t index)
 {
     if (TK_LIKELY(index)) {
-        add_note(notes, operation | (uint64_t)index << TK_NOTE_INDEX_SHIFT, &notes->values);
+        add_note(notes, operation | (uint64_t)index << TK_NOTE_INDEX_SHIFT, &notes->shaper.values);
         return index;
     }
-    tk_str shape = tk_buffer_str(&notes->shape);
+    tk_str shape = tk_buffer_str(&notes->shaper.shape);
     if (notes->records->tables && shape.size <= LONGEST_PART) {
         index = tk_map_add(&notes->shapes, shape) + 1;
         notes->records->out->failed |= index == 0;
     }
     start_content(notes, shape);
-    tk_buffer_add_str(&notes->content, tk_buffer_str(&notes->values));
+    tk_buffer_add_str(&notes->content, tk_buffer_str(&notes->shaper.values));
     add_note(notes, operation | TK_NOTE_DEFINES | (uint64_t)index << TK_NOTE_INDEX_SHIFT,
              &notes->content);
     return index;
@@ -77,7 +77,7 @@ uint32_t tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain)
     if (index && index == notes->current[type])
         return index;
     index = add_shaped_note(notes, TK_NOTE_DESCRIBE, index);
-    if (index && notes->values.size == 0)
+    if (index && notes->shaper.values.size == 0)
         notes->current[type] = index;
     return index ? index : TK_UNLISTED_SHAPE;
 }
@@ -132,14 +132,13 @@ void tk_write_member(tk_notes *notes, const tk_event *piece, bool is_first)
 
 bool tk_notes_failed(const tk_notes *notes)
 {
-    return notes->shape.failed || notes->values.failed || notes->content.failed ||
-           notes->blobs.failed || notes->shapes.arena.failed;
+    return tk_shaper_failed(&notes->shaper) || notes->content.failed || notes->blobs.failed ||
+           notes->shapes.arena.failed;
 }
 
 void tk_notes_free(tk_notes *notes)
 {
-    tk_buffer_free(&notes->shape);
-    tk_buffer_free(&notes->values);
+    tk_shaper_free(&notes->shaper);
     tk_buffer_free(&notes->content);
     tk_buffer_free(&notes->blobs);
     tk_map_free(&notes->shapes);

@@ -4,13 +4,13 @@
 
 #include "formats/fxt/note.h"
 #include "formats/fxt/write/records.h"
+#include "formats/shapes/build.h"
 
 typedef struct tk_notes {
     tk_records *records;
     bool omitted;       /* the output is plain */
     bool gives_lengths; /* of measured begins, for a file that is to be sealed */
-    tk_buffer shape;    /* of the event at hand, with the values that it calls for */
-    tk_buffer values;
+    tk_shaper shaper;
     tk_buffer content;
     tk_buffer blobs; /* the finished note, which the next record takes */
 
@@ -31,19 +31,6 @@ static inline bool tk_note_gives_length(const tk_notes *notes, const tk_event *e
     return (event->flags & TK_MEASURED) && notes->gives_lengths;
 }
 
-TK_ALWAYS_INLINE char *tk_put_note_text(char *at, tk_str text)
-{
-    return tk_put_bytes(tk_put_varint(at, text.size), text.data, text.size);
-}
-
-TK_ALWAYS_INLINE char *tk_put_note_value(char *at, const tk_arg *value)
-{
-    if (tk_type_has_text(value->type))
-        return tk_put_note_text(at, value->text);
-    return value->type == TRACEKIT_TYPE_DOUBLE ? tk_put64(at, value->word)
-                                               : tk_put_varint(at, tk_zigzag(value->integer));
-}
-
 /* Completes a blob that lacks only its header and its padding, and returns its end. */
 TK_ALWAYS_INLINE char *tk_end_blob(const tk_notes *notes, char *start, const char *payload,
                                    char *end)
@@ -59,7 +46,7 @@ TK_ALWAYS_INLINE char *tk_end_blob(const tk_notes *notes, char *start, const cha
 void tk_notes_restart(tk_notes *notes);
 
 /*
- * Makes the note for an event record from `shape` and `values`, unless the reader needs none.
+ * Makes the note for an event record from `shaper`, unless the reader needs none.
  * Returns the index of the shape, 0 for none, or TK_UNLISTED_SHAPE.
  */
 uint32_t tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain);
@@ -69,7 +56,7 @@ uint32_t tk_note_event(tk_notes *notes, tk_fxt_event_type type, bool is_plain);
 /* The shape of an index other than 0, which lasts as long as the tables; or NULL. */
 const tk_shape *tk_noted_shape(tk_notes *notes, uint32_t index);
 
-/* Makes the note for any other record from `shape` and `values`. */
+/* Makes the note for any other record from `shaper`. */
 void tk_note_object(tk_notes *notes);
 
 /* Makes the note that marks the next record as being for display only. */

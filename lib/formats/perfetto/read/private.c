@@ -49,6 +49,7 @@ static void interrupt(tk_pb_reading *reading, tk_pb_section *section)
 static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     tk_pb_section *section = reading->section;
+    packet->sequence->is_own = TK_STR_IS(packet->private_data, TK_PB_PRIVATE_NAME);
     if (section) {
         interrupt(reading, section);
         if (section->tables.sequence == packet->sequence)
@@ -58,7 +59,7 @@ static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
         (!section &&
          !(section = reading->section = tk_pb_check(reading, calloc(1, sizeof *section)))))
         return;
-    if (TK_STR_IS(packet->private_data, TK_PB_PRIVATE_NAME)) {
+    if (packet->sequence->is_own) {
         tk_pb_start_own_tables(&section->tables, reading, packet->sequence);
     } else if (!section->has_warned) {
         section->has_warned = true;

@@ -31,6 +31,7 @@ struct tk_pb_sequence {
     bool has_packets;
     bool has_been_cleared;
     bool is_valid;
+    bool is_own;          /* tracekit wrote it, in the order of the events that it was given */
     bool may_lack_values; /* damage since the last clear may have taken definitions and steps */
 
     /* Until the next clear. */

@@ -371,9 +371,10 @@ TK_ALWAYS_INLINE void give_event(tk_pb_reading *reading, const tk_pb_event *even
     added->arg_count = copy_args(arena, reading->args.items, reading->args.count, &added->args);
     added->field_count = copy_args(arena, fields->items, fields->count, &added->fields);
     added->duration = legacy->duration;
-    added->flags |= (uint16_t)((tk_is_begin_or_end(phase) ? TK_PAIRS_BY_TIME : 0) |
-                               (added->arg_count ? TK_HAS_ARGS : 0) |
-                               (legacy->has_duration ? TK_HAS_DURATION : 0));
+    bool pairs_by_time = tk_is_begin_or_end(phase) && !event->packet->sequence->is_own;
+    added->flags |=
+        (uint16_t)((pairs_by_time ? TK_PAIRS_BY_TIME : 0) | (added->arg_count ? TK_HAS_ARGS : 0) |
+                   (legacy->has_duration ? TK_HAS_DURATION : 0));
     if (TK_UNLIKELY(has_flows) && phase != TRACEKIT_PHASE_END)
         give_flows(reading, event, legacy, phase, thread);
 }

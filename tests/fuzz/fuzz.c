@@ -68,6 +68,7 @@ static uint64_t hash_arg(const tk_arg *arg, uint64_t seed, digest *sum)
 /* Like the definition of lossless, this does not count the order of keys. */
 static uint64_t hash_event(const tk_event *event, digest *sum)
 {
+    sum->has_unsettled_flows |= (event->flags & TK_IS_FLOW_USE) != 0;
     uint64_t hash =
         tk_hash_pair((uint64_t)event->phase, event->flags & ~(TK_SORT_FLAGS | TK_MAY_SHARE_ID));
     hash = tk_hash_pair((uint64_t)event->time, hash);

@@ -42,7 +42,8 @@ typedef struct digest {
     uint64_t any_order;
     complaint worst;
     bool is_unsorted;
-    bool changes_in_json; /* a value is one that JSON cannot spell */
+    bool has_unsettled_flows; /* see TK_IS_FLOW_USE */
+    bool changes_in_json;     /* a value is one that JSON cannot spell */
 } digest;
 
 /* Reads a trace from memory, or in reads of `step` bytes if that is not 0. */

@@ -53,6 +53,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     digest original = digest_of(trace, 0, 1);
     if (original.status != TRACEKIT_OK)
         return 0;
+    /* The first writing settles them, and from then on nothing may change. */
+    if (original.has_unsettled_flows) {
+        bytes settled = converted(trace, TRACEKIT_FORMAT_PERFETTO, size % 2);
+        LLVMFuzzerTestOneInput(settled.data, settled.size);
+        free_bytes(settled);
+        return 0;
+    }
     require_round_trip(trace, original, TRACEKIT_FORMAT_FXT, false);
     require_round_trip(trace, original, TRACEKIT_FORMAT_FXT, true);
     require_round_trip(trace, original, TRACEKIT_FORMAT_PERFETTO, false);

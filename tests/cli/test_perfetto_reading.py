@@ -343,6 +343,14 @@ class Tracks(ReadingTest):
         events = pick(self.read(data), "ph", "name", "ts")
         self.assertEqual(events, [("B", "a", 1), ("B", "b", 2), ("E", None, 2), ("E", None, 3)])
 
+    def test_repair_ends_an_open_span_outside_one_that_ends_last(self):
+        data = START + event(BEGIN, 1000, "open") + event(BEGIN, 2000, "a") + event(END, 9000)
+        data += (
+            event(BEGIN, 9000, "b") + event(BEGIN, 3000, "c") + event(END, 4000) + event(END, 9000)
+        )
+        self.tracekit("repair", self.write("in", data), "-o", "out.json")
+        self.assertEqual(counts_of(self.report("out.json")[0]), {})
+
 
 class Counters(ReadingTest):
     def test_values_are_scaled_and_summed_by_sequence_until_a_clear(self):
@@ -725,6 +733,17 @@ class Damage(ReadingTest):
         data = START + marks(1, 2, 3)
         self.assertEqual(self.times(data[:-1], warns="truncated"), [1, 2])
         self.tracekit("convert", "--strict", "in", "-o", "out.json", status=1)
+
+    def test_zeros_after_the_last_packet_are_no_damage(self):
+        data = START + marks(1, 2)
+        self.assertEqual(self.times(data, bytes(300_000), warns="truncated"), [1, 2])
+        self.assertIn(f"byte {len(data)}:", self.said)
+
+    def test_looking_ahead_from_the_last_packet_before_a_gap(self):
+        first = gzip.compress(START + event(INSTANT, 1, track=3))
+        data = first + first[:10] + b"\xff" * 20 + gzip.compress(thread(3, tid=9) + marks(4, 5))
+        events = self.read(data, warns="compression-damaged", status=1)
+        self.assertEqual(pick(events, "tid"), [(9,), (8,), (8,)])
 
     def test_a_cut_compressed_packet_does_too(self):
         codec = zlib.compressobj()

@@ -194,7 +194,8 @@ UNIT_TEST(the_member_after_a_damaged_one_is_read_whole)
 
 UNIT_TEST(zeros_at_the_start_are_left_out_and_counted)
 {
-    static char stored[200003] = {[200001] = '[', ']'};
+    static char stored[200003];
+    TK_PUT_LITERAL(stored + 200001, "[]");
     tk_input *input = open_memory(tk_str_of(stored, sizeof stored));
     uint64_t offset;
     assert_true(tk_input_lost_start(input, &offset));

@@ -51,7 +51,10 @@ static bool count_in_more_buckets(tk_histogram *histogram, uint64_t value, size_
     cells[tk_histogram_bucket(value) - low]++;
     free(old.cells);
     *bytes = *bytes + bucket_count * sizeof *cells - (kept + old.bucket_count) * sizeof *cells;
-    *histogram = (tk_histogram){old.count + 1, cells, low, bucket_count};
+    histogram->count++;
+    histogram->cells = cells;
+    histogram->first_bucket = low;
+    histogram->bucket_count = bucket_count;
     return true;
 }
 

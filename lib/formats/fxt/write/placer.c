@@ -235,9 +235,11 @@ bool tk_place_events(tk_placer *placer, const tk_event *events, size_t count, tk
 
 bool tk_place_standalone(const tk_event *event, tk_placements *out)
 {
+    /* Only what it reads is set, since a recorder does this for single events. */
     tk_placer placer;
     placer.sorted = false;
     tk_fxt_tracks_start_alone(&placer.tracks, out);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): only a sorted placer allocates. */
     return place_event(&placer, event, 0, tk_role_of(event));
 }
 

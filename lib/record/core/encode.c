@@ -33,7 +33,7 @@ static uint64_t thread_ref(const tk_thread_buffer *buffer, const tk_request *req
     return tk_thread_buffer_owns(buffer, request) ? buffer->thread_ref : 0;
 }
 
-static tk_fxt_arg_type arg_type_of(const tracekit_detail *detail)
+TK_ALWAYS_INLINE tk_fxt_arg_type arg_type_of(const tracekit_detail *detail)
 {
     uint64_t word = detail->value.word;
     switch (detail->type) {
@@ -59,7 +59,7 @@ static bool has_value_word(tk_fxt_arg_type type)
     return type >= TK_FXT_ARG_INT64 && type <= TK_FXT_ARG_KOID && type != TK_FXT_ARG_STRING;
 }
 
-static size_t argument_words(const tracekit_detail *detail, tk_fxt_event_type event)
+TK_ALWAYS_INLINE size_t argument_words(const tracekit_detail *detail, tk_fxt_event_type event)
 {
     tk_fxt_arg_type type = arg_type_of(detail);
     bool is_number = type >= TK_FXT_ARG_INT32 && type <= TK_FXT_ARG_DOUBLE;
@@ -98,7 +98,8 @@ static tk_str clip(tk_str text, const uint64_t *at, const uint64_t *end)
     return tk_str_of(text.data, TK_MIN(text.size, (size_t)(end - at) * sizeof *at));
 }
 
-static uint64_t *put_argument(uint64_t *at, const uint64_t *end, const tracekit_detail *detail)
+TK_ALWAYS_INLINE uint64_t *put_argument(uint64_t *at, const uint64_t *end,
+                                        const tracekit_detail *detail)
 {
     tk_fxt_arg_type type = arg_type_of(detail);
     uint64_t *header = at++;
@@ -115,6 +116,19 @@ static uint64_t *put_argument(uint64_t *at, const uint64_t *end, const tracekit_
         value = type == TK_FXT_ARG_BOOL ? detail->value.word != 0 : (uint32_t)detail->value.word;
     }
     *header = tk_fxt_arg_header(type, (uint64_t)(at - header), tk_inline_ref(key), value);
+    return at;
+}
+
+uint64_t *tk_put_arguments(uint64_t *at, const uint64_t *end, tk_details details)
+{
+    for (const tracekit_detail *detail = details.items; details.count--; detail++) {
+        if (TK_UNLIKELY(!tk_detail_is_argument(detail)))
+            return NULL;
+        size_t words = argument_words(detail, TK_FXT_BEGIN);
+        if (TK_UNLIKELY(words > (size_t)(end - at)))
+            return NULL;
+        at = put_argument(at, at + words, detail);
+    }
     return at;
 }
 

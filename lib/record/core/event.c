@@ -1,4 +1,4 @@
-/* The way in for events: a short path for plain spans, and the general one for all else. */
+/* The way in for events: a short path for spans, and the general one for all else. */
 #include "record/core/notes.h"
 #include "record/core/spans.h"
 #include "record/core/tasks.h"
@@ -160,7 +160,8 @@ static TK_NEVER_INLINE uint64_t record_any(tracekit_site *site, int kind, const 
     return result;
 }
 
-/* The short path. It makes no call but in tail position, and so saves no registers. */
+/* The short path. Without arguments it makes no call but in tail position, and saves no registers.
+ */
 
 /* The thread's buffer, entered, if it is up to date. */
 TK_ALWAYS_INLINE tk_thread_buffer *enter_ready_buffer(void)
@@ -191,6 +192,33 @@ TK_ALWAYS_INLINE bool has_short_path(const tk_thread_buffer *buffer, const tk_na
            buffer->defined[name->index] == TK_DEFINED_FOR_SHORT_PATH;
 }
 
+/* Completes the begin at the cursor, whose arguments take `extra_words`, and leaves the buffer. */
+TK_ALWAYS_INLINE uint64_t open_at_cursor(tk_thread_buffer *buffer, const tk_name *category,
+                                         const tk_name *name, int kind, size_t arguments,
+                                         size_t extra_words)
+{
+    uint64_t *record = buffer->cursor;
+    uint64_t header = buffer->begin_header +
+                      tk_fxt_event_header(extra_words, TK_FXT_INSTANT, arguments, 0,
+                                          category->index, name->index) -
+                      TK_FXT_EVENT;
+    uint64_t token = tk_span_token(buffer) + 1;
+    tk_open_span *span = &buffer->spans[(uint32_t)token];
+    span->category = category;
+    span->name = name;
+    span->record = record;
+    span->state = buffer->plain_states[kind == TRACEKIT_KIND_SCOPE];
+    if (arguments)
+        span->extra_words = (uint16_t)extra_words;
+    span->start = tk_clock_count(&buffer->timer.clock);
+    record[1] = (uint64_t)span->start;
+    record[2 + extra_words] = 0;
+    tk_thread_buffer_commit(buffer, record, header, TK_PLAIN_SPAN_WORDS + extra_words);
+    tk_span_push(buffer, (uint32_t)token);
+    tk_thread_buffer_leave(buffer);
+    return token;
+}
+
 TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *name, int kind)
 {
     const tk_name *category = (const void *)TK_LOAD(site->gate);
@@ -201,22 +229,23 @@ TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *na
         tk_thread_buffer_leave(buffer);
         return record_at(site, kind);
     }
-    uint64_t *record = buffer->cursor;
-    uint64_t header = buffer->begin_header |
-                      tk_fxt_event_header(0, TK_FXT_INSTANT, 0, 0, category->index, name->index);
-    uint64_t token = tk_span_token(buffer) + 1;
-    tk_open_span *span = &buffer->spans[(uint32_t)token];
-    span->category = category;
-    span->name = name;
-    span->record = record;
-    span->state = buffer->plain_states[kind == TRACEKIT_KIND_SCOPE];
-    span->start = tk_clock_count(&buffer->timer.clock);
-    record[1] = (uint64_t)span->start;
-    record[2] = 0;
-    tk_thread_buffer_commit(buffer, record, header, TK_PLAIN_SPAN_WORDS);
-    tk_span_push(buffer, (uint32_t)token);
-    tk_thread_buffer_leave(buffer);
-    return token;
+    return open_at_cursor(buffer, category, name, kind, 0, 0);
+}
+
+static TK_NEVER_INLINE uint64_t open_span_with(tracekit_site *site, const tk_name *name, int kind,
+                                               tk_details details)
+{
+    const tk_name *category = (const void *)TK_LOAD(site->gate);
+    tk_thread_buffer *buffer = enter_ready_buffer();
+    if (TK_LIKELY(buffer)) {
+        uint64_t *start = has_short_path(buffer, category, name) ? buffer->cursor + 2 : NULL;
+        const uint64_t *end = start ? tk_put_arguments(start, buffer->limit - 1, details) : NULL;
+        if (TK_LIKELY(end))
+            return open_at_cursor(buffer, category, name, kind, details.count,
+                                  (size_t)(end - start));
+        tk_thread_buffer_leave(buffer);
+    }
+    return record_any(site, kind, NULL, NULL, details.items, details.count);
 }
 
 TK_ALWAYS_INLINE void end_plain_span(tk_thread_buffer *buffer, const tk_open_span *span)
@@ -245,10 +274,13 @@ static TK_NEVER_INLINE uint64_t record_other(tracekit_site *site, int kind, cons
                                              const char *name, const tracekit_detail *details,
                                              size_t count)
 {
-    const tk_name *cached = site && count == 0 ? TK_ACQUIRE(site->cache) : NULL;
-    if (cached && kind == 'B')
+    const tk_name *cached = site ? TK_ACQUIRE(site->cache) : NULL;
+    if (cached && details && count - 1 < TK_FXT_MAX_ARGS &&
+        (kind == TRACEKIT_KIND_SCOPE || kind == 'B'))
+        return open_span_with(site, cached, kind, (tk_details){details, count});
+    if (cached && count == 0 && kind == 'B')
         return open_plain_span(site, cached, 'B');
-    if (cached && kind == 'E')
+    if (cached && count == 0 && kind == 'E')
         return end_plain_begin(site);
     return record_any(site, kind, category, name, details, count);
 }

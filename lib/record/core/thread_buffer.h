@@ -190,6 +190,9 @@ size_t tk_thread_buffer_measure(const tk_thread_buffer *buffer, const tk_request
 uint64_t *tk_thread_buffer_add_plain(tk_thread_buffer *buffer, const tk_request *request,
                                      size_t words, bool spare);
 
+/* For a span's record within a page. NULL if they do not fit, or one is no plain argument. */
+uint64_t *tk_put_arguments(uint64_t *at, const uint64_t *end, tk_details details);
+
 /* Adds it in whichever form it needs. */
 bool tk_thread_buffer_add(tk_thread_buffer *buffer, const tk_request *request);
 

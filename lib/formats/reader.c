@@ -107,6 +107,7 @@ static bool report_seen(tk_source *source, const tk_diagnostic *seen)
     source->read.cut |= fault == TK_FAULT(TRUNCATED);
     source->read.damaged |= fault->level == TRACEKIT_NOTICE_LOST;
     source->read.broke_order |= source->read.damaged && source->sorted;
+    source->read.left_out |= fault->leaves_out;
     /* A reader warns of what it cannot read, such as a newer version's records. */
     source->read.partial |= source->read.damaged || fault->level == TRACEKIT_NOTICE_WARNING ||
                             fault == TK_FAULT(TRAILING_BYTES);

@@ -167,6 +167,11 @@ static bool is_partial(const tk_source *source)
     return source && (source->read.partial || is_partial(source->input));
 }
 
+static bool has_left_out(const tk_source *source)
+{
+    return source && (source->read.left_out || has_left_out(source->input));
+}
+
 static tracekit_status take_from_source(tracekit_writer *writer, tk_word_map *flows,
                                         tk_batch *batch)
 {
@@ -198,6 +203,9 @@ static tracekit_status drain(tracekit_writer *writer, tk_source *source)
                        "%s was not replaced: part of the input was lost, and this may be its only "
                        "copy; write to a new file",
                        writer->name);
+    if (status == TRACEKIT_EOF && has_left_out(source))
+        tk_notify(&writer->options, TRACEKIT_NOTICE_LOST, "output-incomplete", NULL,
+                  "the output lacks the data that tracekit cannot carry; keep the input");
     if (status == TRACEKIT_EOF)
         return TRACEKIT_OK;
     /* An output that is written in place, such as a pipe, gets the events before the error. */

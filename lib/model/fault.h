@@ -14,6 +14,7 @@ typedef struct tracekit_rule {
     const char *cure;
     const char *fix;       /* what repair reports, where the reader's notice does not say it */
     bool inside_event;     /* it lies in an event that is kept */
+    bool leaves_out;       /* intact data that has no event, so a copy would lack it */
     bool is_left_in_event; /* the reader passes it on, so writing alone does not remove it */
 } tk_fault;
 

@@ -1,4 +1,4 @@
-/* The threads that a context switch or a wakeup names in its arguments. */
+/* The threads that a context switch, a wakeup or any ftrace event names in its arguments. */
 #ifndef TK_MODEL_SCHEDULING_H
 #define TK_MODEL_SCHEDULING_H
 

@@ -32,6 +32,7 @@ tracekit_status tk_source_inherit(tk_source *source, const tk_source *origin)
     for (; origin; origin = origin->input) {
         source->read.cut |= origin->read.cut;
         source->read.damaged |= origin->read.damaged;
+        source->read.left_out |= origin->read.left_out;
         source->read.partial |= origin->read.partial;
         for (size_t index = 0; index < origin->files.count; index++) {
             if (!TK_PUSH(source->files, origin->files.items[index]))

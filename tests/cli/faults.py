@@ -150,6 +150,10 @@ READING_FAULTS = {
         with_value("0.0012345678901234567"),
     ),
     "json-time-range": ([span("a", 0, 1), span("b", 10**16, 1)], [span("a", 9 * 10**15, 1)]),
+    "json-system-lines": (
+        {"traceEvents": [ROOM], "systemTraceEvents": "a-1 [0] 0.0: cpu_idle: state=1\n"},
+        {"traceEvents": [ROOM], "systemTraceEvents": "a-1 [0] 0.0: print: C|1|n|1\n"},
+    ),
     "json-concatenated": (f"[{A}][{B}]", f"[{A},{B}]\n\n"),
     "json-bad-escape": (with_name(rb"C:\Users"), with_name(rb"C:\\Users")),
     "json-raw-quote": (with_name(b'say "hi" now'), with_name(rb"say \"hi\" now")),

@@ -92,7 +92,7 @@ PERFETTO_FAULTS = {
     ),
     "perfetto-mixed-compression": (deflated(START) + zstd_stored(MARK), zstd_stored(START) + MARK),
     "perfetto-invalid-utf8": (START + event(INSTANT, 5, b"\xc3"), START + event(INSTANT, 5, "é")),
-    "perfetto-unread-packets": (START + MARK + packet(f999=b""), START + MARK + packet(f35=b"")),
+    "perfetto-unread-packets": (START + MARK + packet(f37=b""), START + MARK + packet(f999=b"")),
     "perfetto-unknown-version": (
         START + MARK + packet(flags=CLEARED, f20000="tracekit.v9"),
         START + MARK + packet(flags=CLEARED, f20000="tracekit"),

@@ -311,7 +311,7 @@ class Tracks(ReadingTest):
             ),
         )
         self.assertEqual(
-            pick(events, "name", "pid", "tid", "args", ph="M"),
+            pick([e for e in events if "fxt" not in e], "name", "pid", "tid", "args", ph="M"),
             [
                 ("thread_name", 7, 8, {"name": "CrRendererMain"}),
                 ("thread_sort_index", 7, 8, {"sort_index": -3}),
@@ -655,10 +655,17 @@ class OtherPayloads(ReadingTest):
 
     def test_what_is_not_read_is_counted_by_kind(self):
         beside = event(INSTANT, 1, beside={"f777": b"someone's own"})
-        others = packet(f999=b"") * 3 + packet(f998=b"") + field(2, b"x") + packet(f35=b"")
-        self.assertEqual(self.times(START, others, beside, warns="perfetto-unread-packets"), [1])
+        others = (
+            packet(f999=b"", interned_data=b"") * 3
+            + packet(f37=b"")
+            + field(2, b"x")
+            + packet(f35=b"")
+        )
+        self.assertEqual(
+            self.times(START, others, beside, warns="perfetto-unread-packets", status=1), [1]
+        )
         kinds = self.said.partition("left out: ")[2].partition(" (")[0].split(", ")
-        self.assertCountEqual(kinds, ["3 of field 999", "1 of field 998", "1 top-level field"])
+        self.assertCountEqual(kinds, ["3 of field 999", "1 heap profile", "1 top-level field"])
 
 
 STACKS = interned(

@@ -229,3 +229,13 @@ digest read_own_output(bytes trace)
     REQUIRE(sum.worst.level < TRACEKIT_NOTICE_MENDED, "output needs no mending", sum.worst.rule);
     return sum;
 }
+
+bool contains(bytes trace, const char *text)
+{
+    size_t size = strlen(text);
+    for (size_t at = 0; at + size <= trace.size; at++) {
+        if (memcmp((const char *)trace.data + at, text, size) == 0)
+            return true;
+    }
+    return false;
+}

@@ -65,4 +65,6 @@ digest read_own_output(bytes trace);
 /* The FXT as sections, under a right seal and an index that its own last bytes make up. */
 bytes with_forged_index(bytes fxt);
 
+bool contains(bytes trace, const char *text);
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/str.h"
 #include "fuzz.h"
+#include "model/system_text.h"
 
 static bool has_forged_seal;
 
@@ -30,8 +31,8 @@ static bytes result_of(tracekit_source *source, const char *operation)
     bytes json;
     require_fair_end(write_bytes(source, options, &json), operation);
     tracekit_options_free(options);
-    /* A result that is out of order would get a seal that is false. */
-    if (json.data)
+    /* A result that is out of order would get a seal that is false. Text keeps its own. */
+    if (json.data && !contains(json, TK_SYSTEM_MEMBER))
         REQUIRE(!read_own_output(json).is_unsorted || has_forged_seal, "results are sorted",
                 operation);
     return json;

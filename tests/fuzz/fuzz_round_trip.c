@@ -1,20 +1,9 @@
 /* Whatever can be read, in any format, comes back the same from the others and from its own. */
 #include <stdio.h>
-#include <string.h>
 
 #include "formats/fxt/note.h"
 #include "fuzz.h"
-
-/* A changed note can say what no JSON could, such as that any field is a time. */
-static bool has_notes(bytes trace)
-{
-    size_t size = strlen(TK_NOTE_NAME);
-    for (size_t at = 0; at + size <= trace.size; at++) {
-        if (memcmp((const char *)trace.data + at, TK_NOTE_NAME, size) == 0)
-            return true;
-    }
-    return false;
-}
+#include "model/system_text.h"
 
 static void require_round_trip(bytes trace, digest original, tracekit_format format,
                                bool keep_order)
@@ -28,8 +17,11 @@ static void require_round_trip(bytes trace, digest original, tracekit_format for
     snprintf(way, sizeof way, "%s, %s", tracekit_format_name(format),
              keep_order ? "in order" : "sorted");
     REQUIRE(back.count == original.count, "as many events come back", way);
-    if (!tracekit_format_is_binary(format) && (original.changes_in_json || has_notes(trace)))
+    /* A changed note can say what no JSON could, such as that any field is a time. */
+    bool is_json = !tracekit_format_is_binary(format);
+    if (is_json && (original.changes_in_json || contains(trace, TK_NOTE_NAME)))
         return;
+    keep_order &= !(is_json && contains(trace, TK_SYSTEM_MEMBER)); /* that text is written last */
     REQUIRE(back.any_order == original.any_order, "the same events come back", way);
     REQUIRE(!keep_order || back.in_order == original.in_order, "their order is kept", way);
 }

@@ -139,6 +139,12 @@ class Faults(JobTest):
         self.check(job("convert in.pftrace", "out.json"))
         self.check(job("convert hole.pftrace.gz", "out.json", status=1))
 
+    def test_system_traces(self):
+        for name in ("system.pftrace", "systrace.json"):
+            self.add_input(name, (SEEDS / name).read_bytes())
+        self.check(job("convert system.pftrace", "out.pftrace"))
+        self.check(job("convert systrace.json", "out.json"))
+
     def test_a_cpuprofile(self):
         for name in ("features.cpuprofile", "old-form.cpuprofile"):
             self.add_input("CPU.1.2.3.4.5.cpuprofile", (SEEDS / name).read_bytes())

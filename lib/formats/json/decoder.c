@@ -211,7 +211,7 @@ static tracekit_status refill(tk_json_reading *reading)
     return tk_window_refill(&reading->window, reading->error);
 }
 
-static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *error)
+static tracekit_status decode_text(tk_decoder *decoder, tk_batch *batch, tk_error *error)
 {
     tk_json_reading *reading = (tk_json_reading *)decoder;
     reading->batch = batch;
@@ -241,6 +241,20 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     return error->status;
 }
 
+static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *error)
+{
+    tk_json_reading *reading = (tk_json_reading *)decoder;
+    tracekit_status status = decode_text(decoder, batch, error);
+    if (TK_LIKELY(!reading->has_system_text) || status == TRACEKIT_ERROR_MEMORY)
+        return status;
+    if (!reading->system)
+        reading->system =
+            tk_systrace_reader_new(reading->options, reading->name, TK_JSON_FAULT(SYSTEM_LINES));
+    TK_TRY(reading->system ? tk_systrace_read(reading->system, batch, error)
+                           : tk_fail_memory(error));
+    return status;
+}
+
 static void free_decoder(tk_decoder *decoder)
 {
     tk_json_reading *reading = (tk_json_reading *)decoder;
@@ -249,6 +263,7 @@ static void free_decoder(tk_decoder *decoder)
     tk_buffer_free(&reading->member_recovery.out);
     tk_buffer_free(&reading->member_key);
     tk_batch_free(&reading->parsed);
+    tk_systrace_reader_free(reading->system);
     free(reading);
 }
 
@@ -280,6 +295,7 @@ tracekit_status tk_json_decoder_open(tk_input *input, const char *name, const tk
     reading->has_byte_order_mark = tk_input_was_marked(input);
     const tk_json_tokenizer *tokenizer = tk_json_best_tokenizer();
     reading->name = name;
+    reading->options = options;
     reading->max_event_size = options->max_event_size;
     reading->time_unit = options->time_unit;
     reading->error = error;

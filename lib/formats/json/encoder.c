@@ -4,6 +4,7 @@
 
 #include "base/json_text.h"
 #include "base/workers.h"
+#include "formats/atrace/text_writer.h"
 #include "formats/json/event_text.h"
 #include "formats/json/values.h"
 #include "model/ahead.h"
@@ -36,7 +37,9 @@ typedef struct json_encoder {
     bool has_items; /* the array has an event */
     bool in_member;
     bool repeated_array;
+    bool has_system_member; /* so lines of that text stay events */
     tk_buffer held;
+    tk_systrace_writer system;
     tk_json_text_state text;
     tk_workers workers;
     size_t run_count;
@@ -121,6 +124,7 @@ static void add_member(json_encoder *json, const tk_event *piece, tk_buffer *out
         if (json->held.size > MOST_HELD_BYTES)
             close_array(json, out);
     }
+    json->has_system_member |= TK_STR_IS(piece->name, TK_SYSTEM_MEMBER);
     json->in_member = piece->flags & TK_MEMBER_CONTINUES;
 }
 
@@ -178,6 +182,12 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
         } else if (TK_UNLIKELY(json->in_member)) {
             return tk_fail_in_member(error);
         } else {
+            bool is_line = false;
+            if (TK_UNLIKELY(tk_is_from_system_text(event)) &&
+                json->format == TRACEKIT_FORMAT_JSON && !json->has_system_member)
+                TK_TRY(tk_systrace_take(&json->system, event, &json->options, &is_line, error));
+            if (is_line)
+                continue;
             start_item(json, out);
             tk_json_add_event(out, event, &json->text);
             end_item(json, out);
@@ -186,11 +196,13 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
     return out->failed || json->held.failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
+/* Or a line of one. */
 static bool has_member(const tk_batch *batch)
 {
     bool found = false;
     for (size_t index = 0; index < batch->events.count; index++)
-        found |= batch->events.items[index].phase == TRACEKIT_PHASE_MEMBER;
+        found |= batch->events.items[index].phase == TRACEKIT_PHASE_MEMBER ||
+                 tk_is_from_system_text(&batch->events.items[index]);
     return found;
 }
 
@@ -218,6 +230,10 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
         open_array(json, out);
     if (json->in_array)
         close_array(json, out);
+    if (json->system.sort) {
+        start_object_member(json, out, TK_STR(TK_SYSTEM_MEMBER));
+        TK_TRY(tk_systrace_write(&json->system, out, encoder->output, error));
+    }
     if (json->format != TRACEKIT_FORMAT_JSON_LINES)
         tk_buffer_add_text(out, json->format == TRACEKIT_FORMAT_JSON ? "}\n" : "\n");
     for (size_t index = 0; index < TK_COUNT(json->runs); index++)
@@ -242,6 +258,7 @@ static void free_encoder(tk_encoder *encoder)
         tk_buffer_free(&json->runs[index].bytes);
     }
     tk_buffer_free(&json->held);
+    tk_systrace_writer_free(&json->system);
     free(json);
 }
 

@@ -1,6 +1,7 @@
 /* The object around the events, whose other members may be too large to hold. */
 #include "formats/json/reading.h"
 #include "formats/json_syntax/member.h"
+#include "model/system_text.h"
 
 static const struct {
     const char *key;
@@ -40,7 +41,8 @@ static void take_key(tk_json_reading *reading)
     tk_buffer_commit(&reading->member_key,
                      tk_put_json_unescaped(at, tk_str_of(quoted.data + 1, quoted.size - 2)));
     tk_str key = tk_buffer_str(&reading->member_key);
-    reading->is_trace |= TK_STR_IS(key, "systemTraceEvents") || TK_STR_IS(key, "stackFrames");
+    reading->has_system_text |= TK_STR_IS(key, TK_SYSTEM_MEMBER);
+    reading->is_trace |= reading->has_system_text || TK_STR_IS(key, "stackFrames");
     for (size_t index = 0; index < TK_COUNT(other_formats) && !reading->other_format; index++) {
         if (tk_str_equal(key, tk_str_from(other_formats[index].key)))
             reading->other_format = other_formats[index].format;

@@ -2,6 +2,7 @@
 #ifndef TK_FORMATS_JSON_READING_H
 #define TK_FORMATS_JSON_READING_H
 
+#include "formats/atrace/text_reader.h"
 #include "formats/json/decoder.h"
 #include "formats/json/window.h"
 #include "model/decoder.h"
@@ -42,6 +43,7 @@ typedef struct tk_json_skip {
 typedef struct tk_json_reading {
     tk_decoder decoder;
     const char *name;
+    const tk_options *options;
     size_t max_event_size;
     tracekit_time_unit time_unit;
     tk_json_window window;
@@ -82,6 +84,8 @@ typedef struct tk_json_reading {
     bool in_members_event;
     tk_json_state after_members_event;
     uint64_t member_faults_seen;
+    bool has_system_text;
+    tk_systrace_reader *system; /* NULL until then */
 } tk_json_reading;
 
 /* reading.c */

@@ -79,6 +79,10 @@
     X(JSON_STRAY_TEXT, "json-stray-text", MENDED, ERROR,                                           \
       "text that is not an event stands here; it was left out",                                    \
       "keep the program's other output out of the trace file")                                     \
+    X(JSON_SYSTEM_LINES, "json-system-lines", INFO, NOTE,                                          \
+      "\"systemTraceEvents\" holds lines other than atrace marks; they are kept, but not counted " \
+      "as spans or counters",                                                                      \
+      "open the trace in Perfetto to see them")                                                    \
     X(JSON_BROKEN_EVENT, "json-broken-event", LOST, ERROR,                                         \
       "this is broken beyond recovery, and was skipped; correct it in the file to keep it",        \
       "write each event whole, under a lock if threads share the file")

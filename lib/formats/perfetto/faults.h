@@ -77,7 +77,7 @@
       .inside_event = true, .fix = "replaced invalid UTF-8 by U+FFFD", .is_left_in_event = true)   \
     X(PB_UNREAD_PACKETS, "perfetto-unread-packets", WARNING, NOTE,                                 \
       "some packets hold data of a kind that tracekit does not read; they were left out",          \
-      "open the original in Perfetto to see them")                                                 \
+      "open the original in Perfetto to see them", .leaves_out = true)                             \
     X(PB_UNKNOWN_VERSION, "perfetto-unknown-version", WARNING, NOTE,                               \
       "a newer tracekit wrote this file; only its standard packets were read, so upgrade to get "  \
       "the rest",                                                                                  \

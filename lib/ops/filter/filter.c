@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/metadata.h"
+#include "model/system_text.h"
 #include "ops/cut/trim_members.h"
 #include "ops/filter/drop_args.h"
 #include "ops/filter/queries.h"
@@ -42,8 +43,28 @@ static void filter_metadata(tk_filter *filter, tk_batch *batch)
     batch->events.count = kept;
 }
 
+/* Its lines are events by now, so dropping that member must drop them. */
+static void drop_system_text(tk_filter *filter, tk_batch *batch)
+{
+    size_t kept = 0;
+    bool is_asked = false;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        bool is_line = TK_FIELD(event, TK_LINE_FIELD);
+        if (is_line && !is_asked &&
+            !tk_hits_of(&filter->matcher, TK_SUBJECT_DROPPED_MEMBER, TK_STR(TK_SYSTEM_MEMBER)))
+            return;
+        is_asked |= is_line;
+        if (!is_line)
+            batch->events.items[kept++] = *event;
+    }
+    batch->events.count = kept;
+}
+
 static void trim(tk_filter *filter, tk_batch *batch)
 {
+    if (filter->selection.conditions[TK_SUBJECT_DROPPED_MEMBER].count)
+        drop_system_text(filter, batch);
     bool is_clipped = clips(&filter->selection);
     for (size_t index = 0; is_clipped && index < batch->events.count; index++)
         tk_window_clip(filter->window, &batch->events.items[index]);

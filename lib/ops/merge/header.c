@@ -5,11 +5,11 @@
 #include "base/json_text.h"
 #include "base/map.h"
 #include "model/notice.h"
+#include "model/system_text.h"
 #include "model/wall_clock.h"
 #include "ops/merge/stacks.h"
 
 #define INPUTS_MEMBER "mergedInputs"
-#define SYSTEM_MEMBER "systemTraceEvents"
 
 /* Whether the inputs have the same value under one key. */
 typedef struct key_state {
@@ -33,7 +33,7 @@ static bool is_specific_to_input(const tk_member *member, const tk_merge_input *
     tk_str key = member->key;
     return tk_is_clock_member(key) || TK_STR_IS(key, INPUTS_MEMBER) ||
            TK_STR_IS(key, TK_LABELS_MEMBER) || TK_STR_IS(key, "stackFrames") ||
-           TK_STR_IS(key, "samples") || (TK_STR_IS(key, SYSTEM_MEMBER) && input->shift != 0);
+           TK_STR_IS(key, "samples") || (TK_STR_IS(key, TK_SYSTEM_MEMBER) && input->shift != 0);
 }
 
 static tracekit_status compare_members(header *state, const tk_merge_input *input)
@@ -78,10 +78,11 @@ static tracekit_status write_agreed(header *state)
         TK_TRY(tk_member_copy(&state->writer, state->members, member));
         TK_TRY(tk_member_end(&state->writer));
     }
-    const key_state *system = tk_map_find(&state->key_states, TK_STR(SYSTEM_MEMBER));
+    const key_state *system = tk_map_find(&state->key_states, TK_STR(TK_SYSTEM_MEMBER));
     if (system && system->differs)
         tk_notify(state->members->options, TRACEKIT_NOTICE_WARNING, "merge-system-events", NULL,
-                  "\"" SYSTEM_MEMBER "\" cannot be shifted or joined; it is kept under "
+                  "\"" TK_SYSTEM_MEMBER
+                  "\" that is not ftrace text cannot be shifted or joined; it is kept under "
                   "\"" INPUTS_MEMBER "\", where viewers do not show it");
     return TRACEKIT_OK;
 }

@@ -116,6 +116,7 @@ static void release_inputs(tk_merging *self)
 static void release(tk_source *source)
 {
     release_inputs((tk_merging *)source);
+    free(((tk_merging *)source)->shifts.items);
     tk_scheduling_free(&((tk_merging *)source)->scheduling);
 }
 
@@ -125,6 +126,11 @@ static tracekit_status ensure_loaded(tk_merging *self)
         return TRACEKIT_OK;
     self->loaded = true;
     tracekit_status status = load(self);
+    for (size_t index = 0; !status && self->has_timed_metadata && index < self->inputs.count;
+         index++)
+        status = TK_PUSH(self->shifts, self->inputs.items[index].shift)
+                     ? TRACEKIT_OK
+                     : tk_fail_memory(&self->source.error);
     release_inputs(self);
     return status;
 }
@@ -134,6 +140,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     tk_merging *self = (tk_merging *)source;
     TK_TRY(ensure_loaded(self));
     TK_TRY(tk_pull_input(source, batch));
+    if (self->has_timed_metadata)
+        tk_merging_shift_metadata(self, batch);
     if (self->has_inner_times)
         tk_shift_inner_times(batch);
     return tk_scheduling_move_threads(&self->scheduling, batch) ? TRACEKIT_OK

@@ -31,6 +31,8 @@ typedef struct tk_merging {
     size_t skipped; /* that were never traces */
     tracekit_format format;
     bool input_has_events;
+    bool has_timed_metadata;
+    TK_ARRAY(int64_t) shifts; /* of each input, for that */
     bool has_inner_times;
     bool loaded;
 } tk_merging;
@@ -40,5 +42,8 @@ tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch);
 
 /* Reads a candidate to its end. It becomes the last of the inputs, unless it is skipped. */
 tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate);
+
+/* For a batch from the sort: shifts the records among the metadata with their inputs. */
+void tk_merging_shift_metadata(const tk_merging *self, tk_batch *batch);
 
 #endif

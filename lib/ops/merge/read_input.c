@@ -5,6 +5,8 @@
 #include "ops/merge/stacks.h"
 #include "sort/sort.h"
 
+#define INPUT_NOTE "\0input"
+
 tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch)
 {
     tk_sort_add(self->source.input, batch);
@@ -76,6 +78,30 @@ static tracekit_status note_time(tk_merging *self, tk_merge_input *input, tk_eve
                         &self->source.error);
 }
 
+/* The sort shifts no metadata, but the time of a record does mean something. */
+static void note_metadata(tk_merging *self, tk_event *event, tk_arena *arena)
+{
+    tk_wall_clock_read(&self->clock, event);
+    if (!(event->flags & TK_HAS_TIME) || tk_has_process(event))
+        return;
+    self->has_timed_metadata = true;
+    tk_event_set_field(event, tk_arg_of_uint(TK_STR(INPUT_NOTE), self->inputs.count - 1), arena);
+}
+
+void tk_merging_shift_metadata(const tk_merging *self, tk_batch *batch)
+{
+    for (size_t index = 0; index < batch->events.count; index++) {
+        tk_event *event = &batch->events.items[index];
+        if (tk_event_is_timed(event))
+            break;
+        const tk_arg *input = TK_FIELD(event, INPUT_NOTE);
+        if (!input || input->type != TRACEKIT_TYPE_INT || input->word >= self->shifts.count)
+            continue;
+        event->time = tk_add_clamped(event->time, self->shifts.items[input->word]);
+        tk_event_remove_field(event, TK_STR(INPUT_NOTE));
+    }
+}
+
 /* Prepares an event for the sort, unless it sets `*taken`. */
 static tracekit_status prepare_event(tk_merging *self, tk_merge_input *input, tk_event *event,
                                      tk_arena *arena, bool *taken)
@@ -87,7 +113,7 @@ static tracekit_status prepare_event(tk_merging *self, tk_merge_input *input, tk
     }
     self->input_has_events = true;
     if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA))
-        tk_wall_clock_read(&self->clock, event);
+        note_metadata(self, event, arena);
     if (tk_has_process(event)) {
         tk_merged_process *process = tk_processes_of(&self->processes, event);
         if (TK_UNLIKELY(!process))

@@ -31,6 +31,14 @@ static int64_t schedule(tk_scheduling *scheduling, tk_processes *processes, tk_m
     return output ? *output : 0;
 }
 
+static void move_cpu(tk_scheduling *scheduling, const tk_merge_input *input, tk_arg *cpu)
+{
+    if (cpu && cpu->type == TRACEKIT_TYPE_INT && cpu->integer >= 0 && cpu->integer < MOST_CPUS) {
+        cpu->integer += input->first_cpu;
+        scheduling->cpu_count = TK_MAX(scheduling->cpu_count, cpu->integer + 1);
+    }
+}
+
 bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
                             tk_merge_input *input, tk_event *event)
 {
@@ -38,11 +46,9 @@ bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
     size_t count = tk_scheduled_threads(event, threads);
     if (count == 0)
         return true;
-    tk_arg *cpu = TK_ARG(event, "cpu");
-    if (cpu && cpu->type == TRACEKIT_TYPE_INT && cpu->integer >= 0 && cpu->integer < MOST_CPUS) {
-        cpu->integer += input->first_cpu;
-        scheduling->cpu_count = TK_MAX(scheduling->cpu_count, cpu->integer + 1);
-    }
+    move_cpu(scheduling, input, TK_ARG(event, "cpu"));
+    move_cpu(scheduling, input, TK_ARG(event, "cpu_id"));
+    move_cpu(scheduling, input, TK_ARG(event, "target_cpu"));
     for (const tk_scheduled *thread = threads; thread < threads + count; thread++) {
         if (thread->pid) {
             const tk_merged_process *process =

@@ -90,7 +90,9 @@ static void take_notice(void *context, const tracekit_notice *notice)
     if (tk_is_cured_by_writing(notice->fault))
         tk_count_change(&self->changes, tk_rule_number(notice->fault), notice->place,
                         notice->count);
-    tk_deliver_notice(&self->source.options, notice);
+    /* At that level a rule stands for a change here, and a reader has made none. */
+    if (!notice->fault || notice->level != TRACEKIT_NOTICE_INFO)
+        tk_deliver_notice(&self->source.options, notice);
 }
 
 static bool note_event(repair_stage *self, tk_event *event)

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "formats/perfetto/read/passthrough.h"
 #include "formats/perfetto/read/sequences.h"
 #include "model/wall_clock.h"
 
@@ -178,6 +179,22 @@ static void note_unix_base(tk_pb_reading *reading, const snapshot *taken)
     reading->trace_clock.has_unix_base = tk_is_unix_time(reading->trace_clock.unix_base);
 }
 
+/* A cut needs those that tie the trace's clock to another of the machine. */
+static void pass_on(tk_pb_reading *reading, const tk_pb_packet *packet, const snapshot *taken)
+{
+    const tk_pb_sequence_clock *own = NULL;
+    bool has_other = false;
+    for (size_t index = 0; index < taken->count; index++) {
+        const tk_pb_sequence_clock *clock = &taken->clocks[index];
+        if (clock->id == trace_clock_id(reading))
+            own = clock;
+        else
+            has_other |= !tk_pb_is_sequence_clock(clock->id);
+    }
+    if (own && has_other)
+        tk_pb_pass_snapshot(reading, packet, (int64_t)nanoseconds(own));
+}
+
 void tk_pb_read_snapshot(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     snapshot taken;
@@ -190,8 +207,11 @@ void tk_pb_read_snapshot(tk_pb_reading *reading, const tk_pb_packet *packet)
     if (!reading->trace_clock.has_all_snapshots)
         tie_machine_clocks(reading, packet, &taken);
     tie_sequence_clocks(reading, &packet->sequence->clocks, &taken);
-    if (!packet->machine_id)
+    if (packet->machine_id)
+        return;
+    if (!tk_pb_is_noted(reading, packet))
         note_unix_base(reading, &taken);
+    pass_on(reading, packet, &taken);
 }
 
 void tk_pb_lose_steps(tk_pb_sequence_clocks *clocks)

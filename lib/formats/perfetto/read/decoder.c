@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
+#include "formats/perfetto/read/ftrace.h"
 #include "formats/perfetto/read/metadata.h"
 #include "formats/perfetto/read/private.h"
 #include "formats/perfetto/read/samples.h"
@@ -72,6 +73,7 @@ static bool finish(tk_pb_reading *reading)
     if (!tk_pb_give_frames(reading))
         return false;
     tk_pb_give_metadata(reading);
+    tk_pb_give_task_names(reading);
     tk_pb_report_unread(reading);
     reading->decoder.end = tk_pb_place(reading);
     return true;
@@ -97,6 +99,7 @@ static void free_decoder(tk_decoder *decoder)
 {
     tk_pb_reading *reading = (tk_pb_reading *)decoder;
     tk_pb_free_private(reading);
+    tk_pb_free_ftrace(reading);
     tk_pb_free_sequences(reading);
     tk_pb_free_clocks(reading);
     tk_pb_schema_free(&reading->schema);

@@ -1,4 +1,5 @@
 /* A descriptor or a snapshot may follow the events that need it, even at the end of the file. */
+#include "formats/perfetto/read/ftrace.h"
 #include "formats/perfetto/read/metadata.h"
 #include "formats/perfetto/read/tracks.h"
 
@@ -33,6 +34,9 @@ static void note_packet(tk_pb_reading *reading, tk_pb_framer *framer, tk_str byt
         keep_snapshot(reading, &packet);
     if (tk_pb_number(packet.payload) == TK_PB_PACKET_EXTENSION_DESCRIPTOR)
         tk_pb_read_extensions(reading, tk_pb_bytes(packet.payload));
+    else if (tk_pb_number(packet.payload) == TK_PB_PACKET_FTRACE_EVENTS ||
+             tk_pb_number(packet.payload) == TK_PB_PACKET_PROCESS_TREE)
+        tk_pb_learn_pids(reading, &packet, true);
     else
         tk_pb_unpack(framer, packet.payload);
 }

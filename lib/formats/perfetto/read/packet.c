@@ -1,4 +1,5 @@
 /* Parsing a packet, and handing it to the code for its payload. */
+#include "formats/perfetto/read/ftrace.h"
 #include "formats/perfetto/read/metadata.h"
 #include "formats/perfetto/read/private.h"
 #include "formats/perfetto/read/samples.h"
@@ -107,6 +108,14 @@ static void read_compressed(tk_pb_reading *reading, const tk_pb_packet *packet)
         tk_pb_diagnose(reading, TK_PB_FAULT(MIXED_COMPRESSION));
 }
 
+static void read_process_tree(tk_pb_reading *reading, const tk_pb_packet *packet)
+{
+    if (!tk_pb_is_noted(reading, packet))
+        tk_pb_read_process_tree(reading, packet);
+    tk_pb_learn_pids(reading, packet, false);
+    tk_pb_pass_packet(reading, packet);
+}
+
 TK_ALWAYS_INLINE void read_payload(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
     switch (tk_pb_number(packet->payload)) {
@@ -124,7 +133,10 @@ TK_ALWAYS_INLINE void read_payload(tk_pb_reading *reading, const tk_pb_packet *p
         tk_pb_read_old_descriptor(reading, packet);
         break;
     case TK_PB_PACKET_PROCESS_TREE:
-        tk_pb_read_process_tree(reading, packet);
+        read_process_tree(reading, packet);
+        break;
+    case TK_PB_PACKET_FTRACE_EVENTS:
+        tk_pb_read_bundle(reading, packet);
         break;
     case TK_PB_PACKET_EXTENSION_DESCRIPTOR:
         tk_pb_read_extensions(reading, tk_pb_bytes(packet->payload));
@@ -142,7 +154,7 @@ TK_ALWAYS_INLINE void read_payload(tk_pb_reading *reading, const tk_pb_packet *p
         tk_pb_read_streaming_profile(reading, packet);
         break;
     default:
-        tk_pb_count_unread(reading, tk_pb_number(packet->payload));
+        tk_pb_pass_packet(reading, packet);
     }
 }
 
@@ -182,6 +194,10 @@ tk_pb_frame tk_pb_read_packets(tk_pb_reading *reading)
 {
     tk_pb_framer *framer = &reading->framer;
     tk_batch *batch = reading->batch;
+    if (reading->ftrace && reading->ftrace->is_open) {
+        tk_pb_resume_bundle(reading);
+        return TK_PB_GOT_PACKET;
+    }
     do {
         tk_str bytes;
         tk_pb_packet packet;

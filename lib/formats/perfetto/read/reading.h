@@ -81,6 +81,8 @@ typedef struct tk_pb_reading {
     bool ranks_threads;
     tk_pb_schema schema;
 
+    struct tk_pb_ftrace *ftrace; /* once it is needed */
+
     bool has_looked_ahead;
     TK_ARRAY(tk_str) later_snapshots; /* whole packets, which the look ahead has found */
 

@@ -113,7 +113,7 @@ static const unsigned char entry_kinds[] = {
     [TK_PB_INTERNED_SOURCE_PATHS] = TEXT,     [TK_PB_INTERNED_MAPPINGS] = MESSAGE,
     [TK_PB_INTERNED_LOG_BODIES] = TEXT,       [TK_PB_INTERNED_HISTOGRAM_NAMES] = TEXT,
     [TK_PB_INTERNED_TYPE_NAMES] = TEXT,       [TK_PB_INTERNED_STRING_VALUES] = TEXT,
-    [TK_PB_INTERNED_CORRELATION_IDS] = TEXT};
+    [TK_PB_INTERNED_CORRELATION_IDS] = TEXT,  [TK_PB_INTERNED_KERNEL_SYMBOLS] = TEXT};
 
 static tk_pb_interned *add_entry(tk_pb_sequence *sequence, uint32_t table, uint64_t iid)
 {

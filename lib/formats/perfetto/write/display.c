@@ -315,7 +315,10 @@ TK_ALWAYS_INLINE bool write_event(tk_pb_display *display, const tk_event *event,
 {
     if (TK_UNLIKELY(tk_pb_section_is_over(&display->output)) && !display->in_member)
         start_section(display);
-    /* An event that stands for a packet of its own is to be written here, and go no further. */
+    if (TK_UNLIKELY(tk_pb_may_be_native(event)) && tk_pb_write_native(&display->native, event))
+        return true;
+    if (!sorted && TK_UNLIKELY(display->native.held_bytes))
+        tk_pb_flush_bundles(&display->native);
     if (TK_UNLIKELY(role == TK_ROLE_ALONE || role >= TK_ROLE_METADATA))
         return write_unshown(display, event);
     if (TK_UNLIKELY(display->tracks.stale.count))
@@ -352,6 +355,8 @@ bool tk_pb_display_events(tk_pb_display *display, const tk_event *events, size_t
 {
     if (display->output.section == 0)
         start_section(display);
+    if (count == 0 && !display->in_member)
+        tk_pb_flush_bundles(&display->native);
     return display->sorted ? write_events(display, events, count, true)
                            : write_events(display, events, count, false);
 }
@@ -362,6 +367,7 @@ void tk_pb_display_start(tk_pb_display *display, bool sorted, bool is_plain)
     display->flow_labels = TK_WORD_MAP_OF(flow_labels);
     tk_pb_output_start(&display->output, is_plain);
     tk_pb_tracks_start(&display->tracks, &display->output, sizeof(slice_data));
+    tk_pb_native_start(&display->native, &display->output, !sorted);
     tk_pb_records_start(&display->records, &display->output);
 }
 
@@ -370,6 +376,7 @@ void tk_pb_display_free(tk_pb_display *display)
     tk_word_map_free(&display->flow_labels);
     tk_arena_free(&display->label_text);
     tk_pb_records_clear(&display->records);
+    tk_pb_native_free(&display->native);
     tk_pb_tracks_free(&display->tracks);
     tk_pb_output_free(&display->output);
 }

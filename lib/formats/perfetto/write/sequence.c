@@ -62,9 +62,14 @@ void tk_pb_start_section(tk_pb_output *output)
     char *defaults = tk_pb_put_open(at, TK_PB_PACKET_DEFAULTS);
     at = tk_pb_put_number(defaults, TK_PB_DEFAULTS_CLOCK_ID, TK_PB_FIRST_SEQUENCE_CLOCK);
     char *snapshot = tk_pb_put_open(tk_pb_put_close(defaults, at), TK_PB_PACKET_CLOCK_SNAPSHOT);
-    at = put_clock(snapshot, TK_PB_BOOTTIME, output->clock);
-    at = put_clock(at, TK_PB_FIRST_SEQUENCE_CLOCK, output->clock);
+    output->latest_snapshot = TK_MAX(output->latest_snapshot, output->clock);
+    at = put_clock(snapshot, TK_PB_BOOTTIME, output->latest_snapshot);
+    at = put_clock(at, TK_PB_FIRST_SEQUENCE_CLOCK, output->latest_snapshot);
     tk_pb_close_packet(output, tk_pb_put_close(snapshot, at));
+    /* The trace's own snapshots are written first, so the clock may have to step back. */
+    uint64_t step = (uint64_t)(output->clock - output->latest_snapshot);
+    if (step && (at = tk_pb_open_packet(output, 0)))
+        tk_pb_close_packet(output, tk_pb_put_number(at, TK_PB_PACKET_TIMESTAMP, step));
 }
 
 void tk_pb_count_definition(tk_pb_output *output, size_t size)

@@ -22,6 +22,7 @@ typedef struct tk_pb_output {
     int64_t events_left;
     size_t table_bytes;
     int64_t clock;
+    int64_t latest_snapshot;         /* viewers refuse an earlier one after it */
     tk_map texts[TK_PB_TEXT_TABLES]; /* names lead to their current shapes */
     tk_pb_current_shapes unnamed;
     tk_map shapes; /* to their parsed form, once that is asked for */

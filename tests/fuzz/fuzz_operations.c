@@ -84,7 +84,9 @@ static void merge(bytes trace, size_t variant)
 {
     tracekit_merger *merger = tracekit_merger_new(NULL);
     tracekit_merger_set_align(merger, (tracekit_align)(variant % 5), "mark");
-    tracekit_merger_set_keep_ids(merger, variant % 7 == 0);
+    /* With their ids kept, the uses of both copies are one flow, which only one of them can end. */
+    bool has_uses = digest_of(trace, 0, 1).has_unsettled_flows;
+    tracekit_merger_set_keep_ids(merger, variant % 7 == 0 && !has_uses);
     tracekit_merger_set_shift(merger, 1, (int64_t)(variant % 3) * 1500);
     tracekit_merger_add(merger, source_of(trace));
     tracekit_merger_add(merger, source_of(trace));

@@ -7,6 +7,7 @@
 
 #include "base/str.h"
 #include "fuzz.h"
+#include "model/system_text.h"
 
 static bool has_forged_seal;
 
@@ -30,8 +31,8 @@ static bytes result_of(tracekit_source *source, const char *operation)
     bytes json;
     require_fair_end(write_bytes(source, options, &json), operation);
     tracekit_options_free(options);
-    /* A result that is out of order would get a seal that is false. */
-    if (json.data)
+    /* A result that is out of order would get a seal that is false. Text keeps its own. */
+    if (json.data && !contains(json, TK_SYSTEM_MEMBER))
         REQUIRE(!read_own_output(json).is_unsorted || has_forged_seal, "results are sorted",
                 operation);
     return json;
@@ -83,7 +84,9 @@ static void merge(bytes trace, size_t variant)
 {
     tracekit_merger *merger = tracekit_merger_new(NULL);
     tracekit_merger_set_align(merger, (tracekit_align)(variant % 5), "mark");
-    tracekit_merger_set_keep_ids(merger, variant % 7 == 0);
+    /* With their ids kept, the uses of both copies are one flow, which only one of them can end. */
+    bool has_uses = digest_of(trace, 0, 1).has_unsettled_flows;
+    tracekit_merger_set_keep_ids(merger, variant % 7 == 0 && !has_uses);
     tracekit_merger_set_shift(merger, 1, (int64_t)(variant % 3) * 1500);
     tracekit_merger_add(merger, source_of(trace));
     tracekit_merger_add(merger, source_of(trace));

@@ -30,6 +30,13 @@ static tracekit_status decode(void *context, tk_batch *batch, tk_error *error)
     return read->decoder->decode(read->decoder, batch, error);
 }
 
+static void start_prefetching(reader *read)
+{
+    const tk_source *source = &read->source;
+    bool threaded = !read->decoder->has_threads && !source->live && source->options.jobs > 1;
+    read->prefetcher = (tk_prefetcher){.produce = decode, .context = read, .threaded = threaded};
+}
+
 static tracekit_status open_decoder(reader *read)
 {
     tk_source *source = &read->source;
@@ -45,8 +52,7 @@ static tracekit_status open_decoder(reader *read)
                               &source->error));
     if (read->decoder->format)
         read->format = read->decoder->format;
-    bool threaded = !read->decoder->has_threads && !source->live && source->options.jobs > 1;
-    read->prefetcher = (tk_prefetcher){.produce = decode, .context = read, .threaded = threaded};
+    start_prefetching(read);
     return TRACEKIT_OK;
 }
 
@@ -79,15 +85,16 @@ static tracekit_status begin(reader *read)
         return read->source.error.status;
     close_decoder(read);
     read->is_indexed = true;
-    read->prefetcher.threaded = false;
-    return read->index->open_decoder(read->index, &read->decoder, &read->source.error);
+    TK_TRY(read->index->open_decoder(read->index, &read->decoder, &read->source.error));
+    start_prefetching(read);
+    return TRACEKIT_OK;
 }
 
 static void get_progress(const reader *read, uint64_t *done, uint64_t *total)
 {
     tk_input_progress(read->input, done, total);
     if (read->is_indexed)
-        *done = tk_input_stored_offset(read->input, read->decoder->end.offset);
+        *done = tk_input_stored_offset(read->input, read->index->reached);
 }
 
 /* A second pass finds the same faults again, and does not repeat them. */

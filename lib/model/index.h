@@ -19,7 +19,7 @@ typedef struct tk_indexed_thread {
 
 /* The first member of each format's index. It may be forged, so its figures prove nothing. */
 typedef struct tk_index {
-    /* The index is borrowed. The decoder has threads of its own. */
+    /* The index is borrowed. */
     tracekit_status (*open_decoder)(struct tk_index *index, tk_decoder **decoder, tk_error *error);
     /*
      * Makes decoders leave out most of what a window cannot keep. They still give all that decides
@@ -30,7 +30,8 @@ typedef struct tk_index {
     tk_stretch (*stretch_at)(const struct tk_index *index, size_t number);
     void (*free)(struct tk_index *index);
 
-    uint64_t size; /* of the file, once it is decompressed */
+    uint64_t size;            /* of the file, once it is decompressed */
+    _Atomic uint64_t reached; /* the offset of the section that a decoder is giving */
     size_t stretch_count;
     uint64_t events;
     int64_t first_time; /* above `last_end` if no event has a time */

@@ -45,6 +45,15 @@ typedef struct tracekit_options {
 /* The options, or the defaults for NULL. */
 const tk_options *tk_options_or_default(const tk_options *options);
 
+/*
+ * How many workers should decode or encode whole sections. On few cores none: there a thread for
+ * each stage is faster, as its batches stay in the cache.
+ */
+static inline unsigned tk_section_workers(const tk_options *options, unsigned most)
+{
+    return options->jobs < 4 ? 0 : TK_MIN(options->jobs / 2, most);
+}
+
 /* The budget for the tables of an operation on that file. */
 static inline tk_budget tk_table_budget(const tk_options *options, tk_error *error,
                                         const char *file)

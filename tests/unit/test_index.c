@@ -164,7 +164,7 @@ UNIT_TEST(a_window_is_the_same_as_through_a_pipe)
         tk_buffer fxt = indexed(&json, 3 + seed % 40, 1,
                                 seed % 4 ? TRACEKIT_COMPRESSION_NONE : TRACEKIT_COMPRESSION_ZSTD);
         tk_options options = unit_options();
-        options.jobs = seed % 5 ? 1 : 3;
+        options.jobs = seed % 5 ? 1 : 2 + seed % 2 * 4;
         for (uint64_t choice = seed, round = 0; round < 12; round++) {
             tracekit_selection *window = random_window(&choice);
             tk_str rest = tk_buffer_str(&fxt);
@@ -248,7 +248,7 @@ UNIT_TEST(jobs_change_no_byte_and_no_event)
         size_t section_events = seed * seed * 9;
         tk_buffer serial = indexed(&json, section_events, 1, TRACEKIT_COMPRESSION_NONE);
         unit_trace expected = unit_read(tk_buffer_str(&serial), 1 << 20, NULL);
-        for (unsigned jobs = 2; jobs <= 5; jobs += 3) {
+        for (unsigned jobs = 2; jobs <= 6; jobs += 2) {
             tk_buffer parallel = indexed(&json, section_events, jobs, TRACEKIT_COMPRESSION_NONE);
             assert_true(tk_str_equal(tk_buffer_str(&parallel), tk_buffer_str(&serial)));
             tk_options options = unit_options();

@@ -7,7 +7,7 @@
 enum {
     MOST_WORKERS = 3,           /* beyond this, the one thread that takes the events is the limit */
     MOST_HELD_BYTES = 30 << 20, /* by all sections together */
-    SECTIONS_WITHOUT_THREADS = 2
+    FEW_SECTIONS = 8            /* whose memory would cost more than workers save */
 };
 
 typedef struct visit {
@@ -27,7 +27,7 @@ typedef struct visit {
 
 typedef struct sections_decoder {
     tk_decoder decoder;
-    const tk_fxt_index *index;
+    tk_fxt_index *index;
     tk_workers workers;
     size_t next_section;
     size_t next_crossing;
@@ -152,7 +152,7 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
     while (!own || (own->given == own->ahead.count && own->status == TRACEKIT_EOF)) {
         start_visits(sections);
         own = sections->current = (visit *)tk_workers_take(&sections->workers, true);
-        decoder->end.offset =
+        sections->index->index.reached = decoder->end.offset =
             own ? index->sections.items[tk_section_of(own->address)].offset : index->index.size;
         if (!own)
             return TRACEKIT_EOF;
@@ -180,11 +180,13 @@ tracekit_status tk_fxt_open_sections(tk_index *index, tk_decoder **decoder, tk_e
     sections_decoder *sections = calloc(1, sizeof *sections);
     if (!sections)
         return tk_fail_memory(error);
-    sections->decoder = (tk_decoder){.decode = decode, .free = free_decoder, .has_threads = true};
-    sections->index = (const tk_fxt_index *)index;
-    unsigned jobs = sections->index->options->jobs;
-    bool is_parallel = jobs > 1 && index->stretch_count > SECTIONS_WITHOUT_THREADS;
-    tk_workers_init(&sections->workers, is_parallel ? TK_MIN(jobs, MOST_WORKERS) : 0);
+    sections->decoder = (tk_decoder){.decode = decode, .free = free_decoder};
+    sections->index = (tk_fxt_index *)index;
+    unsigned workers = index->stretch_count > FEW_SECTIONS
+                           ? tk_section_workers(sections->index->options, MOST_WORKERS)
+                           : 0;
+    sections->decoder.has_threads = workers > 0;
+    tk_workers_init(&sections->workers, workers);
     *decoder = &sections->decoder;
     return TRACEKIT_OK;
 }

@@ -236,10 +236,10 @@ tk_encoder *tk_fxt_encoder_new(tracekit_format format, bool sorted, const tk_opt
     fxt_encoder *fxt = calloc(1, sizeof *fxt);
     if (!fxt)
         return NULL;
-    bool is_parallel = sorted && options->jobs > 1;
-    fxt->encoder = (tk_encoder){encode, finish, free_encoder, .take = is_parallel ? take : NULL};
+    unsigned workers = sorted ? tk_section_workers(options, MOST_WORKERS) : 0;
+    fxt->encoder = (tk_encoder){encode, finish, free_encoder, .take = workers ? take : NULL};
     fxt->options = *options;
-    tk_workers_init(&fxt->workers, is_parallel ? TK_MIN(options->jobs, MOST_WORKERS) : 0);
+    tk_workers_init(&fxt->workers, workers);
     tk_placer_start(&fxt->placer, sorted, &fxt->options);
     return &fxt->encoder;
 }

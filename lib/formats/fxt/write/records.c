@@ -6,7 +6,7 @@
 
 /* Up to this a value goes inline until it repeats, since many never do. */
 enum {
-    LONGEST_INLINE_VALUE = 48
+    LONGEST_INLINE_VALUE = 512
 };
 
 void tk_records_restart(tk_records *records)

@@ -139,6 +139,11 @@ class Protobuf(SystemTest):
         self.assertEqual(self.log_times(written), [UNIX + 6300])
         self.assertIn({BOOTTIME: 500, REALTIME: UNIX + 500}, self.snapshots(written))
 
+    def test_a_window_still_counts_every_event(self):
+        self.write("in", bundle(0, f4=compact([(time, 1) for time in range(100, 5100)])))
+        said = self.tracekit("filter", "in", "--start=+1us", "--duration=1us", "-o", "a.fxt").stderr
+        self.assertIn("kept 1001 of 5001 events", said)  # with the thread's name
+
     def log_times(self, data):
         return [last(last(log)[1])[5] for _, log in self.payloads(data, 39)]
 
@@ -220,6 +225,13 @@ class Protobuf(SystemTest):
         result = self.tracekit("convert", "in", "-f", "perfetto", status=1)
         self.assertIn("perfetto-broken-packet", result.stderr)
         self.assertEqual([e[0] for e in ftrace_of(result.stdout)], [1, 3, 5])
+
+    def test_no_thread_is_taken_to_run_across_damage(self):
+        before, after = (bundle(0, f4=compact([(time, time)])) for time in (1, 2))
+        self.write("in", before + SYSTEM[:40] + bytes(40) + tree(3, "p") * 3 + after)
+        written = self.tracekit("convert", "in", "-f", "perfetto", status=1).stdout
+        pairs = [(a.get("prev_pid"), a["next_pid"]) for a in self.args(written, "sched_switch")]
+        self.assertEqual(pairs, [(None, 1), (None, 2)])
 
     def test_an_edited_record_is_an_instant_like_any_other(self):
         text = self.read(SYSTEM).replace('"next_pid":9', '"next_pid":"9"')

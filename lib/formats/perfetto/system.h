@@ -41,6 +41,7 @@ enum {
     TK_PB_BUNDLE_BOOT_TIME = 7,
     TK_PB_BUNDLE_OLD_START = 9,
     TK_PB_BUNDLE_START = 10,
+    TK_PB_BUNDLE_FOLLOWS_GAP = 20000, /* tracekit's own: who runs on the CPU is unknown */
 
     TK_PB_FTRACE_CLOCK_RAW = 4,
     TK_PB_MONOTONIC_RAW = 5

@@ -281,7 +281,7 @@ uint64_t tracekit_filter_total(const tracekit_source *filter)
         return 0;
     if (found->index)
         return found->index->events;
-    uint64_t total = found->total + found->samples.profiles.records.count;
+    uint64_t total = found->total + found->prescan.dropped + found->samples.profiles.records.count;
     return total - TK_MIN(total, found->samples.unpacked);
 }
 

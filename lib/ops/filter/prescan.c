@@ -150,12 +150,34 @@ void tk_prescan_omissions(tk_prescan *prescan, const tk_batch *batch)
     }
 }
 
+/*
+ * Most of a system trace is records, on which nothing else depends. Those outside the window need
+ * no sorting, but for the ones that may mark where the trace starts and ends.
+ */
+static void drop_records(tk_prescan *prescan, tk_batch *batch)
+{
+    size_t kept = 0;
+    for (size_t index = 0; index < batch->events.count; index++) {
+        const tk_event *event = &batch->events.items[index];
+        bool goes = tk_is_timed_as(event, 'i') && event->pid.kind == TK_ID_ABSENT &&
+                    (event->time < prescan->bounds.start || event->time > prescan->bounds.end) &&
+                    event->time > prescan->first_time && event->time < prescan->last_time &&
+                    TK_FIELD(event, TK_KIND_FIELD) && !tk_carries_flow(event);
+        if (!goes && kept++ != index)
+            batch->events.items[kept - 1] = *event;
+    }
+    prescan->dropped += batch->events.count - kept;
+    batch->events.count = kept;
+}
+
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_prescan *prescan = ((prescan_stage *)source)->prescan;
     TK_TRY(tk_pull_input(source, batch));
     tk_prescan_omissions(prescan, batch);
     tk_prescan_batch(prescan, batch);
+    if (prescan->has_scheduling && prescan->has_limits)
+        drop_records(prescan, batch);
     return tk_fail_like(&source->error, &prescan->owner->error);
 }
 

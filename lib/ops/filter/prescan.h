@@ -15,6 +15,7 @@ typedef struct tk_prescan {
     int64_t last_time;
     tk_time_clusters clusters; /* if there are limits */
     int64_t latest_async;
+    uint64_t dropped;   /* events that its stage has not passed on */
     tk_interval bounds; /* which hold the window, whatever the first time turns out to be */
     bool is_partial;    /* it has seen only the start of a sorted input */
     bool is_stage;      /* it lies before a sort */

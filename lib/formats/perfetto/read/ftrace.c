@@ -6,6 +6,7 @@
 typedef struct bundle_header {
     tk_str compact;
     bool has_loss;
+    bool follows_gap;
     uint64_t start;
     uint64_t ftrace_time;
     uint64_t boot_time;
@@ -48,6 +49,9 @@ static bool read_header(tk_pb_reading *reading, tk_pb_ftrace *ftrace, bundle_hea
             break;
         case TK_PB_VARINT(TK_PB_BUNDLE_LOST_EVENTS):
             header->has_loss = field.value;
+            break;
+        case TK_PB_VARINT(TK_PB_BUNDLE_FOLLOWS_GAP):
+            header->follows_gap = true;
             break;
         case TK_PB_BYTES(TK_PB_BUNDLE_COMPACT):
             header->compact = tk_pb_bytes(field);
@@ -207,7 +211,7 @@ void tk_pb_read_bundle(tk_pb_reading *reading, const tk_pb_packet *packet)
     uint64_t key = (uint64_t)packet->machine_id << 32 | ftrace->cpu_number;
     if (!(ftrace->cpu = tk_pb_check(reading, tk_word_map_get(&ftrace->cpus, key, NULL))))
         return;
-    ftrace->cpu->running.is_known &= ftrace->cpu->gaps == reading->gaps;
+    ftrace->cpu->running.is_known &= ftrace->cpu->gaps == reading->gaps && !header.follows_gap;
     ftrace->cpu->gaps = reading->gaps;
     note_offset(ftrace, &header);
     for (tk_pb_bundle_part part = 0; part < TK_PB_BUNDLE_PARTS; part++) {

@@ -26,6 +26,7 @@ typedef struct tk_pb_bundle {
     /* Until it is written. */
     bool is_open;
     bool has_loss;
+    bool follows_gap;
     int64_t start;
     int64_t last_time;
     tk_pb_bundle_part last_part;
@@ -56,6 +57,8 @@ static void write_bundle(tk_pb_output *output, bundle *held)
     at = tk_pb_put_number(start, TK_PB_BUNDLE_CPU, held->cpu);
     if (held->has_loss)
         at = tk_pb_put_number(at, TK_PB_BUNDLE_LOST_EVENTS, true);
+    if (held->follows_gap)
+        at = tk_pb_put_number(at, TK_PB_BUNDLE_FOLLOWS_GAP, true);
     if (held->start) {
         at = tk_pb_put_number(at, TK_PB_BUNDLE_OLD_START, (uint64_t)held->start);
         at = tk_pb_put_number(at, TK_PB_BUNDLE_START, (uint64_t)held->start);
@@ -82,6 +85,11 @@ static void empty_bundle(bundle *held)
         tk_buffer_free(&held->lists[list]);
     tk_map_free(&held->names);
     *held = (bundle){held->machine, held->cpu, held->running, .has_started = true};
+}
+
+static bool has_events(const bundle *held)
+{
+    return held->events.size || held->names.entries.count;
 }
 
 static void flush_bundle(tk_pb_native *native, bundle *held)
@@ -179,6 +187,19 @@ static void add_compact(tk_pb_native *native, bundle *held, tk_pb_bundle_part pa
     tk_buffer_add_varint(&held->lists[is_switch ? TK_PB_SWITCH_COMMS : TK_PB_WAKING_COMMS], index);
 }
 
+/* After damage an event does not know who ran, and a reader must not take the last for that. */
+static void forget_running(tk_pb_native *native, bundle *held)
+{
+    int64_t time = held->last_time;
+    if (!held->running.is_known)
+        return;
+    if (has_events(held))
+        flush_bundle(native, held);
+    held->is_open = held->follows_gap = true;
+    held->last_time = time;
+    held->running.is_known = false;
+}
+
 /* An event that does not know who ran before it can only be compact. */
 static bool add_compact_switch(tk_pb_native *native, bundle *held,
                                const tk_pb_ftrace_values *values)
@@ -196,6 +217,8 @@ static bool add_compact_switch(tk_pb_native *native, bundle *held,
           running->tid == tid->integer && running->priority == priority->integer &&
           tk_str_equal(name->text, tk_comm_text(&running->name))))
         return false;
+    if (!tid)
+        forget_running(native, held);
     add_compact(native, held, TK_PB_PART_SWITCHES, fields[TK_PB_NEXT_COMM]);
     add_to(held, TK_PB_SWITCH_STATES, fields[TK_PB_PREV_STATE]);
     add_to(held, TK_PB_SWITCH_PIDS, fields[TK_PB_NEXT_PID]);
@@ -215,6 +238,8 @@ static bool add_compact_waking(tk_pb_native *native, bundle *held,
     if (values->tid && !(held->running.is_known && held->running.tid == values->tid->integer &&
                          held->last_part != TK_PB_PART_EVENTS))
         return false;
+    if (!values->tid)
+        forget_running(native, held);
     add_compact(native, held, TK_PB_PART_WAKINGS, fields[TK_PB_WAKING_COMM]);
     add_to(held, TK_PB_WAKING_PIDS, fields[TK_PB_WAKING_PID]);
     add_to(held, TK_PB_WAKING_CPUS, fields[TK_PB_WAKING_CPU]);
@@ -334,7 +359,7 @@ static bool write_bound(tk_pb_native *native, const tk_event *event, uint32_t ma
     bundle *held = open_bundle(native, machine, cpu, event->time);
     if (!held)
         return true;
-    if (held->events.size || held->names.entries.count)
+    if (has_events(held))
         flush_bundle(native, held);
     held->is_open = true;
     held->has_loss |= is_loss;

@@ -56,10 +56,9 @@ static char *put_clock(char *at, uint32_t id, uint64_t time)
 /* Perfetto converts from no clock that has gone back, as real time can in a merge. */
 static bool note_wall_time(tk_pb_native *native, int64_t time, uint64_t real)
 {
-    const tk_pb_wall_time *last = native->wall_times.count ? &TK_LAST(native->wall_times) : NULL;
-    if (native->wall_times.count == MOST_WALL_TIMES ||
-        (last && real < (uint64_t)last->time + last->offset))
+    if (native->wall_times.count == MOST_WALL_TIMES || real < native->last_real_time)
         return false;
+    native->last_real_time = real;
     tk_pb_wall_time wall = {time, real - (uint64_t)time};
     native->output->out->failed |= !TK_PUSH(native->wall_times, wall);
     return true;

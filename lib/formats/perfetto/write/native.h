@@ -16,6 +16,7 @@ typedef struct tk_pb_native {
     bool keeps_order; /* else the events of each CPU are gathered */
     bool has_started; /* a service event has said when tracing did */
     TK_ARRAY(tk_pb_wall_time) wall_times;
+    uint64_t last_real_time;
 
     /* See ftrace.c. */
     tk_word_map cpus;

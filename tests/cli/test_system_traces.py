@@ -187,6 +187,17 @@ class Protobuf(SystemTest):
         self.assertIn({BOOTTIME: second + 500, REALTIME: UNIX + 500}, self.snapshots(written))
         self.assertEqual(self.log_times(written), [UNIX + 2300, UNIX + 6300])
 
+    def test_repair_shifts_them_too(self):
+        self.write("in", SYSTEM)
+        early = self.tracekit("merge", "in", "--shift", "1=-2us", "-f", "fxt").stdout
+        written = self.cut(early, "repair")
+        # The first event, at 900 ns, goes to 0. What came before it can only stand there too.
+        self.assertEqual(
+            [e[0] + 900 for e in ftrace_of(written)], [e[0] for e in ftrace_of(SYSTEM)]
+        )
+        self.assertEqual([p[0] for p in self.payloads(written, 69)], [0])
+        self.assertEqual(self.log_times(written), [UNIX + 2300, UNIX + 6300])
+
     def test_the_trace_clock_never_goes_back_between_snapshots(self):
         instants = b"".join(event(INSTANT, time, "n") for time in range(1, 9000))
         data = thread() + instants + snapshot(clock(BOOTTIME, 10**6), clock(REALTIME, UNIX))
@@ -325,6 +336,20 @@ class Text(SystemTest):
         switches = [e["args"] for e in events if e.get("name") == "sched_switch"]
         self.assertEqual([a["prev_pid"] for a in switches], [tid for _, tid in threads])
         self.assertEqual([a["cpu"] for a in switches], [1, 3])
+
+    def test_lines_before_time_zero_are_events_until_repair(self):
+        self.write(
+            "in.json", {"systemTraceEvents": line("1.000000", 8, "I|7|a") + line("3.5", 8, "I|7|b")}
+        )
+        early = self.tracekit("merge", "in.json", "--shift", "1=-2s").json()
+        self.assertEqual(early["systemTraceEvents"], line("1.500000", 8, "I|7|b"))
+        wanted = line("0.000000", 8, "I|7|a") + line("2.500000", 8, "I|7|b")
+        self.assertEqual(self.text_after("repair", trace=early), wanted)
+
+    def test_repair_ends_an_open_mark_with_a_mark(self):
+        text = line("1.000000", 8, "B|7|outer") + line("2.000000", 8, "B|7|inner")
+        repaired = self.text_after("repair", trace={"systemTraceEvents": text})
+        self.assertEqual(repaired, text + line("2.000000", 8, "E|7") * 2)
 
     def test_the_member_can_be_dropped(self):
         self.write("in.json", self.TRACE)

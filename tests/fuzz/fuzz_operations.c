@@ -7,7 +7,7 @@
 
 #include "base/str.h"
 #include "fuzz.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 
 static bool has_forged_seal;
 

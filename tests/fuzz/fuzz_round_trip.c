@@ -3,7 +3,7 @@
 
 #include "formats/fxt/note.h"
 #include "fuzz.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 
 static void require_round_trip(bytes trace, digest original, tracekit_format format,
                                bool keep_order)

@@ -7,7 +7,7 @@
 #include "formats/atrace/marks.h"
 #include "formats/atrace/tasks.h"
 #include "model/decoder.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 
 enum {
     LONGEST_ESCAPE = 12,

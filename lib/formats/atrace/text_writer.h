@@ -4,7 +4,7 @@
 
 #include "io/output.h"
 #include "model/source.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 
 /* All zeros at first. */
 typedef struct tk_systrace_writer {

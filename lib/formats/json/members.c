@@ -1,7 +1,7 @@
 /* The object around the events, whose other members may be too large to hold. */
 #include "formats/json/reading.h"
 #include "formats/json_syntax/member.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 
 static const struct {
     const char *key;

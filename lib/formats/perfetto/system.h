@@ -7,15 +7,13 @@
 
 #include "formats/atrace/tasks.h"
 #include "formats/perfetto/fields.h"
-#include "model/event.h"
+#include "model/system_trace.h"
 
-/* The values of TK_KIND_FIELD */
+/* Further values of TK_KIND_FIELD */
 #define TK_PB_FTRACE_KIND "ftrace"
-#define TK_PB_PACKET_KIND "packet"
 #define TK_PB_COMM_KIND "comm" /* the name of a thread whose process is unknown */
 
-/* The fields of an atrace mark: its CPU, and what it has that most have not. */
-#define TK_PB_MARK_FIELD "atrace"
+/* The further fields of an atrace mark, which most lack. */
 #define TK_PB_MARK_TEXT_FIELD "atrace_text"
 #define TK_PB_MARK_FLAGS_FIELD "atrace_flags"
 #define TK_PB_MARK_IP_FIELD "atrace_ip"
@@ -41,7 +39,9 @@ enum {
     TK_PB_BUNDLE_BOOT_TIME = 7,
     TK_PB_BUNDLE_OLD_START = 9,
     TK_PB_BUNDLE_START = 10,
-    TK_PB_BUNDLE_FOLLOWS_GAP = 20000, /* tracekit's own: who runs on the CPU is unknown */
+    /* tracekit's own */
+    TK_PB_BUNDLE_FOLLOWS_GAP = 20000, /* who runs on the CPU is unknown */
+    TK_PB_BUNDLE_LOSS_TIME = 20001,   /* which is otherwise that of the first event */
 
     TK_PB_FTRACE_CLOCK_RAW = 4,
     TK_PB_MONOTONIC_RAW = 5

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "model/metadata.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 #include "ops/cut/trim_members.h"
 #include "ops/filter/drop_args.h"
 #include "ops/filter/queries.h"

@@ -5,7 +5,7 @@
 #include "base/json_text.h"
 #include "base/map.h"
 #include "model/notice.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 #include "model/wall_clock.h"
 #include "ops/merge/stacks.h"
 

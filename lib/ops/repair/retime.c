@@ -1,6 +1,7 @@
 #include "ops/repair/retime.h"
 
 #include "base/number_format.h"
+#include "model/system_trace.h"
 #include "ops/validate/event_rules.h"
 
 #define SECOND INT64_C(1000000000)
@@ -68,6 +69,10 @@ bool tk_retimer_replaces(const tk_retimer *retimer, const tk_event *piece)
 
 void tk_retime(const tk_retimer *retimer, tk_event *event)
 {
+    if (tk_is_packet_metadata(event) && (event->flags & TK_HAS_TIME)) {
+        event->time = tk_add_clamped(event->time, retimer->shift);
+        return;
+    }
     /* Many producers give metadata the time 0, which means nothing. */
     if (!(event->flags & TK_HAS_TIME) ||
         (event->phase == TRACEKIT_PHASE_METADATA && event->time == 0))

@@ -1,5 +1,6 @@
 /* Balances each thread's begins and ends, and moves what it cannot show to lanes. */
 #include "model/edit.h"
+#include "model/system_trace.h"
 #include "ops/repair/fixer.h"
 
 static bool add_lane(tk_fixer *fixer, tk_thread *thread, tk_id pid)
@@ -64,6 +65,8 @@ bool tk_fix_slice(tk_fixer *fixer, tk_event *event, const tk_step *step)
     tk_event_forget_length(event);
     tk_event end = tk_bare_copy(event, 'E');
     end.time = step->slice->end;
+    if (needs_end)
+        tk_end_like_mark(&end, event, &fixer->out.arena);
     tk_ids_of(step->thread)->has_empty_end |=
         needs_end && event->time == tk_retimer_end(&fixer->retimer);
     return TK_PUSH(fixer->out.events, *event) && (!needs_end || TK_PUSH(fixer->out.events, end));

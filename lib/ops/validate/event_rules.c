@@ -3,6 +3,7 @@
 #include "base/number_parse.h"
 #include "model/omissions.h"
 #include "model/phase.h"
+#include "model/system_trace.h"
 #include "timeline/links.h"
 #include "timeline/role.h"
 
@@ -239,7 +240,7 @@ static tk_rule_set time_faults(const tk_event *event, const tk_viewer *viewer)
     bool is_metadata = event->phase == TRACEKIT_PHASE_METADATA;
     if (!(event->flags & TK_HAS_TIME))
         return TK_RULE_IF(MISSING_TIME, !is_metadata && !TK_FIELD(event, "ts"));
-    return TK_RULE_IF(NEGATIVE_TIME, event->time < 0) |
+    return TK_RULE_IF(NEGATIVE_TIME, event->time < 0 && !tk_is_packet_metadata(event)) |
            TK_RULE_IF(FRACTIONAL_UNIX_TIME, viewer->rounds_times && !is_metadata &&
                                                 tk_is_fractional_unix_time(event->time));
 }

@@ -7,6 +7,7 @@ typedef struct bundle_header {
     tk_str compact;
     bool has_loss;
     bool follows_gap;
+    uint64_t loss_time;
     uint64_t start;
     uint64_t ftrace_time;
     uint64_t boot_time;
@@ -52,6 +53,9 @@ static bool read_header(tk_pb_reading *reading, tk_pb_ftrace *ftrace, bundle_hea
             break;
         case TK_PB_VARINT(TK_PB_BUNDLE_FOLLOWS_GAP):
             header->follows_gap = true;
+            break;
+        case TK_PB_VARINT(TK_PB_BUNDLE_LOSS_TIME):
+            header->loss_time = field.value;
             break;
         case TK_PB_BYTES(TK_PB_BUNDLE_COMPACT):
             header->compact = tk_pb_bytes(field);
@@ -184,9 +188,11 @@ static void give_bounds(tk_pb_reading *reading, tk_pb_ftrace *ftrace, const bund
     if (!header->has_loss)
         return;
     tk_pb_diagnose(reading, TK_PB_FAULT(PACKET_LOSS));
-    if (first != TK_PB_BUNDLE_PARTS)
+    uint64_t time = header->loss_time || first == TK_PB_BUNDLE_PARTS ? header->loss_time
+                                                                     : ftrace->next_time[first];
+    if (time)
         tk_pb_add_ftrace_record(reading, TK_STR(TK_PB_FTRACE_LOSS),
-                                convert_time(reading, ftrace, ftrace->next_time[first]));
+                                convert_time(reading, ftrace, time));
 }
 
 void tk_pb_read_bundle(tk_pb_reading *reading, const tk_pb_packet *packet)

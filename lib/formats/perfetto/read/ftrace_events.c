@@ -217,7 +217,7 @@ static bool give_mark(tk_pb_reading *reading, const typed_fields *print, int64_t
     event->tid = tk_id_of((int64_t)read->tid);
     event->flags |= mark.kind == 'B' || mark.kind == 'E' ? TK_PAIRS_BY_TIME : 0;
     tk_arg *field = event->fields + event->field_count;
-    *field++ = tk_arg_of_int(TK_STR(TK_PB_MARK_FIELD), ftrace->cpu_number);
+    *field++ = tk_arg_of_int(TK_STR(TK_MARK_FIELD), ftrace->cpu_number);
     if (!is_usual)
         *field++ = tk_arg_of_string(TK_STR(TK_PB_MARK_TEXT_FIELD), text);
     if (read->has_flags)

@@ -9,7 +9,7 @@ static void add_packet(tk_pb_reading *reading, const tk_pb_packet *packet, uint3
                        tk_str bytes, const int64_t *time, bool is_metadata)
 {
     tk_arena *arena = &reading->batch->arena;
-    tk_event *event = tk_pb_add_record(reading, TK_STR(TK_PB_PACKET_KIND),
+    tk_event *event = tk_pb_add_record(reading, TK_STR(TK_PACKET_KIND),
                                        is_metadata ? (tk_str){0} : TK_STR("perfetto"), 3);
     if (!event)
         return;

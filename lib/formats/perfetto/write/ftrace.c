@@ -25,9 +25,9 @@ typedef struct tk_pb_bundle {
 
     /* Until it is written. */
     bool is_open;
-    bool has_loss;
     bool follows_gap;
-    int64_t start;
+    int64_t start; /* these two are 0 for none */
+    int64_t loss;
     int64_t last_time;
     tk_pb_bundle_part last_part;
     int64_t times[TK_PB_PART_EVENTS]; /* the last of each compact part */
@@ -50,13 +50,15 @@ static void write_bundle(tk_pb_output *output, bundle *held)
     }
     output->out->failed |= held->events.failed;
     char *at = tk_pb_open_native_packet(output, held->machine,
-                                        held->events.size + compact_size + 20 * TK_PB_FIELD_ROOM);
+                                        held->events.size + compact_size + 24 * TK_PB_FIELD_ROOM);
     if (!at)
         return;
     char *start = tk_pb_put_open(at, TK_PB_PACKET_FTRACE_EVENTS);
     at = tk_pb_put_number(start, TK_PB_BUNDLE_CPU, held->cpu);
-    if (held->has_loss)
+    if (held->loss) {
         at = tk_pb_put_number(at, TK_PB_BUNDLE_LOST_EVENTS, true);
+        at = tk_pb_put_number(at, TK_PB_BUNDLE_LOSS_TIME, (uint64_t)held->loss);
+    }
     if (held->follows_gap)
         at = tk_pb_put_number(at, TK_PB_BUNDLE_FOLLOWS_GAP, true);
     if (held->start) {
@@ -356,16 +358,13 @@ static bool write_typed(tk_pb_native *native, const tk_event *event, uint32_t ma
 static bool write_bound(tk_pb_native *native, const tk_event *event, uint32_t machine, uint32_t cpu)
 {
     bool is_loss = TK_STR_IS(event->name, TK_PB_FTRACE_LOSS);
-    bundle *held = open_bundle(native, machine, cpu, event->time);
-    if (!held)
-        return true;
-    if (has_events(held))
+    bundle *held = event->time ? open_bundle(native, machine, cpu, event->time) : NULL;
+    if (held && (has_events(held) || held->loss))
         flush_bundle(native, held);
-    held->is_open = true;
-    held->has_loss |= is_loss;
-    if (!is_loss && (held->has_started || held->start || !event->time))
+    if (!held || (!is_loss && (held->has_started || held->start)))
         return false;
-    held->start = is_loss ? held->start : event->time;
+    held->is_open = true;
+    *(is_loss ? &held->loss : &held->start) = event->time;
     return true;
 }
 
@@ -429,7 +428,7 @@ static const tk_arg *field_of_type(const tk_arg *field, tracekit_type type)
 
 bool tk_pb_write_mark(tk_pb_native *native, const tk_event *event)
 {
-    const tk_arg *cpu = field_of_type(TK_FIELD(event, TK_PB_MARK_FIELD), TRACEKIT_TYPE_INT);
+    const tk_arg *cpu = field_of_type(TK_FIELD(event, TK_MARK_FIELD), TRACEKIT_TYPE_INT);
     const tk_arg *ip = field_of_type(TK_FIELD(event, TK_PB_MARK_IP_FIELD), TRACEKIT_TYPE_INT);
     const tk_arg *flags = field_of_type(TK_FIELD(event, TK_PB_MARK_FLAGS_FIELD), TRACEKIT_TYPE_INT);
     const tk_arg *own = field_of_type(TK_FIELD(event, TK_PB_MARK_TEXT_FIELD), TRACEKIT_TYPE_STRING);

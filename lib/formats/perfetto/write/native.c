@@ -147,7 +147,7 @@ static bool write_packet(tk_pb_native *native, const tk_event *event)
     const tk_arg *machine = tk_pb_take_arg(&args, TK_STR("machine"), TRACEKIT_TYPE_INT);
     if (!type || !data || args.at != args.end || type->word >= TK_PB_NUMBER_LIMIT ||
         data->text.size > TK_PB_SIZE_LIMIT / 2 || (machine && machine->word - 1 >= UINT32_MAX) ||
-        !tk_pb_is_record(event, TK_STR(TK_PB_PACKET_KIND),
+        !tk_pb_is_record(event, TK_STR(TK_PACKET_KIND),
                          is_metadata ? (tk_str){0} : TK_STR("perfetto")))
         return false;
     uint32_t number = (uint32_t)type->word;

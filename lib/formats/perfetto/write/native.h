@@ -35,8 +35,7 @@ void tk_pb_native_free(tk_pb_native *native);
 /* A quick test, which most events fail. */
 static inline bool tk_pb_may_be_native(const tk_event *event)
 {
-    return event->field_count &&
-           (TK_FIELD(event, TK_KIND_FIELD) || TK_FIELD(event, TK_PB_MARK_FIELD));
+    return event->field_count && (TK_FIELD(event, TK_KIND_FIELD) || TK_FIELD(event, TK_MARK_FIELD));
 }
 
 /* False if the event does not have the form that the reader gives, and so is like any other. */

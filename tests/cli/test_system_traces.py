@@ -139,6 +139,11 @@ class Protobuf(SystemTest):
         self.assertEqual(self.log_times(written), [UNIX + 6300])
         self.assertIn({BOOTTIME: 500, REALTIME: UNIX + 500}, self.snapshots(written))
 
+    def test_a_window_still_counts_every_event(self):
+        self.write("in", bundle(0, f4=compact([(time, 1) for time in range(100, 5100)])))
+        said = self.tracekit("filter", "in", "--start=+1us", "--duration=1us", "-o", "a.fxt").stderr
+        self.assertIn("kept 1001 of 5001 events", said)  # with the thread's name
+
     def log_times(self, data):
         return [last(last(log)[1])[5] for _, log in self.payloads(data, 39)]
 
@@ -182,6 +187,17 @@ class Protobuf(SystemTest):
         self.assertIn({BOOTTIME: second + 500, REALTIME: UNIX + 500}, self.snapshots(written))
         self.assertEqual(self.log_times(written), [UNIX + 2300, UNIX + 6300])
 
+    def test_repair_shifts_them_too(self):
+        self.write("in", SYSTEM)
+        early = self.tracekit("merge", "in", "--shift", "1=-2us", "-f", "fxt").stdout
+        written = self.cut(early, "repair")
+        # The first event, at 900 ns, goes to 0. What came before it can only stand there too.
+        self.assertEqual(
+            [e[0] + 900 for e in ftrace_of(written)], [e[0] for e in ftrace_of(SYSTEM)]
+        )
+        self.assertEqual([p[0] for p in self.payloads(written, 69)], [0])
+        self.assertEqual(self.log_times(written), [UNIX + 2300, UNIX + 6300])
+
     def test_the_trace_clock_never_goes_back_between_snapshots(self):
         instants = b"".join(event(INSTANT, time, "n") for time in range(1, 9000))
         data = thread() + instants + snapshot(clock(BOOTTIME, 10**6), clock(REALTIME, UNIX))
@@ -220,6 +236,13 @@ class Protobuf(SystemTest):
         result = self.tracekit("convert", "in", "-f", "perfetto", status=1)
         self.assertIn("perfetto-broken-packet", result.stderr)
         self.assertEqual([e[0] for e in ftrace_of(result.stdout)], [1, 3, 5])
+
+    def test_no_thread_is_taken_to_run_across_damage(self):
+        before, after = (bundle(0, f4=compact([(time, time)])) for time in (1, 2))
+        self.write("in", before + SYSTEM[:40] + bytes(40) + tree(3, "p") * 3 + after)
+        written = self.tracekit("convert", "in", "-f", "perfetto", status=1).stdout
+        pairs = [(a.get("prev_pid"), a["next_pid"]) for a in self.args(written, "sched_switch")]
+        self.assertEqual(pairs, [(None, 1), (None, 2)])
 
     def test_an_edited_record_is_an_instant_like_any_other(self):
         text = self.read(SYSTEM).replace('"next_pid":9', '"next_pid":"9"')
@@ -313,6 +336,20 @@ class Text(SystemTest):
         switches = [e["args"] for e in events if e.get("name") == "sched_switch"]
         self.assertEqual([a["prev_pid"] for a in switches], [tid for _, tid in threads])
         self.assertEqual([a["cpu"] for a in switches], [1, 3])
+
+    def test_lines_before_time_zero_are_events_until_repair(self):
+        self.write(
+            "in.json", {"systemTraceEvents": line("1.000000", 8, "I|7|a") + line("3.5", 8, "I|7|b")}
+        )
+        early = self.tracekit("merge", "in.json", "--shift", "1=-2s").json()
+        self.assertEqual(early["systemTraceEvents"], line("1.500000", 8, "I|7|b"))
+        wanted = line("0.000000", 8, "I|7|a") + line("2.500000", 8, "I|7|b")
+        self.assertEqual(self.text_after("repair", trace=early), wanted)
+
+    def test_repair_ends_an_open_mark_with_a_mark(self):
+        text = line("1.000000", 8, "B|7|outer") + line("2.000000", 8, "B|7|inner")
+        repaired = self.text_after("repair", trace={"systemTraceEvents": text})
+        self.assertEqual(repaired, text + line("2.000000", 8, "E|7") * 2)
 
     def test_the_member_can_be_dropped(self):
         self.write("in.json", self.TRACE)

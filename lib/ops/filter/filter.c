@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "model/metadata.h"
-#include "model/system_text.h"
+#include "model/system_trace.h"
 #include "ops/cut/trim_members.h"
 #include "ops/filter/drop_args.h"
 #include "ops/filter/queries.h"
@@ -281,7 +281,7 @@ uint64_t tracekit_filter_total(const tracekit_source *filter)
         return 0;
     if (found->index)
         return found->index->events;
-    uint64_t total = found->total + found->samples.profiles.records.count;
+    uint64_t total = found->total + found->prescan.dropped + found->samples.profiles.records.count;
     return total - TK_MIN(total, found->samples.unpacked);
 }
 

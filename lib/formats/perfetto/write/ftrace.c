@@ -25,8 +25,9 @@ typedef struct tk_pb_bundle {
 
     /* Until it is written. */
     bool is_open;
-    bool has_loss;
-    int64_t start;
+    bool follows_gap;
+    int64_t start; /* these two are 0 for none */
+    int64_t loss;
     int64_t last_time;
     tk_pb_bundle_part last_part;
     int64_t times[TK_PB_PART_EVENTS]; /* the last of each compact part */
@@ -49,13 +50,17 @@ static void write_bundle(tk_pb_output *output, bundle *held)
     }
     output->out->failed |= held->events.failed;
     char *at = tk_pb_open_native_packet(output, held->machine,
-                                        held->events.size + compact_size + 20 * TK_PB_FIELD_ROOM);
+                                        held->events.size + compact_size + 24 * TK_PB_FIELD_ROOM);
     if (!at)
         return;
     char *start = tk_pb_put_open(at, TK_PB_PACKET_FTRACE_EVENTS);
     at = tk_pb_put_number(start, TK_PB_BUNDLE_CPU, held->cpu);
-    if (held->has_loss)
+    if (held->loss) {
         at = tk_pb_put_number(at, TK_PB_BUNDLE_LOST_EVENTS, true);
+        at = tk_pb_put_number(at, TK_PB_BUNDLE_LOSS_TIME, (uint64_t)held->loss);
+    }
+    if (held->follows_gap)
+        at = tk_pb_put_number(at, TK_PB_BUNDLE_FOLLOWS_GAP, true);
     if (held->start) {
         at = tk_pb_put_number(at, TK_PB_BUNDLE_OLD_START, (uint64_t)held->start);
         at = tk_pb_put_number(at, TK_PB_BUNDLE_START, (uint64_t)held->start);
@@ -82,6 +87,11 @@ static void empty_bundle(bundle *held)
         tk_buffer_free(&held->lists[list]);
     tk_map_free(&held->names);
     *held = (bundle){held->machine, held->cpu, held->running, .has_started = true};
+}
+
+static bool has_events(const bundle *held)
+{
+    return held->events.size || held->names.entries.count;
 }
 
 static void flush_bundle(tk_pb_native *native, bundle *held)
@@ -179,6 +189,19 @@ static void add_compact(tk_pb_native *native, bundle *held, tk_pb_bundle_part pa
     tk_buffer_add_varint(&held->lists[is_switch ? TK_PB_SWITCH_COMMS : TK_PB_WAKING_COMMS], index);
 }
 
+/* After damage an event does not know who ran, and a reader must not take the last for that. */
+static void forget_running(tk_pb_native *native, bundle *held)
+{
+    int64_t time = held->last_time;
+    if (!held->running.is_known)
+        return;
+    if (has_events(held))
+        flush_bundle(native, held);
+    held->is_open = held->follows_gap = true;
+    held->last_time = time;
+    held->running.is_known = false;
+}
+
 /* An event that does not know who ran before it can only be compact. */
 static bool add_compact_switch(tk_pb_native *native, bundle *held,
                                const tk_pb_ftrace_values *values)
@@ -196,6 +219,8 @@ static bool add_compact_switch(tk_pb_native *native, bundle *held,
           running->tid == tid->integer && running->priority == priority->integer &&
           tk_str_equal(name->text, tk_comm_text(&running->name))))
         return false;
+    if (!tid)
+        forget_running(native, held);
     add_compact(native, held, TK_PB_PART_SWITCHES, fields[TK_PB_NEXT_COMM]);
     add_to(held, TK_PB_SWITCH_STATES, fields[TK_PB_PREV_STATE]);
     add_to(held, TK_PB_SWITCH_PIDS, fields[TK_PB_NEXT_PID]);
@@ -215,6 +240,8 @@ static bool add_compact_waking(tk_pb_native *native, bundle *held,
     if (values->tid && !(held->running.is_known && held->running.tid == values->tid->integer &&
                          held->last_part != TK_PB_PART_EVENTS))
         return false;
+    if (!values->tid)
+        forget_running(native, held);
     add_compact(native, held, TK_PB_PART_WAKINGS, fields[TK_PB_WAKING_COMM]);
     add_to(held, TK_PB_WAKING_PIDS, fields[TK_PB_WAKING_PID]);
     add_to(held, TK_PB_WAKING_CPUS, fields[TK_PB_WAKING_CPU]);
@@ -331,16 +358,13 @@ static bool write_typed(tk_pb_native *native, const tk_event *event, uint32_t ma
 static bool write_bound(tk_pb_native *native, const tk_event *event, uint32_t machine, uint32_t cpu)
 {
     bool is_loss = TK_STR_IS(event->name, TK_PB_FTRACE_LOSS);
-    bundle *held = open_bundle(native, machine, cpu, event->time);
-    if (!held)
-        return true;
-    if (held->events.size || held->names.entries.count)
+    bundle *held = event->time ? open_bundle(native, machine, cpu, event->time) : NULL;
+    if (held && (has_events(held) || held->loss))
         flush_bundle(native, held);
-    held->is_open = true;
-    held->has_loss |= is_loss;
-    if (!is_loss && (held->has_started || held->start || !event->time))
+    if (!held || (!is_loss && (held->has_started || held->start)))
         return false;
-    held->start = is_loss ? held->start : event->time;
+    held->is_open = true;
+    *(is_loss ? &held->loss : &held->start) = event->time;
     return true;
 }
 
@@ -404,7 +428,7 @@ static const tk_arg *field_of_type(const tk_arg *field, tracekit_type type)
 
 bool tk_pb_write_mark(tk_pb_native *native, const tk_event *event)
 {
-    const tk_arg *cpu = field_of_type(TK_FIELD(event, TK_PB_MARK_FIELD), TRACEKIT_TYPE_INT);
+    const tk_arg *cpu = field_of_type(TK_FIELD(event, TK_MARK_FIELD), TRACEKIT_TYPE_INT);
     const tk_arg *ip = field_of_type(TK_FIELD(event, TK_PB_MARK_IP_FIELD), TRACEKIT_TYPE_INT);
     const tk_arg *flags = field_of_type(TK_FIELD(event, TK_PB_MARK_FLAGS_FIELD), TRACEKIT_TYPE_INT);
     const tk_arg *own = field_of_type(TK_FIELD(event, TK_PB_MARK_TEXT_FIELD), TRACEKIT_TYPE_STRING);

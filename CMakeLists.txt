@@ -37,6 +37,29 @@ function(tracekit_drop_sanitizers)
   endforeach()
 endfunction()
 
+# tracekit_embed(TARGET NAME FILE...) compiles the files, joined, into the target as
+#   const unsigned char NAME[];  const size_t NAME_size;
+# A NUL follows the bytes, and is not counted. No program is run, so cross builds work too.
+function(tracekit_embed target name)
+  set(hex "")
+  foreach(file IN LISTS ARGN)
+    get_filename_component(file "${file}" ABSOLUTE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    file(READ "${file}" part HEX)
+    string(APPEND hex "${part}")
+  endforeach()
+  string(REGEX REPLACE "(................................)" "\\1\n" bytes "${hex}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${bytes}")
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.c")
+  file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
+#include <stddef.h>
+const unsigned char @name@[] = {
+@bytes@0};
+const size_t @name@_size = sizeof @name@ - 1;
+]])
+  target_sources(${target} PRIVATE "${source}")
+endfunction()
+
 set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla
     -Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes
     $<$<BOOL:${TRACEKIT_WERROR}>:-Werror>)

@@ -4,7 +4,6 @@
 #include <tracekit/merge.h>
 
 #include "frame/cli.h"
-#include "merge/inputs.h"
 
 static struct {
     tracekit_align align;
@@ -90,7 +89,7 @@ static int run(int count, char **operands)
 {
     tracekit_merger *merger = tracekit_merger_new(cli_options());
     configure(merger);
-    int status = cli_add_merge_inputs(merger, count, operands);
+    int status = cli_add_to_merger(merger, CLI_OPERANDS(count, operands));
     if (status != CLI_DONE) {
         tracekit_merger_free(merger);
         return status;

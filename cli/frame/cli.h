@@ -3,6 +3,7 @@
 #define CLI_FRAME_CLI_H
 
 #include "frame/command.h"
+#include "frame/inputs.h"
 #include "frame/messages.h"
 #include "frame/notices.h"
 #include "frame/progress.h"

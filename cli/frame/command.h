@@ -51,7 +51,7 @@ typedef enum cli_topic {
 } cli_topic;
 
 enum {
-    CLI_MOST_GROUPS = 10,
+    CLI_MOST_GROUPS = 16,
     CLI_ANY_NUMBER = INT_MAX
 };
 

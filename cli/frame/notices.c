@@ -98,6 +98,18 @@ void cli_show_notice(void *context, const tracekit_notice *notice)
     }
 }
 
+void cli_report_lost_input(const char *cause)
+{
+    lost = true;
+    tally *kind = tally_of("unreadable", TRACEKIT_NOTICE_LOST);
+    if (kind->shown == MOST_SHOWN) {
+        kind->left_out++;
+    } else {
+        kind->shown++;
+        cli_error(CLI_FAILED, "%s; it was left out [%s]", cause, kind->rule);
+    }
+}
+
 void cli_sum_up_notices(void)
 {
     for (const tally *kind = tallies; kind < tallies + tally_count; kind++) {

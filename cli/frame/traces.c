@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,8 +16,14 @@
 #include "frame/settings.h"
 #include "frame/signals.h"
 
-/* As in `tracekit convert a.json >> a.json`. */
-static bool reads_standard_output;
+typedef struct file_id {
+    dev_t device;
+    ino_t inode;
+} file_id;
+
+/* The regular files that have been read. */
+static file_id *inputs;
+static size_t input_count;
 
 static tracekit_report_file *report_file;
 
@@ -61,6 +68,34 @@ static bool is_standard_output(const char *operand)
     return fstat(STDOUT_FILENO, &output) == 0 && is_file(operand, &output);
 }
 
+static bool is_input(const struct stat *file)
+{
+    for (size_t index = 0; index < input_count; index++) {
+        if (inputs[index].device == file->st_dev && inputs[index].inode == file->st_ino)
+            return true;
+    }
+    return false;
+}
+
+bool cli_is_input(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && is_input(&file);
+}
+
+/* False if there is no memory. */
+static bool note_input(const struct stat *file)
+{
+    if (report_file)
+        tracekit_report_file_restrict(report_file, file->st_mode, file->st_gid);
+    file_id *more = realloc(inputs, (input_count + 1) * sizeof *more);
+    if (!more)
+        return false;
+    inputs = more;
+    inputs[input_count++] = (file_id){file->st_dev, file->st_ino};
+    return true;
+}
+
 void cli_restrict_to_inputs(tracekit_report_file *file)
 {
     report_file = file;
@@ -69,9 +104,8 @@ void cli_restrict_to_inputs(tracekit_report_file *file)
 tracekit_source *cli_read(const char *operand)
 {
     struct stat file;
-    if (report_file && is_regular(operand, &file))
-        tracekit_report_file_restrict(report_file, file.st_mode, file.st_gid);
-    reads_standard_output |= is_standard_output(operand);
+    if (is_regular(operand, &file) && !note_input(&file))
+        return NULL;
     if (cli_is_standard_stream(operand))
         return tracekit_read_fd(STDIN_FILENO, cli_input_name(operand), cli_options());
     return tracekit_read_path(operand, cli_options());
@@ -239,7 +273,9 @@ static int write_to(const output *to, tracekit_source *source)
 int cli_write(tracekit_source *source, const char *instead)
 {
     output to = describe_output(cli_settings.output);
-    if (!to.path && reads_standard_output)
+    struct stat file;
+    /* As in `tracekit convert a.json >> a.json`. */
+    if (!to.path && fstat(STDOUT_FILENO, &file) == 0 && is_input(&file))
         return cli_usage_error("an input is also standard output; to replace it, use -o");
     if (cli_settings.level && !to.is_compressed)
         cli_warn("--level has no effect, as the output is not compressed");

@@ -20,6 +20,9 @@ bool cli_input_is_file(const char *operand);
 /* Whether an input is the regular file that an output's path names. */
 bool cli_is_same_file(const char *operand, const char *path);
 
+/* Whether a path names a regular file that cli_read has been given. */
+bool cli_is_input(const char *path);
+
 /* Makes the file no more readable than any input that is read from now on. NULL ends that. */
 void cli_restrict_to_inputs(tracekit_report_file *file);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "frame/inputs.h"
 #include "frame/messages.h"
 #include "frame/values.h"
 
@@ -365,4 +366,11 @@ int cli_select(tracekit_source **source, bool clips, bool must_match)
     *source = tracekit_filter(*source, selection);
     tracekit_selection_free(selection);
     return status;
+}
+
+int cli_read_selection(size_t count, const char *const *operands, bool clips,
+                       tracekit_source **source)
+{
+    int status = cli_read_as_one(count, operands, source);
+    return status == CLI_DONE ? cli_select(source, clips, true) : status;
 }

@@ -18,4 +18,8 @@ int cli_make_selection(tracekit_selection **selection);
 /* Puts a filter after the source if there is a selection, or frees it after an error. */
 int cli_select(tracekit_source **source, bool clips, bool must_match);
 
+/* cli_read_as_one, then cli_select with `must_match`. `*source` is NULL after an error. */
+int cli_read_selection(size_t count, const char *const *operands, bool clips,
+                       tracekit_source **source);
+
 #endif

@@ -146,7 +146,7 @@ class Inputs(MergeTest):
             (["@gone"], 2, "gone: No such file"),
             (["a.json", "junk/notes.txt"], 1, "junk/notes.txt"),
             (["junk"], 1, "no trace to merge"),
-            (["void"], 1, "no trace to merge"),
+            (["void"], 1, "no trace in void"),
             (["-", "-"], 2, "only once"),
             (["a.json", "--shift", "2=1s"], 2, "input 2, but the last trace is input 1"),
             (["a.json", "--shift", "0=1s"], 2, "from 1"),

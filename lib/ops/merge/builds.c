@@ -6,6 +6,7 @@
 #include "base/json_parts.h"
 #include "base/map.h"
 #include "base/text_parts.h"
+#include "formats/probe.h"
 #include "formats/table.h"
 #include "model/notice.h"
 #include "ops/merge/time_traces.h"
@@ -199,10 +200,7 @@ bool tk_is_left_out_of_build(tracekit_merger *merger, const tk_candidate *candid
     tk_source *source = candidate->source;
     if (!candidate->optional)
         return false;
-    /* The hidden file that a build keeps has nothing before its suffix. */
-    const tk_format *row = tk_format_row(tracekit_format_of_name(source->name));
-    if (row->is_build_log &&
-        tk_str_equal(tk_base_name(tk_str_from(source->name)), tk_str_from(row->suffixes[0]))) {
+    if (tk_is_own_log_of_build(source)) {
         merger->builds.found_logs++;
         return true;
     }

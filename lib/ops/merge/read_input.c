@@ -1,4 +1,5 @@
 /* Reading one input of a merge into the sort. */
+#include "formats/probe.h"
 #include "model/notice.h"
 #include "ops/merge/inner_times.h"
 #include "ops/merge/merging.h"
@@ -190,12 +191,10 @@ static tracekit_status end_input(tk_merging *self, tk_merge_input *input)
     return tk_fail_like(&self->source.error, &self->source.input->error);
 }
 
-/* A file that is named like a trace, and is not some other JSON, was a trace that is now lost. */
 static tracekit_status skip_input(tk_merging *self, const tk_source *source)
 {
     tk_members_truncate(&self->members, self->inputs.items[--self->inputs.count].members.start);
-    if (source->read.is_other_format ||
-        tracekit_format_of_name(source->name) == TRACEKIT_FORMAT_AUTO) {
+    if (!tk_is_lost_trace(source)) {
         self->skipped++;
         return TRACEKIT_OK;
     }

@@ -1,6 +1,7 @@
 #include "ops/merge/labels.h"
 
 #include "base/map.h"
+#include "model/rank.h"
 
 typedef struct label_chooser {
     const tk_members *members;
@@ -42,9 +43,9 @@ static bool widen(tk_str path, tk_str *end)
 static tracekit_status take_rank(void *context, tk_str key, tk_str value)
 {
     label_chooser *state = context;
-    if (TK_STR_IS(key, "rank") && value.size <= 32 && !strchr("{[n", value.data[0])) {
+    if (tk_is_rank_item(key, value)) {
         state->rank.size = 0;
-        tk_buffer_add_text(&state->rank, "rank ");
+        tk_buffer_add_text(&state->rank, TK_RANK_LABEL);
         tk_buffer_add_str(&state->rank, tk_unquoted(value));
     }
     return state->rank.failed ? tk_fail_memory(state->members->error) : TRACEKIT_OK;
@@ -74,7 +75,7 @@ static tracekit_status visit_own(label_chooser *state, const tk_merge_input *inp
     const tk_member *labels = tk_members_find(members, input, TK_LABELS_MEMBER);
     if (labels)
         return tk_members_visit(members, input, labels, visit, state);
-    const tk_member *info = tk_members_find(members, input, "distributedInfo");
+    const tk_member *info = tk_members_find(members, input, TK_RANK_MEMBER_KEY);
     TK_TRY(tk_members_visit(members, input, info, take_rank, state));
     return state->rank.size ? visit(state, TK_STR(""), tk_buffer_str(&state->rank)) : TRACEKIT_OK;
 }

@@ -34,7 +34,7 @@ typedef enum tracekit_align {
  */
 TRACEKIT_API tracekit_merger *tracekit_merger_new(const tracekit_options *options);
 
-/* Takes over an input. Inputs are read one after another, and each is freed at its end. */
+/* Takes over an input. Inputs are read one after another, so at most nine are open at once. */
 TRACEKIT_API void tracekit_merger_add(tracekit_merger *merger, tracekit_source *input);
 
 /* Likewise, but an input that turns out not to be a trace is skipped, and gets no index. */

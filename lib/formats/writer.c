@@ -62,9 +62,9 @@ static void warn_of_hidden_samples(const tracekit_writer *writer)
 static tracekit_status encode(tracekit_writer *writer, const tk_batch *batch)
 {
     TK_TRY(start_encoder(writer));
-    look_for_hidden_samples(writer, batch);
     TK_TRY(writer->encoder->encode(writer->encoder, batch->events.items, batch->events.count,
                                    &writer->bytes, &writer->error));
+    look_for_hidden_samples(writer, batch); /* now that it is in the cache */
     return writer->bytes.size >= BYTES_PER_WRITE ? write_bytes(writer) : TRACEKIT_OK;
 }
 

@@ -34,6 +34,38 @@ bool tk_batch_diagnose(tk_batch *batch, const tk_fault *fault, tk_place place)
     return TK_PUSH(batch->diagnostics, (tk_diagnostic){fault, place, 1, batch->events.count, NULL});
 }
 
+tk_shared_batch *tk_shared_batch_new(void)
+{
+    tk_shared_batch *shared = calloc(1, sizeof *shared);
+    if (shared)
+        shared->holders = 1;
+    return shared;
+}
+
+void tk_shared_batch_release(tk_shared_batch *shared)
+{
+    if (!shared || --shared->holders > 0)
+        return;
+    tk_batch_free(&shared->batch);
+    free(shared);
+}
+
+bool tk_batch_share(tk_batch *batch, tk_shared_batch *shared)
+{
+    if (!TK_PUSH(batch->shared, shared))
+        return false;
+    shared->holders++;
+    batch->shared_size += shared->batch.arena.size + shared->batch.input.size;
+    return true;
+}
+
+static void release_shared(tk_batch *batch)
+{
+    while (batch->shared.count)
+        tk_shared_batch_release(batch->shared.items[--batch->shared.count]);
+    batch->shared_size = 0;
+}
+
 void tk_batch_swap(tk_batch *a, tk_batch *b)
 {
     tk_batch held = *a;
@@ -48,10 +80,13 @@ void tk_batch_clear(tk_batch *batch)
     batch->diagnostics.count = 0;
     batch->input.size = 0;
     tk_arena_clear(&batch->arena);
+    release_shared(batch);
 }
 
 void tk_batch_free(tk_batch *batch)
 {
+    release_shared(batch);
+    free((void *)batch->shared.items);
     free(batch->events.items);
     free(batch->keys.items);
     free(batch->diagnostics.items);

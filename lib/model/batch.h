@@ -37,7 +37,19 @@ typedef struct tk_batch {
     tk_arena arena;
     tk_buffer input; /* the bytes that the events were parsed from */
     TK_ARRAY(tk_diagnostic) diagnostics;
+    TK_ARRAY(struct tk_shared_batch *) shared; /* whose events it has taken */
+    size_t shared_size;
 } tk_batch;
+
+/* A batch whose events have gone into others. The last of its holders frees it, on any thread. */
+typedef struct tk_shared_batch {
+    tk_batch batch;
+    _Atomic unsigned holders;
+} tk_shared_batch;
+
+/* An empty one that the caller holds, or NULL. */
+tk_shared_batch *tk_shared_batch_new(void);
+void tk_shared_batch_release(tk_shared_batch *shared); /* accepts NULL */
 
 static inline bool tk_batch_is_full(const tk_batch *batch)
 {
@@ -54,6 +66,9 @@ bool tk_batch_add_member(tk_batch *batch, tk_str key, tk_str text, bool continue
 
 /* Records a fault. Once the batch has many, a repeat only adds to a count. */
 bool tk_batch_diagnose(tk_batch *batch, const tk_fault *fault, tk_place place);
+
+/* Holds that batch until this one is cleared. */
+bool tk_batch_share(tk_batch *batch, tk_shared_batch *shared);
 
 void tk_batch_swap(tk_batch *a, tk_batch *b);
 void tk_batch_clear(tk_batch *batch);

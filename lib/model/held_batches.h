@@ -25,8 +25,8 @@ static inline tk_batch *tk_spare_batch(tk_held_batches *held)
 static inline void tk_hold_batch(tk_held_batches *held)
 {
     const tk_batch *batch = &held->all.items[held->count++];
-    held->bytes +=
-        batch->events.capacity * sizeof(tk_event) + batch->arena.size + batch->input.size;
+    held->bytes += batch->events.capacity * sizeof(tk_event) + batch->arena.size +
+                   batch->input.size + batch->shared_size;
 }
 
 static inline void tk_held_batches_clear(tk_held_batches *held)

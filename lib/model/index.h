@@ -27,6 +27,8 @@ typedef struct tk_index {
      * that takes too much memory. For an index that `serves_windows`.
      */
     tracekit_status (*narrow)(struct tk_index *index, int64_t start, int64_t end, tk_error *error);
+    /* Fills `threads`, as narrowing does too. False after an error, or if they are too many. */
+    bool (*list_threads)(struct tk_index *index, tk_error *error);
     tk_stretch (*stretch_at)(const struct tk_index *index, size_t number);
     void (*free)(struct tk_index *index);
 
@@ -39,10 +41,10 @@ typedef struct tk_index {
     bool has_flows;
     bool has_counters;
     bool has_crossed_async; /* a span ends before a later one of its id */
+    bool is_simple;         /* its timed events are spans, instants and counters without fields */
     bool serves_windows;
     bool is_narrowed;
-    TK_ARRAY(tk_indexed_thread)
-    threads; /* once it is narrowed: those with timed events, but ends */
+    TK_ARRAY(tk_indexed_thread) threads; /* those with timed events, but ends */
 } tk_index;
 
 #endif

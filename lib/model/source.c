@@ -27,13 +27,21 @@ void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input)
     return stage;
 }
 
-tracekit_status tk_source_inherit(tk_source *source, const tk_source *origin)
+void tk_source_inherit_faults(tk_source *source, const tk_source *origin)
 {
     for (; origin; origin = origin->input) {
         source->read.cut |= origin->read.cut;
         source->read.damaged |= origin->read.damaged;
         source->read.left_out |= origin->read.left_out;
         source->read.partial |= origin->read.partial;
+        source->read.broke_order |= origin->read.broke_order;
+    }
+}
+
+tracekit_status tk_source_inherit(tk_source *source, const tk_source *origin)
+{
+    tk_source_inherit_faults(source, origin);
+    for (; origin; origin = origin->input) {
         for (size_t index = 0; index < origin->files.count; index++) {
             if (!TK_PUSH(source->files, origin->files.items[index]))
                 return tk_fail_memory(&source->error);

@@ -70,6 +70,7 @@ void *tk_stage_new(const tk_source_class *class, size_t size, tk_source *input);
  * were read, and whether they were cut or damaged.
  */
 tracekit_status tk_source_inherit(tk_source *source, const tk_source *origin);
+void tk_source_inherit_faults(tk_source *source, const tk_source *origin); /* only the latter */
 
 /*
  * Replaces what the batch holds by at least one event, or gives TRACEKIT_EOF or an error.

@@ -205,6 +205,11 @@ static bool is_binary(bytes trace)
     return tracekit_format_is_binary(format);
 }
 
+static bool has_loss(digest sum)
+{
+    return sum.status != TRACEKIT_OK || sum.worst.level == TRACEKIT_NOTICE_LOST;
+}
+
 digest read_every_way(bytes trace)
 {
     digest whole = digest_of(trace, 0, 1);
@@ -213,7 +218,10 @@ digest read_every_way(bytes trace)
     size_t step = 1 + trace.size / 16 + trace.size % 7;
     if (tk_str_starts_with(start, TK_STR("\x10\x00\x04")))
         step = 8; /* FXT that comes word by word never takes the decoder's short way */
-    if (trace.size % 16 == 0)
+    /* How many bytes ISA-L gives up before damage depends on its buffers: see io/inflate.c. */
+    if (tk_str_starts_with(start, TK_STR("\x1f\x8b")) && has_loss(whole))
+        REQUIRE(has_loss(digest_of(trace, step, 1)), "read sizes do not matter", "no damage");
+    else if (trace.size % 16 == 0)
         require_same_reading(whole, digest_of(trace, 0, 2), false, "jobs do not change the result");
     else
         require_same_reading(whole, digest_of(trace, step, 1), is_binary(trace),

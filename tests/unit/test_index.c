@@ -1,7 +1,9 @@
 /* Sections and their index: windows, workers and damage. */
 #include <tracekit/filter.h>
+#include <tracekit/merge.h>
 
 #include "formats/fxt/seal.h"
+#include "model/threads.h"
 #include "sort/sort.h"
 #include "support/traces.h"
 
@@ -14,6 +16,7 @@ typedef struct maker {
     uint64_t seed;
     tk_buffer json;
     bool has_completes;
+    bool has_ids;
 } maker;
 
 static unsigned pick(maker *make, size_t limit)
@@ -45,7 +48,7 @@ static void add_spans(maker *make, unsigned thread, unsigned start, unsigned end
         tk_buffer_printf(&make->json, ",\"name\":\"s%u\",\"cat\":\"c%u\"", name, pick(make, 2));
         if (is_complete && pick(make, 60))
             tk_buffer_printf(&make->json, ",\"dur\":%u", length);
-        if (pick(make, 6) == 0)
+        if (make->has_ids && pick(make, 6) == 0)
             tk_buffer_printf(&make->json, ",\"bind_id\":%u,\"flow_%s\":true", 900 + pick(make, 9),
                              pick(make, 2) ? "in" : "out");
         tk_buffer_add_byte(&make->json, '}');
@@ -93,9 +96,9 @@ static void add_moments(maker *make)
     tk_buffer_printf(&make->json, ",\"name\":\"thing\",\"id\":%u}", pick(make, 3));
 }
 
-static tk_buffer random_trace(uint64_t seed)
+static tk_buffer make_trace(uint64_t seed, bool has_ids)
 {
-    maker make = {.seed = seed, .has_completes = seed % 3};
+    maker make = {.seed = seed, .has_completes = seed % 3, .has_ids = has_ids};
     tk_buffer_add_text(&make.json, "{\"note\":1,\"traceEvents\":[{\"ph\":\"M\",\"pid\":1,"
                                    "\"name\":\"process_name\",\"args\":{\"name\":\"app\"}}");
     for (unsigned thread = 0; thread < THREADS + 2; thread++) {
@@ -105,13 +108,18 @@ static tk_buffer random_trace(uint64_t seed)
         if (thread < THREADS)
             add_spans(&make, thread, 0, LAST_TIME, 0);
     }
-    for (unsigned index = 0; index < 40; index++) {
+    for (unsigned index = 0; has_ids && index < 40; index++) {
         add_flow(&make, 1 + pick(&make, seed % 2 ? 1000 : 25));
         add_async(&make, pick(&make, 25));
         add_moments(&make);
     }
     tk_buffer_add_text(&make.json, "]}");
     return make.json;
+}
+
+static tk_buffer random_trace(uint64_t seed)
+{
+    return make_trace(seed, true);
 }
 
 static tk_buffer indexed(const tk_buffer *json, size_t section_events, unsigned jobs,
@@ -180,6 +188,68 @@ UNIT_TEST(a_window_is_the_same_as_through_a_pipe)
         }
         tk_buffer_free(&fxt);
         tk_buffer_free(&json);
+    }
+}
+
+static tracekit_source *merged(tk_buffer *inputs, tk_str *pipes, size_t count, uint64_t seed)
+{
+    tk_options options = unit_options();
+    options.jobs = 1 + seed % 2;
+    tracekit_merger *merger = tracekit_merger_new(&options);
+    tracekit_merger_set_align(merger, seed % 3 ? TRACEKIT_ALIGN_START : TRACEKIT_ALIGN_NONE, NULL);
+    for (size_t at = 0; at < count; at++) {
+        tracekit_merger_set_shift(merger, at, (int64_t)at * 500);
+        if (pipes)
+            pipes[at] = tk_buffer_str(&inputs[at]);
+        tracekit_merger_add(
+            merger, pipes ? tracekit_read_with(give_all, &pipes[at], "in", &options)
+                          : tracekit_read_memory(inputs[at].data, inputs[at].size, "in", &options));
+    }
+    return tracekit_merge(merger);
+}
+
+/* The order of ties between threads is free, so this gives them one. */
+static void order_ties_by_thread(unit_trace *trace)
+{
+    for (size_t index = 1; index < UNIT_COUNT(*trace); index++) {
+        for (tk_event *event = UNIT_EVENT(*trace, index);
+             event > UNIT_EVENT(*trace, 0) && tk_event_is_timed(event - 1) &&
+             event[-1].time == event->time &&
+             tk_thread_hash(event - 1, 0) > tk_thread_hash(event, 0);
+             event--) {
+            tk_event earlier = event[-1];
+            event[-1] = *event;
+            *event = earlier;
+        }
+    }
+}
+
+UNIT_TEST(a_merge_of_sealed_files_is_the_same_as_through_pipes)
+{
+    for (uint64_t seed = 1; seed <= 24; seed++) {
+        tk_buffer inputs[11];
+        tk_str pipes[TK_COUNT(inputs)];
+        size_t count = seed % 8 ? 1 + seed % 4 : TK_COUNT(inputs);
+        for (size_t at = 0; at < count; at++) {
+            tk_buffer json = make_trace(seed * 20 + at, (seed >> at) % 2);
+            inputs[at] = indexed(&json, 5 + seed * 9, 1, TRACEKIT_COMPRESSION_NONE);
+            tk_buffer_free(&json);
+        }
+        unit_trace piped = unit_collect(merged(inputs, pipes, count, seed));
+        tracekit_source *source = merged(inputs, NULL, count, seed);
+        const tracekit_event *event;
+        for (uint64_t skipped = 0; skipped < seed % 3 * 100; skipped++)
+            tracekit_source_next(source, &event);
+        assert_ok(tracekit_source_rewind(source));
+        unit_trace streamed = unit_collect(source);
+        assert_ok(streamed.status);
+        order_ties_by_thread(&streamed);
+        order_ties_by_thread(&piped);
+        unit_assert_same(&streamed, &piped);
+        unit_trace_free(&streamed);
+        unit_trace_free(&piped);
+        while (count)
+            tk_buffer_free(&inputs[--count]);
     }
 }
 
@@ -268,6 +338,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_window_is_the_same_as_through_a_pipe),
+        cmocka_unit_test(a_merge_of_sealed_files_is_the_same_as_through_pipes),
         cmocka_unit_test(a_window_does_not_read_the_sections_between),
         cmocka_unit_test(damage_costs_one_section_at_most),
         cmocka_unit_test(jobs_change_no_byte_and_no_event),

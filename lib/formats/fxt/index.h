@@ -19,7 +19,8 @@ enum {
     TK_INDEX_SERVES_WINDOWS = 1,
     TK_INDEX_HAS_FLOWS = 2,
     TK_INDEX_HAS_COUNTERS = 4,
-    TK_INDEX_HAS_CROSSED_ASYNC = 8
+    TK_INDEX_HAS_CROSSED_ASYNC = 8,
+    TK_INDEX_IS_SIMPLE = 16
 };
 
 /* The low bits of a crossing's first number. The first two tell the section of its event. */

@@ -78,9 +78,10 @@ static tracekit_status read_inputs(tk_merging *self, size_t count)
         /* A copy, as reading a build log can add candidates. */
         tk_candidate candidate = merger->candidates.items[self->candidates_read++];
         if (candidate.source && !tk_is_left_out_of_build(merger, &candidate))
-            TK_TRY(tk_merging_read(self, &candidate));
+            tk_merging_read(self, &candidate);
         tracekit_source_free(candidate.source);
         merger->candidates.items[self->candidates_read - 1].source = NULL;
+        TK_TRY(self->source.error.status);
     }
     return TRACEKIT_OK;
 }
@@ -89,25 +90,23 @@ static tracekit_status load(tk_merging *self)
 {
     TK_TRY(read_inputs(self, SIZE_MAX));
     TK_TRY(check_inputs(self));
-    return complete(self, &self->batch);
+    TK_TRY(complete(self, &self->batch));
+    if (self->stream_count == 0)
+        return TRACEKIT_OK;
+    self->source.input = tk_interleave(self->source.input, self->streams, self->stream_count);
+    self->stream_count = 0;
+    return self->source.input ? TRACEKIT_OK : tk_fail_memory(&self->source.error);
 }
 
 /* Frees all that only loading needs. */
-static void release_inputs(tk_merging *self)
+static void end_loading(tk_merging *self)
 {
-    for (size_t index = 0; index < self->inputs.count; index++) {
-        tk_word_map_free(&self->inputs.items[index].sampled);
-        tk_word_map_free(&self->inputs.items[index].tids);
-        free(self->inputs.items[index].pids.items);
-    }
-    free(self->inputs.items);
+    while (self->stream_count)
+        tracekit_source_free(self->streams[--self->stream_count]);
     free(self->sync_points.items);
-    self->inputs = (tk_merge_inputs){0};
     self->sync_points = (tk_sync_points){0};
-    tk_processes_free(&self->processes);
     tk_members_free(&self->members);
     tk_ids_free(&self->ids);
-    tk_arena_free(&self->texts);
     tk_batch_free(&self->batch);
     tracekit_merger_free(self->merger);
     self->merger = NULL;
@@ -115,9 +114,17 @@ static void release_inputs(tk_merging *self)
 
 static void release(tk_source *source)
 {
-    release_inputs((tk_merging *)source);
-    free(((tk_merging *)source)->shifts.items);
-    tk_scheduling_free(&((tk_merging *)source)->scheduling);
+    tk_merging *self = (tk_merging *)source;
+    end_loading(self);
+    for (size_t index = 0; index < self->inputs.count; index++) {
+        tk_word_map_free(&self->inputs.items[index].sampled);
+        tk_word_map_free(&self->inputs.items[index].tids);
+        free(self->inputs.items[index].pids.items);
+    }
+    free(self->inputs.items);
+    tk_processes_free(&self->processes);
+    tk_arena_free(&self->texts);
+    tk_scheduling_free(&self->scheduling);
 }
 
 static tracekit_status ensure_loaded(tk_merging *self)
@@ -126,12 +133,7 @@ static tracekit_status ensure_loaded(tk_merging *self)
         return TRACEKIT_OK;
     self->loaded = true;
     tracekit_status status = load(self);
-    for (size_t index = 0; !status && self->has_timed_metadata && index < self->inputs.count;
-         index++)
-        status = TK_PUSH(self->shifts, self->inputs.items[index].shift)
-                     ? TRACEKIT_OK
-                     : tk_fail_memory(&self->source.error);
-    release_inputs(self);
+    end_loading(self);
     return status;
 }
 

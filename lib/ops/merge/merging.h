@@ -2,7 +2,7 @@
  * A merge under way. The first pull reads the inputs, one after another, into a section each of
  * one sort, keeping their ids apart on the way. Labels and clock bases may come last in an input,
  * so process names and members wait until all is read, and the sort shifts the times as they leave
- * it.
+ * it. Sealed inputs go round the sort: see stream.h.
  */
 #ifndef TK_OPS_MERGE_MERGING_H
 #define TK_OPS_MERGE_MERGING_H
@@ -14,6 +14,7 @@
 #include "ops/merge/processes.h"
 #include "ops/merge/scheduling.h"
 #include "ops/merge/sync.h"
+#include "sort/interleave.h"
 
 typedef struct tk_merging {
     tk_source source; /* whose input is the sort */
@@ -27,12 +28,14 @@ typedef struct tk_merging {
     tk_wall_clock clock; /* of the current input */
     tk_arena texts;
     tk_batch batch;
+    tk_source *streams[TK_MOST_INTERLEAVED]; /* until all is read */
+    size_t stream_count;
     size_t candidates_read;
     size_t skipped; /* that were never traces */
     tracekit_format format;
     bool input_has_events;
     bool has_timed_metadata;
-    TK_ARRAY(int64_t) shifts; /* of each input, for that */
+
     bool has_inner_times;
     bool loaded;
 } tk_merging;
@@ -40,8 +43,8 @@ typedef struct tk_merging {
 /* Adds a batch to the sort, whose error becomes the merge's. */
 tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch);
 
-/* Reads a candidate to its end. It becomes the last of the inputs, unless it is skipped. */
-tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate);
+/* Makes a candidate the last of the inputs, unless it is skipped. A stream takes its source. */
+tracekit_status tk_merging_read(tk_merging *self, tk_candidate *candidate);
 
 /* For a batch from the sort: shifts the records among the metadata with their inputs. */
 void tk_merging_shift_metadata(const tk_merging *self, tk_batch *batch);

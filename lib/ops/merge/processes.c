@@ -159,6 +159,21 @@ bool tk_processes_end_input(tk_processes *processes, tk_merge_input *input, bool
     return done;
 }
 
+bool tk_processes_recall(tk_processes *recalled, const tk_processes *all,
+                         const tk_merge_input *input)
+{
+    tk_processes_init(recalled, true);
+    for (size_t index = input->processes.start; index < input->processes.end; index++) {
+        tk_merged_process *process = tk_processes_at(all, index);
+        tk_merged_process **entry =
+            tk_threads_get(&recalled->input_pids, process->original, NO_THREAD);
+        if (!entry)
+            return false;
+        *entry = process;
+    }
+    return true;
+}
+
 static const tk_merged_process *find_sampled(const tk_merge_input *input, tk_id id, uint64_t seed)
 {
     tk_merged_process **process = tk_word_map_find(&input->sampled, tk_id_hash(id, seed));

@@ -40,7 +40,7 @@ static inline bool tk_has_process(const tk_event *event)
 }
 
 /* Whether an event without a tid is on the thread whose tid is its pid. */
-static inline bool tk_is_on_thread(const tk_event *event)
+static inline bool tk_takes_pid_as_tid(const tk_event *event)
 {
     return event->phase != TRACEKIT_PHASE_COUNTER &&
            (event->phase != TRACEKIT_PHASE_METADATA || tk_describes_thread(event));
@@ -69,6 +69,10 @@ bool tk_processes_take(tk_processes *processes, tk_merged_process *process, cons
 
 /* Ends the current input. For one with samples, it notes the process of each tid. */
 bool tk_processes_end_input(tk_processes *processes, tk_merge_input *input, bool has_samples);
+
+/* Sets up a table that leads from an earlier input's pids to its processes among `all`. */
+bool tk_processes_recall(tk_processes *recalled, const tk_processes *all,
+                         const tk_merge_input *input);
 
 /* Adds the metadata events that name and place the process at `index`. */
 bool tk_processes_describe(const tk_processes *processes, size_t index, tk_str label,

@@ -3,7 +3,9 @@
 #include "model/notice.h"
 #include "ops/merge/inner_times.h"
 #include "ops/merge/merging.h"
+#include "ops/merge/separate.h"
 #include "ops/merge/stacks.h"
+#include "ops/merge/stream.h"
 #include "sort/sort.h"
 
 #define INPUT_NOTE "\0input"
@@ -12,42 +14,6 @@ tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch)
 {
     tk_sort_add(self->source.input, batch);
     return tk_fail_like(&self->source.error, &self->source.input->error);
-}
-
-static void renumber(tk_event *event, const tk_merged_process *process)
-{
-    if (TK_UNLIKELY(event->tid.kind == TK_ID_ABSENT) && tk_is_on_thread(event))
-        event->tid = process->original;
-    event->pid = process->pid;
-}
-
-/* Most fields are a thread's CPU times. */
-static bool may_hold_ids(const tk_event *event)
-{
-    for (uint32_t index = 0; index < event->field_count; index++) {
-        if (event->fields[index].type != TRACEKIT_TYPE_TIME)
-            return true;
-    }
-    return false;
-}
-
-/* False if there is no memory. */
-static bool separate_ids(tk_merging *self, tk_event *event, tk_arena *arena)
-{
-    bool keep_ids = self->merger->keep_ids;
-    if (may_hold_ids(event)) {
-        if (!keep_ids && !tk_scheduling_separate(&self->scheduling, &self->processes,
-                                                 &TK_LAST(self->inputs), event))
-            return false;
-        tk_ids_separate_frames(&self->ids, event, arena);
-        if (!keep_ids)
-            tk_ids_separate_links(&self->ids, event, arena);
-    }
-    for (uint32_t index = 0; !keep_ids && index < event->arg_count; index++) {
-        if (event->args[index].type == TRACEKIT_TYPE_JSON)
-            tk_ids_follow_references(&self->ids, event, &event->args[index], arena);
-    }
-    return true;
 }
 
 static tracekit_status note_time(tk_merging *self, tk_merge_input *input, tk_event *event,
@@ -96,9 +62,9 @@ void tk_merging_shift_metadata(const tk_merging *self, tk_batch *batch)
         if (tk_event_is_timed(event))
             break;
         const tk_arg *input = TK_FIELD(event, INPUT_NOTE);
-        if (!input || input->type != TRACEKIT_TYPE_INT || input->word >= self->shifts.count)
+        if (!input || input->type != TRACEKIT_TYPE_INT || input->word >= self->inputs.count)
             continue;
-        event->time = tk_add_clamped(event->time, self->shifts.items[input->word]);
+        event->time = tk_add_clamped(event->time, self->inputs.items[input->word].shift);
         tk_event_remove_field(event, TK_STR(INPUT_NOTE));
     }
 }
@@ -115,31 +81,29 @@ static tracekit_status prepare_event(tk_merging *self, tk_merge_input *input, tk
     self->input_has_events = true;
     if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA))
         note_metadata(self, event, arena);
-    if (tk_has_process(event)) {
-        tk_merged_process *process = tk_processes_of(&self->processes, event);
-        if (TK_UNLIKELY(!process))
-            return tk_fail_memory(&self->source.error);
-        if (process->renumbered)
-            renumber(event, process);
-        if (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA) &&
-            !tk_processes_take(&self->processes, process, event, taken))
-            return tk_fail_memory(&self->source.error);
-    }
-    if (!separate_ids(self, event, arena))
+    tk_merged_process *process = NULL;
+    tk_separation separation = {input, &self->processes, &self->ids, &self->scheduling};
+    if (!tk_separate_pid(&self->processes, event, &process) ||
+        (TK_UNLIKELY(event->phase == TRACEKIT_PHASE_METADATA) && process &&
+         !tk_processes_take(&self->processes, process, event, taken)) ||
+        !tk_separate_ids(&separation, self->merger->keep_ids, event, arena))
         return tk_fail_memory(&self->source.error);
     return tk_event_is_timed(event) ? note_time(self, input, event, arena) : TRACEKIT_OK;
 }
 
-static tracekit_status add_batch(tk_merging *self, tk_merge_input *input, tk_batch *batch)
+/* Of a stream, only the events without a time go into the sort. */
+static tracekit_status add_batch(tk_merging *self, tk_merge_input *input, tk_batch *batch,
+                                 bool is_stream)
 {
     tk_event *events = batch->events.items;
     size_t kept = 0;
     for (size_t index = 0; index < batch->events.count; index++) {
         bool taken = false;
         TK_TRY(prepare_event(self, input, &events[index], &batch->arena, &taken));
-        if (kept != index)
-            events[kept] = events[index];
-        kept += !taken;
+        if (taken || (is_stream && tk_event_is_timed(&events[index])))
+            continue;
+        if (kept++ != index)
+            events[kept - 1] = events[index];
     }
     batch->events.count = kept;
     if (batch->arena.failed)
@@ -206,20 +170,54 @@ static tracekit_status skip_input(tk_merging *self, const tk_source *source)
     return TRACEKIT_OK;
 }
 
-tracekit_status tk_merging_read(tk_merging *self, const tk_candidate *candidate)
+/* Where the timed events have no ids, the index tells all that the rest of them would. */
+static tracekit_status take_from_index(tk_merging *self, tk_merge_input *input, tk_index *index)
 {
-    tk_batch *batch = &self->batch;
-    TK_TRY(begin_input(self, candidate->source));
+    input->last = TK_MAX(input->last, index->stretch_at(index, index->stretch_count - 1).last_time);
+    for (size_t at = 0; at < index->threads.count; at++) {
+        tk_event ids = {.pid = index->threads.items[at].pid, .tid = index->threads.items[at].tid};
+        if (!tk_processes_of(&self->processes, &ids))
+            return tk_fail_memory(&self->source.error);
+    }
+    return TRACEKIT_OK;
+}
+
+static tracekit_status read_events(tk_merging *self, tk_source *source, bool is_stream)
+{
     tk_merge_input *input = &TK_LAST(self->inputs);
-    tracekit_status status;
-    while ((status = tk_pull(candidate->source, batch)) == TRACEKIT_OK)
-        TK_TRY(add_batch(self, input, batch));
-    if (status == TRACEKIT_ERROR_NOT_A_TRACE && candidate->optional && !self->input_has_events)
-        return skip_input(self, candidate->source);
-    if (status != TRACEKIT_EOF)
-        return tk_fail_like(&self->source.error, &candidate->source->error);
+    tk_index *index = source->index;
+    bool asks_index = is_stream && index->is_simple &&
+                      self->merger->align != TRACEKIT_ALIGN_MARKER &&
+                      index->list_threads(index, &source->error);
+    while (tk_pull(source, &self->batch) == TRACEKIT_OK) {
+        TK_TRY(add_batch(self, input, &self->batch, is_stream));
+        if (asks_index && tk_input_has_times(input))
+            return take_from_index(self, input, index);
+    }
+    return TRACEKIT_OK;
+}
+
+tracekit_status tk_merging_read(tk_merging *self, tk_candidate *candidate)
+{
+    tk_source *source = candidate->source;
+    tk_merge_ids first_ids = self->ids;
+    bool is_stream = tk_may_stream(self, source);
+    TK_TRY(begin_input(self, source));
+    TK_TRY(read_events(self, source, is_stream));
+    if (source->error.status == TRACEKIT_ERROR_NOT_A_TRACE && candidate->optional &&
+        !self->input_has_events)
+        return skip_input(self, source);
+    TK_TRY(tk_fail_like(&self->source.error, &source->error));
     if (self->format == TRACEKIT_FORMAT_AUTO)
-        self->format = tracekit_source_format(candidate->source);
-    TK_TRY(tk_source_inherit(&self->source, candidate->source));
-    return end_input(self, input);
+        self->format = tracekit_source_format(source);
+    TK_TRY(tk_source_inherit(&self->source, source));
+    TK_TRY(end_input(self, &TK_LAST(self->inputs)));
+    if (!is_stream)
+        return TRACEKIT_OK;
+    candidate->source = NULL;
+    tk_source *stream = tk_merge_stream(self, source, first_ids);
+    if (!stream)
+        return tk_fail_memory(&self->source.error);
+    self->streams[self->stream_count++] = stream;
+    return tk_fail_like(&self->source.error, &stream->error);
 }

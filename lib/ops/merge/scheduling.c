@@ -115,7 +115,8 @@ bool tk_scheduling_move_threads(tk_scheduling *scheduling, tk_batch *batch)
     for (size_t index = 0; tk_threads_count(&scheduling->moved) && index < batch->events.count;
          index++) {
         tk_event *event = &batch->events.items[index];
-        if (!tk_has_process(event) || (event->tid.kind == TK_ID_ABSENT && !tk_is_on_thread(event)))
+        if (!tk_has_process(event) ||
+            (event->tid.kind == TK_ID_ABSENT && !tk_takes_pid_as_tid(event)))
             continue;
         const int64_t *tid =
             tk_threads_find(&scheduling->moved, tk_process_id(event), tk_thread_id(event));

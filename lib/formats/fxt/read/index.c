@@ -67,6 +67,7 @@ static bool read_outline(scan *state, int kind, tk_note_bytes *body)
         index->has_flows = flags & TK_INDEX_HAS_FLOWS;
         index->has_counters = flags & TK_INDEX_HAS_COUNTERS;
         index->has_crossed_async = flags & TK_INDEX_HAS_CROSSED_ASYNC;
+        index->is_simple = flags & TK_INDEX_IS_SIMPLE;
         index->events = tk_note_varint(body);
         index->last_end = take_signed(body, 0);
     }
@@ -118,14 +119,18 @@ static bool read_crossing(scan *state, tk_note_bytes *body)
            has_pushed(state, TK_PUSH(index->crossings, address));
 }
 
-static bool read_for_window(scan *state, int kind, tk_note_bytes *body)
+static bool read_threads(scan *state, int kind, tk_note_bytes *body)
 {
     if (kind == TK_EXTENSION_THREADS)
         return read_thread(state, body);
-    if (kind == TK_EXTENSION_CROSSINGS)
-        return read_crossing(state, body);
     body->at = body->end;
     return true;
+}
+
+static bool read_for_window(scan *state, int kind, tk_note_bytes *body)
+{
+    return kind == TK_EXTENSION_CROSSINGS ? read_crossing(state, body)
+                                          : read_threads(state, kind, body);
 }
 
 static bool read_exactly(tk_input *input, char *buffer, size_t size, tk_error *error)
@@ -197,6 +202,12 @@ static tracekit_status narrow(tk_index *base, int64_t start, int64_t end, tk_err
     return error->status;
 }
 
+static bool list_threads(tk_index *base, tk_error *error)
+{
+    base->threads.count = 0;
+    return read_notes(&(scan){(tk_fxt_index *)base, .error = error}, read_threads);
+}
+
 static tk_stretch stretch_at(const tk_index *index, size_t number)
 {
     const tk_fxt_section *section = &((const tk_fxt_index *)index)->sections.items[number];
@@ -248,7 +259,7 @@ tracekit_status tk_fxt_read_index(tk_input *input, const char *name, const tk_op
     tk_fxt_index *index = malloc(sizeof *index);
     if (!index)
         return tk_fail_memory(error);
-    *index = (tk_fxt_index){{tk_fxt_open_sections, narrow, stretch_at, free_index,
+    *index = (tk_fxt_index){{tk_fxt_open_sections, narrow, list_threads, stretch_at, free_index,
                              .first_time = INT64_MAX, .last_end = INT64_MIN},
                             input,
                             name,

@@ -178,6 +178,7 @@ bool tk_index_aside(tk_indexer *indexer, const tk_event *event)
         return true;
     }
     tk_index_time(indexer, event->time);
+    indexer->intricacies = 1;
     tk_thread *thread = tk_timeline_thread(&indexer->layout->timeline, event, 0);
     if (thread)
         TK_DATA(tk_fxt_track, thread)->has_events = true;

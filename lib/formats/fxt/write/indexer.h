@@ -32,6 +32,7 @@ typedef struct tk_indexer {
     bool is_disordered; /* the events were not sorted after all */
     bool has_counters;
     bool has_crossed_async;
+    uint32_t intricacies; /* not 0 if any event is not simple: see tk_index */
 
     /* A failure here costs the windows, and not the trace. */
     tk_error error;
@@ -73,6 +74,8 @@ TK_ALWAYS_INLINE void tk_index_step(tk_indexer *indexer, const tk_event *event, 
                                     const tk_step *step)
 {
     tk_index_time(indexer, event->time);
+    indexer->intricacies |= event->field_count | (role > TK_ROLE_END && role != TK_ROLE_COUNTER) |
+                            (role == TK_ROLE_END && !step->slice);
     if (role == TK_ROLE_COMPLETE ||
         (role == TK_ROLE_BEGIN && TK_UNLIKELY(tk_is_whole_span(event)))) {
         indexer->open.latest_end = TK_MAX(indexer->open.latest_end, tk_span_end(event));

@@ -127,9 +127,11 @@ tracekit_status tk_write_index(tk_indexer *indexer, tk_output *output, tk_buffer
     bool lists_threads = write_threads(&writer, &indexer->layout->timeline);
     if (lists_threads && !indexer->error.status)
         write_crossings(&writer, indexer);
+    bool serves_windows = lists_threads && !indexer->error.status;
     tk_buffer *summary = start_entry(&writer, TK_EXTENSION_SUMMARY);
     tk_buffer_add_varint(summary,
-                         (lists_threads && !indexer->error.status ? TK_INDEX_SERVES_WINDOWS : 0U) |
+                         (serves_windows ? TK_INDEX_SERVES_WINDOWS : 0U) |
+                             (serves_windows && !indexer->intricacies ? TK_INDEX_IS_SIMPLE : 0U) |
                              (indexer->point_count ? TK_INDEX_HAS_FLOWS : 0U) |
                              (indexer->has_counters ? TK_INDEX_HAS_COUNTERS : 0U) |
                              (indexer->has_crossed_async ? TK_INDEX_HAS_CROSSED_ASYNC : 0U));

@@ -11,21 +11,21 @@ from tables import Table
 
 # The most T, by format, and the most times convert's time on the same input.
 MOST_T = {
-    "JSON": {"validate": 1.5, "stats": 1.5, "filter --category": 1.5},
-    "FXT": {"validate": 0.75, "stats": 0.75, "filter --category": 0.75, "merge": 0.75},
+    "JSON": {"validate": 1.5, "stats": 1.5, "filter": 1.5},
+    "FXT": {"convert": 0.5, "validate": 0.75, "stats": 0.4, "filter": 0.6, "merge": 1.5},
 }
-MOST_CONVERTS = {"validate": 1.0, "info": 1.0, "stats": 1.0, "filter --category": 1.2, "merge": 1.3}
+MOST_CONVERTS = {"validate": 1.0, "info": 1.0, "stats": 1.0, "filter": 1.2, "merge": 2.6}
 MERGED_COPIES = 2
 
 
 def category_filter(workload: Path) -> list[str]:
-    """Keeps the commonest category of a sample; where there is none, keeps everything."""
+    """Excludes the commonest category of a sample; where there is no choice, keeps everything."""
     with workload.open("rb") as file:
         file.seek(workload.stat().st_size // 2)
         found = re.findall(rb'"cat" ?: ?"([^",\\]+)', file.read(4 * MIB))
-    if not found:
-        return ["--exclude-category", "absent"]
-    return ["--fixed", "--category", collections.Counter(found).most_common(1)[0][0].decode()]
+    counts = collections.Counter(found)
+    commonest = counts.most_common(1)[0][0].decode() if len(counts) > 1 else "absent"
+    return ["--fixed", "--exclude-category", commonest]
 
 
 def jobs_for(bench: Bench, trace: Path, selection: list[str]) -> dict[str, Job]:
@@ -34,13 +34,13 @@ def jobs_for(bench: Bench, trace: Path, selection: list[str]) -> dict[str, Job]:
         "validate": Job([bench.tracekit, "validate", trace], statuses=(0, 1)),
         "info": Job([bench.tracekit, "info", trace]),
         "stats": Job([bench.tracekit, "stats", trace]),
-        "filter --category": bench.writing(".fxt", "filter", trace, *selection),
+        "filter": bench.writing(".fxt", "filter", trace, *selection),
         "merge": bench.writing(".fxt", "merge", *[trace] * MERGED_COPIES),
     }
 
 
 def run(bench: Bench) -> None:
-    times = Table(f"Commands, in T (outputs are FXT; merge takes {MERGED_COPIES} copies, per copy)")
+    times = Table(f"Commands, in T (outputs are FXT; merge takes {MERGED_COPIES} copies)")
     relative = Table("Commands, over convert to FXT of the same input")
     memory = Table("Commands: peak memory in MiB", digits=0)
     for workload in bench.workloads:
@@ -49,7 +49,7 @@ def run(bench: Bench) -> None:
             samples = bench.compare(jobs_for(bench, trace, selection))
             for job, sample in samples.items():
                 row = f"{job}, {kind}"
-                seconds = sample.seconds / (MERGED_COPIES if job == "merge" else 1)
+                seconds = sample.seconds
                 times.add(row, name, seconds / t, mean=MOST_T[kind].get(job))
                 memory.add(row, name, sample.peak_bytes / MIB, each=128)
                 if job in MOST_CONVERTS:

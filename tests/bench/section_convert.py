@@ -14,9 +14,9 @@ PEER = "simdjson, load and parse"
 # The most T for the mean and for each workload, and the most MiB.
 TARGETS = {
     STREAMED: (1.0, None, 32),
-    SORTED: (1.5, 2.5, 128),
+    SORTED: (1.1, 2.5, 128),
     PROTOBUF: (None, None, 128),
-    BACK: (1.5, None, 128),
+    BACK: (0.9, None, 128),
 }
 
 

@@ -171,6 +171,12 @@ class Faults(JobTest):
     def test_merge(self):
         self.check(job("merge features.json records.fxt features.json --shift 3=1us", "out.json"))
 
+    def test_merge_of_sealed_files(self):
+        self.add_input("ids.fxt", self.tracekit("convert", "features.json", "-f", "fxt").stdout)
+        spans = b'[{"ph":"X","ts":1,"dur":1,"pid":1,"tid":1}]'
+        self.add_input("plain.fxt", self.tracekit("convert", "-", "-f", "fxt", stdin=spans).stdout)
+        self.check(job("merge plain.fxt ids.fxt --shift 2=1us", "out.json"))
+
     def test_merge_of_a_merged_trace_by_clock_sync(self):
         self.add_input("job.json", self.tracekit("merge", "features.json", "features.json").stdout)
         self.check(job("merge job.json features.json --align sync", "out.json"))

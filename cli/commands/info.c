@@ -2,6 +2,7 @@
 
 #include "frame/cli.h"
 #include "report/page.h"
+#include "selection/selection.h"
 
 enum {
     USUAL_ROWS = 8
@@ -13,12 +14,14 @@ static bool brief;
 
 static int report(int count, char **operands)
 {
-    (void)count;
+    tracekit_source *source;
+    int status = cli_read_selection(CLI_OPERANDS(count, operands), false, &source);
+    if (status != CLI_DONE)
+        return status;
     const tracekit_layout *layout = cli_layout(USUAL_ROWS);
-    tracekit_info *info =
-        (brief ? tracekit_info_read_brief : tracekit_info_read)(cli_read(operands[0]));
+    tracekit_info *info = (brief ? tracekit_info_read_brief : tracekit_info_read)(source);
     tracekit_status written = tracekit_info_write(info, layout, cli_write_report, NULL);
-    int status = cli_finish_report(written, tracekit_info_message(info));
+    status = cli_finish_report(written, tracekit_info_message(info));
     tracekit_info_free(info);
     return status;
 }
@@ -44,20 +47,21 @@ const cli_command cli_info_command = {
     .name = "info",
     .topic = CLI_TOPIC_INSPECT,
     .summary = "say what a trace is, and how to make it smaller",
-    .usage = "IN",
+    .usage = "IN...",
     .description = "Shows a trace's format, producer and time range; the processes, threads, "
                    "categories and names that take the most bytes; its density over time; and the "
                    "options of 'tracekit filter' that would shrink it most. Times, ids and names "
-                   "are shown as 'tracekit filter' takes them. '-' is standard input.",
+                   "are shown as 'tracekit filter' takes them. With a selection, it describes what "
+                   "that command would write.\n" CLI_MERGED_INPUTS_HELP,
     .examples = "tracekit info trace.json.gz\n"
                 "# Every thread, category and name:\n"
                 "tracekit info trace.fxt --top 0\n"
                 "# A closer look at five seconds:\n"
-                "tracekit filter trace.fxt --start 110s --duration 5s | tracekit info -\n"
+                "tracekit info trace.fxt --start 110s --duration 5s\n"
                 "tracekit info trace.fxt --format json | jq -r .time.start\n",
-    .groups = {&group, &cli_report_output_group, &cli_table_group, &cli_reading_group,
-               &cli_sorting_group},
+    .groups = {&group, &cli_report_output_group, &cli_table_group, &cli_selection_group,
+               &cli_trimming_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
     .run = run,
 };

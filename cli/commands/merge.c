@@ -4,6 +4,7 @@
 #include <tracekit/merge.h>
 
 #include "frame/cli.h"
+#include "selection/selection.h"
 
 static struct {
     tracekit_align align;
@@ -95,7 +96,8 @@ static int run(int count, char **operands)
         return status;
     }
     tracekit_source *merged = tracekit_merge(merger);
-    status = cli_write(merged, "merged.fxt");
+    if ((status = cli_select(&merged, false, true)) == CLI_DONE)
+        status = cli_write(merged, "merged.fxt");
     tracekit_source_free(merged);
     return status;
 }
@@ -132,16 +134,18 @@ const cli_command cli_merge_command = {
     .topic = CLI_TOPIC_CHANGE,
     .summary = "put several traces on one timeline",
     .usage = "IN... [-o OUT]",
-    .description = "Merges traces of any formats into one, in time order. It aligns their clocks, "
-                   "keeps their ids apart, and labels each process with its source.\n"
-                   "IN is a file, a folder to search for traces, or @LIST for a file that names "
-                   "inputs, one a line.",
+    .description =
+        "Merges traces of any formats into one, in time order. It aligns their clocks, "
+        "keeps their ids apart, and labels each process with its source.\n"
+        "IN is a file, a folder to search for traces, or @LIST for a file that names "
+        "inputs, one a line. A selection goes by the times, ids and names of the merged trace.",
     .examples = "tracekit merge traces/ -o job.fxt.gz\n"
                 "# Two runs side by side, from their first step:\n"
                 "tracekit merge a.json b.json --align marker=step -o both.fxt\n"
                 "# The second machine's clock is 1.5 ms ahead:\n"
                 "tracekit merge client.json server.json --shift 2=-1.5ms -o both.json\n",
-    .groups = {&merging_group, &cli_output_group, &cli_reading_group, &cli_sorting_group},
+    .groups = {&merging_group, &cli_output_group, &cli_selection_group, &cli_trimming_group,
+               &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

@@ -96,12 +96,16 @@ static int print_live(const char *operand)
 
 static int run(int count, char **operands)
 {
-    (void)count;
     static char output_buffer[OUTPUT_BUFFER_SIZE];
     setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
-    if (follow || (cli_settings.keep_order && !cli_input_is_file(operands[0])))
+    bool is_one = cli_names_one_file(CLI_OPERANDS(count, operands));
+    if (follow && !is_one)
+        return cli_usage_error("--follow takes one file");
+    if (is_one && (follow || (cli_settings.keep_order && !cli_input_is_file(operands[0]))))
         return print_live(operands[0]);
-    return print_all(cli_read(operands[0]), !cli_settings.keep_order);
+    tracekit_source *source;
+    int status = cli_read_as_one(CLI_OPERANDS(count, operands), &source);
+    return status == CLI_DONE ? print_all(source, !cli_settings.keep_order) : status;
 }
 
 static const cli_option options[] = {
@@ -118,17 +122,17 @@ const cli_command cli_print_command = {
     .name = "print",
     .topic = CLI_TOPIC_INSPECT,
     .summary = "show each event as a line of text, for people and for grep",
-    .usage = "IN",
+    .usage = "IN...",
     .description = "Shows each event of a trace as one line, in time order. With --keep-order the "
-                   "lines are in the order of the file, and appear while a pipe is still open. "
-                   "'-' is standard input.",
+                   "lines are in the order of the file, and appear while a pipe is still "
+                   "open.\n" CLI_MERGED_INPUTS_HELP,
     .examples = "tracekit print trace.fxt | less\n"
                 "tracekit print trace.json.gz | grep cudaMalloc\n"
                 "# Watch a trace that is being appended to:\n"
                 "tracekit print --follow live.json\n",
-    .groups = {&group, &cli_selection_group, &cli_keep_order_group, &cli_reading_group,
-               &cli_sorting_group},
+    .groups = {&group, &cli_selection_group, &cli_trimming_group, &cli_keep_order_group,
+               &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
     .run = run,
 };

@@ -34,14 +34,13 @@ static int check_folder(const char *prefix)
     return cli_error(CLI_TROUBLE, "cannot write pieces in %s: %s", folder, strerror(errno));
 }
 
-static int check_names(const cli_piece_names *names, tracekit_splitter *splitter,
-                       const char *operand)
+static int check_names(const cli_piece_names *names, tracekit_splitter *splitter)
 {
     for (size_t index = 0; index < tracekit_splitter_count(splitter); index++) {
         char path[CLI_LONGEST_PATH];
         if (!name_piece(names, splitter, index, path))
             return cli_usage_error("the prefix is too long");
-        if (cli_is_same_file(operand, path))
+        if (cli_is_input(path))
             return cli_usage_error("the piece %s would replace the input: choose another prefix",
                                    path);
     }
@@ -74,13 +73,13 @@ static int write_piece(const cli_piece_names *names, tracekit_splitter *splitter
     return status;
 }
 
-static int write_pieces(cli_piece_names *names, tracekit_splitter *splitter, const char *operand)
+static int write_pieces(cli_piece_names *names, tracekit_splitter *splitter)
 {
     size_t count = tracekit_splitter_count(splitter);
     if (count == 0)
         return cli_report(tracekit_splitter_status(splitter), tracekit_splitter_message(splitter));
     cli_complete_names(names, count);
-    int status = check_names(names, splitter, operand);
+    int status = check_names(names, splitter);
     for (size_t index = 0; status == CLI_DONE && index < count; index++) {
         status = write_piece(names, splitter, index);
         if (status != CLI_DONE && index > 0)
@@ -120,19 +119,20 @@ static tracekit_splitter *split(tracekit_source *input)
 
 static int run(int count, char **operands)
 {
-    (void)count;
     int status = check_usage();
     if (status != CLI_DONE)
         return status;
     cli_piece_names names = cli_parse_prefix(cli_settings.output);
-    tracekit_source *input = cli_read(operands[0]);
+    tracekit_source *input;
+    if ((status = cli_read_as_one(CLI_OPERANDS(count, operands), &input)) != CLI_DONE)
+        return status;
     if (!cli_settings.format)
         cli_settings.format = tracekit_format_for_writing(tracekit_source_format(input));
     if ((status = cli_select(&input, false, true)) != CLI_DONE)
         return status;
     tracekit_splitter *splitter = split(input);
     tracekit_splitter_set_clip(splitter, clip);
-    status = write_pieces(&names, splitter, operands[0]);
+    status = write_pieces(&names, splitter);
     tracekit_splitter_free(splitter);
     return status;
 }
@@ -179,12 +179,13 @@ const cli_command cli_split_command = {
     .name = "split",
     .topic = CLI_TOPIC_CHANGE,
     .summary = "cut a trace into pieces that each open by themselves",
-    .usage = "IN -o PREFIX --every TIME\n"
-             "IN -o PREFIX --max-size SIZE\n"
-             "IN -o PREFIX --by process|thread",
+    .usage = "IN... -o PREFIX --every TIME\n"
+             "IN... -o PREFIX --max-size SIZE\n"
+             "IN... -o PREFIX --by process|thread",
     .description = "Cuts a trace into valid pieces. Each has the spans that reach into it with "
                    "both their halves, the names of its threads, and each counter's value at its "
-                   "start. Only arrows that lead from one piece to another are left out.",
+                   "start. Only arrows that lead from one piece to another are left "
+                   "out.\n" CLI_MERGED_INPUTS_HELP,
     .examples = "# Pieces that any viewer opens:\n"
                 "tracekit split huge.json.gz --max-size 200M -o part.json.gz\n"
                 "tracekit split soak.fxt --every 1min -o minute\n"
@@ -192,6 +193,6 @@ const cli_command cli_split_command = {
     .groups = {&group, &prefix_group, &cli_output_group, &cli_selection_group, &cli_reading_group,
                &cli_sorting_group},
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
     .run = run,
 };

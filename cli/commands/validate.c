@@ -1,10 +1,12 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include <tracekit/validate.h>
 
 #include "check/rule_lists.h"
 #include "frame/cli.h"
 #include "report/page.h"
+#include "selection/selection.h"
 
 static const char formats[] = "text|json|sarif|junit|github";
 
@@ -76,11 +78,29 @@ static void show_unreadable(const tracekit_validator *validator)
     }
 }
 
-static int check_inputs(tracekit_validator *validator, char **operands)
+static int select_events(tracekit_validator *validator)
+{
+    tracekit_selection *selection;
+    int status = cli_make_selection(&selection);
+    if (status == CLI_DONE)
+        tracekit_validator_select(validator, selection);
+    tracekit_selection_free(selection);
+    return status;
+}
+
+static int check_inputs(tracekit_validator *validator, const cli_inputs *inputs)
 {
     int worst = CLI_DONE;
-    for (; *operands; operands++) {
-        tracekit_status status = tracekit_validator_add(validator, cli_read(*operands));
+    for (size_t index = 0; index < inputs->count; index++) {
+        const char *path = inputs->items[index].path;
+        int copy = -1;
+        if (cli_has_selection() && cli_copy_if_pipe(path, &copy) != CLI_DONE)
+            return CLI_TROUBLE;
+        tracekit_status status = tracekit_validator_add(
+            validator, copy < 0 ? cli_read(path)
+                                : tracekit_read_fd(copy, cli_input_name(path), cli_options()));
+        if (copy >= 0)
+            close(copy);
         if (status == TRACEKIT_ERROR_IO || status == TRACEKIT_ERROR_MEMORY)
             worst = CLI_TROUBLE;
         else if (status != TRACEKIT_OK && worst == CLI_DONE)
@@ -101,7 +121,6 @@ static int check_inputs(tracekit_validator *validator, char **operands)
 
 static int report(int count, char **operands)
 {
-    (void)count;
     tracekit_validator *validator = tracekit_validator_new();
     tracekit_validator_set_strict(validator, given.strict);
     if (given.max_findings >= 0)
@@ -109,8 +128,14 @@ static int report(int count, char **operands)
     int status = cli_for_each_rule(&given.ignored, ignore_rule, validator);
     if (status == CLI_DONE)
         status = cli_for_each_rule(&given.errors, raise_rule, validator);
+    if (status == CLI_DONE && cli_has_selection())
+        status = select_events(validator);
+    cli_inputs inputs = {0};
     if (status == CLI_DONE)
-        status = check_inputs(validator, operands);
+        status = cli_list_traces_to_check(CLI_OPERANDS(count, operands), &inputs);
+    if (status == CLI_DONE)
+        status = check_inputs(validator, &inputs);
+    cli_free_inputs(&inputs);
     tracekit_validator_free(validator);
     return status;
 }
@@ -131,15 +156,18 @@ const cli_command cli_validate_command = {
     .usage = "IN...\n"
              "--list-rules",
     .description =
-        "Checks traces of either format, and says where each fault is and how to cure it. An "
+        "Checks traces of any format, and says where each fault is and how to cure it. An "
         "error breaks the format, and gives exit status 1. A warning is legal, but a viewer "
         "will drop or misdraw something. A note is harmless. 'tracekit repair' fixes what can be "
-        "fixed.",
+        "fixed.\n"
+        "IN is a file, '-', a folder to search for traces, or @LIST for a file that names inputs. "
+        "With a selection, each trace is still judged whole, but findings at other events only get "
+        "counted.",
     .examples = "tracekit validate trace.json\n"
                 "# In CI, where spans that are still open at the end are expected:\n"
                 "tracekit validate --strict --ignore span-unclosed --format github traces/*.fxt\n",
-    .groups = {&group, &report_group, &cli_report_output_group, &cli_reading_group,
-               &cli_sorting_group},
+    .groups = {&group, &report_group, &cli_report_output_group, &cli_selection_group,
+               &cli_reading_group, &cli_sorting_group},
     .least_operands = 0,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

@@ -45,6 +45,11 @@ bool cli_names_one_file(size_t count, const char *const *operands);
 /* For merge itself, which alone passes over an earlier output in a folder. */
 int cli_add_to_merger(tracekit_merger *merger, size_t count, const char *const *operands);
 
+/* The last paragraph of the help of a command that calls cli_read_as_one. */
+#define CLI_MERGED_INPUTS_HELP                                                                     \
+    "IN is a file, '-', a folder to search for traces, or @LIST for a file that names inputs. "    \
+    "Several traces are merged, as by 'tracekit merge'."
+
 /* Gives a command's own operands to these calls. */
 #define CLI_OPERANDS(count, operands) (size_t)(count), (const char *const *)(operands)
 

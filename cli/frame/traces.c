@@ -1,5 +1,6 @@
 #include "frame/traces.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -111,9 +112,43 @@ tracekit_source *cli_read(const char *operand)
     return tracekit_read_path(operand, cli_options());
 }
 
-tracekit_source *cli_read_in_order(const char *operand)
+static int open_temporary_file(void)
 {
-    return cli_settings.keep_order ? cli_read(operand) : tracekit_sort(cli_read(operand));
+    const char *folder = cli_settings.temp_dir ? cli_settings.temp_dir : getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/tracekit-XXXXXX", folder && *folder ? folder : "/tmp");
+    int fd = mkstemp(path);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+static bool copy_all(FILE *from, int to)
+{
+    char block[1 << 16];
+    for (size_t size; (size = fread(block, 1, sizeof block, from)) > 0;) {
+        for (ssize_t done = 0, wrote; (size_t)done < size; done += wrote) {
+            if ((wrote = write(to, block + done, size - (size_t)done)) < 0)
+                return false;
+        }
+    }
+    return !ferror(from) && lseek(to, 0, SEEK_SET) == 0;
+}
+
+int cli_copy_if_pipe(const char *operand, int *copy)
+{
+    if (cli_input_is_file(operand))
+        return CLI_DONE;
+    FILE *from = cli_is_standard_stream(operand) ? stdin : fopen(operand, "rb");
+    if (!from)
+        return CLI_DONE; /* its reader will say why */
+    int status = CLI_DONE;
+    if ((*copy = open_temporary_file()) < 0 || !copy_all(from, *copy))
+        status = cli_error(CLI_TROUBLE, "cannot copy %s to a temporary file: %s",
+                           cli_input_name(operand), strerror(errno));
+    if (from != stdin)
+        (void)fclose(from);
+    return status;
 }
 
 int cli_report_source(const tracekit_source *source)

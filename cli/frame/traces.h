@@ -29,8 +29,11 @@ void cli_restrict_to_inputs(tracekit_report_file *file);
 /* A reader, in file order. Its errors show later, as the library's do. */
 tracekit_source *cli_read(const char *operand);
 
-/* A reader and a sort, unless --keep-order is given. */
-tracekit_source *cli_read_in_order(const char *operand);
+/*
+ * For an input that must be read twice: copies a pipe to a temporary file, and sets `*copy` to its
+ * descriptor, which the caller closes. Other inputs leave it alone. Returns an exit status.
+ */
+int cli_copy_if_pipe(const char *operand, int *copy);
 
 /* Prints the source's error, if it has one, and returns the exit status. */
 int cli_report_source(const tracekit_source *source);

@@ -22,8 +22,8 @@
 typedef struct tracekit_info tracekit_info;
 
 /*
- * Reads the source and frees it. Sizes are those in the input, so give it a
- * reader and not an operation. Gives NULL only for lack of memory.
+ * Reads the source and frees it. Sizes are those in a reader's input, or those that an operation's
+ * events take when written in the format of its input. Gives NULL only for lack of memory.
  */
 TRACEKIT_API tracekit_info *tracekit_info_read(tracekit_source *source);
 

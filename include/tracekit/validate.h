@@ -16,6 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "filter.h"
 #include "layout.h"
 #include "source.h"
 #include "status.h"
@@ -58,6 +59,13 @@ TRACEKIT_API void tracekit_validator_set_strict(tracekit_validator *validator, b
 
 /* How many findings are kept for each rule and input; the rest only count. 0: all. Default: 5. */
 TRACEKIT_API void tracekit_validator_set_max_findings(tracekit_validator *validator, size_t count);
+
+/*
+ * Makes only the findings at selected events count, and those about a whole file. The rules still
+ * judge each input whole, which must then be a file or memory. The selection is copied.
+ */
+TRACEKIT_API void tracekit_validator_select(tracekit_validator *validator,
+                                            const tracekit_selection *selection);
 
 /*
  * Reads and frees a source that has not been read from. TRACEKIT_OK says that it was read to its

@@ -100,7 +100,7 @@ static void get_progress(const reader *read, uint64_t *done, uint64_t *total)
 /* A second pass finds the same faults again, and does not repeat them. */
 static void deliver_once(reader *read, const tk_notice *notice)
 {
-    if (++read->faults_met > read->faults_delivered) {
+    if (++read->faults_met > read->faults_delivered && read->source.options.notice_handler) {
         read->faults_delivered++;
         tk_deliver_notice(&read->source.options, notice);
     }

@@ -60,6 +60,12 @@ class ManualTest(CommandTest):
         text = self.tracekit(command, "--help").text
         return set(re.findall(r"^  (?:-\w,|   ) --([-a-z]+)", text, re.M))
 
+    def selection_options(self, command):
+        """Other pages leave these to that of filter."""
+        text = self.tracekit(command, "--help").text
+        groups = re.findall(r"^(?:Selection|Trimming):\n(?: .*\n)+", text, re.M)
+        return set(re.findall(r"^      --([-a-z]+)", "".join(groups), re.M))
+
     def complete(self, shell, *words):
         self.write("script", self.tracekit("--completions", shell).stdout)
         driver = {"bash": BASH, "zsh": ZSH}[shell]
@@ -93,7 +99,10 @@ class ManualTest(CommandTest):
         for command in COMMANDS:
             with self.subTest(command):
                 page, options = MAN / f"tracekit-{command}.1", self.help_options(command)
-                self.assertEqual(options - options_in(page), set(), "missing from the page")
+                missing = options - options_in(page)
+                if command != "filter" and ".Xr tracekit-filter 1" in page.read_text():
+                    missing -= self.selection_options(command)
+                self.assertEqual(missing, set(), "missing from the page")
                 self.assertEqual(listed_options_in(page) - options, set(), "only in the page")
 
     @needs("bash")

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/info/written.h"
 #include "base/number_parse.h"
 #include "base/text_parts.h"
 #include "model/notice.h"
@@ -145,11 +146,15 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
 static tracekit_info *new_info(tk_source *source, bool is_brief)
 {
     tk_info *info = calloc(1, sizeof *info);
+    tk_written written = {0};
+    if (info && source && source->input)
+        source = tk_write_and_reread(&written, source, &info->error);
     if (info) {
         info->is_brief = is_brief;
         read_info(info, source);
     }
     tracekit_source_free(source);
+    tk_spool_free(written.spool);
     return info;
 }
 

@@ -200,6 +200,7 @@ static tracekit_status read_events(tk_merging *self, tk_source *source, bool is_
 tracekit_status tk_merging_read(tk_merging *self, tk_candidate *candidate)
 {
     tk_source *source = candidate->source;
+    source->options.prefers_samples |= self->source.options.prefers_samples;
     tk_merge_ids first_ids = self->ids;
     bool is_stream = tk_may_stream(self, source);
     TK_TRY(begin_input(self, source));

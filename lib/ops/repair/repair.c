@@ -11,6 +11,7 @@
 
 #include "model/notice.h"
 #include "model/omissions.h"
+#include "ops/filter/queries.h"
 #include "ops/merge/inner_times.h"
 #include "ops/repair/events.h"
 #include "ops/repair/fixer.h"
@@ -189,6 +190,10 @@ static void release_second_round(repair_stage *self)
 static tracekit_status fix_in_time_order(repair_stage *self, tk_batch *batch)
 {
     tk_fixer *fixer = &self->fixer;
+    /* An open span lasts to the end of the whole trace, whatever a filter has left of it. */
+    int64_t end;
+    if (tk_filter_trace_end(self->source.input, &end))
+        fixer->retimer.last = TK_MAX(fixer->retimer.last, end);
     tk_retimer_plan(&fixer->retimer, &self->changes, fixer->to);
     TK_TRY(check_memory(self, tk_renumberer_plan(&fixer->renumberer, &self->changes,
                                                  &self->events.viewer, &fixer->out) &&

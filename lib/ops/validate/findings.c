@@ -71,6 +71,7 @@ void tk_findings_blame_ring(tk_findings *findings)
             tk_keep_finding(findings, TK_RULE_RING_DROPPED_START, &tally->kept.items[at].subject,
                             NULL);
         findings->tallies[TK_RULE_RING_DROPPED_START].count += tally->count;
+        findings->tallies[TK_RULE_RING_DROPPED_START].unselected += tally->unselected;
         tk_findings_forget(findings, explained[index]);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "ops/validate/rules.h"
+#include "ops/validate/selected.h"
 #include "ops/validate/subject.h"
 
 typedef struct tk_check_settings {
@@ -22,6 +23,7 @@ typedef struct tk_suspect {
 
 typedef struct tk_rule_tally {
     uint64_t count;
+    uint64_t unselected; /* not part of the count */
     bool is_full;
     uint64_t last_offset; /* once it is full, only what lies before this is kept */
     TK_ARRAY(tk_suspect) kept;
@@ -30,11 +32,22 @@ typedef struct tk_rule_tally {
 /* Start with all zeros but `settings`. A failed allocation sets `failed`. */
 typedef struct tk_findings {
     const tk_check_settings *settings;
+    tk_paged_array *selected; /* see selected.h; NULL for all events */
     tk_rule_tally tallies[TK_RULE_COUNT];
     uint64_t kept_so_far;
     bool ring_has_wrapped;
     bool failed;
 } tk_findings;
+
+/*
+ * Whether a selection decides on the rule's findings by their events. It does not on faults of the
+ * file or of ids, on losses, or on an event that no window can hold.
+ */
+static inline bool tk_goes_with_event(tk_rule rule)
+{
+    return rule > TK_RULE_NO_EVENTS && rule != TK_RULE_MISSING_TIME &&
+           (rule < TK_RULE_LOST_EVENTS || rule > TK_RULE_STRING_ID_NAME);
+}
 
 /* Counts a fault at that offset. If it returns true, describe the fault with tk_keep_finding. */
 static inline bool tk_count_finding(tk_findings *findings, tk_rule rule, uint64_t offset)
@@ -42,6 +55,11 @@ static inline bool tk_count_finding(tk_findings *findings, tk_rule rule, uint64_
     tk_rule_tally *tally = &findings->tallies[rule];
     if (findings->settings->severities[rule] == TRACEKIT_SEVERITY_IGNORED)
         return false;
+    if (findings->selected && tk_goes_with_event(rule) &&
+        !tk_is_selected(findings->selected, offset)) {
+        tally->unselected++;
+        return false;
+    }
     tally->count++;
     return !tally->is_full || offset < tally->last_offset;
 }

@@ -13,6 +13,7 @@ typedef struct tk_process_ids {
     tk_rule_set faults;
     int64_t new_pid; /* for repair; 0 keeps the old one */
     uint8_t spellings;
+    bool is_selected; /* for validate: one of its events is */
 } tk_process_ids;
 
 /* The data of a thread. */
@@ -27,6 +28,7 @@ typedef struct tk_thread_ids {
     uint8_t tid_spellings; /* on events that viewers put on the thread */
     tk_written_order written;
     tk_subject first;
+    bool is_selected;
     bool has_empty_end; /* repair has closed a begin that starts as the trace ends */
 } tk_thread_ids;
 

@@ -37,6 +37,8 @@ typedef struct inspection {
     tk_source *sort;
     tk_batch batch;
     tk_findings findings;
+    const tk_selection *selection; /* may be NULL */
+    tk_paged_array selected_offsets;
     tk_stray_check strays;
     tk_budget budget;
     tk_span_rules rules;
@@ -45,6 +47,7 @@ typedef struct inspection {
     tracekit_notice_handler other_notices;
     void *other_context;
     uint64_t events;
+    uint64_t selected;
     uint64_t checked; /* events and members */
     bool inside_member;
     bool has_samples;
@@ -161,6 +164,14 @@ static void check_member(inspection *self, const tk_event *piece)
     self->inside_member = piece->flags & TK_MEMBER_CONTINUES;
 }
 
+static void note_if_selected(inspection *self, const tk_event *event, const tk_thread *thread)
+{
+    if (!tk_is_selected(&self->selected_offsets, event->offset))
+        return;
+    self->selected++;
+    tk_ids_of(thread)->is_selected = tk_process_ids_of(thread)->is_selected = true;
+}
+
 /* Checks the batch's events from `first` on. False if there is no memory. */
 static bool check_batch(inspection *self, size_t first)
 {
@@ -180,6 +191,8 @@ static bool check_batch(inspection *self, size_t first)
         if (TK_UNLIKELY(faults))
             flag_event_faults(self, faults, event, thread);
         self->events++;
+        if (TK_UNLIKELY(self->selection))
+            note_if_selected(self, event, thread);
         if (tk_event_is_timed(event))
             tk_stray_check_add(&self->strays, event, thread);
         if (TK_UNLIKELY(tk_marks_ring_wrap(event)))
@@ -238,10 +251,14 @@ static tracekit_status check_in_file_order(inspection *self)
 }
 
 static void flag_id_faults(inspection *self, tk_rule_set faults, const tk_thread *thread,
-                           const char *key)
+                           const char *key, bool is_selected)
 {
     while (faults) {
         tk_rule rule = take_first_rule(&faults);
+        if (self->selection && !is_selected) {
+            self->findings.tallies[rule].unselected++;
+            continue;
+        }
         if (!tk_count_finding(&self->findings, rule, tk_ids_of(thread)->first.place.offset))
             continue;
         if (rule == TK_RULE_TID_ZERO || rule == TK_RULE_STRING_ID_NAME)
@@ -262,8 +279,10 @@ static void check_ids(inspection *self)
     for (size_t index = 0; index < tk_timeline_thread_count(timeline); index++) {
         const tk_thread *thread = tk_timeline_thread_at(timeline, index);
         if (tk_process_ids_of(thread)->first_thread == thread)
-            flag_id_faults(self, tk_process_ids_of(thread)->faults, thread, "pid");
-        flag_id_faults(self, tk_ids_of(thread)->faults, thread, "tid");
+            flag_id_faults(self, tk_process_ids_of(thread)->faults, thread, "pid",
+                           tk_process_ids_of(thread)->is_selected);
+        flag_id_faults(self, tk_ids_of(thread)->faults, thread, "tid",
+                       tk_ids_of(thread)->is_selected);
     }
 }
 
@@ -291,6 +310,10 @@ static tracekit_status check_all(inspection *self)
 {
     take_over_options(self);
     self->rules.viewer = *tk_format_row(tracekit_source_format(self->input))->viewer;
+    if (self->selection) {
+        self->findings.selected = &self->selected_offsets;
+        TK_TRY(tk_find_selected(&self->selected_offsets, self->input, self->selection));
+    }
     self->sort = tk_sort_new(&self->input->options, TK_SORT_PLACES | TK_SORT_QUIET);
     if (!self->sort)
         return tk_fail_memory(&self->input->error);
@@ -335,13 +358,15 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
 {
     inspection self = {.input = input,
                        .findings.settings = &validator->settings,
+                       .selection = validator->has_selection ? &validator->selection : NULL,
                        .budget = tk_table_budget(&input->options, &input->error, input->name)};
+    tk_paged_array_init(&self.selected_offsets, &input->options, &input->error);
     tk_span_rules_init(&self.rules, &self.findings, input, &self.budget);
     tk_v8_profiles_init(&self.profiles, input, &input->error);
     tracekit_status status = check_all(&self);
     if (status != TRACEKIT_OK)
         flag_failure(&self);
-    if (!tk_add_outcome(validator, input, self.events, &self.findings))
+    if (!tk_add_outcome(validator, input, self.events, self.selected, &self.findings))
         status = tk_fail_memory(&validator->error);
     tk_batch_free(&self.batch);
     tracekit_source_free(self.sort);
@@ -349,7 +374,7 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input)
     tk_span_rules_free(&self.rules);
     tk_findings_free(&self.findings);
     tk_v8_profiles_free(&self.profiles);
-
+    tk_paged_array_free(&self.selected_offsets);
     free(self.diagnostics.items);
     return status;
 }

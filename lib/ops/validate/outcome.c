@@ -5,6 +5,7 @@
 
 #include "base/printable.h"
 #include "base/time_text.h"
+#include "model/notice.h"
 #include "ops/validate/id_table.h"
 
 typedef struct scribe {
@@ -139,8 +140,22 @@ static bool is_named_file(const tk_source *input)
            named.st_dev == read->st_dev && named.st_ino == read->st_ino;
 }
 
+static void count_unselected(tk_outcome *outcome, const tk_findings *findings,
+                             const tk_source *input)
+{
+    uint64_t *counts = outcome->unselected;
+    for (tk_rule rule = 0; rule < TK_RULE_COUNT; rule++)
+        counts[findings->settings->severities[rule]] += findings->tallies[rule].unselected;
+    uint64_t failing = counts[TRACEKIT_SEVERITY_ERROR] +
+                       (findings->settings->strict ? counts[TRACEKIT_SEVERITY_WARNING] : 0);
+    if (failing && outcome->passed)
+        tk_notify(&input->options, TRACEKIT_NOTICE_WARNING, "validate-unselected", input->name,
+                  "the selection passes, but the whole trace would fail on %llu finding%s",
+                  (unsigned long long)failing, failing == 1 ? "" : "s");
+}
+
 bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint64_t events,
-                    tk_findings *findings)
+                    uint64_t selected, tk_findings *findings)
 {
     scribe self = {.arena = &validator->arena};
     tk_findings_blame_ring(findings);
@@ -150,12 +165,15 @@ bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint6
                           .is_file = is_named_file(input),
                           .passed = true,
                           .events = events,
+                          .has_selection = findings->selected,
+                          .selected = selected,
                           .total_count = list_totals(findings, totals)};
     tk_total *kept = tk_arena_take(self.arena, outcome.total_count * sizeof *kept);
     if (kept) {
         outcome.totals = memcpy(kept, totals, outcome.total_count * sizeof *kept);
         fill_outcome(&self, &outcome, findings);
     }
+    count_unselected(&outcome, findings, input);
     bool failed = findings->failed || self.arena->failed || self.text.failed || self.id.failed;
     tk_buffer_free(&self.text);
     tk_buffer_free(&self.id);

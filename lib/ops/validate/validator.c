@@ -21,6 +21,7 @@ void tracekit_validator_free(tracekit_validator *validator)
 {
     if (!validator)
         return;
+    tk_selection_release(&validator->selection);
     free(validator->outcomes.items);
     tk_arena_free(&validator->arena);
     free(validator);
@@ -55,6 +56,31 @@ void tracekit_validator_set_max_findings(tracekit_validator *validator, size_t c
         validator->settings.max_findings = count ? count : SIZE_MAX;
 }
 
+void tracekit_validator_select(tracekit_validator *validator, const tracekit_selection *selection)
+{
+    if (validator && !selection)
+        tk_fail_memory(&validator->error);
+    if (tracekit_validator_status(validator) != TRACEKIT_OK)
+        return;
+    tk_selection *own = &validator->selection;
+    tk_selection_release(own);
+    *own = (tk_selection){0};
+    tk_selection_copy(own, selection);
+    tk_fail_like(&validator->error, &own->error);
+    validator->has_selection = true;
+    validator->must_select = own->limits.must_match;
+    own->limits.must_match = own->limits.clip = false;
+}
+
+bool tk_selected_nothing(const tracekit_validator *validator)
+{
+    for (size_t index = 0; index < validator->outcomes.count; index++) {
+        if (validator->outcomes.items[index].selected)
+            return false;
+    }
+    return validator->must_select;
+}
+
 tracekit_status tracekit_validator_add(tracekit_validator *validator, tracekit_source *input)
 {
     if (validator && !input)
@@ -83,7 +109,7 @@ bool tracekit_validator_passed(const tracekit_validator *validator)
         if (!validator->outcomes.items[index].passed)
             return false;
     }
-    return validator->outcomes.count > 0;
+    return validator->outcomes.count > 0 && !tk_selected_nothing(validator);
 }
 
 uint64_t tracekit_validator_count(const tracekit_validator *validator, const char *rule)

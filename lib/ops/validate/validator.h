@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "model/source.h"
+#include "ops/filter/selection.h"
 #include "ops/validate/findings.h"
 #include "report/json.h"
 
@@ -43,6 +44,9 @@ typedef struct tk_outcome {
     bool passed;
     uint64_t events;
     uint64_t counts[TRACEKIT_SEVERITY_ERROR + 1];
+    bool has_selection;
+    uint64_t selected;                                /* of the events */
+    uint64_t unselected[TRACEKIT_SEVERITY_ERROR + 1]; /* findings that do not count */
     const tk_total *totals; /* of the rules that were tripped, the gravest first */
     size_t total_count;
     const tracekit_finding *findings;
@@ -51,6 +55,9 @@ typedef struct tk_outcome {
 
 struct tracekit_validator {
     tk_check_settings settings;
+    tk_selection selection;
+    bool has_selection;
+    bool must_select; /* an event of some input */
     TK_ARRAY(tk_outcome) outcomes;
     tk_arena arena; /* holds all that the outcomes point to */
     tk_error error;
@@ -61,7 +68,10 @@ tracekit_status tk_inspect(tracekit_validator *validator, tk_source *input);
 
 /* The threads that the findings point to must still be there. False if there is no memory. */
 bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint64_t events,
-                    tk_findings *findings);
+                    uint64_t selected, tk_findings *findings);
+
+/* Whether the selection had to take an event of some input, and took none. */
+bool tk_selected_nothing(const tracekit_validator *validator);
 
 /* The reports. Each sets `out->failed` if there is no memory. */
 void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out);

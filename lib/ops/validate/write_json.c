@@ -43,17 +43,31 @@ json_t *tk_json_totals(const tk_outcome *outcome)
     return totals;
 }
 
+static json_t *selection_object(const tk_outcome *outcome)
+{
+    const uint64_t *counts = outcome->unselected;
+    return json_pack("{sI sI sI sI}", "events", (json_int_t)outcome->selected, "errors_outside",
+                     (json_int_t)counts[TRACEKIT_SEVERITY_ERROR], "warnings_outside",
+                     (json_int_t)counts[TRACEKIT_SEVERITY_WARNING], "notes_outside",
+                     (json_int_t)counts[TRACEKIT_SEVERITY_NOTE]);
+}
+
 static json_t *file_object(const tk_outcome *outcome)
 {
     json_t *findings = json_array();
     for (size_t at = 0; at < outcome->finding_count; at++)
         findings = tk_json_append(findings, finding_object(&outcome->findings[at]));
-    return json_pack("{ss sb sI sI sI sI so so}", "file", outcome->file, "passed", outcome->passed,
-                     "events", (json_int_t)outcome->events, "errors",
-                     (json_int_t)outcome->counts[TRACEKIT_SEVERITY_ERROR], "warnings",
-                     (json_int_t)outcome->counts[TRACEKIT_SEVERITY_WARNING], "notes",
-                     (json_int_t)outcome->counts[TRACEKIT_SEVERITY_NOTE], "rules",
-                     tk_json_totals(outcome), "findings", findings);
+    json_t *file = json_pack("{ss sb sI sI sI sI so so}", "file", outcome->file, "passed",
+                             outcome->passed, "events", (json_int_t)outcome->events, "errors",
+                             (json_int_t)outcome->counts[TRACEKIT_SEVERITY_ERROR], "warnings",
+                             (json_int_t)outcome->counts[TRACEKIT_SEVERITY_WARNING], "notes",
+                             (json_int_t)outcome->counts[TRACEKIT_SEVERITY_NOTE], "rules",
+                             tk_json_totals(outcome), "findings", findings);
+    if (!outcome->has_selection ||
+        json_object_set_new(file, "selection", selection_object(outcome)) == 0)
+        return file;
+    json_decref(file);
+    return NULL;
 }
 
 void tk_validator_write_json(const tracekit_validator *validator, tk_page *page)

@@ -44,16 +44,25 @@ static void add_total(tk_buffer *out, const tk_total *total)
         tk_buffer_printf(out, " (%" PRIu64 " not shown)", total->omitted);
 }
 
+static void add_counts(tk_buffer *out, const uint64_t *counts, const char *separator)
+{
+    size_t size = out->size;
+    for (tracekit_severity severity = TRACEKIT_SEVERITY_ERROR; severity > 0; severity--) {
+        if (counts[severity]) {
+            tk_buffer_add_text(out, out->size > size ? ", " : separator);
+            add_count(out, counts[severity], tracekit_severity_name(severity));
+        }
+    }
+}
+
 static void add_summary(tk_buffer *out, const tk_outcome *outcome)
 {
     tk_buffer_add_text(out, outcome->passed ? "passed: " : "failed: ");
+    if (outcome->has_selection)
+        tk_buffer_printf(out, "%" PRIu64 " of ", outcome->selected);
     add_count(out, outcome->events, "event");
-    for (tracekit_severity severity = TRACEKIT_SEVERITY_ERROR; severity > 0; severity--) {
-        if (outcome->counts[severity]) {
-            tk_buffer_add_text(out, ", ");
-            add_count(out, outcome->counts[severity], tracekit_severity_name(severity));
-        }
-    }
+    add_counts(out, outcome->counts, ", ");
+    add_counts(out, outcome->unselected, "; outside the selection: ");
 }
 
 void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out)
@@ -72,6 +81,8 @@ void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out
                              tracekit_rule_cure(tk_rule_of(outcome->totals[at].rule)));
         }
     }
+    if (tk_selected_nothing(validator))
+        tk_buffer_add_text(out, "failed: no event is selected\n");
 }
 
 /* Text is first put together in `raw`, and then moves to `out` with the format's escapes. */

@@ -21,7 +21,9 @@ if(tracekit_is_top_level)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
-add_compile_definitions(_XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+add_compile_definitions(_XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64 _TIME_BITS=64)
+# Results must not depend on the processor: ARM has an unsigned char, and fuses multiply and add.
+add_compile_options(-fsigned-char -ffp-contract=off)
 
 if(TRACEKIT_SANITIZE)
   add_compile_options(-fsanitize=${TRACEKIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -67,15 +69,28 @@ set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+
+# What the library links, with the least versions. The installed files ask for the same.
+set(tracekit_requires jansson>=2.11 libelf>=0.173 libzstd>=1.4.0 zlib>=1.2.11)
 set(tracekit_isal "")
 if(TRACEKIT_ISAL)
   pkg_check_modules(tracekit_libisal libisal>=2.30)
   if(tracekit_libisal_FOUND)
-    set(tracekit_isal libisal)
+    set(tracekit_isal libisal>=2.30)
   endif()
 endif()
-pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET GLOBAL
-  jansson libelf libzstd zlib ${tracekit_isal})
+list(APPEND tracekit_requires ${tracekit_isal})
+pkg_check_modules(tracekit_packages REQUIRED IMPORTED_TARGET GLOBAL ${tracekit_requires})
+
+# The library that `record` preloads wraps glibc's calls, of which 32 bits have two sets.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ stdlib.h tracekit_has_glibc)
+set(tracekit_preload_obstacle "")
+if(NOT tracekit_has_glibc)
+  set(tracekit_preload_obstacle "for another C library")
+elseif(CMAKE_SIZEOF_VOID_P LESS 8)
+  set(tracekit_preload_obstacle "for 32 bits")
+endif()
 
 # All that is installed, without the tests.
 add_custom_target(tracekit_product)

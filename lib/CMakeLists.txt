@@ -11,8 +11,10 @@ target_link_libraries(tracekit_objects PRIVATE PkgConfig::tracekit_packages)
 
 # An installed command finds the preloaded library from its own place.
 file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-target_compile_definitions(tracekit_objects PRIVATE
-  TK_INSTALL_LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
+set(preload_definitions TK_INSTALL_LIBDIR_FROM_BINDIR="${libdir_from_bindir}"
+  TK_PRELOAD_OBSTACLE="${tracekit_preload_obstacle}")
+set_source_files_properties(record/launch/preload_path.c PROPERTIES
+  COMPILE_DEFINITIONS "${preload_definitions}")
 
 if(tracekit_isal)
   set_source_files_properties(io/crc32.c io/inflate.c PROPERTIES COMPILE_DEFINITIONS TK_HAVE_ISAL)
@@ -44,4 +46,8 @@ set_target_properties(tracekit_static PROPERTIES EXPORT_NAME static)
 add_library(tracekit::tracekit ALIAS tracekit)
 add_library(tracekit::static ALIAS tracekit_static)
 
-add_subdirectory(record/preload)
+if(tracekit_preload_obstacle)
+  message(STATUS "This build is ${tracekit_preload_obstacle}: `tracekit record` is left out")
+else()
+  add_subdirectory(record/preload)
+endif()

@@ -21,8 +21,6 @@ enum {
     TK_VARINT_MAX = 10
 };
 
-__extension__ typedef unsigned __int128 tk_u128;
-
 static inline uint32_t tk_load32(const char *at)
 {
     uint32_t value;

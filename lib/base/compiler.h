@@ -7,7 +7,11 @@
 
 #define TK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#ifdef __OPTIMIZE__
 #define TK_ALWAYS_INLINE static inline __attribute__((always_inline))
+#else /* GCC would warn of the branches that a constant rules out */
+#define TK_ALWAYS_INLINE static inline
+#endif
 #define TK_NEVER_INLINE __attribute__((noinline))
 #define TK_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 

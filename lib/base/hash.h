@@ -6,11 +6,12 @@
 #include <stdint.h>
 
 #include "base/bytes.h"
+#include "base/wide.h"
 
 static inline uint64_t tk_hash_pair(uint64_t a, uint64_t b)
 {
-    tk_u128 product = (tk_u128)(a ^ 0x9e3779b97f4a7c15U) * (b ^ 0xd1b54a32d192ed03U);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    tk_wide product = tk_multiply(a ^ 0x9e3779b97f4a7c15U, b ^ 0xd1b54a32d192ed03U);
+    return product.low ^ product.high;
 }
 
 TK_ALWAYS_INLINE uint64_t tk_hash_bytes(const char *data, size_t size, uint64_t seed)

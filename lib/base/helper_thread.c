@@ -2,6 +2,24 @@
 
 #include <signal.h>
 
+#include "base/compiler.h"
+
+/* musl gives a thread 128 KiB, too little for values that nest 1,000 deep. */
+#define LEAST_STACK TK_MIB(2)
+
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    size_t size = 0;
+    if (pthread_attr_getstacksize(&attributes, &size) == 0 && size < LEAST_STACK)
+        pthread_attr_setstacksize(&attributes, LEAST_STACK);
+    bool started = pthread_create(thread, &attributes, run, context) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 bool tk_start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *context)
 {
     sigset_t blocked;
@@ -12,7 +30,7 @@ bool tk_start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *context
     sigdelset(&blocked, SIGFPE);
     sigdelset(&blocked, SIGILL);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    bool started = pthread_create(thread, NULL, run, context) == 0;
+    bool started = start_thread(thread, run, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }

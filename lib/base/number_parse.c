@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/number_format.h"
+#include "base/wide.h"
 
 /* More digits than this cannot change a double, except by being other than zero. */
 enum {
@@ -186,15 +187,24 @@ static double read_with_strtod(decimal number)
     return strtod(text, NULL);
 }
 
-/* Divides in 128 bits, and keeps a remainder in the lowest bit so that the cast rounds correctly.
+/* Takes the top 64 bits, and keeps any further ones in the lowest so that the cast rounds rightly.
  */
+static double double_of(tk_wide value)
+{
+    if (value.high == 0)
+        return (double)value.low;
+    int shift = __builtin_clzll(value.high);
+    uint64_t top = value.high << shift | value.low >> 1 >> (63 - shift);
+    return (double)(top | (value.low << shift != 0)) * 2 * (double)((uint64_t)1 << (63 - shift));
+}
+
+/* Divides in 128 bits, and keeps a remainder in the lowest bit likewise. */
 static double divide_exactly(uint64_t digits, uint64_t divisor)
 {
     int shift = __builtin_clzll(digits);
-    tk_u128 dividend = (tk_u128)(digits << shift) << 64;
-    tk_u128 quotient = dividend / divisor;
-    quotient |= quotient * divisor != dividend;
-    return (double)quotient * 0x1p-64 / (double)((uint64_t)1 << shift);
+    tk_wide quotient = tk_divide((tk_wide){digits << shift, 0}, divisor);
+    quotient.low |= quotient.low * divisor != 0;
+    return double_of(quotient) * 0x1p-64 / (double)((uint64_t)1 << shift);
 }
 
 bool tk_parse_double(tk_str text, double *value)
@@ -210,7 +220,7 @@ bool tk_parse_double(tk_str text, double *value)
         for (int64_t digit = 0; digit < number.count; digit++)
             digits = digits * 10 + (unsigned)next_digit(&number.first);
         if (number.exponent >= 0)
-            magnitude = (double)((tk_u128)digits * tk_powers_of_ten[number.exponent]);
+            magnitude = double_of(tk_multiply(digits, tk_powers_of_ten[number.exponent]));
         else if (digits >> 53)
             magnitude = divide_exactly(digits, tk_powers_of_ten[-number.exponent]);
         else

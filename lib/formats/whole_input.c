@@ -12,8 +12,9 @@ tk_place tk_whole_input_place(tk_whole_input *whole, size_t offset)
         *place = (tk_place){.line = 1, .column = 1};
     while (place->offset < offset) {
         const char *from = whole->bytes.data + place->offset;
-        const char *end = memchr(from, '\n', offset - place->offset);
-        size_t step = end ? (size_t)(end + 1 - from) : offset - place->offset;
+        size_t left = offset - (size_t)place->offset;
+        const char *end = memchr(from, '\n', left);
+        size_t step = end ? (size_t)(end + 1 - from) : left;
         *place = (tk_place){place->offset + step, end ? 1 : place->column + step,
                             place->line + (end != NULL)};
     }

@@ -57,7 +57,7 @@ void tracekit_options_set_max_event_size(tracekit_options *options, uint64_t byt
 {
     /* Recovery can make a string six times as long, and its size must fit 32 bits. */
     if (options)
-        options->max_event_size = (size_t)TK_MIN(bytes, TK_MIB(512));
+        options->max_event_size = (size_t)TK_MIN(bytes, TK_LARGEST_EVENT);
 }
 
 void tracekit_options_set_time_unit(tracekit_options *options, tracekit_time_unit unit)

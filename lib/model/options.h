@@ -8,6 +8,9 @@
 
 #include "base/budget.h"
 
+/* So that a size_t holds the size of an event with all its bytes escaped. */
+#define TK_LARGEST_EVENT TK_MIB(SIZE_MAX > UINT32_MAX ? 512 : 128)
+
 /* A sort can always spill, but tables cannot. */
 #define TK_LEAST_TABLE_MEMORY TK_MIB(16)
 

@@ -55,7 +55,9 @@ json_t *tk_json_set(json_t *object, const char *key, json_t *value)
 
 json_t *tk_json_join(json_t *object, json_t *members)
 {
-    return unless_failed(object, json_object_update_new(object, members));
+    int failed = json_object_update(object, members);
+    json_decref(members);
+    return unless_failed(object, failed);
 }
 
 static int add_to_buffer(const char *data, size_t size, void *buffer)

@@ -1,5 +1,6 @@
 #include "sort/flow_uses.h"
 
+#include "base/wide.h"
 #include "timeline/links.h"
 
 /* What a use is to become. It is noted as the first, the second or the third. */
@@ -95,7 +96,7 @@ tracekit_status tk_flow_uses_decide(tk_flow_uses *uses, tk_error *error)
         tk_word_map ids = TK_WORD_MAP_OF(id_state);
         for (uint64_t index = 0; index < uses->count && !uses->error.status; index++) {
             uint64_t word = *word_at(uses, index);
-            if ((uint64_t)((tk_u128)(word & ~(uint64_t)PART_MASK) * rounds >> 64) != round)
+            if (tk_multiply(word & ~(uint64_t)PART_MASK, rounds).high != round)
                 continue;
             id_state *id = tk_word_map_get(&ids, word >> PART_BITS, NULL);
             if (!id) {

@@ -5,6 +5,8 @@
 #include "sort/merger.h"
 
 /* One for each begin and one for each end, by their numbers from 1 in key order. */
+#define MOST_HALVES (UINT64_MAX >> 16)
+
 typedef struct half {
     int64_t length;
     uint64_t partner : 48;
@@ -35,10 +37,10 @@ static void mark_disputed(tk_lengths *lengths, uint64_t number)
 
 static void link_halves(tk_lengths *lengths, uint64_t begin_number, uint64_t end_number)
 {
-    const uint64_t most = UINT64_MAX >> 16;
     half *begin = begin_at(lengths, begin_number);
-    begin->partner = end_number & most;
-    *TK_PAGED_AT(&lengths->ends, half, end_number) = (half){begin->length, begin_number & most, 0};
+    begin->partner = end_number & MOST_HALVES;
+    *TK_PAGED_AT(&lengths->ends, half, end_number) =
+        (half){begin->length, begin_number & MOST_HALVES, 0};
 }
 
 static bool measure_batch(tk_lengths *lengths, tk_file_order *order, tk_batch *batch)

@@ -26,7 +26,7 @@ static tracekit_status load_block(const tk_merger *merger, tk_run_cursor *cursor
         cursor->next_block += sizeof header + header.size;
     } while (merger->wants && !(header.holds & merger->wants));
 
-    size_t size = header.size;
+    size_t size = (size_t)header.size;
     const char *bytes = tk_spool_view(spool, cursor->next_block - size, size);
     cursor->block = (tk_unpacker){.is_transient = !bytes, .keeps_serials = merger->keeps_serials};
     if (!bytes) {

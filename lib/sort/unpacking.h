@@ -53,7 +53,7 @@ TK_ALWAYS_INLINE tk_str tk_unpack_text(const char **at, const tk_packer *packer,
     uint64_t code = tk_unpack_number(at);
     if (code & 1)
         return packer->values.entries.items[code >> 1].key;
-    tk_str text = tk_str_of(*at, code >> 1);
+    tk_str text = tk_str_of(*at, (size_t)(code >> 1));
     *at += text.size;
     return copy_to ? tk_arena_copy(copy_to, text) : text;
 }

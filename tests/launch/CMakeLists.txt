@@ -1,3 +1,7 @@
+if(NOT TARGET tracekit_preload)
+  return()
+endif()
+
 # The programs that the tests of `tracekit record` run, as build/tests/launch/NAME.
 function(add_subject name)
   add_executable(launch_${name} ${ARGN})

@@ -8,7 +8,7 @@ tk_str tk_key_part(tk_str key, size_t count, size_t index)
 {
     const char *at = key.data;
     for (size_t part = 0; part + 1 < count; part++) {
-        size_t size = tk_take_varint(&at);
+        size_t size = (size_t)tk_take_varint(&at);
         if (part == index)
             return tk_str_of(at, size);
         at += size;

@@ -10,7 +10,7 @@ enum {
 /* The room doubles, so it is full whenever the count is a power of two. */
 static bool keep_value(tk_histogram *histogram, uint64_t value, size_t *bytes)
 {
-    size_t count = histogram->count;
+    size_t count = (size_t)histogram->count;
     if (count == 0 || (count >= 4 && (count & (count - 1)) == 0)) {
         size_t more = TK_MAX(count, 4);
         uint64_t *cells = realloc(histogram->cells, (count + more) * sizeof *cells);
@@ -27,7 +27,7 @@ static bool keep_value(tk_histogram *histogram, uint64_t value, size_t *bytes)
 static bool count_in_more_buckets(tk_histogram *histogram, uint64_t value, size_t *bytes)
 {
     const tk_histogram old = *histogram;
-    size_t kept = old.bucket_count ? 0 : old.count;
+    size_t kept = old.bucket_count ? 0 : (size_t)old.count;
     uint32_t low = tk_histogram_bucket(value);
     uint32_t high = low;
     for (size_t at = 0; at < kept; at++) {
@@ -102,8 +102,8 @@ uint64_t tk_histogram_value(const tk_histogram *histogram, uint64_t rank)
 {
     if (histogram->bucket_count == 0) {
         uint64_t sorted[TK_EXACT_VALUES];
-        memcpy(sorted, histogram->cells, histogram->count * sizeof *sorted);
-        qsort(sorted, histogram->count, sizeof *sorted, compare_values);
+        memcpy(sorted, histogram->cells, (size_t)histogram->count * sizeof *sorted);
+        qsort(sorted, (size_t)histogram->count, sizeof *sorted, compare_values);
         return sorted[rank - 1];
     }
     uint32_t cell = 0;

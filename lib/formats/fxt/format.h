@@ -85,9 +85,15 @@ static inline size_t tk_fxt_words(size_t bytes)
     return (bytes + 7) / 8;
 }
 
-static inline uint64_t tk_fxt_bits(uint64_t word, unsigned first, unsigned count)
+static inline uint64_t tk_fxt_mask(unsigned count)
 {
-    return word >> first & ((UINT64_C(1) << count) - 1);
+    return (UINT64_C(1) << count) - 1;
+}
+
+/* A field of at most 32 bits. */
+static inline size_t tk_fxt_bits(uint64_t word, unsigned first, unsigned count)
+{
+    return (size_t)(word >> first & tk_fxt_mask(count));
 }
 
 /* Whether the record of this event type ends with an id, or with the time of its end. */

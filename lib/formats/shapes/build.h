@@ -108,7 +108,8 @@ TK_ALWAYS_INLINE char *tk_put_field_values(char *at, const char *end, const tk_s
                 return NULL;
             at = tk_put_varint(at, tk_zigzag(microseconds));
         } else {
-            if (tk_type_has_text(field->type) && field->text.size > end - at - TK_VARINT_MAX)
+            if (tk_type_has_text(field->type) &&
+                field->text.size > (size_t)(end - at - TK_VARINT_MAX))
                 return NULL;
             at = tk_put_shape_value(at, field);
         }

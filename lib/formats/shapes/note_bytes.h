@@ -49,7 +49,7 @@ TK_ALWAYS_INLINE tk_str tk_note_sized(tk_note_bytes *bytes)
         return TK_STR("");
     }
     bytes->at += size;
-    return tk_str_of(bytes->at - size, size);
+    return tk_str_of(bytes->at - size, (size_t)size);
 }
 
 TK_ALWAYS_INLINE uint64_t tk_note_word(tk_note_bytes *bytes)

@@ -70,8 +70,8 @@ static void read_piece(tk_member_store *store, tk_source *stage, const tk_event 
     items->context = &reader;
     items->error = &stage->error;
     tk_json_items_add(items, tk_member_text(piece));
-    size_t size = store->arena.size + tk_map_bytes(&store->frames) + items->item.size +
-                  items->index * sizeof(tk_stored_item);
+    uint64_t size = store->arena.size + tk_map_bytes(&store->frames) + items->item.size +
+                    items->index * sizeof(tk_stored_item);
     store->is_seen[reader.kind] = true;
     store->is_refused[reader.kind] =
         size > TK_MAX(stage->options.memory, TK_MIB(64)) ||

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "record/core/kernel.h"
 
@@ -55,7 +56,7 @@ static void measure_rate(tk_clock *clock)
     int64_t ticks = (int64_t)(last.ticks - first.ticks);
     if (elapsed <= 0 || ticks <= elapsed)
         return;
-    clock->scale = (uint64_t)(((tk_u128)elapsed << 64) / (uint64_t)ticks);
+    clock->scale = tk_divide((tk_wide){(uint64_t)elapsed, 0}, (uint64_t)ticks).low;
     clock->offset = (uint64_t)last.time - tk_clock_scale(clock, last.ticks);
 }
 

@@ -6,8 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
-#include "base/bytes.h"
 #include "base/compiler.h"
+#include "base/wide.h"
 
 enum {
     TK_CLOCK_TEXT_SIZE = 80,
@@ -40,7 +40,7 @@ static inline uint64_t tk_counter(void)
 
 static inline uint64_t tk_clock_scale(const tk_clock *clock, uint64_t ticks)
 {
-    return (uint64_t)((tk_u128)ticks * clock->scale >> 64);
+    return tk_multiply(ticks, clock->scale).high;
 }
 
 /* Only for a clock that has a scale. */

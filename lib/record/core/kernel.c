@@ -3,11 +3,34 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "record/core/clock.h"
+
+tk_kernel_time tk_kernel_time_of(int64_t nanoseconds)
+{
+    return (tk_kernel_time){(long)(nanoseconds / TK_SECOND), (long)(nanoseconds % TK_SECOND)};
+}
+
+pid_t tk_kernel_tid(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
+
+void tk_kernel_sleep_on(uint32_t *word, uint32_t value, const tk_kernel_time *timeout)
+{
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, timeout, NULL, 0);
+}
+
+void tk_kernel_wake(uint32_t *word, int count)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
 
 int tk_kernel_open(const char *path, int flags)
 {

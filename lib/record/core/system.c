@@ -3,13 +3,12 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <linux/futex.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/core/clock.h"
+#include "record/core/kernel.h"
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
@@ -38,16 +37,6 @@ static pid_t adopted_pid;
 /* False in any new child, also of _Fork or clone, which run no fork handlers. */
 static bool *is_same_process;
 
-static void sleep_on(uint32_t *word, uint32_t value, const struct timespec *timeout)
-{
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, timeout, NULL, 0);
-}
-
-static void wake_on(uint32_t *word, int count)
-{
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
-}
-
 static bool try_acquire(void)
 {
     uint32_t expected = FREE;
@@ -66,13 +55,13 @@ static void acquire(void)
             return;
     }
     while (__atomic_exchange_n(&lock_word, WANTED, __ATOMIC_ACQUIRE) != FREE)
-        sleep_on(&lock_word, WANTED, NULL);
+        tk_kernel_sleep_on(&lock_word, WANTED, NULL);
 }
 
 static void release(void)
 {
     if (__atomic_exchange_n(&lock_word, FREE, __ATOMIC_RELEASE) == WANTED)
-        wake_on(&lock_word, 1);
+        tk_kernel_wake(&lock_word, 1);
 }
 
 static void adopt_child(void)
@@ -140,17 +129,17 @@ void tk_unlock(const tk_locked *locked)
 
 void tk_wait(uint32_t *word, int64_t nanoseconds)
 {
-    struct timespec timeout = {nanoseconds / TK_SECOND, nanoseconds % TK_SECOND};
+    tk_kernel_time timeout = tk_kernel_time_of(nanoseconds);
     uint32_t seen = *word;
     release();
-    sleep_on(word, seen, &timeout);
+    tk_kernel_sleep_on(word, seen, &timeout);
     acquire();
 }
 
 void tk_wake(uint32_t *word)
 {
     ++*word;
-    wake_on(word, INT_MAX);
+    tk_kernel_wake(word, INT_MAX);
 }
 
 /*
@@ -247,5 +236,5 @@ pid_t tk_own_pid(void)
 
 int64_t tk_own_tid(void)
 {
-    return TK_LOAD(tk_is_sandboxed) ? 0 : syscall(SYS_gettid);
+    return TK_LOAD(tk_is_sandboxed) ? 0 : tk_kernel_tid();
 }

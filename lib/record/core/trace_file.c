@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,7 +81,7 @@ static bool set_mark(int fd, bool marked, mode_t kept)
     if (fstat(fd, &status) != 0)
         return false;
     mode_t mode = (status.st_mode & kept) | (marked ? S_ISVTX : 0);
-    return fchmod(fd, mode) == 0 && fstat(fd, &status) == 0 && (status.st_mode & ALLPERMS) == mode;
+    return fchmod(fd, mode) == 0 && fstat(fd, &status) == 0 && (status.st_mode & 07777) == mode;
 }
 
 static bool rename_without_replacing(const char *from, const char *to)
@@ -120,7 +121,7 @@ static claim clear_away(int fd, const char *path, const struct stat *status)
 {
     if (status->st_mode & S_ISVTX)
         return set_aside(path, "unclosed") ? CLEARED : IN_USE;
-    bool is_known_complete = set_mark(fd, true, ACCESSPERMS) && set_mark(fd, false, ACCESSPERMS);
+    bool is_known_complete = set_mark(fd, true, 0777) && set_mark(fd, false, 0777);
     if (!is_known_complete || is_from_this_run(status))
         return set_aside(path, "earlier") ? CLEARED : IN_USE;
     if (unlink(path) == 0)
@@ -365,7 +366,7 @@ void tk_trace_file_close(tk_trace_file *file, bool is_complete)
 {
     if (file->is_regular && tk_trace_file_reach(file) >= 0) {
         if (is_complete)
-            set_mark(file->fd, false, ACCESSPERMS);
+            set_mark(file->fd, false, 0777);
         /* The lock would otherwise last as long as any thread's mapping. */
         flock(file->fd, LOCK_UN);
     }

@@ -1,6 +1,5 @@
 /* A span for each program and thread, and a flow from where it was started. */
-#define _GNU_SOURCE
-#include <string.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "model/recorded.h"
@@ -63,6 +62,20 @@ static void add_arrow(tk_assembly *assembly, const tk_launch_task *task)
     add_flow(assembly, task, TRACEKIT_PHASE_FLOW_END, task->start);
 }
 
+/* NULL for a signal without one. libc has no portable call for this. */
+static const char *signal_name(int number)
+{
+#define NAME(name) [SIG##name] = #name
+    static const char *const names[] = {
+        NAME(HUP),    NAME(INT),  NAME(QUIT),  NAME(ILL),  NAME(TRAP), NAME(ABRT),
+        NAME(BUS),    NAME(FPE),  NAME(KILL),  NAME(USR1), NAME(SEGV), NAME(USR2),
+        NAME(PIPE),   NAME(ALRM), NAME(TERM),  NAME(CHLD), NAME(CONT), NAME(STOP),
+        NAME(TSTP),   NAME(TTIN), NAME(TTOU),  NAME(URG),  NAME(XCPU), NAME(XFSZ),
+        NAME(VTALRM), NAME(PROF), NAME(WINCH), NAME(POLL), NAME(PWR),  NAME(SYS)};
+#undef NAME
+    return (size_t)number < TK_COUNT(names) ? names[number] : NULL;
+}
+
 static void add_status(tracekit_draft *span, int status)
 {
     if (!WIFSIGNALED(status)) {
@@ -70,7 +83,7 @@ static void add_status(tracekit_draft *span, int status)
         return;
     }
     tracekit_draft_add_int(span, "signal", WTERMSIG(status));
-    const char *name = sigabbrev_np(WTERMSIG(status));
+    const char *name = signal_name(WTERMSIG(status));
     if (name)
         tracekit_draft_add_string(span, "signal_name", name);
 }

@@ -11,6 +11,12 @@
 /* Looks near the file that holds this code. */
 static tracekit_status find_preload(char path[PATH_MAX], tk_error *error)
 {
+    if (TK_PRELOAD_OBSTACLE[0])
+        return tk_fail(
+            error, TRACEKIT_ERROR_IO,
+            "cannot record a command: that needs a 64-bit system with glibc, and this "
+            "tracekit is built %s; programs can still record themselves with libtracekit",
+            TK_PRELOAD_OBSTACLE);
     /* From the build tree, from an installed libtracekit.so, and from an installed program. */
     static const char *const places[] = {".", "tracekit",
                                          TK_INSTALL_LIBDIR_FROM_BINDIR "/tracekit"};

@@ -77,7 +77,7 @@ static bool locate(tk_str name, char path[PATH_MAX])
 static bool loads_with_musl(Elf *elf, const GElf_Phdr *interpreter)
 {
     const Elf_Data *path = elf_getdata_rawchunk(elf, (int64_t)interpreter->p_offset,
-                                                interpreter->p_filesz, ELF_T_BYTE);
+                                                (size_t)interpreter->p_filesz, ELF_T_BYTE);
     return path && tk_str_starts_with(tk_base_name(tk_str_of(path->d_buf, path->d_size)),
                                       TK_STR("ld-musl"));
 }

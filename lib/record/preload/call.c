@@ -1,4 +1,5 @@
 #include "record/preload/call.h"
+#include "record/preload/error_names.h"
 
 #include <unistd.h>
 
@@ -49,9 +50,8 @@ void tk_call_begin(tk_call *call)
 
 void tk_call_end(tk_call *call, int error)
 {
-    const char *error_name = error ? strerrorname_np(error) : NULL;
     if (error)
-        tk_call_add(call, TRACEKIT_STRING("error", error_name ? error_name : "unknown"));
+        tk_call_add(call, TRACEKIT_STRING("error", tk_error_name(error)));
     if (!minimum()) {
         record(call, TRACEKIT_PHASE_END);
         return;

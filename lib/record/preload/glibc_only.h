@@ -6,7 +6,7 @@
 #ifndef TK_RECORD_PRELOAD_GLIBC_ONLY_H
 #define TK_RECORD_PRELOAD_GLIBC_ONLY_H
 
-__asm__(".weak gnu_get_libc_version, dlvsym, on_exit, strerrorname_np, gettid, fcntl64\n"
+__asm__(".weak gnu_get_libc_version, dlvsym, on_exit, fcntl64\n"
         ".weak __register_atfork, __isoc23_strtol, __isoc23_strtoll, __isoc23_strtoull");
 
 #endif

@@ -65,7 +65,7 @@ void tk_tell(tk_fact fact, tk_str text)
     fact.pid_namespace = tk_pid_namespace_of(pid);
     fact.time = fact.time ? fact.time : tk_preload_now();
     fact.pid = fact.pid ? fact.pid : pid;
-    fact.tid = fact.tid ? fact.tid : gettid();
+    fact.tid = fact.tid ? fact.tid : tk_kernel_tid();
     if (!tk_journal_append(tk_preload.journal, fact, text))
         tk_loss_mark_add(tk_preload.folder, fact.pid_namespace);
     errno = saved_errno;

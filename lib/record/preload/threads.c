@@ -6,6 +6,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "record/core/kernel.h"
 #include "record/preload/preload.h"
 #include "record/sampler/timers.h"
 
@@ -44,14 +45,14 @@ static void on_thread_end(void *unused)
     char name[NAME_SIZE] = "";
     syscall(SYS_prctl, PR_GET_NAME, name);
     tk_samples_check_thread();
-    if (gettid() != tk_preload.pid)
+    if (tk_kernel_tid() != tk_preload.pid)
         tk_tell((tk_fact){.kind = TK_FACT_THREAD_ENDED},
                 tk_str_from(strcmp(name, inherited_name) != 0 ? name : ""));
 }
 
 void tk_threads_start(void)
 {
-    tk_known_tid = gettid();
+    tk_known_tid = tk_kernel_tid();
     has_end_key = pthread_key_create(&end_key, on_thread_end) == 0;
 }
 
@@ -61,7 +62,7 @@ static thread_start *prepare(thread_start start)
     if (!tk_preload_is_on() || getpid() != tk_preload.pid)
         return NULL;
     tk_explain_address((uintptr_t)start.posix);
-    start.creator = gettid();
+    start.creator = tk_kernel_tid();
     start.time = tk_preload_now();
     for (size_t i = 0; i < MAX_STARTING; i++) {
         if (!is_taken[i] && !atomic_exchange(&is_taken[i], true)) {
@@ -84,7 +85,7 @@ static thread_start begin(const thread_start *slot)
     if (TK_LOAD(tk_is_sandboxed))
         return start;
     int saved_errno = errno;
-    tk_known_tid = gettid();
+    tk_known_tid = tk_kernel_tid();
     syscall(SYS_prctl, PR_GET_NAME, inherited_name);
     tk_tell((tk_fact){.kind = TK_FACT_THREAD_STARTED,
                       .time = start.time,

@@ -15,9 +15,10 @@ static void add_object(tk_call *call, const void *object)
 
 /* Only a lock that is contended gets a span, so it is tried first, below any sanitizer above us. */
 #define WRAP_TRIED(name, try_name, busy, parameters, arguments, error)                             \
+    TK_EXPORT int name parameters;                                                                 \
     TK_DEFINE_RECORDED(TRACEKIT_WRAP_LOCKS, int, name, parameters, arguments,                      \
                        add_object(call, object), error)                                            \
-    TK_EXPORT int name parameters                                                                  \
+    int name parameters                                                                            \
     {                                                                                              \
         __typeof__(&name) next = TK_NEXT(name);                                                    \
         if (!tk_wraps(TRACEKIT_WRAP_LOCKS))                                                        \

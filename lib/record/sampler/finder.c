@@ -1,14 +1,13 @@
-#define _GNU_SOURCE
 #include "record/sampler/finder.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <semaphore.h>
-#include <unistd.h>
 
 #include "base/helper_thread.h"
 #include "base/number_parse.h"
 #include "record/core/clock.h"
+#include "record/core/kernel.h"
+#include "record/core/system.h"
 #include "record/own_threads.h"
 #include "record/sampler/timers.h"
 
@@ -20,7 +19,7 @@ enum {
 };
 
 static pthread_t finder;
-static sem_t stop_request;
+static uint32_t must_stop;
 static int64_t usual_pause;
 
 static void find_threads(void)
@@ -28,7 +27,7 @@ static void find_threads(void)
     DIR *listing = opendir("/proc/self/task");
     if (!listing)
         return;
-    pid_t own_tid = gettid();
+    pid_t own_tid = tk_kernel_tid();
     for (const struct dirent *entry; (entry = readdir(listing));) {
         int64_t tid = 0;
         if (tk_parse_int(tk_str_from(entry->d_name), &tid) && tid != own_tid)
@@ -45,12 +44,12 @@ static void *run_finder(void *unused)
         int64_t used = tk_system_time(CLOCK_THREAD_CPUTIME_ID);
         find_threads();
         used = tk_system_time(CLOCK_THREAD_CPUTIME_ID) - used;
-        int64_t until =
-            tk_system_time(CLOCK_MONOTONIC) + TK_MAX(usual_pause, used * PAUSE_FOR_EACH_SEARCH);
-        struct timespec limit = {until / TK_SECOND, until % TK_SECOND};
-        is_done = sem_clockwait(&stop_request, CLOCK_MONOTONIC, &limit) == 0;
-        if (!is_done && until - checked_at >= TK_SECOND) {
-            checked_at = until;
+        tk_kernel_time pause = tk_kernel_time_of(TK_MAX(usual_pause, used * PAUSE_FOR_EACH_SEARCH));
+        tk_kernel_sleep_on(&must_stop, false, &pause);
+        is_done = TK_LOAD(must_stop);
+        int64_t now = tk_system_time(CLOCK_MONOTONIC);
+        if (!is_done && now - checked_at >= TK_SECOND) {
+            checked_at = now;
             is_done = tk_only_own_threads_remain();
         }
     }
@@ -61,7 +60,7 @@ static void *run_finder(void *unused)
 bool tk_finder_start(unsigned hertz)
 {
     usual_pause = TK_MIN(TK_MAX(TK_SECOND / hertz, SHORTEST_PAUSE), LONGEST_PAUSE);
-    sem_init(&stop_request, 0, 0);
+    must_stop = false;
     if (tk_start_deaf_thread(&finder, run_finder, NULL))
         return true;
     errno = EAGAIN;
@@ -70,6 +69,7 @@ bool tk_finder_start(unsigned hertz)
 
 void tk_finder_stop(void)
 {
-    sem_post(&stop_request);
+    TK_STORE(must_stop, true);
+    tk_kernel_wake(&must_stop, 1);
     pthread_join(finder, NULL);
 }

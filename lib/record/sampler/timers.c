@@ -10,7 +10,17 @@
 
 #include "base/hash.h"
 #include "record/core/clock.h"
+#include "record/core/kernel.h"
 #include "record/core/system.h"
+
+/* musl's names on 32 bits, and a field that glibc leaves without its name. */
+#ifndef SYS_timer_settime
+#define SYS_timer_settime SYS_timer_settime32
+#define SYS_timer_gettime SYS_timer_gettime32
+#endif
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
 
 enum {
     MAX_TIMERS = 8192,
@@ -21,6 +31,11 @@ typedef struct timer {
     int id;
     pid_t tid;
 } timer;
+
+typedef struct timer_setting {
+    tk_kernel_time period;
+    tk_kernel_time left;
+} timer_setting;
 
 static struct {
     atomic_bool is_locked;
@@ -36,7 +51,7 @@ static struct {
 static void acquire(void)
 {
     while (atomic_exchange(&timers.is_locked, true))
-        syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = 1000}, NULL);
+        syscall(SYS_nanosleep, &(tk_kernel_time){.nanoseconds = 1000}, NULL);
 }
 
 void tk_timers_lock(sigset_t *saved)
@@ -65,11 +80,6 @@ static void drop_dead_timers(void)
     }
 }
 
-static struct timespec timespec_of(int64_t nanoseconds)
-{
-    return (struct timespec){nanoseconds / TK_SECOND, nanoseconds % TK_SECOND};
-}
-
 /* What pthread_getcpuclockid gives, which takes no tid. */
 static clockid_t cpu_clock_of(pid_t tid)
 {
@@ -85,14 +95,14 @@ static bool add_timer(pid_t tid)
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SIGPROF,
                              .sigev_value.sival_int = OWN_TIMER};
-    event._sigev_un._tid = tid;
+    event.sigev_notify_thread_id = tid;
     errno = EAGAIN;
     if (timers.count == MAX_TIMERS || syscall(SYS_timer_create, clock, &event, &id) != 0)
         return false;
     timers.list[timers.count++] = (timer){id, tid};
     uint64_t chance = tk_hash_pair((uint64_t)tid, (uint64_t)tk_system_time(CLOCK_MONOTONIC));
-    struct itimerspec times = {timespec_of(timers.period),
-                               timespec_of(1 + (int64_t)(chance % (uint64_t)timers.period))};
+    timer_setting times = {tk_kernel_time_of(timers.period),
+                           tk_kernel_time_of(1 + (int64_t)(chance % (uint64_t)timers.period))};
     return syscall(SYS_timer_settime, id, 0, &times, NULL) == 0;
 }
 
@@ -102,6 +112,10 @@ static uint64_t interrupted_address(const ucontext_t *context)
     return (uint64_t)context->uc_mcontext.gregs[REG_RIP];
 #elif defined(__aarch64__)
     return context->uc_mcontext.pc;
+#elif defined(__arm__)
+    return context->uc_mcontext.arm_pc;
+#elif defined(__i386__)
+    return (uint32_t)context->uc_mcontext.gregs[REG_EIP];
 #elif defined(__riscv)
     return context->uc_mcontext.__gregs[REG_PC];
 #else
@@ -141,7 +155,7 @@ bool tk_timers_start(unsigned hertz, tk_sample_handler handler)
     timers.handler = handler;
     timers.period = TK_SECOND / hertz;
     sigaction(SIGPROF, &action, &timers.displaced);
-    bool started = add_timer(gettid());
+    bool started = add_timer(tk_kernel_tid());
     int cause = errno;
     if (!started)
         stop_locked();
@@ -154,10 +168,10 @@ bool tk_timers_start(unsigned hertz, tk_sample_handler handler)
 static bool has_timer(pid_t tid)
 {
     for (size_t i = 0; i < timers.count; i++) {
-        struct itimerspec times;
+        timer_setting times;
         if (timers.list[i].tid == tid &&
             syscall(SYS_timer_gettime, timers.list[i].id, &times) == 0 &&
-            (times.it_value.tv_sec || times.it_value.tv_nsec))
+            (times.left.seconds || times.left.nanoseconds))
             return true;
     }
     return false;
@@ -174,7 +188,7 @@ void tk_timers_add(pid_t tid)
 
 void tk_timers_join(void)
 {
-    tk_timers_add(gettid());
+    tk_timers_add(tk_kernel_tid());
 }
 
 bool tk_timers_swap_action(const struct sigaction *action, struct sigaction *before)

@@ -14,7 +14,7 @@ static bool has_misplaced_bool(const tk_fxt_record *arg, unsigned name_ref)
 /* ftfrs counts an inline value as one word, in the argument's size and in the record's. */
 static void recover_size(tk_fxt_record *record, tk_fxt_record *arg)
 {
-    uint64_t ref = tk_fxt_bits(arg->header, 32, 16);
+    size_t ref = tk_fxt_bits(arg->header, 32, 16);
     size_t words = ref & TK_FXT_INLINE_STRING ? tk_fxt_words(ref - TK_FXT_INLINE_STRING) : 0;
     if (words < 2 || arg->end - arg->at != 8)
         return;

@@ -38,7 +38,7 @@ static bool make_room(tk_fxt_reading *reading)
     size_t start =
         LOOK_BEHIND + (0 - (uintptr_t)(bytes->data + LOOK_BEHIND + left)) % TK_CACHE_LINE;
     memmove(bytes->data + start - behind, bytes->data + reading->at - behind, behind + left);
-    reading->offset += reading->at - start;
+    reading->offset = reading->offset + reading->at - start;
     reading->at = start;
     bytes->size = start + left;
     return true;

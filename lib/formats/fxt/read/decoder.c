@@ -106,7 +106,7 @@ static uint64_t take_record(tk_fxt_reading *reading, bool is_full)
     uint64_t type = tk_fxt_bits(header, 0, 4);
     if (TK_LIKELY(size && size <= left && !is_full && type >= TK_FXT_EVENT && type != TK_FXT_BLOB &&
                   type <= TK_FXT_PROFILER))
-        return take_whole_record(reading, header, size, true);
+        return take_whole_record(reading, header, (size_t)size, true);
     bool is_valid = tk_fxt_valid_size(tk_fxt_at_hand(reading), reading->at) &&
                     (!tk_fxt_is_padding(header) || reading->author == TK_FXT_BY_RECORDER);
     if (TK_UNLIKELY(size > (uint64_t)TK_FXT_MAX_WORDS * 8 && !is_valid &&
@@ -121,7 +121,7 @@ static uint64_t take_record(tk_fxt_reading *reading, bool is_full)
     }
     if (TK_UNLIKELY(size > left))
         return size;
-    if (TK_UNLIKELY(!is_valid && !tk_fxt_is_tolerable(reading, size)))
+    if (TK_UNLIKELY(!is_valid && !tk_fxt_is_tolerable(reading, (size_t)size)))
         return skip_damage(reading, header);
     if (is_valid && is_full)
         return 0;
@@ -130,7 +130,7 @@ static uint64_t take_record(tk_fxt_reading *reading, bool is_full)
         tk_fxt_cross_gap(reading, 0);
         return 0;
     }
-    return take_whole_record(reading, header, size, is_valid);
+    return take_whole_record(reading, header, (size_t)size, is_valid);
 }
 
 /* The bytes end inside a record, or after one. Gives TRACEKIT_EOF unless reading goes on. */

@@ -82,7 +82,7 @@ TK_ALWAYS_INLINE const char *take_args(tk_fxt_reading *reading, const char *at, 
 
 TK_ALWAYS_INLINE bool read_time(const tk_fxt_provider *provider, uint64_t ticks, int64_t *time)
 {
-    tk_u128 nanoseconds = ticks;
+    uint64_t nanoseconds = ticks;
     if (TK_UNLIKELY(provider->tick_rate != TK_FXT_NANOSECOND_RATE))
         nanoseconds = tk_fxt_nanoseconds(ticks, provider->tick_rate);
     *time = (int64_t)nanoseconds;

@@ -22,10 +22,10 @@ static uint64_t take_word(walk *state)
 static void skip_stream(walk *state, uint64_t size)
 {
     state->is_invalid |= size >> 36 != 0;
-    state->at += tk_fxt_words(size) * 8;
+    state->at += (size + 7) / 8 * 8; /* which may be more than a size_t holds */
 }
 
-static void skip_string(walk *state, uint64_t ref)
+static void skip_string(walk *state, size_t ref)
 {
     if (ref & TK_FXT_INLINE_STRING)
         state->at += tk_fxt_words(ref - TK_FXT_INLINE_STRING) * 8;
@@ -55,7 +55,7 @@ static void skip_event(walk *state, uint64_t header, uint64_t end)
     state->is_invalid |= type >= TK_FXT_EVENT_TYPES;
     state->at += tk_fxt_bits(header, 24, 8) ? 8 : 24;
     skip_string(state, tk_fxt_bits(header, 32, 16));
-    skip_string(state, header >> 48);
+    skip_string(state, tk_fxt_bits(header, 48, 16));
     skip_args(state, tk_fxt_bits(header, 20, 4));
     /* Fuchsia adds a word to an instant for its scope, and our recorder to a begin for its end. */
     if (tk_fxt_has_last_word(type) || (state->at != end && type != TK_FXT_END))
@@ -75,11 +75,11 @@ static uint64_t skip_kind(walk *state, uint64_t first_word)
     uint64_t used = kind->mask | (is_large ? UINT64_C(0xfffffffff) : 0);
     for (const tk_part *part = kind->parts; part->form; part++) {
         uint64_t bits =
-            tk_fxt_bits(header[part->first_bit / 64], part->first_bit % 64, part->bit_count);
+            header[part->first_bit / 64] >> part->first_bit % 64 & tk_fxt_mask(part->bit_count);
         if (part->first_bit < 64)
-            used |= tk_fxt_bits(UINT64_MAX, 0, part->bit_count) << part->first_bit;
+            used |= tk_fxt_mask(part->bit_count) << part->first_bit;
         if (part->form == TK_PART_STRING_REF)
-            skip_string(state, bits);
+            skip_string(state, (size_t)bits);
         else if (part->form == TK_PART_STREAM)
             skip_stream(state, bits);
         else if (part->form == TK_PART_LONG_STREAM)
@@ -146,7 +146,7 @@ unsigned tk_fxt_count_records(tk_fxt_bytes bytes, size_t *at, unsigned most)
     for (uint64_t size;
          count < most && (size = tk_fxt_valid_size(bytes, *at)) && size <= bytes.size - *at;
          count++)
-        *at += size;
+        *at += (size_t)size;
     return count;
 }
 

@@ -20,7 +20,8 @@ typedef struct tk_fxt_bytes {
 
 static inline uint64_t tk_fxt_record_size(uint64_t header)
 {
-    return 8 * tk_fxt_bits(header, 4, tk_fxt_bits(header, 0, 4) == TK_FXT_LARGE ? 32 : 12);
+    return UINT64_C(8) *
+           tk_fxt_bits(header, 4, tk_fxt_bits(header, 0, 4) == TK_FXT_LARGE ? 32 : 12);
 }
 
 /* Free space in a recorder's file: a string record of index 0, whose body may hold anything. */

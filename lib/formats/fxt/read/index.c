@@ -85,7 +85,7 @@ static tk_id take_id(scan *state, tk_note_bytes *body)
         body->is_broken = true;
         return tk_id_of(0);
     }
-    tk_str text = tk_arena_copy(&state->index->arena, tk_str_of(body->at, size));
+    tk_str text = tk_arena_copy(&state->index->arena, tk_str_of(body->at, (size_t)size));
     body->at += size;
     return (tk_id){.text = text.data, .size = text.size, .kind = TK_ID_TEXT};
 }

@@ -15,7 +15,7 @@ static const tk_shape *take_shape(tk_fxt_reading *reading, uint64_t head, tk_not
         return tk_shape_read(bytes, &reading->batch->arena);
     if (bytes.size > TK_FXT_MAX_STRING)
         return NULL;
-    tk_fxt_define(reading, &reading->shapes, index, bytes);
+    tk_fxt_define(reading, &reading->shapes, (size_t)index, bytes);
     return tk_fxt_shape_at(reading, index);
 }
 

@@ -16,8 +16,8 @@ typedef struct walk {
 
 static tk_str read_frames(walk *state, uint64_t count)
 {
-    char *text =
-        tk_arena_take(&state->reading->batch->arena, 2 + count * sizeof "\"0x0123456789abcdef\"");
+    char *text = tk_arena_take(&state->reading->batch->arena,
+                               2 + (size_t)count * sizeof "\"0x0123456789abcdef\"");
     if (!text)
         return TK_STR("[]");
     char *at = TK_PUT_LITERAL(text, "[");
@@ -94,8 +94,8 @@ static void read_kind(tk_fxt_reading *reading, tk_fxt_record *record, const tk_r
     for (const tk_part *part = kind->parts; part->form && !record->is_broken; part++) {
         unsigned word = part->first_bit / 64;
         unsigned first = part->first_bit % 64;
-        uint64_t bits = tk_fxt_bits(state.header[word], first, part->bit_count);
-        state.used[word] |= tk_fxt_bits(UINT64_MAX, 0, part->bit_count) << first;
+        uint64_t bits = state.header[word] >> first & tk_fxt_mask(part->bit_count);
+        state.used[word] |= tk_fxt_mask(part->bit_count) << first;
         if (part->key)
             parts[count++] = read_keyed_part(&state, part, bits);
         else

@@ -53,8 +53,8 @@ TK_ALWAYS_INLINE tk_str tk_fxt_stream(tk_fxt_record *record, uint64_t size)
         record->is_broken = true;
         return TK_STR("");
     }
-    tk_str bytes = tk_str_of(record->at, size);
-    record->at += tk_fxt_words(size) * 8;
+    tk_str bytes = tk_str_of(record->at, (size_t)size);
+    record->at += tk_fxt_words((size_t)size) * 8;
     return bytes;
 }
 

@@ -123,8 +123,8 @@ static tk_event *read_as_event(tk_fxt_reading *reading, tk_fxt_record *record)
     if (TK_UNLIKELY(record->is_valid &&
                     (record->is_broken || record->faults || record->at != record->end))) {
         record->is_valid = tk_fxt_valid_size(tk_fxt_at_hand(reading), reading->at);
-        record->is_junk =
-            !record->is_valid && !tk_fxt_is_tolerable(reading, tk_fxt_record_size(record->header));
+        record->is_junk = !record->is_valid &&
+                          !tk_fxt_is_tolerable(reading, (size_t)tk_fxt_record_size(record->header));
     }
     if (TK_UNLIKELY(record->is_broken || record->is_junk || batch->arena.failed)) {
         if (!tk_fxt_is_past_the_bytes(reading, record))

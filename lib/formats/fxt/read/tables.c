@@ -199,7 +199,7 @@ int64_t tk_fxt_scale_ticks(tk_fxt_reading *reading, tk_fxt_record *record, uint6
             tk_fxt_diagnose(reading, TK_FXT_FAULT(LOST_TICK_RATE), tk_fxt_offset(reading));
     }
     uint64_t rate = provider->tick_rate;
-    tk_u128 time = tk_fxt_nanoseconds(ticks, rate);
+    uint64_t time = tk_fxt_nanoseconds(ticks, rate);
     if (TK_LIKELY(time <= INT64_MAX))
         return (int64_t)time;
     tk_fxt_mark_fault(record, TK_FAULT_FXT_TIME_OVERFLOW);

@@ -2,6 +2,7 @@
 #ifndef TK_FORMATS_FXT_READ_TABLES_H
 #define TK_FORMATS_FXT_READ_TABLES_H
 
+#include "base/wide.h"
 #include "formats/fxt/read/reading.h"
 
 bool tk_fxt_select_provider(tk_fxt_reading *reading, uint64_t id, bool afresh);
@@ -22,9 +23,9 @@ void tk_fxt_undefine_since(tk_fxt_reading *reading, uint64_t offset);
 /* Empties the provider's strings, or its threads, if the producer is known to rebind them. */
 void tk_fxt_forget_rebound(tk_fxt_reading *reading);
 
-static inline tk_u128 tk_fxt_nanoseconds(uint64_t ticks, uint64_t rate)
+static inline uint64_t tk_fxt_nanoseconds(uint64_t ticks, uint64_t rate)
 {
-    return ((tk_u128)ticks * TK_FXT_NANOSECOND_RATE + rate / 2) / rate;
+    return tk_scale(ticks, TK_FXT_NANOSECOND_RATE, rate);
 }
 
 /* The string of a ref, in the batch. */

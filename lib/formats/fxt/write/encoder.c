@@ -251,8 +251,9 @@ tracekit_status tk_fxt_encode_standalone(const tk_event *event, tk_buffer *out, 
     tk_placements placements = {{list, 0, TK_COUNT(list)},
                                 {(char *)linked, sizeof linked, .is_lent = true}};
     tk_buffer empty = {.arena = out->arena};
-    tk_display display = {.records.out = out,
-                          .notes = {.shaper = {empty, empty}, .content = empty, .blobs = empty}};
+    tk_display display = {
+        .records.out = out,
+        .notes = {.shaper = {.shape = empty, .values = empty}, .content = empty, .blobs = empty}};
     bool done = tk_place_standalone(event, &placements) && tk_display_start(&display, false) &&
                 tk_display_write(&display, &placements);
     tk_display_free(&display);

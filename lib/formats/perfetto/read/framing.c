@@ -116,7 +116,7 @@ static tk_pb_frame next_inflated(tk_pb_framer *framer, tk_str *packet)
         if (TK_UNLIKELY(header && size > framer->stream->options->max_event_size))
             return fail_size(framer);
         if (TK_LIKELY(header && header + size <= bytes_left(window))) {
-            *packet = tk_str_of(byte_at(window, header), size);
+            *packet = tk_str_of(byte_at(window, header), (size_t)size);
             window->at += header + size;
             return TK_PB_GOT_PACKET;
         }
@@ -173,7 +173,8 @@ static bool is_run(tk_pb_framer *framer, size_t ahead)
         bool is_whole = fill(framer, ahead + header + TK_MIN(size, (uint64_t)LARGEST_IN_RUN)) &&
                         size <= LARGEST_IN_RUN;
         size_t seen = TK_MIN(bytes_left(&framer->file) - ahead - header, (size_t)LARGEST_IN_RUN);
-        tk_str content = tk_str_of(byte_at(&framer->file, ahead + header), is_whole ? size : seen);
+        tk_str content =
+            tk_str_of(byte_at(&framer->file, ahead + header), is_whole ? (size_t)size : seen);
         if (!(count || is_whole) || tk_pb_judge_packet(content, !is_whole) != TK_PB_A_PACKET)
             return false;
         if (!is_whole)
@@ -280,9 +281,9 @@ static tk_pb_frame take_end(tk_pb_framer *framer)
 }
 
 /* A length above the limit is more often damage than a packet. */
-static tk_pb_frame take_large_packet(tk_pb_framer *framer, size_t header, uint64_t size)
+static tk_pb_frame take_large_packet(tk_pb_framer *framer, size_t header, uint64_t stated)
 {
-    size = TK_MIN(size, (uint64_t)LARGEST_IN_RUN);
+    size_t size = (size_t)TK_MIN(stated, (uint64_t)LARGEST_IN_RUN);
     if (!fill(framer, header + size))
         return take_end(framer);
     if (tk_pb_judge_packet(tk_str_of(byte_at(&framer->file, header), size), true) ==
@@ -325,7 +326,7 @@ static tk_pb_frame take_other_bytes(tk_pb_framer *framer)
 static bool is_settled(const tk_pb_window *window, uint64_t size)
 {
     return size == bytes_left(window) ||
-           (size < bytes_left(window) && *byte_at(window, size) == TK_PB_PACKET_TAG);
+           (size < bytes_left(window) && *byte_at(window, (size_t)size) == TK_PB_PACKET_TAG);
 }
 
 /*
@@ -346,7 +347,7 @@ static tk_pb_frame take_from_file(tk_pb_framer *framer, bool may_wait, tk_str *p
         return take_other_bytes(framer);
     if (size > framer->stream->options->max_event_size)
         return take_large_packet(framer, header, size);
-    size_t total = header + size;
+    size_t total = header + (size_t)size;
     if (!fill(framer, total))
         return take_end(framer);
     /* A producer's last packet is not held back until it writes the next. */
@@ -356,7 +357,7 @@ static tk_pb_frame take_from_file(tk_pb_framer *framer, bool may_wait, tk_str *p
                       : next != TK_PB_PACKET_TAG && !other_field_at(framer, total))
             return give_fault(framer, lose_framing(framer, next == 0));
     }
-    *packet = tk_str_of(byte_at(window, header), size);
+    *packet = tk_str_of(byte_at(window, header), (size_t)size);
     window->at += total;
     return framer->error->status ? TK_PB_GOT_END : TK_PB_GOT_PACKET;
 }

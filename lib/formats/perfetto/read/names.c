@@ -128,7 +128,7 @@ static tk_str command_of(tk_str message, uint32_t number)
     tk_pb_cursor fields = tk_pb_open(message);
     for (tk_pb_field field; tk_pb_next(&fields, &field);) {
         if (field.tag == TK_PB_BYTES(number))
-            return tk_str_of(field.data, strnlen(field.data, field.value));
+            return tk_str_of(field.data, strnlen(field.data, (size_t)field.value));
     }
     return TK_STR("");
 }

@@ -143,7 +143,8 @@ tk_bid tk_pb_bid(tk_str start, bool is_all)
         if (!header)
             return TK_BID_NO;
         bool is_cut = size > (size_t)(end - at) - header;
-        tk_str content = tk_str_of(at + header, is_cut ? (size_t)(end - at) - header : size);
+        tk_str content =
+            tk_str_of(at + header, is_cut ? (size_t)(end - at) - header : (size_t)size);
         tk_pb_likeness likeness = tk_pb_judge_packet(content, is_cut);
         if (likeness == TK_PB_NOT_A_PACKET)
             return TK_BID_NO;
@@ -184,7 +185,7 @@ bool tk_pb_is_remainder(tk_str bytes, bool after_hole)
         for (size_t header;
              count < needed && (header = tk_pb_take_header(at, end, &size)) &&
              size <= (size_t)(end - at) - header &&
-             tk_pb_judge_packet(tk_str_of(at + header, size), false) == TK_PB_A_PACKET;
+             tk_pb_judge_packet(tk_str_of(at + header, (size_t)size), false) == TK_PB_A_PACKET;
              count++)
             at += header + size;
         if (((count == needed || (count && after_hole && at == end)) &&

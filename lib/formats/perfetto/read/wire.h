@@ -78,7 +78,7 @@ TK_ALWAYS_INLINE bool tk_pb_take_bytes(tk_pb_cursor *cursor, tk_str *bytes)
     const char *at = tk_pb_take_varint(cursor->at + 1, cursor->end, &size);
     if (TK_UNLIKELY(!at || size > (uint64_t)(cursor->end - at)))
         return false;
-    *bytes = tk_str_of(at, size);
+    *bytes = tk_str_of(at, (size_t)size);
     cursor->at = at + size;
     return true;
 }
@@ -129,7 +129,7 @@ static inline tk_pb_wire_type tk_pb_wire_type_of(tk_pb_field field)
  */
 static inline tk_str tk_pb_bytes(tk_pb_field field)
 {
-    return tk_str_of(field.data, field.value);
+    return tk_str_of(field.data, (size_t)field.value);
 }
 
 static inline double tk_pb_double(uint64_t bits)

@@ -27,14 +27,16 @@ add_compile_options(-fsigned-char -ffp-contract=off)
 
 if(TRACEKIT_SANITIZE)
   add_compile_options(-fsanitize=${TRACEKIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${TRACEKIT_SANITIZE})
+  # Relocating the sanitizers' tables would take a third of each short run.
+  add_link_options(-fsanitize=${TRACEKIT_SANITIZE}
+    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 
 # Leaves sanitizers out of the calling directory.
 function(tracekit_drop_sanitizers)
   foreach(options COMPILE_OPTIONS LINK_OPTIONS)
     get_directory_property(values ${options})
-    list(FILTER values EXCLUDE REGEX "sanitize|coverage")
+    list(FILTER values EXCLUDE REGEX "sanitize|coverage|no-pie")
     set_directory_properties(PROPERTIES ${options} "${values}")
   endforeach()
 endfunction()

@@ -11,7 +11,7 @@ from collections import defaultdict
 from cut_model import thread_of
 from events import end_of, spans_of
 from faults import counts_of
-from harness import TESTDATA, CommandTest
+from harness import SANITIZED, TESTDATA, CommandTest
 from perfetto_viewer import Viewer
 from timeline_model import Timeline
 
@@ -49,7 +49,11 @@ def each(*files, forms=FORMS, **variants):
         def run(self):
             sources = {name: ANSWERS / name for name in files}
             sources.update({name: self.write(f"{name}.json", variants[name]) for name in variants})
-            for (name, source), form in itertools.product(sources.items(), forms):
+            runs = itertools.product(sources.items(), forms)
+            if SANITIZED:  # where each run is ten times slower, the forms take turns
+                turns = itertools.islice(itertools.cycle(forms), len(test.__name__), None)
+                runs = zip(sources.items(), turns)
+            for (name, source), form in runs:
                 with self.subTest(name, form=form):
                     test(self, self.in_form(source, form))
 

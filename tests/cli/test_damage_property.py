@@ -11,9 +11,9 @@ import random
 
 import protobuf
 from damage import KINDS, Damage, Subject
-from harness import TRACEKIT, CommandTest, span
+from harness import SANITIZED, TRACEKIT, CommandTest, span
 
-TRIALS = int(os.environ.get("TRACEKIT_DAMAGE_TRIALS", "4"))
+TRIALS = int(os.environ.get("TRACEKIT_DAMAGE_TRIALS", "1" if SANITIZED else "4"))
 SEED = os.environ.get("TRACEKIT_DAMAGE_SEED", "1")
 
 # The edges of a missing block can meet so that the text reads as a producer's slip.

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 
-from harness import CommandTest
+from harness import SANITIZED, CommandTest
 
 BASE = 1_750_000_000_000_000_000
 PIDS = (0, 1, "1", 7, -1, 10_000_000, 10_000_001, "Spans", "")
@@ -127,7 +127,7 @@ class MergeModel(CommandTest):
         self.assertEqual([input_of[str(e["pid"])] for e in places], sorted(input_of.values()))
 
     def test_against_the_model(self):
-        for seed in range(80):
+        for seed in range(20 if SANITIZED else 80):
             with self.subTest(seed=seed):
                 rng = random.Random(seed)
                 inputs = random_inputs(rng, rng.choice((0, 0.5, 1)))
@@ -153,7 +153,7 @@ class MergeModel(CommandTest):
         return names[0]
 
     def test_any_tree_is_like_one_merge(self):
-        for seed in range(40):
+        for seed in range(10 if SANITIZED else 40):
             with self.subTest(seed=seed):
                 rng = random.Random(seed)
                 inputs = random_inputs(rng, rng.choice((0, 1, 1)))

@@ -12,9 +12,10 @@ static tk_bid bid(tk_str start, bool is_all)
     (void)is_all;
     size_t blanks = tk_json_count_blanks(start);
     start = tk_str_of(start.data + blanks, start.size - blanks);
-    if (tk_str_starts_with(start, TK_STR(TK_NINJA_HEADER)))
-        return TK_BID_CERTAIN;
-    return tk_str_starts_with(TK_STR(TK_NINJA_HEADER), start) ? TK_BID_NEEDS_MORE : TK_BID_NO;
+    size_t size = sizeof TK_NINJA_HEADER - 1;
+    if (memcmp(start.data, TK_NINJA_HEADER, TK_MIN(start.size, size)) != 0)
+        return TK_BID_NO;
+    return start.size < size ? TK_BID_NEEDS_MORE : TK_BID_CERTAIN;
 }
 
 const tk_format tk_ninja_format = {

@@ -11,6 +11,8 @@ enum {
 
 static cli_list keys;
 static int order = NOT_GIVEN;
+static cli_list fold_rules;
+static bool demangles;
 
 static const cli_option options[] = {
     {.name = "by",
@@ -28,7 +30,29 @@ static const cli_option options[] = {
     {0},
 };
 
+static const cli_option folding_options[] = {
+    {.name = "fold",
+     .value = "RULE",
+     .help = "join names that differ only in their numbers, addresses or templates, or with "
+             "REGEX=TEXT in what matches; may be repeated",
+     .take = cli_take_list,
+     .target = &fold_rules},
+    {.name = "demangle",
+     .help = "show C++ symbols as their source spells them",
+     .take = cli_take_flag,
+     .target = &demangles},
+    {0},
+};
+
 const cli_group cli_figures_group = {"Report", options};
+const cli_group cli_folding_group = {"Report", folding_options};
+
+void cli_fold_spans(tracekit_spans *spans)
+{
+    tracekit_spans_set_demangle(spans, demangles);
+    for (size_t at = 0; at < fold_rules.count; at++)
+        tracekit_spans_fold(spans, fold_rules.items[at]);
+}
 
 bool cli_has_grouping(void)
 {

@@ -1,7 +1,9 @@
-/* What stats and diff share: the options that shape the figures, and reading traces into them. */
+/* What stats, diff and spans share: the options that shape the figures, and reading traces into
+ * them. */
 #ifndef CLI_REPORT_FIGURES_H
 #define CLI_REPORT_FIGURES_H
 
+#include <tracekit/spans.h>
 #include <tracekit/stats.h>
 
 #include "frame/command.h"
@@ -14,6 +16,10 @@ enum {
 };
 
 extern const cli_group cli_figures_group; /* --by, --sort */
+extern const cli_group cli_folding_group; /* --fold, --demangle */
+
+/* Gives the spans what the options of that group say. */
+void cli_fold_spans(tracekit_spans *spans);
 
 /* Whether --by or --sort was given. */
 bool cli_has_grouping(void);

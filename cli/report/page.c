@@ -20,8 +20,9 @@ enum {
 static const struct {
     const char *name;
     const char *suffix;
-} formats[] = {{"text", ".txt"},    {"json", ".json"},   {"csv", ".csv"},   {"folded", ".folded"},
-               {"markdown", ".md"}, {"sarif", ".sarif"}, {"junit", ".xml"}, {"github", NULL}};
+} formats[] = {{"text", ".txt"},      {"json", ".json"},   {"csv", ".csv"},
+               {"folded", ".folded"}, {"markdown", ".md"}, {"sarif", ".sarif"},
+               {"junit", ".xml"},     {"github", NULL},    {"jsonl", ".jsonl"}};
 
 enum {
     FORMAT_COUNT = sizeof formats / sizeof *formats

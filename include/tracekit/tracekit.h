@@ -16,6 +16,7 @@
 #include "repair.h"
 #include "report_file.h"
 #include "source.h"
+#include "spans.h"
 #include "split.h"
 #include "stats.h"
 #include "status.h"

@@ -60,22 +60,24 @@ static tk_str without_quotes(tk_str value, tk_buffer *scratch)
     return tk_buffer_str(scratch);
 }
 
+bool tk_nested_arg(const tk_event *event, tk_str path, tk_str *json)
+{
+    for (uint32_t at = event->arg_count; at--;) {
+        const tk_arg *arg = &event->args[at];
+        tk_str rest = path;
+        if (arg->type == TRACEKIT_TYPE_JSON && take_step(&rest, arg->key) &&
+            find_member(arg->text, rest, json))
+            return true;
+    }
+    return false;
+}
+
 bool tk_arg_text_at(const tk_event *event, tk_str path, tk_buffer *scratch, tk_str *text)
 {
     const tk_arg *arg = tk_find(event->args, event->arg_count, path);
-    if (arg) {
-        *text = tk_arg_text(arg, scratch);
-        return true;
-    }
-    for (uint32_t at = event->arg_count; at--;) {
-        arg = &event->args[at];
-        tk_str rest = path;
-        tk_str value;
-        if (arg->type == TRACEKIT_TYPE_JSON && take_step(&rest, arg->key) &&
-            find_member(arg->text, rest, &value)) {
-            *text = without_quotes(value, scratch);
-            return true;
-        }
-    }
-    return false;
+    tk_str json;
+    if (!arg && !tk_nested_arg(event, path, &json))
+        return false;
+    *text = arg ? tk_arg_text(arg, scratch) : without_quotes(json, scratch);
+    return true;
 }

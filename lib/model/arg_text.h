@@ -17,4 +17,7 @@ tk_str tk_arg_text(const tk_arg *arg, tk_buffer *scratch);
  */
 bool tk_arg_text_at(const tk_event *event, tk_str path, tk_buffer *scratch, tk_str *text);
 
+/* Only the member that the dots lead to, as JSON text. */
+bool tk_nested_arg(const tk_event *event, tk_str path, tk_str *json);
+
 #endif

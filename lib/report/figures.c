@@ -1,6 +1,5 @@
 #include "report/figures.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/number_format.h"
@@ -25,32 +24,49 @@ void tk_add_counted(tk_buffer *text, uint64_t count, const char *one, const char
     tk_buffer_printf(text, " %s", count == 1 ? one : several);
 }
 
-/* `value` is not negative, and fits 64 bits with its decimals. */
-static void add_fixed(tk_buffer *text, double value, int decimals)
+/* `value` is not negative, and fits 64 bits with its decimals, which are at most two. */
+TK_ALWAYS_INLINE char *put_fixed(char *at, double value, int decimals)
 {
     uint64_t scale = tk_powers_of_ten[decimals];
     uint64_t units = (uint64_t)round(value * (double)scale);
-    tk_buffer_printf(text, "%" PRIu64, units / scale);
+    at = tk_put_uint(at, units / scale);
     if (decimals)
-        tk_buffer_printf(text, ".%0*" PRIu64, decimals, units % scale);
+        *at++ = '.';
+    if (decimals == 2)
+        *at++ = (char)('0' + units / 10 % 10);
+    if (decimals)
+        *at++ = (char)('0' + units % 10);
+    return at;
 }
 
 /* `units` ends with NULL. Its first is indivisible, and each is `step` times the one before. */
-static void add_scaled(tk_buffer *text, double value, double step, const char *const *units)
+TK_ALWAYS_INLINE char *put_scaled(char *at, double value, double step, const char *const *units)
 {
     size_t unit = 0;
     for (; value >= 999.5 && units[unit + 1]; unit++)
         value /= step;
-    add_fixed(text, value, unit ? (value < 99.95) + (value < 9.995) : 0);
-    tk_buffer_add_text(text, units[unit]);
+    at = put_fixed(at, value, unit ? (value < 99.95) + (value < 9.995) : 0);
+    for (const char *letter = units[unit]; *letter; letter++)
+        *at++ = *letter;
+    return at;
+}
+
+static void add_up_to(tk_buffer *text, const char *start, const char *end)
+{
+    tk_buffer_add(text, start, (size_t)(end - start));
+}
+
+char *tk_put_length(char *at, int64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
+    *at = '-';
+    return put_scaled(at + (nanoseconds < 0), fabs((double)nanoseconds), 1000, units);
 }
 
 void tk_add_length(tk_buffer *text, int64_t nanoseconds)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
-    if (nanoseconds < 0)
-        tk_buffer_add_byte(text, '-');
-    add_scaled(text, fabs((double)nanoseconds), 1000, units);
+    char length[TK_NUMBER_MAX];
+    add_up_to(text, length, tk_put_length(length, nanoseconds));
 }
 
 void tk_add_time(tk_buffer *text, int64_t nanoseconds)
@@ -61,13 +77,15 @@ void tk_add_time(tk_buffer *text, int64_t nanoseconds)
 void tk_add_size(tk_buffer *text, uint64_t bytes)
 {
     static const char *const units[] = {"B", "K", "M", "G", "T", NULL};
-    add_scaled(text, (double)bytes, 1024, units);
+    char size[TK_NUMBER_MAX];
+    add_up_to(text, size, put_scaled(size, (double)bytes, 1024, units));
 }
 
 void tk_add_percent(tk_buffer *text, double fraction)
 {
     double percent = fmin(fabs(fraction) * 100, 1e18);
-    add_fixed(text, percent, percent < 99.95);
+    char digits[TK_NUMBER_MAX];
+    add_up_to(text, digits, put_fixed(digits, percent, percent < 99.95));
     tk_buffer_add_byte(text, '%');
 }
 

@@ -15,6 +15,7 @@ void tk_add_counted(tk_buffer *text, uint64_t count, const char *one, const char
 
 /* A length of time in three digits: "950ns", "1.50ms", "-12.3s". */
 void tk_add_length(tk_buffer *text, int64_t nanoseconds);
+char *tk_put_length(char *at, int64_t nanoseconds); /* needs TK_NUMBER_MAX bytes */
 
 /* A point in time, exactly, as options take it. */
 void tk_add_time(tk_buffer *text, int64_t nanoseconds);

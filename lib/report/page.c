@@ -26,15 +26,18 @@ static void flush(tk_page *page)
     tracekit_layout_format format = page->layout.format;
     bool is_json = format == TRACEKIT_LAYOUT_JSON || format == TRACEKIT_LAYOUT_SARIF;
     tk_buffer safe = {0};
-    tk_add_safe_lines(&safe, tk_buffer_str(&page->text),
-                      is_json                            ? TK_LINES_JSON
-                      : format == TRACEKIT_LAYOUT_GITHUB ? TK_LINES_COMMANDS
-                                                         : TK_LINES_TEXT);
+    if (!page->is_safe)
+        tk_add_safe_lines(&safe, tk_buffer_str(&page->text),
+                          is_json                            ? TK_LINES_JSON
+                          : format == TRACEKIT_LAYOUT_GITHUB ? TK_LINES_COMMANDS
+                                                             : TK_LINES_TEXT);
+    const tk_buffer *lines = page->is_safe ? &page->text : &safe;
     if (page->text.failed || safe.failed)
         tk_fail_memory(page->error);
     uselocale(page->callers_locale);
     errno = EIO; /* for a callback that fails without saying why */
-    if (!page->error->status && safe.size && !page->write(page->context, safe.data, safe.size))
+    if (!page->error->status && lines->size &&
+        !page->write(page->context, lines->data, lines->size))
         tk_fail_errno(page->error, "cannot write the report");
     tk_buffer_free(&safe);
     uselocale(page->locale);
@@ -54,8 +57,8 @@ tracekit_status tk_page_close(tk_page *page)
 
 void tk_page_refuse_format(tk_page *page, const char *report)
 {
-    static const char *const names[] = {"text",     "JSON",  "CSV",   "folded",
-                                        "Markdown", "SARIF", "JUnit", "GitHub"};
+    static const char *const names[] = {"text",  "JSON",  "CSV",    "folded",    "Markdown",
+                                        "SARIF", "JUnit", "GitHub", "JSON Lines"};
     unsigned format = page->layout.format;
     if (format < TK_COUNT(names))
         tk_fail(page->error, TRACEKIT_ERROR_USAGE, "%s has no %s form", report, names[format]);

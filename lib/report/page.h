@@ -30,6 +30,7 @@ static inline size_t tk_rows_shown(const tk_layout *layout, size_t rows)
 typedef struct tk_page {
     tk_buffer text;
     tk_buffer words; /* of the next paragraph; printable */
+    bool is_safe;    /* the writer has done the work of tk_add_safe_lines, which is then skipped */
     tk_layout layout;
     tracekit_write_callback write;
     void *context;

@@ -128,8 +128,8 @@ static size_t add_bar(tk_page *page, double share, size_t width)
     return cells;
 }
 
-/* Cuts in the middle, since a path differs at its end and a function at its start. */
-static size_t add_fitted(tk_page *page, tk_str text, size_t width)
+/* A path differs at its end, and a function at its start. */
+size_t tk_add_fitted(tk_page *page, tk_str text, size_t width)
 {
     size_t natural = tk_text_width(text);
     if (natural <= width || page->layout.width == 0) {
@@ -166,7 +166,8 @@ static void add_text_cell(table_sheet *sheet, size_t at, tk_str text, size_t *ow
     tk_style style = is_bar ? TK_STYLE_BAR : sheet->cell.style;
     if (style)
         tk_page_style(page, style);
-    size_t used = is_bar ? add_bar(page, sheet->cell.share, width) : add_fitted(page, text, width);
+    size_t used =
+        is_bar ? add_bar(page, sheet->cell.share, width) : tk_add_fitted(page, text, width);
     if (style)
         tk_page_style(page, TK_STYLE_PLAIN);
     *owed = width - TK_MIN(width, used) + GAP;

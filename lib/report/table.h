@@ -46,6 +46,9 @@ static inline void tk_table_add(tk_table *table, const char *title, tk_column_ki
 /* Leaves out columns that are empty in every row. False if others had to go, for lack of room. */
 bool tk_table_write(const tk_table *table, tk_page *page);
 
+/* Adds printable text, cut in the middle if the layout has a width. Returns the columns taken. */
+size_t tk_add_fitted(tk_page *page, tk_str text, size_t width);
+
 /* A line that counts the rows which the layout leaves out of `rows`, if there are any. */
 void tk_write_rows_left(tk_page *page, size_t shown, size_t rows);
 

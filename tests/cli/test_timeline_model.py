@@ -1,4 +1,4 @@
-"""stats, filter, split and repair on random, untidy traces, against a model of the timeline.
+"""stats, spans, filter, split and repair on random, untidy traces, against a model of the timeline.
 
 Every event has a key "uid" that tells it from all others.
 """
@@ -208,6 +208,31 @@ class Stats(AnswerTest):
     @on_random_traces
     def test_folded_stacks(self, trace, timeline, _):
         self.assertEqual(self.folded(trace), timeline.folded())
+
+
+class Spans(AnswerTest):
+    @on_random_traces
+    def test_rows(self, trace, timeline, _):
+        rows = self.on(trace, "spans", "-f", "json").json()
+        keys = {row["id"]: (row["name"], row["start_ns"], row["duration_ns"]) for row in rows}
+        found = Counter()
+        for row in rows:
+            # The model has no rule for the parents of async spans and of empty ones.
+            place = row["tid"], row["depth"], keys.get(row["parent"])
+            nests = row["duration_ns"] and not row["async"]
+            found[keys[row["id"]], row["self_ns"], row["unfinished"], nests and place] += 1
+
+        def key(span):
+            return span.name, 1000 * span.start, 1000 * span.length
+
+        expected = Counter()
+        for span in timeline.spans:
+            stack = timeline.stack(span)
+            place = span.head["tid"], len(stack), key(stack[-2]) if stack[1:] else None
+            nests = span.length and not span.is_async
+            self_ns = 1000 * timeline.self_time(span)
+            expected[key(span), self_ns, not span.is_finished, nests and place] += 1
+        self.assertEqual(found, expected)
 
 
 class Cuts(AnswerTest):

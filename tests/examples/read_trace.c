@@ -1,4 +1,4 @@
-/* Reads a trace of either format in time order, and prints its spans. */
+/* Reads a trace of any format, and prints its spans, indented by their depth. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -7,21 +7,20 @@
 int main(int argc, char **argv)
 {
     const char *path = argc > 1 ? argv[1] : "testdata/game.json";
-    tracekit_source *source = tracekit_sort(tracekit_read_path(path, NULL));
-    const tracekit_event *event;
-    while (tracekit_source_next(source, &event) == TRACEKIT_OK) {
-        if (tracekit_event_phase(event) != TRACEKIT_PHASE_COMPLETE)
-            continue;
-        tracekit_string name = tracekit_event_name(event);
-        printf("%.*s at %" PRId64 " for %" PRId64 " ns\n", (int)name.size, name.data,
-               tracekit_event_time(event), tracekit_event_duration(event));
+    tracekit_spans *spans = tracekit_spans_new();
+    tracekit_spans_add(spans, tracekit_read_path(path, NULL));
+    const tracekit_span *span;
+    while (tracekit_spans_next(spans, &span) == TRACEKIT_OK) {
+        tracekit_string name = tracekit_span_name(span);
+        printf("%*s%.*s at %" PRId64 " for %" PRId64 " ns, %" PRId64 " of them its own\n",
+               2 * (int)(tracekit_span_depth(span) - 1), "", (int)name.size, name.data,
+               tracekit_span_start(span), tracekit_span_duration(span),
+               tracekit_span_self_time(span));
     }
 
-    tracekit_status status = tracekit_source_status(source);
+    tracekit_status status = tracekit_spans_status(spans);
     if (status != TRACEKIT_OK)
-        fprintf(stderr, "%s\n", tracekit_source_message(source));
-    else if (tracekit_source_was_damaged(source))
-        fprintf(stderr, "%s is damaged, and some events were skipped\n", path);
-    tracekit_source_free(source);
+        fprintf(stderr, "%s\n", tracekit_spans_message(spans));
+    tracekit_spans_free(spans);
     return status != TRACEKIT_OK;
 }

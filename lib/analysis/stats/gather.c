@@ -19,8 +19,8 @@ TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, 
     }
     if (step->role == TK_ROLE_ASYNC_BEGIN && !(group = tk_gather_async_group(gathering, group)))
         return false;
-    tk_self_time_open(&gathering->times, step->slice, group, thread,
-                      step->role != TK_ROLE_ASYNC_BEGIN || gathering->stacks_async);
+    tk_totals_open(&gathering->times, step->slice, group, thread,
+                   step->role != TK_ROLE_ASYNC_BEGIN || gathering->stacks_async);
     return true;
 }
 
@@ -47,7 +47,7 @@ TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event,
             tk_slice *left = tk_timeline_leave(timeline, thread);
             timeline->needs_sort |= (features & TK_CHECK_ORDER) && left->start == event->time &&
                                     left->end > event->time;
-            tk_self_time_close(&gathering->times, left, event->time, true);
+            tk_totals_close(&gathering->times, left, event->time, true);
         }
     } else if (role == TK_ROLE_COUNTER) {
         return tk_counters_add(&stats->counters, &stats->keys, event, tk_label_of(thread)->process);
@@ -63,8 +63,7 @@ TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event,
         return true;
     }
     if (role == TK_ROLE_ASYNC_END)
-        tk_self_time_close(&gathering->times, step.slice, event->time,
-                           !(step.oddities & TK_CROSSES));
+        tk_totals_close(&gathering->times, step.slice, event->time, !(step.oddities & TK_CROSSES));
     return role == TK_ROLE_END || role == TK_ROLE_ASYNC_END || open_span(gathering, event, &step);
 }
 
@@ -90,28 +89,6 @@ static void take_batch(tk_gathering *gathering)
         take_events(gathering, TK_TRUST_ORDER);
 }
 
-static bool close_all(tk_gathering *gathering, int64_t trace_end)
-{
-    tk_timeline *timeline = &gathering->timeline;
-    tk_timeline_finish(timeline);
-    for (size_t at = 0; at < tk_timeline_thread_count(timeline); at++) {
-        for (tk_thread *thread = tk_timeline_thread_at(timeline, at); thread->nest;) {
-            tk_slice *left = tk_timeline_leave(timeline, thread);
-
-            tk_self_time_close(&gathering->times, left,
-                               left->end == TK_NEVER_ENDS ? trace_end : left->end, true);
-        }
-    }
-    tk_slices open = {0};
-    bool succeeded = tk_timeline_list_open(timeline, &open);
-    while (succeeded && open.count--) {
-        if (open.items[open.count]->is_async)
-            tk_self_time_close(&gathering->times, open.items[open.count], trace_end, true);
-    }
-    free(open.items);
-    return succeeded && !gathering->times.failed;
-}
-
 static tracekit_status take_source(tk_gathering *gathering, const tk_projection *projection)
 {
     tk_error *error = &gathering->stats->error;
@@ -119,7 +96,9 @@ static tracekit_status take_source(tk_gathering *gathering, const tk_projection 
         projection->ends_have_values)
         TK_TRY(tk_plan_groups(gathering));
     TK_TRY(tk_gather_batches(gathering, take_batch));
-    if (!close_all(gathering, projection->end))
+    if (!tk_close_all_spans(&gathering->timeline, projection->end, tk_totals_close,
+                            &gathering->times) ||
+        gathering->times.failed)
         return tk_fail_memory(error);
     return gathering->checks_order
                ? TRACEKIT_OK
@@ -211,8 +190,18 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
 tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
 {
     bool tries_unsorted = !tk_trust_seal(source) && may_skip_sort(stats, source);
+    tk_str paths[TK_MAX_KEYS];
+    tk_needs needs = {
+        .paths = paths, .category = tk_keys_have(&stats->keys, TK_KEY_CATEGORY), .counters = true};
+    for (size_t at = 0; at < stats->keys.count; at++) {
+        if (stats->keys.items[at].kind == TK_KEY_ARG)
+            paths[needs.path_count++] = stats->keys.items[at].path;
+    }
     tk_projection projection = {0};
-    source = tk_project(source, &stats->keys, &projection);
+    source = tk_project(source, &needs, &projection);
+    /* tk_plan_groups needs a sort of its own, which has read all before it gives any. */
+    if (source && needs.path_count)
+        source->sorted = false;
     tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &projection);
     tracekit_source_free(source);
     return status;

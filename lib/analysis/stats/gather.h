@@ -3,8 +3,8 @@
 #define TK_ANALYSIS_STATS_GATHER_H
 
 #include "analysis/stats/project.h"
-#include "analysis/stats/self_time.h"
 #include "analysis/stats/stats.h"
+#include "analysis/stats/totals.h"
 #include "model/paged_array.h"
 #include "timeline/step.h"
 
@@ -18,7 +18,7 @@ typedef struct tk_gathering {
     const char *file;
     tk_batch batch;
     tk_timeline timeline;
-    tk_self_time times;
+    tk_totals times;
     tk_buffer key;
     tk_buffer scratch;
     bool counts_async; /* in groups */

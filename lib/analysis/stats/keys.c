@@ -64,17 +64,6 @@ bool tk_keys_equal(const tk_keys *a, const tk_keys *b)
     return equal;
 }
 
-bool tk_keys_want(const tk_keys *keys, const tk_arg *arg)
-{
-    for (size_t at = 0; at < keys->count; at++) {
-        tk_str path = keys->items[at].path;
-        if (path.size && tk_str_starts_with(path, arg->key) &&
-            (path.size == arg->key.size || path.data[arg->key.size] == '.'))
-            return true;
-    }
-    return false;
-}
-
 tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_thread_label *thread,
                     tk_buffer *scratch)
 {

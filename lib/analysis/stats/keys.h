@@ -48,9 +48,6 @@ static inline bool tk_key_is_place(const tk_key *key)
     return key->kind >= TK_KEY_THREAD && key->kind <= TK_KEY_PROCESS_NAME;
 }
 
-/* Whether a key's value is this argument, or may lie inside it. */
-bool tk_keys_want(const tk_keys *keys, const tk_arg *arg);
-
 /* The event's value, which may point into `scratch`. An absent one is empty. */
 tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_thread_label *thread,
                     tk_buffer *scratch);

@@ -6,7 +6,8 @@
 
 typedef struct project_stage {
     tk_source source;
-    const tk_keys *keys;
+    tk_needs needs;
+    bool needs_args;
     tk_projection *projection;
     bool counts_omissions; /* else a filter before it does */
 } project_stage;
@@ -17,12 +18,24 @@ static TK_NEVER_INLINE void count_omission(const project_stage *stage, const tk_
         tk_count_omission(&stage->projection->omissions, event, true);
 }
 
+/* Whether a path is this argument, or may lead into it. */
+static bool is_needed(const tk_needs *needs, const tk_arg *arg)
+{
+    for (size_t at = 0; at < needs->path_count; at++) {
+        tk_str path = needs->paths[at];
+        if (tk_str_starts_with(path, arg->key) &&
+            (path.size == arg->key.size || path.data[arg->key.size] == '.'))
+            return true;
+    }
+    return needs->all_args;
+}
+
 TK_ALWAYS_INLINE void project_args(const project_stage *stage, tk_event *event)
 {
     uint32_t kept = 0;
-    if (TK_UNLIKELY(tk_keys_have(stage->keys, TK_KEY_ARG))) {
+    if (TK_UNLIKELY(stage->needs_args)) {
         for (uint32_t at = 0; at < event->arg_count; at++) {
-            if (tk_keys_want(stage->keys, &event->args[at]))
+            if (is_needed(&stage->needs, &event->args[at]))
                 event->args[kept++] = event->args[at];
         }
         if (kept && (event->phase == 'E' || tk_modern_phase(event->phase) == 'e'))
@@ -31,10 +44,22 @@ TK_ALWAYS_INLINE void project_args(const project_stage *stage, tk_event *event)
     event->arg_count = kept;
 }
 
+/* Leaves at most one field: see tk_cpu_reading. */
+TK_ALWAYS_INLINE void strip_fields(const project_stage *stage, tk_event *event)
+{
+    if (event->field_count == 0)
+        return;
+    tk_arg *reading = !stage->needs.cpu_time ? NULL
+                      : event->phase == 'X'  ? TK_FIELD(event, "tdur")
+                                             : TK_FIELD(event, "tts");
+    event->fields = reading ? reading : event->fields;
+    event->field_count = reading && reading->type == TRACEKIT_TYPE_TIME;
+}
+
 TK_ALWAYS_INLINE void strip_labels(const project_stage *stage, tk_event *event)
 {
-    event->field_count = 0;
-    if (!tk_keys_have(stage->keys, TK_KEY_CATEGORY)) {
+    strip_fields(stage, event);
+    if (!stage->needs.category) {
         event->category = (tk_str){0};
         event->flags &= (uint16_t)~TK_HAS_CATEGORY;
     }
@@ -65,7 +90,7 @@ TK_ALWAYS_INLINE bool project_event(const project_stage *stage, tk_event *event)
     default:
         if (TK_UNLIKELY(tk_may_be_omission(event)))
             count_omission(stage, event);
-        return event->phase == 'C';
+        return event->phase == 'C' && stage->needs.counters;
     }
 }
 
@@ -95,6 +120,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
             stays = project_event(stage, event);
         } else {
             count_omission(stage, event);
+            if (event->phase == TRACEKIT_PHASE_MEMBER && stage->needs.ranks)
+                TK_TRY(tk_ranks_read(stage->needs.ranks, event, &source->error));
             stays = tk_event_is_metadata(event, TK_STR("thread_name")) ||
                     tk_event_is_metadata(event, TK_STR("process_name"));
         }
@@ -111,17 +138,20 @@ static tracekit_status start_over(tk_source *source)
     project_stage *stage = (project_stage *)source;
     if (stage->counts_omissions)
         stage->projection->omissions = (tk_omissions){0};
+    if (stage->needs.ranks)
+        tk_ranks_free(stage->needs.ranks);
     return tk_rewind_input(source);
 }
 
-tk_source *tk_project(tk_source *input, const tk_keys *keys, tk_projection *projection)
+tk_source *tk_project(tk_source *input, const tk_needs *needs, tk_projection *projection)
 {
     static const tk_source_class class = {.pull = pull, .rewind = start_over};
     project_stage *stage = tk_stage_new(&class, sizeof *stage, input);
     if (!stage)
         return NULL;
-    stage->source.sorted = input->sorted && !tk_keys_have(keys, TK_KEY_ARG);
-    stage->keys = keys;
+    stage->source.sorted = input->sorted;
+    stage->needs = *needs;
+    stage->needs_args = needs->path_count || needs->all_args;
     stage->projection = projection;
     *projection =
         (tk_projection){.end = INT64_MIN, .asks_for_async = tk_filter_asks_for_async(input)};

@@ -2,14 +2,25 @@
 #ifndef TK_ANALYSIS_STATS_PROJECT_H
 #define TK_ANALYSIS_STATS_PROJECT_H
 
-#include "analysis/stats/keys.h"
 #include "model/omissions.h"
+#include "model/rank.h"
 #include "model/source.h"
+
+/* What is needed beside the names and times of spans. The pointers are borrowed. */
+typedef struct tk_needs {
+    const tk_str *paths; /* of arguments */
+    size_t path_count;
+    bool all_args;
+    bool category;
+    bool cpu_time; /* see tk_cpu_reading */
+    bool counters;
+    tk_ranks *ranks; /* takes the members; may be NULL */
+} tk_needs;
 
 /* What the stage saw. It is final once the stage has ended. */
 typedef struct tk_projection {
     int64_t end;           /* of the trace; INT64_MIN without a timed event */
-    bool ends_have_values; /* for the keys that are arguments */
+    bool ends_have_values; /* for the arguments that are needed */
     bool asks_for_async;   /* a filter before it does, by their phase */
     bool cut;
     bool damaged;
@@ -18,9 +29,8 @@ typedef struct tk_projection {
 
 /*
  * Gives the phases of spans and counters, all with times, and the names of threads and processes.
- * With a key that is an argument the result is never `sorted`, so a sort of its own follows, which
- * has read all before it gives any, and can be rewound. Keys and projection are borrowed.
+ * The projection is borrowed.
  */
-tk_source *tk_project(tk_source *input, const tk_keys *keys, tk_projection *projection);
+tk_source *tk_project(tk_source *input, const tk_needs *needs, tk_projection *projection);
 
 #endif

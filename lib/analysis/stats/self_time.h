@@ -1,49 +1,91 @@
 /*
- * Gives out the time of the timeline's spans to their groups.
+ * The self time and CPU time of the timeline's spans.
  *
- * Each moment of a thread or an async track is self time of the span that started last. A span
- * inside another of its group adds nothing to the group's total.
+ * Each moment of a thread or an async track is self time of the span that started last.
  */
 #ifndef TK_ANALYSIS_STATS_SELF_TIME_H
 #define TK_ANALYSIS_STATS_SELF_TIME_H
 
-#include "analysis/stats/stacks.h"
 #include "timeline/timeline.h"
 
-/* The spans of one group that are open on a track together. They add to its total once. */
-typedef struct tk_recursion {
-    int64_t start;
-    uint64_t open;
-    bool is_listed;
-} tk_recursion;
+/* The first member of the caller's data in a slice. */
+typedef struct tk_span_clock {
+    int64_t since; /* its self time has been counted up to here */
+    uint64_t self;
+} tk_span_clock;
 
-/* The stats' data in a slice. */
-typedef struct tk_timed_span {
-    tk_group *group;
-    const tk_thread_label *thread;
-    int64_t since;           /* its self time has been given out up to here */
-    tk_recursion *recursion; /* NULL while no other span of its group is open with it */
-    uint32_t frame;          /* its stack of groups, or 0 */
-    bool is_listed;          /* in the table of recursions */
-} tk_timed_span;
+static inline tk_slice *tk_parent_of(const tk_slice *slice)
+{
+    return slice->is_async ? slice->below : slice->parent;
+}
 
-/* A failed allocation sets `failed`, and leaves all fit to be freed. */
-typedef struct tk_self_time {
-    tk_pool pool;
-    tk_word_map recursions; /* where tracks are too deep to search: by track and group */
-    size_t histogram_bytes;
-    tk_stacks *stacks; /* may be NULL */
-    bool failed;
-} tk_self_time;
+TK_ALWAYS_INLINE void tk_advance_clock(tk_slice *slice, int64_t time)
+{
+    tk_span_clock *clock = TK_DATA(tk_span_clock, slice);
+    if (time > clock->since) {
+        clock->self += (uint64_t)time - (uint64_t)clock->since;
+        clock->since = time;
+    }
+}
 
 /* For a slice that the timeline has just opened. */
-void tk_self_time_open(tk_self_time *times, tk_slice *slice, tk_group *group,
-                       const tk_thread_label *thread, bool has_frame);
+TK_ALWAYS_INLINE void tk_self_time_start(tk_slice *slice)
+{
+    *TK_DATA(tk_span_clock, slice) = (tk_span_clock){.since = slice->start};
+    if (tk_parent_of(slice))
+        tk_advance_clock(tk_parent_of(slice), slice->start);
+}
+
+typedef struct tk_span_times {
+    int64_t end;
+    int64_t length;
+    int64_t self;
+    bool is_unfinished;
+} tk_span_times;
 
 /*
  * For one that has left its track at `now`, before its parent. Where it never ends, `now` is the
  * end of the trace. It has had no self time lately unless it `was_innermost`.
  */
-void tk_self_time_close(tk_self_time *times, tk_slice *slice, int64_t now, bool was_innermost);
+TK_ALWAYS_INLINE tk_span_times tk_self_time_stop(tk_slice *slice, int64_t now, bool was_innermost)
+{
+    const tk_span_clock *clock = TK_DATA(tk_span_clock, slice);
+    bool never_ends = slice->end == TK_NEVER_ENDS;
+    int64_t end = never_ends ? TK_MAX(now, clock->since) : slice->end;
+    if (TK_LIKELY(was_innermost)) {
+        tk_advance_clock(slice, TK_MIN(end, now));
+        if (tk_parent_of(slice))
+            TK_DATA(tk_span_clock, tk_parent_of(slice))->since = clock->since;
+    }
+    /* Damage to a sealed file can put an end before its start. */
+    return (tk_span_times){end, end > slice->start ? tk_subtract_clamped(end, slice->start) : 0,
+                           (int64_t)TK_MIN(clock->self, (uint64_t)INT64_MAX),
+                           never_ends || slice->is_passed_over};
+}
+
+/* A caller's function that calls tk_self_time_stop. */
+typedef void (*tk_span_closer)(void *context, tk_slice *slice, int64_t now, bool was_innermost);
+
+/* After the last event, closes every span that is left. False if there is no memory. */
+bool tk_close_all_spans(tk_timeline *timeline, int64_t trace_end, tk_span_closer close,
+                        void *context);
+
+/* No CPU time is negative, so this and all below it stand for none. */
+#define TK_NO_CPU_TIME INT64_C(-1)
+
+/*
+ * What a projected event of a thread says: a complete event's CPU time, or the thread's CPU clock
+ * at a begin or an end.
+ */
+TK_ALWAYS_INLINE int64_t tk_cpu_reading(const tk_event *event)
+{
+    return event->field_count ? event->fields[0].integer : TK_NO_CPU_TIME;
+}
+
+/* The CPU time of a span with these readings at its begin and its end. */
+TK_ALWAYS_INLINE int64_t tk_cpu_between(int64_t begin, int64_t end)
+{
+    return begin >= 0 && end >= 0 ? end - begin : TK_NO_CPU_TIME;
+}
 
 #endif

@@ -1,6 +1,5 @@
 #include "record/symbols/symbols.h"
 
-#include <dlfcn.h>
 #include <gelf.h>
 #include <stdlib.h>
 
@@ -135,16 +134,10 @@ static symbol *symbol_at(const module *in, uint64_t address)
 
 static void demangle(tk_symbols *symbols, symbol *function)
 {
-    if (function->is_demangled || !tk_str_starts_with(function->name, TK_STR("_Z")))
+    if (function->is_demangled || function->name.size == 0)
         return;
     function->is_demangled = true;
-    if (!symbols->has_tried_cxx)
-        symbols->cxx_library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
-    symbols->has_tried_cxx = true;
-    void *found = symbols->cxx_library ? dlsym(symbols->cxx_library, "__cxa_demangle") : NULL;
-    char *(*cxa_demangle)(const char *, char *, size_t *, int *);
-    memcpy(&cxa_demangle, &found, sizeof found);
-    char *plain = found ? cxa_demangle(function->name.data, NULL, NULL, NULL) : NULL;
+    char *plain = tk_demangle(&symbols->demangler, function->name.data);
     if (plain)
         function->name = keep_name(symbols, plain);
     free(plain);
@@ -185,8 +178,7 @@ void tk_symbols_free(tk_symbols *symbols)
         free(each->segments.items);
         free(each->symbols.items);
     }
-    if (symbols->cxx_library)
-        dlclose(symbols->cxx_library);
+    tk_demangler_free(&symbols->demangler);
     tk_map_free(&symbols->modules);
     tk_arena_free(&symbols->arena);
     tk_buffer_free(&symbols->key);

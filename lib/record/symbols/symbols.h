@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/demangle.h"
 #include "base/map.h"
 #include "record/symbols/mapping.h"
 
@@ -12,8 +13,7 @@ typedef struct tk_symbols {
     tk_map modules;
     tk_arena arena;
     tk_buffer key;
-    void *cxx_library; /* loaded for its demangler, at the first C++ name */
-    bool has_tried_cxx;
+    tk_demangler demangler;
 } tk_symbols;
 
 /*

@@ -1,0 +1,213 @@
+/* The pass that turns one trace's events into stored spans. */
+#include "analysis/spans/spans.h"
+#include "analysis/stats/project.h"
+#include "report/omissions.h"
+#include "sort/sort.h"
+#include "timeline/step.h"
+
+/* The data of a slice. That of a thread is its tk_span_thread, once it has a span. */
+typedef struct open_span {
+    tk_span_clock clock;
+    uint64_t id;
+    int64_t cpu_at_begin;
+    tk_span_extras extras;
+} open_span;
+
+typedef struct collection {
+    tk_spans *spans;
+    tk_source *source; /* projected */
+    tk_projection projection;
+    tk_ranks ranks;
+    tk_timeline timeline;
+    tk_batch batch;
+} collection;
+
+static tk_span_thread *add_thread(tk_spans *spans)
+{
+    tk_span_thread *thread = tk_arena_take(&spans->arena, sizeof *thread);
+    if (!thread || !TK_PUSH(spans->store.threads, thread))
+        return NULL;
+    *thread = (tk_span_thread){.index = (uint32_t)spans->store.threads.count - 1};
+    return thread;
+}
+
+static tk_str packed_args(tk_spans *spans, const tk_event *event)
+{
+    return event->arg_count ? tk_span_args_pack(&spans->args, event, &spans->folding) : TK_STR("");
+}
+
+TK_ALWAYS_INLINE bool begin_span(tk_spans *spans, const tk_event *event, tk_role role,
+                                 tk_slice *slice)
+{
+    tk_span_thread **thread = TK_DATA(tk_span_thread *, slice->thread);
+    if (TK_UNLIKELY(!*thread) && !(*thread = add_thread(spans)))
+        return false;
+    const tk_slice *parent = tk_parent_of(slice);
+    tk_span span;
+    span.thread = *thread;
+    span.begin_args = packed_args(spans, event); /* first, as it folds too */
+    span.name.text = tk_fold(&spans->folding, event->name);
+    span.category.text = event->category;
+    span.start = slice->start;
+    span.parent = parent ? TK_DATA(open_span, parent)->id : 0;
+    span.depth = slice->depth;
+    span.is_async = slice->is_async;
+    tk_store_begin(&spans->store, &span);
+
+    uint64_t distance = slice->start < 0 ? 0 - (uint64_t)slice->start : (uint64_t)slice->start;
+    spans->farthest_start = TK_MAX(spans->farthest_start, distance);
+    open_span *open = TK_DATA(open_span, slice);
+    open->id = spans->store.count;
+    open->cpu_at_begin = role == TK_ROLE_BEGIN ? tk_cpu_reading(event) : TK_NO_CPU_TIME;
+    open->extras =
+        (tk_span_extras){.cpu = role == TK_ROLE_COMPLETE ? tk_cpu_reading(event) : TK_NO_CPU_TIME};
+    tk_self_time_start(slice);
+    return true;
+}
+
+TK_ALWAYS_INLINE void store_extras(tk_spans *spans, const open_span *open)
+{
+    if (open->extras.cpu >= 0 || open->extras.args)
+        tk_store_extras(&spans->store, open->id, open->extras);
+}
+
+static void close_span(void *context, tk_slice *slice, int64_t now, bool was_innermost)
+{
+    tk_spans *spans = context;
+    const open_span *open = TK_DATA(open_span, slice);
+    tk_store_times(&spans->store, open->id, tk_self_time_stop(slice, now, was_innermost));
+    store_extras(spans, open);
+}
+
+/* False if there is no memory. */
+TK_ALWAYS_INLINE bool take_event(collection *state, const tk_event *event, tk_role role)
+{
+    const unsigned features = TK_TRUST_ORDER | TK_PAIRS | TK_NESTING | TK_ASYNC | TK_NAMES;
+    tk_spans *spans = state->spans;
+    tk_timeline *timeline = &state->timeline;
+    tk_thread *thread = tk_timeline_thread(timeline, event, features);
+    if (TK_UNLIKELY(!thread))
+        return false;
+    if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN) {
+        while (tk_must_leave(thread, event->time, tk_nesting_end(event, role)))
+            close_span(spans, tk_timeline_leave(timeline, thread), event->time, true);
+    }
+    tk_step step;
+    if (TK_UNLIKELY(!tk_timeline_step_on(timeline, event, role, thread, &step, features)))
+        return false;
+    if (!step.slice)
+        return true;
+    if (role != TK_ROLE_END && role != TK_ROLE_ASYNC_END)
+        return begin_span(spans, event, role, step.slice);
+    open_span *open = TK_DATA(open_span, step.slice);
+    if (event->arg_count)
+        open->extras.args = tk_store_end_args(&spans->store, packed_args(spans, event));
+    if (role == TK_ROLE_ASYNC_END) {
+        close_span(spans, step.slice, event->time, !(step.oddities & TK_CROSSES));
+        return true;
+    }
+    open->extras.cpu = tk_cpu_between(open->cpu_at_begin, tk_cpu_reading(event));
+    if (TK_UNLIKELY(!step.slice->is_nested)) /* a span that overlaps it has closed it */
+        store_extras(spans, open);
+    return true;
+}
+
+static tk_thread_label label_of(tk_spans *spans, tk_id id, tk_str name, const char *file)
+{
+    if (tk_id_is_text(id))
+        id.text = tk_arena_copy(&spans->arena, tk_id_text(id)).data;
+    name = tk_arena_copy(&spans->arena, tk_fold(&spans->folding, name));
+    return (tk_thread_label){.id = id, .name = name, .file = file};
+}
+
+static void label_threads(collection *state)
+{
+    tk_spans *spans = state->spans;
+    const char *file = tk_arena_copy_text(&spans->arena, state->source->name);
+    for (size_t at = 0; at < tk_timeline_thread_count(&state->timeline); at++) {
+        const tk_thread *thread = tk_timeline_thread_at(&state->timeline, at);
+        tk_span_thread *own = *TK_DATA(tk_span_thread *, thread);
+        if (!own)
+            continue;
+        tk_id pid;
+        tk_id tid;
+        tk_timeline_ids(&state->timeline, thread, &pid, &tid);
+        own->process = label_of(spans, pid, thread->process->name, file);
+        own->label = label_of(spans, tid, thread->name, file);
+        own->label.process = &own->process;
+        own->rank = tk_rank_of(&state->ranks, pid, thread->process->name);
+    }
+}
+
+static tracekit_status take_source(collection *state)
+{
+    tk_spans *spans = state->spans;
+    tk_error *error = &spans->error;
+    while (!error->status && tk_pull(state->source, &state->batch) == TRACEKIT_OK) {
+        const tk_event *end = state->batch.events.items + state->batch.events.count;
+        for (const tk_event *event = state->batch.events.items; event != end; event++) {
+            if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, take_event, state, event)))
+                return tk_fail_memory(error);
+        }
+    }
+    TK_TRY(tk_fail_like(error, &state->source->error));
+    TK_TRY(error->status);
+    label_threads(state);
+    if (!tk_close_all_spans(&state->timeline, state->projection.end, close_span, spans) ||
+        spans->arena.failed || spans->args.failed || spans->folding.failed)
+        return tk_fail_memory(error);
+    TK_TRY(tk_store_flush(&spans->store));
+    return tk_timeline_check_lengths(&state->timeline, state->source, error);
+}
+
+static tracekit_status collect(collection *state, bool sorts)
+{
+    if (sorts)
+        state->source = tk_sort_with(state->source, TK_SORT_SKIP_FLOWS);
+    if (!state->source)
+        return tk_fail_memory(&state->spans->error);
+    tk_data_sizes sizes = {.slice = sizeof(open_span), .thread = sizeof(tk_span_thread *)};
+    tk_timeline_init(&state->timeline, sizes, &state->spans->budget);
+    tracekit_status status = take_source(state);
+    tk_timeline_free(&state->timeline);
+    return status;
+}
+
+static tracekit_status collect_in_order(collection *state, bool is_sealed)
+{
+    tk_spans *spans = state->spans;
+    uint64_t before = spans->store.count;
+    TK_TRY(collect(state, !state->source->sorted));
+    /* Damage may have cost a sealed file the end of a span, which only a sort can allow for. */
+    if (is_sealed && tk_broke_order(state->source)) {
+        tk_store_truncate(&spans->store, before);
+        tracekit_source_rewind(state->source);
+        TK_TRY(collect(state, true));
+    }
+    return tk_notify_omissions(&state->projection.omissions, state->source, &spans->error);
+}
+
+tracekit_status tk_spans_collect(tk_spans *spans, tk_source *source)
+{
+    collection state = {.spans = spans};
+    bool is_sealed = tk_trust_seal(source);
+    spans->budget = (tk_budget){.limit = source->options.table_memory,
+                                .used = spans->budget.used,
+                                .error = &spans->error,
+                                .file = source->name};
+    tk_ranks_init(&state.ranks, NULL);
+    tk_needs needs = {.paths = spans->args.keys.items,
+                      .path_count = spans->args.keys.count,
+                      .category = true,
+                      .cpu_time = true,
+                      .ranks = &state.ranks};
+    for (size_t at = 0; at < needs.path_count; at++)
+        needs.all_args |= TK_STR_IS(needs.paths[at], TK_ALL_ARGS);
+    state.source = tk_project(source, &needs, &state.projection);
+    tracekit_status status =
+        state.source ? collect_in_order(&state, is_sealed) : tk_fail_memory(&spans->error);
+    tk_batch_free(&state.batch);
+    tracekit_source_free(state.source);
+    tk_ranks_free(&state.ranks);
+    return status;
+}

@@ -8,6 +8,7 @@ set_target_properties(tracekit_objects PROPERTIES
 target_include_directories(tracekit_objects PRIVATE . ../include)
 target_compile_options(tracekit_objects PRIVATE ${tracekit_warnings} -fno-semantic-interposition)
 target_link_libraries(tracekit_objects PRIVATE PkgConfig::tracekit_packages)
+tracekit_embed(tracekit_objects tk_flame_script report/flame.js)
 
 # An installed command finds the preloaded library from its own place.
 file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -7,7 +7,7 @@
 #include "report/page.h"
 #include "selection/selection.h"
 
-static const char formats[] = "text|json|csv|folded|markdown";
+static const char formats[] = "text|json|csv|folded|markdown|svg";
 
 static bool samples;
 static bool tasks;
@@ -18,7 +18,7 @@ static int report_groups(int count, char **operands, const tracekit_layout *layo
     tracekit_metric order;
     if (cli_sort_metric(&order))
         tracekit_stats_set_sort(stats, order);
-    tracekit_stats_set_keep_stacks(stats, cli_layout_format() == TRACEKIT_LAYOUT_FOLDED);
+    tracekit_stats_set_keep_stacks(stats, cli_layout_shows_stacks());
 
     int status = CLI_DONE;
     for (int at = 0; at < count && status == CLI_DONE; at++) {
@@ -82,7 +82,7 @@ static int run(int count, char **operands)
 static const cli_option options[] = {
     CLI_REPORT_FORMAT(formats),
     {.name = "samples",
-     .help = "show the sampled profile instead, as a tree or as folded stacks",
+     .help = "show the sampled profile instead, as a tree, a flame graph or folded stacks",
      .take = cli_take_flag,
      .target = &samples},
     {.name = "tasks",
@@ -110,7 +110,7 @@ const cli_command cli_stats_command = {
                 "tracekit stats build/*.cpp.json --name Source --by arg:detail\n"
                 "# What each thread did in the second second:\n"
                 "tracekit stats trace.fxt --start +1s --duration 1s --by thread --by category\n"
-                "tracekit stats trace.fxt --format folded | flamegraph.pl > flames.svg\n",
+                "tracekit stats trace.fxt -o flames.svg\n",
     .groups = {&cli_figures_group, &group, &cli_report_output_group, &cli_table_group,
                &cli_selection_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,

@@ -59,6 +59,11 @@ bool cli_has_grouping(void)
     return keys.count || order != NOT_GIVEN;
 }
 
+bool cli_has_keys(void)
+{
+    return keys.count;
+}
+
 bool cli_sort_metric(tracekit_metric *metric)
 {
     if (order != NOT_GIVEN)

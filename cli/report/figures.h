@@ -24,6 +24,9 @@ void cli_fold_spans(tracekit_spans *spans);
 /* Whether --by or --sort was given. */
 bool cli_has_grouping(void);
 
+/* Likewise, but for --sort. */
+bool cli_has_keys(void);
+
 /* False without --sort. */
 bool cli_sort_metric(tracekit_metric *metric);
 

@@ -20,9 +20,9 @@ enum {
 static const struct {
     const char *name;
     const char *suffix;
-} formats[] = {{"text", ".txt"},      {"json", ".json"},   {"csv", ".csv"},
-               {"folded", ".folded"}, {"markdown", ".md"}, {"sarif", ".sarif"},
-               {"junit", ".xml"},     {"github", NULL},    {"jsonl", ".jsonl"}};
+} formats[] = {{"text", ".txt"},    {"json", ".json"},   {"csv", ".csv"},   {"folded", ".folded"},
+               {"markdown", ".md"}, {"sarif", ".sarif"}, {"junit", ".xml"}, {"github", NULL},
+               {"jsonl", ".jsonl"}, {"svg", ".svg"}};
 
 enum {
     FORMAT_COUNT = sizeof formats / sizeof *formats
@@ -132,6 +132,11 @@ int cli_run_report(const char *choices, int (*report)(int count, char **operands
 tracekit_layout_format cli_layout_format(void)
 {
     return (tracekit_layout_format)format;
+}
+
+bool cli_layout_shows_stacks(void)
+{
+    return format == TRACEKIT_LAYOUT_FOLDED || format == TRACEKIT_LAYOUT_SVG;
 }
 
 bool cli_report_is_on_terminal(void)

@@ -27,6 +27,7 @@ int cli_run_report(const char *choices, int (*report)(int count, char **operands
                    char **operands);
 
 tracekit_layout_format cli_layout_format(void);
+bool cli_layout_shows_stacks(void);
 bool cli_report_is_on_terminal(void);
 
 /*

@@ -51,7 +51,8 @@ TRACEKIT_API tracekit_stats *tracekit_stats_new(void);
  */
 TRACEKIT_API void tracekit_stats_group_by(tracekit_stats *stats, const char *key);
 
-/* Before the first trace, asks for the stacks that TRACEKIT_LAYOUT_FOLDED needs. Default: false. */
+/* Before the first trace, asks for the stacks that the folded and SVG layouts need. Default: false.
+ */
 TRACEKIT_API void tracekit_stats_set_keep_stacks(tracekit_stats *stats, bool keep_stacks);
 
 /*
@@ -79,7 +80,7 @@ TRACEKIT_API int64_t tracekit_group_metric(const tracekit_group *group, tracekit
  */
 TRACEKIT_API int64_t tracekit_group_percentile(const tracekit_group *group, double percent);
 
-/* Writes the report as text, JSON, CSV, folded stacks or Markdown. */
+/* Writes the report as text, JSON, CSV, folded stacks, Markdown or an SVG flame graph. */
 TRACEKIT_API tracekit_status tracekit_stats_write(tracekit_stats *stats,
                                                   const tracekit_layout *layout,
                                                   tracekit_write_callback write, void *context);

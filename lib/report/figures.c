@@ -24,6 +24,11 @@ void tk_add_counted(tk_buffer *text, uint64_t count, const char *one, const char
     tk_buffer_printf(text, " %s", count == 1 ? one : several);
 }
 
+int64_t tk_round_clamped(double value)
+{
+    return fabs(value) < 0x1p63 ? llround(value) : value < 0 ? -INT64_MAX : INT64_MAX;
+}
+
 /* `value` is not negative, and fits 64 bits with its decimals, which are at most two. */
 TK_ALWAYS_INLINE char *put_fixed(char *at, double value, int decimals)
 {

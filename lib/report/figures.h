@@ -41,6 +41,9 @@ void tk_add_name(tk_buffer *text, tk_str name);
  */
 void tk_add_folded_name(tk_buffer *text, tk_str name);
 
+/* The nearest whole number that fits. */
+int64_t tk_round_clamped(double value);
+
 static inline double tk_fraction(uint64_t part, uint64_t whole)
 {
     return whole ? (double)part / (double)whole : 0;

@@ -57,8 +57,8 @@ tracekit_status tk_page_close(tk_page *page)
 
 void tk_page_refuse_format(tk_page *page, const char *report)
 {
-    static const char *const names[] = {"text",  "JSON",  "CSV",    "folded",    "Markdown",
-                                        "SARIF", "JUnit", "GitHub", "JSON Lines"};
+    static const char *const names[] = {"text",  "JSON",  "CSV",    "folded",     "Markdown",
+                                        "SARIF", "JUnit", "GitHub", "JSON Lines", "SVG"};
     unsigned format = page->layout.format;
     if (format < TK_COUNT(names))
         tk_fail(page->error, TRACEKIT_ERROR_USAGE, "%s has no %s form", report, names[format]);
@@ -84,8 +84,7 @@ void tk_page_style(tk_page *page, tk_style style)
         tk_buffer_add_text(&page->text, codes[style]);
 }
 
-/* The most whole words that fit, or the first one if none does. A number stays with its noun. */
-static tk_str first_line(tk_str words, size_t room)
+tk_str tk_first_line(tk_str words, size_t room)
 {
     size_t end = tk_text_head(words, room).size;
     while (end > 0 && end < words.size &&
@@ -104,7 +103,7 @@ void tk_page_paragraph(tk_page *page, tk_style style, const char *label)
     size_t indent = strlen(label);
     size_t room = page->layout.width > indent ? page->layout.width - indent : SIZE_MAX;
     for (size_t at = 0; at < words->size;) {
-        tk_str line = first_line(tk_str_of(words->data + at, words->size - at), room);
+        tk_str line = tk_first_line(tk_str_of(words->data + at, words->size - at), room);
         tk_buffer_printf(&page->text, "%-*s", (int)indent, at ? "" : label);
         if (style)
             tk_page_style(page, style);

@@ -65,6 +65,9 @@ void tk_page_end_line(tk_page *page);
 /* Where the layout has colour, sets the style of what follows. */
 void tk_page_style(tk_page *page, tk_style style);
 
+/* The most whole words that fit, or the first one if none does. A number stays with its noun. */
+tk_str tk_first_line(tk_str words, size_t room);
+
 /*
  * Moves the page's `words` to its text, wrapped to the width. The first
  * line starts with `label`, and the others are indented as far.

@@ -168,6 +168,10 @@ static void report(bytes trace, size_t variant)
         tracekit_stats_group_by(stats, "arg:i");
     tracekit_stats_add(stats, source_of(trace));
     require_fair_end(tracekit_stats_write(stats, layout, take_report, NULL), "stats");
+    if (variant & 1) {
+        tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_SVG);
+        require_fair_end(tracekit_stats_write(stats, layout, take_report, NULL), "flame graph");
+    }
     tracekit_stats_free(stats);
     tracekit_layout_free(layout);
 }

@@ -205,3 +205,10 @@ class Faults(JobTest):
 
     def test_diff(self):
         self.check(job("diff features.json records.fxt --format json"))
+
+    def test_diff_of_several_runs_and_flame_graphs(self):
+        self.add_input("a.json", b'[{"ph":"X","ts":1,"dur":2},{"ph":"C","ts":1,"args":{"n":1}}]')
+        self.add_input("s.json", b'[{"ph":"i","cat":"tracekit.sample","name":"f","ts":1}]')
+        self.check(job("diff --before a.json --after a.json --after a.json --limit *=5% -f junit"))
+        self.check(job("diff s.json s.json --samples -f svg"))
+        self.check(job("stats a.json -f svg"))

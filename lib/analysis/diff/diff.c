@@ -3,80 +3,37 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/diff/words.h"
+#include "analysis/stats/write_flame.h"
+
 enum {
-    DEFAULT_NOISE = 1000000
+    DEFAULT_NOISE = 1000000,
+    DEFAULT_BUDGET_MIB = 1024
 };
 
-static const tk_group *find_group(const tk_stats *stats, tk_str key)
+tracekit_diff *tracekit_diff_new_empty(void)
 {
-    const tk_group *group = tk_map_find(&stats->groups, key);
-    group = group ? tk_whole_group(group) : NULL;
-    return group && group->lengths.count ? group : NULL;
-}
-
-static tracekit_status pair_groups(tk_diff *diff)
-{
-    for (size_t run = 0; run < TK_RUNS; run++) {
-        for (size_t at = 0; at < diff->runs[run]->ranking.count; at++) {
-            tk_str key = diff->runs[run]->ranking.items[at].group->key;
-            tk_group_pair pair = {.runs = {find_group(diff->runs[TK_BEFORE], key),
-                                           find_group(diff->runs[TK_AFTER], key)}};
-            if (run == TK_AFTER && pair.runs[TK_BEFORE])
-                diff->shared_groups++;
-            else if (!TK_PUSH(diff->pairs, pair))
-                return tk_fail_memory(&diff->error);
-        }
+    tk_diff *diff = calloc(1, sizeof *diff);
+    if (!diff)
+        return NULL;
+    diff->counter_metric = TRACEKIT_METRIC_MAX;
+    diff->noise = DEFAULT_NOISE;
+    diff->budget =
+        (tk_budget){TK_MIB(DEFAULT_BUDGET_MIB), .error = &diff->error, .file = "the diff"};
+    diff->arena.budget = &diff->budget;
+    for (size_t part = 0; part < TK_DIFF_PARTS; part++) {
+        diff->parts[part].by_key = TK_MAP_OF(tk_diff_row);
+        diff->parts[part].by_key.arena.budget = &diff->budget;
     }
-    return TRACEKIT_OK;
-}
-
-static int compare_series(const void *a, const void *b)
-{
-    return tk_compare_keys(tk_either_series(a)->key, tk_either_series(b)->key, TK_SERIES_PARTS);
-}
-
-static tracekit_status pair_series(tk_diff *diff)
-{
-    const tk_map *maps[TK_RUNS] = {&diff->runs[TK_BEFORE]->counters.series,
-                                   &diff->runs[TK_AFTER]->counters.series};
-    for (size_t run = 0; run < TK_RUNS; run++) {
-        for (size_t at = 0; at < maps[run]->entries.count; at++) {
-            tk_str key = maps[run]->entries.items[at].key;
-            tk_series_pair pair = {
-                {tk_map_find(maps[TK_BEFORE], key), tk_map_find(maps[TK_AFTER], key)}};
-            if ((run == TK_BEFORE || !pair.runs[TK_BEFORE]) && !TK_PUSH(diff->series, pair))
-                return tk_fail_memory(&diff->error);
-        }
-    }
-    if (diff->series.count)
-        qsort(diff->series.items, diff->series.count, sizeof(tk_series_pair), compare_series);
-    return TRACEKIT_OK;
-}
-
-static tracekit_status pair_up(tk_diff *diff)
-{
-    for (size_t run = 0; run < TK_RUNS; run++) {
-        const tk_stats *stats = diff->runs[run];
-        if (!stats)
-            return tk_fail_memory(&diff->error);
-        TK_TRY(tk_fail_like(&diff->error, &stats->error));
-        if (stats->inputs.count == 0)
-            return tk_fail(&diff->error, TRACEKIT_ERROR_USAGE, "each run of a diff needs a trace");
-    }
-    if (!tk_keys_equal(&diff->runs[TK_BEFORE]->keys, &diff->runs[TK_AFTER]->keys))
-        return tk_fail(&diff->error, TRACEKIT_ERROR_USAGE,
-                       "the runs of a diff must be grouped by the same keys");
-    TK_TRY(pair_groups(diff));
-    return pair_series(diff);
+    tk_flame_init(&diff->flame, &diff->budget);
+    return diff;
 }
 
 tracekit_diff *tracekit_diff_new(const tracekit_stats *before, const tracekit_stats *after)
 {
-    tk_diff *diff = malloc(sizeof *diff);
-    if (diff) {
-        *diff = (tk_diff){.runs = {before, after}, .noise = DEFAULT_NOISE};
-        pair_up(diff);
-    }
+    tk_diff *diff = tracekit_diff_new_empty();
+    if (diff && tk_diff_add_run(diff, TK_BEFORE, before) == TRACEKIT_OK)
+        tk_diff_add_run(diff, TK_AFTER, after);
     return diff;
 }
 
@@ -108,9 +65,33 @@ void tracekit_diff_set_sort(tracekit_diff *diff, tracekit_metric metric)
 void tracekit_diff_set_fail_above(tracekit_diff *diff, double percent)
 {
     if (accepts(diff, isfinite(percent) && percent >= 0, "the gate needs a percentage from 0 up")) {
-        diff->fail_above = percent;
-        diff->gates = true;
+        diff->fail_above = (tk_limit){.kind = TRACEKIT_LIMIT_PERCENT, .growth = percent};
+        diff->has_fail_above = true;
     }
+}
+
+void tracekit_diff_set_gate_counters(tracekit_diff *diff, bool gate)
+{
+    if (accepts(diff, true, ""))
+        diff->gates_counters = gate;
+}
+
+void tracekit_diff_set_counter_metric(tracekit_diff *diff, tracekit_metric metric)
+{
+    if (accepts(diff, tk_is_counter_metric(metric),
+                "counters are compared by their max, mean or min"))
+        diff->counter_metric = metric;
+}
+
+void tracekit_diff_add_limit(tracekit_diff *diff, const char *glob, tracekit_limit_kind kind,
+                             double growth)
+{
+    bool valid = glob && (unsigned)kind <= TRACEKIT_LIMIT_OFF && isfinite(growth) && growth >= 0;
+    if (!accepts(diff, valid, "a limit needs a glob, a kind, and a growth from 0 up"))
+        return;
+    tk_limit limit = {tk_arena_copy_text(&diff->arena, glob), kind, growth, false};
+    if (diff->arena.failed || !TK_PUSH(diff->limits, limit))
+        tk_fail_memory(&diff->error);
 }
 
 void tracekit_diff_set_noise(tracekit_diff *diff, int64_t nanoseconds)
@@ -125,127 +106,120 @@ void tracekit_diff_set_allow_missing(tracekit_diff *diff, bool allow)
         diff->allow_missing = allow;
 }
 
-static int64_t change_in(const tk_group_pair *pair, tracekit_metric metric)
-{
-    return tracekit_group_metric(pair->runs[TK_AFTER], metric) -
-           tracekit_group_metric(pair->runs[TK_BEFORE], metric);
-}
-
-double tk_relative_change(const tk_diff *diff, const tk_group_pair *pair)
-{
-    int64_t before = tracekit_group_metric(pair->runs[TK_BEFORE], diff->metric);
-    if (before == 0)
-        return pair->change ? INFINITY : 0;
-    return (double)pair->change / (double)before;
-}
-
-bool tk_is_above_noise(const tk_diff *diff, const tk_group_pair *pair)
-{
-    if (tk_metric_is_sum(diff->metric))
-        return llabs(pair->change) > diff->noise;
-    return TK_MAX(tracekit_group_metric(pair->runs[TK_BEFORE], TRACEKIT_METRIC_TOTAL),
-                  tracekit_group_metric(pair->runs[TK_AFTER], TRACEKIT_METRIC_TOTAL)) > diff->noise;
-}
-
-static tk_gate_fault evaluate_pair(const tk_diff *diff, const tk_group_pair *pair)
-{
-    const tk_group *before = pair->runs[TK_BEFORE];
-    const tk_group *after = pair->runs[TK_AFTER];
-    if (!before || !after) {
-        if (diff->allow_missing || tk_either_group(pair)->total <= diff->noise)
-            return TK_GATE_OK;
-        return before ? TK_GATE_VANISHED : TK_GATE_APPEARED;
-    }
-    /* A run that is killed between two events leaves a legal array or FXT file, but open spans. */
-    if (after->unfinished && diff->runs[TK_BEFORE]->unfinished == 0 && before->total > diff->noise)
-        return TK_GATE_UNFINISHED;
-    double allowed = diff->fail_above * (double)tracekit_group_metric(before, diff->metric);
-    return tk_is_above_noise(diff, pair) && (double)pair->change * 100 > allowed ? TK_GATE_GREW
-                                                                                 : TK_GATE_OK;
-}
-
-static int compare_pairs(const void *a, const void *b)
-{
-    const tk_group_pair *left = a;
-    const tk_group_pair *right = b;
-    if (left->weight != right->weight)
-        return left->weight > right->weight ? -1 : 1;
-    const tk_group *group = tk_either_group(left);
-    return tk_compare_keys(group->key, tk_either_group(right)->key, group->key_count);
-}
-
-static void evaluate_inputs(tk_diff *diff)
-{
-    for (size_t run = 0; run < TK_RUNS; run++) {
-        for (size_t at = 0; at < diff->runs[run]->inputs.count; at++) {
-            const tk_stats_input *input = &diff->runs[run]->inputs.items[at];
-            diff->faults[TK_GATE_CUT] += input->cut;
-            diff->faults[TK_GATE_DAMAGED] += input->damaged;
-            diff->faults[TK_GATE_INVALID_SPANS] += tk_omits_spans(&input->omissions);
-            diff->faults[TK_GATE_LOST_EVENTS] += tk_tells_of_loss(&input->omissions);
-        }
-    }
-    diff->faults[TK_GATE_NO_MATCH] = diff->shared_groups == 0;
-}
-
-static void evaluate(tk_diff *diff)
-{
-    if (diff->evaluated)
-        return;
-    diff->evaluated = true;
-    memset(diff->faults, 0, sizeof diff->faults);
-    if (!diff->has_order)
-        diff->order = diff->metric;
-    for (size_t at = 0; at < diff->pairs.count; at++) {
-        tk_group_pair *pair = &diff->pairs.items[at];
-        pair->change = change_in(pair, diff->metric);
-        pair->weight = (uint64_t)llabs(change_in(pair, diff->order));
-        pair->fault = diff->gates ? evaluate_pair(diff, pair) : TK_GATE_OK;
-        if (pair->fault != TK_GATE_OK)
-            diff->faults[pair->fault]++;
-    }
-    if (diff->pairs.count)
-        qsort(diff->pairs.items, diff->pairs.count, sizeof(tk_group_pair), compare_pairs);
-    if (diff->gates)
-        evaluate_inputs(diff);
-}
-
 bool tracekit_diff_passed(tracekit_diff *diff)
 {
-    if (tracekit_diff_status(diff))
-        return false;
-    evaluate(diff);
-    return tk_gate_passed(diff);
+    return tk_diff_evaluate(diff) == TRACEKIT_OK && tk_gate_passed(diff);
 }
 
-/* Moves the failures from beyond the first `rows` pairs up to them, and returns the new number. */
-static size_t bring_failures_up(tk_diff *diff, size_t rows)
+double tracekit_diff_sensitivity(tracekit_diff *diff)
 {
-    for (size_t at = rows; at < diff->pairs.count; at++) {
-        tk_group_pair pair = diff->pairs.items[at];
-        if (pair.fault != TK_GATE_OK) {
-            diff->pairs.items[at] = diff->pairs.items[rows];
-            diff->pairs.items[rows++] = pair;
+    return tk_diff_evaluate(diff) == TRACEKIT_OK ? diff->sensitivity * 100 : INFINITY;
+}
+
+size_t tracekit_diff_row_count(const tracekit_diff *diff, tracekit_diff_part part)
+{
+    bool valid = !tracekit_diff_status(diff) && (unsigned)part < TK_DIFF_PARTS;
+    return valid ? diff->parts[part].order.count : 0;
+}
+
+const tracekit_diff_row *tracekit_diff_row_at(tracekit_diff *diff, tracekit_diff_part part,
+                                              size_t index)
+{
+    if (tk_diff_evaluate(diff) != TRACEKIT_OK || index >= tracekit_diff_row_count(diff, part))
+        return NULL;
+    return diff->parts[part].order.items[index];
+}
+
+tracekit_string tracekit_diff_row_key(const tracekit_diff_row *row, size_t index)
+{
+    tk_str value =
+        row && index < row->key_count ? tk_key_part(row->key, row->key_count, index) : TK_STR("");
+    return (tracekit_string){value.data, value.size};
+}
+
+size_t tracekit_diff_row_runs(const tracekit_diff_row *row, tracekit_diff_side side)
+{
+    return row && (unsigned)side < TK_SIDES ? row->sides[side].runs : 0;
+}
+
+double tracekit_diff_row_median(const tracekit_diff_row *row, tracekit_diff_side side)
+{
+    return tracekit_diff_row_runs(row, side) ? row->spreads[side].median : 0;
+}
+
+double tracekit_diff_row_spread(const tracekit_diff_row *row, tracekit_diff_side side)
+{
+    return tracekit_diff_row_runs(row, side) ? tk_standard_deviation(&row->spreads[side]) : 0;
+}
+
+const char *tracekit_diff_row_failure(const tracekit_diff_row *row)
+{
+    return row ? tk_gate_fault_names[row->fault] : NULL;
+}
+
+bool tracekit_diff_row_is_unsure(const tracekit_diff_row *row)
+{
+    return row && row->is_unsure;
+}
+
+/* Moves the rows that the gate has marked up to those that are shown, and returns their number. */
+static size_t choose_rows(tk_diff *diff, tracekit_diff_part part, const tk_layout *layout)
+{
+    tk_diff_row **rows = diff->parts[part].order.items;
+    size_t count = diff->parts[part].order.count;
+    if (part == TRACEKIT_DIFF_COUNTERS && layout->format == TRACEKIT_LAYOUT_JSON)
+        return count;
+    size_t shown = tk_rows_shown(layout, count);
+    for (size_t at = shown; at < count; at++) {
+        tk_diff_row *row = rows[at];
+        if (row->fault != TK_GATE_OK || row->is_unsure) {
+            rows[at] = rows[shown];
+            rows[shown++] = row;
             diff->evaluated = false;
         }
     }
-    return rows;
+    return shown;
+}
+
+static void write_flame(const tk_diff *diff, tk_page *page)
+{
+    if (diff->lacks_stacks) {
+        tk_fail(page->error, TRACEKIT_ERROR_USAGE,
+                "a flame graph needs tracekit_stats_set_keep_stacks for each run");
+        return;
+    }
+    tk_add_diff_summary(&page->words, diff, "total", page);
+    tk_add_unstacked_async(&page->words, diff->unstacked_async);
+    if (tk_diff_gates(diff)) {
+        tk_buffer_add_byte(&page->words, ' ');
+        tk_add_gate_result(&page->words, diff, page);
+    }
+    tk_flame_style style = {"Flame graph of the change",
+                            tk_diff_is_time(diff, TRACEKIT_METRIC_TOTAL),
+                            {tk_diff_runs(diff, TK_BEFORE), tk_diff_runs(diff, TK_AFTER)}};
+    tk_flame_write(&diff->flame, &style, page);
 }
 
 tracekit_status tracekit_diff_write(tracekit_diff *diff, const tracekit_layout *layout,
                                     tracekit_write_callback write, void *context)
 {
-    TK_TRY(tracekit_diff_status(diff));
-    evaluate(diff);
+    TK_TRY(tk_diff_evaluate(diff));
     tk_page page = tk_page_open(layout, write, context, &diff->error);
-    size_t rows = bring_failures_up(diff, tk_rows_shown(&page.layout, diff->pairs.count));
+    size_t rows[TK_DIFF_PARTS];
+    for (size_t part = 0; part < TK_DIFF_PARTS; part++)
+        rows[part] = choose_rows(diff, (tracekit_diff_part)part, &page.layout);
     tracekit_layout_format format = page.layout.format;
     if (format == TRACEKIT_LAYOUT_TEXT || format == TRACEKIT_LAYOUT_MARKDOWN)
         tk_diff_write_table(diff, rows, &page);
     else if (format == TRACEKIT_LAYOUT_JSON)
         tk_diff_write_json(diff, rows, &page);
+    else if (format == TRACEKIT_LAYOUT_SVG)
+        write_flame(diff, &page);
+    else if (format == TRACEKIT_LAYOUT_JUNIT && tk_diff_gates(diff))
+        tk_diff_write_junit(diff, rows, &page);
     else
-        tk_page_refuse_format(&page, "a diff");
+        tk_page_refuse_format(&page,
+                              format == TRACEKIT_LAYOUT_JUNIT ? "a diff without a gate" : "a diff");
     return tk_page_close(&page);
 }
 
@@ -263,7 +237,18 @@ void tracekit_diff_free(tracekit_diff *diff)
 {
     if (!diff)
         return;
-    free(diff->pairs.items);
-    free(diff->series.items);
+    for (tk_diff_side *side = diff->sides; side < diff->sides + TK_SIDES; side++) {
+        free(side->runs.items);
+        free(side->scratch.items);
+        free(side->sums.inputs.items);
+        tracekit_stats_free(side->owned);
+    }
+    for (size_t part = 0; part < TK_DIFF_PARTS; part++) {
+        tk_map_free(&diff->parts[part].by_key);
+        free(diff->parts[part].order.items);
+    }
+    tk_flame_free(&diff->flame);
+    tk_arena_free(&diff->arena);
+    free(diff->limits.items);
     free(diff);
 }

@@ -221,5 +221,6 @@ void tracekit_profile_free(tracekit_profile *profile)
         free(profile->parts[i].rows);
     }
     tk_buffer_free(&profile->key);
+    free(profile->file);
     free(profile);
 }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "model/omissions.h"
+#include "report/flame.h"
 
 enum {
     TK_PROFILE_PARTS = TRACEKIT_PROFILE_HITS + 1,
@@ -23,10 +24,11 @@ typedef struct tracekit_profile_row {
     double total;
     int64_t self_time; /* where samples have a length */
     int64_t total_time;
-    uint32_t number;   /* in the order of arrival, from 1, so a parent's is lower */
-    uint32_t level;    /* 0 for the root */
-    uint32_t rows;     /* that it and those under it take */
-    uint32_t next_row; /* after all of those, once the profile is finished */
+    uint32_t line_size; /* of the ":LINE" that ends the name of a function which has its own */
+    uint32_t number;    /* in the order of arrival, from 1, so a parent's is lower */
+    uint32_t level;     /* 0 for the root */
+    uint32_t rows;      /* that it and those under it take */
+    uint32_t next_row;  /* after all of those, once the profile is finished */
 } tk_frame;
 
 /* Activities and hits are trees one level deep. */
@@ -39,6 +41,10 @@ typedef struct tk_frame_tree {
 typedef struct tracekit_profile {
     tk_frame_tree parts[TK_PROFILE_PARTS];
     tk_buffer key;
+    char *file; /* NULL for a profile of the running program */
+    bool cut;
+    bool damaged;
+    bool is_timed; /* all of its samples have a length */
     tk_omissions omissions;
     tk_error error;
 } tk_profile;
@@ -70,5 +76,25 @@ void *tk_profile_lookup(tk_profile *profile, tk_map *table, tk_str key);
 
 /* Sums and orders the rows. */
 void tk_profile_finish(tk_profile *profile);
+
+static inline const char *tk_profile_file(const tk_profile *profile)
+{
+    return profile->file ? profile->file : "this program";
+}
+
+/* What a flame graph or a diff counts: nanoseconds `by_time`, and else the samples' weight. */
+static inline double tk_frame_self(const tk_frame *frame, bool by_time)
+{
+    return by_time ? (double)frame->self_time : frame->self;
+}
+
+/* An edit moves the functions below it, so two runs are matched without their lines. */
+static inline tk_str tk_frame_name_across_runs(const tk_frame *frame)
+{
+    return tk_str_of(frame->name.data, frame->name.size - frame->line_size);
+}
+
+void tk_flame_add_profile(tk_flame *flame, size_t side, const tk_profile *profile,
+                          bool across_runs);
 
 #endif

@@ -83,6 +83,7 @@ static void read_source(tk_profile *profile, tk_source *source, bool is_counted)
     tk_fail_like(&profile->error, &source->error);
     tk_notify_omissions(&profile->omissions, source, &profile->error);
     tk_chrome_samples_finish(&in.chrome);
+    profile->is_timed = profile->parts[TRACEKIT_PROFILE_FRAMES].frames.entries.count == 0;
     tk_add_v8_samples(profile, &in.v8, source);
     tk_v8_profiles_free(&in.v8);
     tk_timeline_free(&in.timeline);
@@ -101,6 +102,11 @@ tracekit_profile *tracekit_profile_read(tracekit_source *source)
     } else if (profile) {
         read_source(profile, source, is_counted);
         tk_profile_finish(profile);
+        profile->is_timed &= tk_profile_root(profile)->total_time > 0;
+        profile->cut = tracekit_source_was_cut(source);
+        profile->damaged = tracekit_source_was_damaged(source);
+        if (!(profile->file = strdup(source->name)))
+            tk_fail_memory(&profile->error);
         if (!tracekit_profile_row_count(profile, TRACEKIT_PROFILE_FRAMES) &&
             !tracekit_profile_row_count(profile, TRACEKIT_PROFILE_HITS))
             tk_fail(&profile->error, TRACEKIT_ERROR_MISSING,

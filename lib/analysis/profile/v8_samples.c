@@ -15,6 +15,7 @@ typedef struct namer {
     tk_profile *profile;
     tk_map columns; /* by name */
     tk_buffer name;
+    size_t line_size; /* see tk_frame */
 } namer;
 
 static void add_unescaped(tk_buffer *text, tk_str escaped)
@@ -35,6 +36,7 @@ static tk_str name_of(namer *names, const tk_v8_node *node)
         tk_buffer_add_byte(name, ' ');
         add_unescaped(name, function.url);
     }
+    size_t without_line = name->size;
     if (function.url.size && function.line)
         tk_buffer_printf(name, ":%" PRId64, function.line);
     columns *known = function.url.size && function.line && function.column
@@ -46,6 +48,7 @@ static tk_str name_of(namer *names, const tk_v8_node *node)
         if (known->differ)
             tk_buffer_printf(name, ":%" PRId64, function.column);
     }
+    names->line_size = function.name.size ? name->size - without_line : 0;
     if (name->failed)
         tk_fail_memory(&names->profile->error);
     return tk_buffer_str(name);
@@ -57,9 +60,13 @@ static void place_nodes(namer *names, const tk_v8_tree *tree)
     tk_profile *profile = names->profile;
     for (tk_v8_node *node = tree->first; node; node = node->next) {
         tk_frame *parent = node->parent ? node->parent->data : tk_profile_root(profile);
-        node->data = tk_v8_is_placeholder(node)
-                         ? parent
-                         : tk_profile_enter(profile, parent, name_of(names, node));
+        node->data = parent;
+        if (tk_v8_is_placeholder(node))
+            continue;
+        tk_str name = name_of(names, node);
+        tk_frame *frame = node->data = tk_profile_enter(profile, parent, name);
+        if (tk_str_equal(frame->name, name))
+            frame->line_size = (uint32_t)names->line_size;
     }
 }
 

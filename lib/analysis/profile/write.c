@@ -145,6 +145,38 @@ static void write_folded(tk_page *page, const tk_frame_tree *tree)
     tk_buffer_free(&stack);
 }
 
+void tk_flame_add_profile(tk_flame *flame, size_t side, const tk_profile *profile, bool across_runs)
+{
+    const tk_frame_tree *tree = &profile->parts[TRACEKIT_PROFILE_FRAMES];
+    uint32_t stack[TK_PROFILE_MAX_DEPTH + 1] = {0};
+    for (size_t i = 0; i < tree->root.rows; i++) {
+        const tk_frame *frame = tree->rows[i];
+        tk_str name = across_runs ? tk_frame_name_across_runs(frame) : frame->name;
+        stack[frame->level] = tk_flame_enter(flame, stack[frame->level - 1], name);
+        tk_flame_add(flame, stack[frame->level], side, tk_frame_self(frame, profile->is_timed));
+    }
+}
+
+/* The graph has no frame that the profile lacks, so it needs no budget of its own. */
+static void write_flame(tk_page *page, const tk_profile *profile)
+{
+    tk_flame flame;
+    tk_flame_init(&flame, NULL);
+    tk_flame_add_profile(&flame, 0, profile, false);
+    tk_buffer *words = &page->words;
+    tk_buffer_add_text(words, "The samples of ");
+    tk_add_name(words, tk_str_from(tk_profile_file(profile)));
+    tk_buffer_printf(words, ". Each frame is below its caller, and as wide as its %s.",
+                     profile->is_timed ? "total time" : "share of the samples");
+    if (tk_omits_spans(&profile->omissions) || tk_tells_of_loss(&profile->omissions)) {
+        tk_buffer_add_text(words, " Left out: ");
+        tk_describe_omissions(words, &profile->omissions);
+        tk_buffer_add_byte(words, '.');
+    }
+    tk_flame_write(&flame, &(tk_flame_style){"Flame graph", .is_time = profile->is_timed}, page);
+    tk_flame_free(&flame);
+}
+
 static json_t *weight_value(double weight)
 {
     bool is_whole = rounded(weight) <= INT64_MAX && (double)rounded(weight) == weight;
@@ -196,6 +228,8 @@ tracekit_status tracekit_profile_write(tracekit_profile *profile, const tracekit
         write_folded(&page, &profile->parts[TRACEKIT_PROFILE_FRAMES]);
     else if (format == TRACEKIT_LAYOUT_JSON)
         write_json(&page, profile);
+    else if (format == TRACEKIT_LAYOUT_SVG)
+        write_flame(&page, profile);
     else
         tk_page_refuse_format(&page, "a profile");
     return tk_page_close(&page);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/stats/write_flame.h"
+
 tracekit_stats *tracekit_stats_new(void)
 {
     tk_stats *stats = calloc(1, sizeof *stats);
@@ -128,13 +130,15 @@ tracekit_status tracekit_stats_write(tracekit_stats *stats, const tracekit_layou
         tk_stats_write_json(stats, &page);
     else if (format == TRACEKIT_LAYOUT_CSV)
         tk_stats_write_csv(stats, &page);
-    else if (format != TRACEKIT_LAYOUT_FOLDED)
+    else if (format != TRACEKIT_LAYOUT_FOLDED && format != TRACEKIT_LAYOUT_SVG)
         tk_page_refuse_format(&page, "a report of stats");
+    else if (stats->keeps_stacks && format == TRACEKIT_LAYOUT_SVG)
+        tk_stats_write_flame(stats, &page);
     else if (stats->keeps_stacks)
         tk_stacks_write(&stats->stacks, &stats->keys, &page);
     else
         tk_fail(&stats->error, TRACEKIT_ERROR_USAGE,
-                "folded stacks need tracekit_stats_set_keep_stacks before the first trace");
+                "stacks need tracekit_stats_set_keep_stacks before the first trace");
     return tk_page_close(&page);
 }
 

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "report/xml.h"
+
 static const char *name_of(tk_rule rule)
 {
     return tracekit_rule_name(tk_rule_of(rule));
@@ -169,33 +171,11 @@ void tk_validator_write_github(const tracekit_validator *validator, tk_buffer *o
     finish(&text);
 }
 
-/* U+FFFE and U+FFFF are valid UTF-8, and the only printable text that XML forbids. */
-static bool is_forbidden_in_xml(const char *at, size_t available)
-{
-    return available >= 3 && memcmp(at, "\xef\xbf", 2) == 0 && (unsigned char)at[2] >= 0xbe;
-}
-
-static void move_for_xml(escaper *text)
-{
-    for (size_t at = 0; at < text->raw.size; at++) {
-        char byte = text->raw.data[at];
-        if (is_forbidden_in_xml(text->raw.data + at, text->raw.size - at)) {
-            tk_buffer_add_text(text->out, TK_UTF8_REPLACEMENT);
-            at += 2;
-        } else if (strchr("<>&\"", byte)) {
-            tk_buffer_printf(text->out, "&#%d;", byte);
-        } else {
-            tk_buffer_add_byte(text->out, byte);
-        }
-    }
-    text->raw.size = 0;
-}
-
 static void add_xml(escaper *text, const char *markup, const char *content)
 {
     tk_buffer_add_text(text->out, markup);
     tk_buffer_add_text(&text->raw, content);
-    move_for_xml(text);
+    tk_move_to_xml(text->out, &text->raw);
 }
 
 /* Jenkins shows what follows the last dot of a class name, so the file's own dots are replaced. */
@@ -204,7 +184,7 @@ static void start_test_case(escaper *text, const char *file, const char *name)
     tk_buffer_add_text(text->out, "    <testcase classname=\"tracekit.");
     for (const char *at = file; *at; at++)
         tk_buffer_add_byte(&text->raw, *at == '.' ? '_' : *at);
-    move_for_xml(text);
+    tk_move_to_xml(text->out, &text->raw);
     add_xml(text, "\" file=\"", file);
     add_xml(text, "\" name=\"", name);
 }
@@ -224,7 +204,7 @@ static void add_test_case(escaper *text, const tk_outcome *outcome, const tk_tot
     }
     add_total(&text->raw, total);
     tk_buffer_printf(&text->raw, "\ncure: %s", tracekit_rule_cure(tk_rule_of(total->rule)));
-    move_for_xml(text);
+    tk_move_to_xml(text->out, &text->raw);
     tk_buffer_printf(text->out, "</%s>\n    </testcase>\n",
                      total->fails ? "failure" : "system-out");
 }
@@ -251,9 +231,7 @@ static void add_test_suite(escaper *text, const tk_outcome *outcome)
 void tk_validator_write_junit(const tracekit_validator *validator, tk_buffer *out)
 {
     escaper text = {.out = out};
-    tk_buffer_add_text(
-        out,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tracekit validate\">\n");
+    tk_buffer_add_text(out, TK_XML_DECLARATION "<testsuites name=\"tracekit validate\">\n");
     for (size_t index = 0; index < validator->outcomes.count; index++)
         add_test_suite(&text, &validator->outcomes.items[index]);
     tk_buffer_add_text(out, "</testsuites>\n");

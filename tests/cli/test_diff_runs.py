@@ -125,6 +125,9 @@ class Spread(RunsTest):
             (base, {**base, "b": often}, ["unsure"]),
             (base, every, ["appeared"]),
             (every, base, ["vanished"]),
+            ({"a": [90, 100, 110], "b": [50] * 3}, {"a": [100] * 3}, ["vanished"]),
+            ({"a": [90, 100, 110], "b": [4] * 3}, {"a": [100] * 3}, ["unsure"]),
+            ({"a": [90, 100, 110, 100], "b": [4] * 4}, {"a": [100] * 4}, ["vanished"]),
             ({"a": STEADY * 2, "b": most * 2}, {"a": STEADY * 2}, ["vanished"]),
         ):
             with self.subTest(before=before, after=after):

@@ -162,7 +162,10 @@ bool tracekit_diff_row_is_unsure(const tracekit_diff_row *row)
     return row && row->is_unsure;
 }
 
-/* Moves the rows that the gate has marked up to those that are shown, and returns their number. */
+/*
+ * Moves the failures up to the rows that are shown, with at most as many unsure rows as the top.
+ * Returns the new number.
+ */
 static size_t choose_rows(tk_diff *diff, tracekit_diff_part part, const tk_layout *layout)
 {
     tk_diff_row **rows = diff->parts[part].order.items;
@@ -170,9 +173,9 @@ static size_t choose_rows(tk_diff *diff, tracekit_diff_part part, const tk_layou
     if (part == TRACEKIT_DIFF_COUNTERS && layout->format == TRACEKIT_LAYOUT_JSON)
         return count;
     size_t shown = tk_rows_shown(layout, count);
-    for (size_t at = shown; at < count; at++) {
+    for (size_t at = shown, unsure = 0; at < count; at++) {
         tk_diff_row *row = rows[at];
-        if (row->fault != TK_GATE_OK || row->is_unsure) {
+        if (row->fault != TK_GATE_OK || (row->is_unsure && unsure++ < layout->top)) {
             rows[at] = rows[shown];
             rows[shown++] = row;
             diff->evaluated = false;

@@ -128,8 +128,10 @@ typedef struct tracekit_diff {
     size_t counter_faults[TK_GATE_CUT]; /* the counters among those */
     size_t unsure;
     bool has_gated_counter;
-    size_t tested;      /* the rows that the false alarm rate is shared among */
-    double sensitivity; /* as a fraction */
+    size_t tested;       /* the rows that the false alarm rate is shared among */
+    size_t intermittent; /* the rows that some run lacks */
+    double stall;        /* the most by which a group's median total exceeds that of its best run */
+    double sensitivity;  /* as a fraction */
 } tk_diff;
 
 /* Adds the stats as a run. They must outlast the diff if they are the side's first. */
@@ -148,9 +150,14 @@ static inline size_t tk_diff_runs(const tk_diff *diff, size_t side)
     return diff->sides[side].runs.count;
 }
 
+static inline size_t tk_diff_all_runs(const tk_diff *diff)
+{
+    return tk_diff_runs(diff, TK_BEFORE) + tk_diff_runs(diff, TK_AFTER);
+}
+
 static inline bool tk_diff_has_several_runs(const tk_diff *diff)
 {
-    return tk_diff_runs(diff, TK_BEFORE) + tk_diff_runs(diff, TK_AFTER) > TK_SIDES;
+    return tk_diff_all_runs(diff) > TK_SIDES;
 }
 
 /* Whether the gate allows for noise that it has measured. */

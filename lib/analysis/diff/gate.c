@@ -137,14 +137,23 @@ static void prepare_rows(tk_diff *diff)
 {
     for (size_t at = 0; at < diff->limits.count; at++)
         diff->limits.items[at].is_used = false;
-    diff->tested = 0;
+    diff->tested = diff->intermittent = 0;
+    diff->stall = 0;
     diff->has_gated_counter = false;
     tk_buffer label = {0};
     tk_diff_row *row;
     for (size_t at = 0; (row = row_at(diff, at)); at++) {
         row->limit = find_limit(diff, row, &label);
-        row->total = fmax(tk_row_median(diff, row, TK_BEFORE, TRACEKIT_METRIC_TOTAL),
-                          tk_row_median(diff, row, TK_AFTER, TRACEKIT_METRIC_TOTAL));
+        row->total = 0;
+        for (size_t side = 0; side < TK_SIDES; side++) {
+            tk_values totals = values_of(diff, row, side, TRACEKIT_METRIC_TOTAL);
+            double median = tk_median(totals);
+            row->total = fmax(row->total, median);
+            if (row->sides[side].runs == tk_diff_runs(diff, side))
+                diff->stall = fmax(diff->stall, median - totals.items[0]);
+        }
+        diff->intermittent +=
+            row->sides[TK_BEFORE].runs + row->sides[TK_AFTER].runs < tk_diff_all_runs(diff);
         diff->tested += is_tested(diff, row);
         diff->has_gated_counter |= row->is_counter && row->limit;
     }
@@ -196,15 +205,27 @@ static double sampling_margin(const tk_diff *diff, const tk_diff_row *row, tk_t_
     return diff->sample > 0 ? tk_sampling_margin(row->spreads, diff->sample, table) : 0;
 }
 
-static tk_gate_fault judge_missing(const tk_diff *diff, tk_diff_row *row, double chance)
+/*
+ * Producers such as clang leave short spans out, so a stall can make a group appear. Of few runs,
+ * or for one of many such groups, those with the stall may well all be on one side.
+ */
+static bool is_missing_by_chance(const tk_diff *diff, const tk_diff_row *row, size_t side,
+                                 double level)
+{
+    size_t found = row->sides[side].runs;
+    double chance = tk_chance_of_one_side(found, tk_diff_runs(diff, side), tk_diff_all_runs(diff));
+    if (found < tk_diff_runs(diff, side))
+        return chance > level;
+    return chance * (double)diff->intermittent > TK_FALSE_ALARM_RATE && !row->is_counter &&
+           row->total < diff->stall;
+}
+
+static tk_gate_fault judge_missing(const tk_diff *diff, tk_diff_row *row, double level)
 {
     size_t side = row->sides[TK_BEFORE].runs ? TK_BEFORE : TK_AFTER;
     if (diff->allow_missing || !is_large(diff, row) || !is_in_most_runs(diff, row, side))
         return TK_GATE_OK;
-    size_t found = row->sides[side].runs;
-    size_t all_runs = tk_diff_runs(diff, TK_BEFORE) + tk_diff_runs(diff, TK_AFTER);
-    row->is_unsure = found < tk_diff_runs(diff, side) &&
-                     tk_chance_of_one_side(found, tk_diff_runs(diff, side), all_runs) > chance;
+    row->is_unsure = is_missing_by_chance(diff, row, side, level);
     return row->is_unsure ? TK_GATE_OK : side == TK_BEFORE ? TK_GATE_VANISHED : TK_GATE_APPEARED;
 }
 
@@ -325,8 +346,7 @@ static void judge_runs(tk_diff *diff)
     for (size_t at = 0; at < diff->limits.count && !diff->allow_missing; at++)
         diff->faults[TK_GATE_UNUSED_LIMIT] += tk_limit_is_unused(&diff->limits.items[at]);
     diff->faults[TK_GATE_TOO_FEW_RUNS] =
-        diff->unsure && diff->sensitivity > 1 &&
-        tk_diff_runs(diff, TK_BEFORE) + tk_diff_runs(diff, TK_AFTER) < ENOUGH_RUNS;
+        diff->unsure && diff->sensitivity > 1 && tk_diff_all_runs(diff) < ENOUGH_RUNS;
 }
 
 static tracekit_status check_settings(tk_diff *diff)

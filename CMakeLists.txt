@@ -10,6 +10,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" tracekit_is_t
 option(TRACEKIT_TESTS "Build the tests" ${tracekit_is_top_level})
 option(TRACEKIT_CORPUS_TESTS "Also test against the corpus and tools in ../shared" OFF)
 option(TRACEKIT_ISAL "Use ISA-L for gzip input and CRC-32, if it is installed" ON)
+option(TRACEKIT_VIEW "Build the server of `tracekit view`, if libmicrohttpd is installed" ON)
 option(TRACEKIT_WERROR "Make warnings in lib/ and cli/ errors" OFF)
 set(TRACEKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -21,6 +21,8 @@ target_link_libraries(tracekit_command PRIVATE tracekit_static)
 add_executable(tracekit::command ALIAS tracekit_command)
 add_dependencies(tracekit_product tracekit_command)
 
+include(view/view.cmake)
+
 # The command writes its own completions, so it must be able to run here.
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   set(bash_script ${CMAKE_CURRENT_BINARY_DIR}/tracekit.bash)

@@ -66,6 +66,9 @@ typedef struct cli_command {
     /* An option hides those of its name in later groups. -j, -q and -h are added to these. */
     const cli_group *groups[CLI_MOST_GROUPS];
 
+    /* Is shown each option once that has been taken. May be NULL. */
+    cli_take note_option;
+
     int least_operands;
     int most_operands;
 

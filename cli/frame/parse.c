@@ -45,7 +45,7 @@ static void add_group(cli_option_set *set, const cli_group *group)
 
 cli_option_set cli_options_of(const cli_command *command)
 {
-    cli_option_set set = {0};
+    cli_option_set set = {.note_option = command->note_option};
     for (size_t index = 0; index < CLI_MOST_GROUPS && command->groups[index]; index++)
         add_group(&set, command->groups[index]);
     add_group(&set, &cli_general_group);
@@ -96,7 +96,7 @@ static int refuse_choice(const cli_option *option, const char *text)
     return cli_usage_error("--%s '%s': give %s", option->name, text, list);
 }
 
-static int take(const cli_option *option, int found)
+static int take(const cli_option_set *set, const cli_option *option, int found)
 {
     if (found == ':')
         return cli_usage_error("--%s needs a value: %s", option->name, option->value);
@@ -106,6 +106,8 @@ static int take(const cli_option *option, int found)
     if (text && option->choices && cli_find_choice(option->choices, text) < 0)
         return refuse_choice(option, text);
     const char *problem = option->take(option, text);
+    if (!problem && set->note_option)
+        problem = set->note_option(option, text);
     if (problem && text)
         return cli_usage_error("--%s '%s': %s", option->name, text, problem);
     return problem ? cli_usage_error("--%s: %s", option->name, problem) : CLI_DONE;
@@ -118,12 +120,12 @@ static int take_word(const cli_option_set *set, const char *word, int found)
         char name[128];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
         const cli_option *option = find_named(set, name);
-        return option ? take(option, found) : refuse_name(set, name);
+        return option ? take(set, option, found) : refuse_name(set, name);
     }
     int letter = found == '?' || found == ':' ? optopt : found;
     const cli_option *option = find_lettered(set, letter);
     if (option)
-        return take(option, found);
+        return take(set, option, found);
     if (find_named(set, word + 1))
         return cli_usage_error("unknown option '%s'; did you mean '-%s'?", word, word);
     return cli_usage_error("unknown option '-%c'", letter);

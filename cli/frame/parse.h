@@ -13,6 +13,7 @@ typedef struct cli_option_set {
     const cli_option *options[CLI_MOST_OPTIONS];
     const char *titles[CLI_MOST_OPTIONS];
     size_t count;
+    cli_take note_option;
 } cli_option_set;
 
 cli_option_set cli_options_of(const cli_command *command);

@@ -183,30 +183,35 @@ static unsigned cores_available(void)
     return 0;
 }
 
-int cli_make_options(void)
+tracekit_status cli_apply_settings(tracekit_options *to)
 {
     const cli_shared_settings *given = &cli_settings;
+    if (given->max_event_size)
+        tracekit_options_set_max_event_size(to, given->max_event_size);
+    if (given->memory)
+        tracekit_options_set_memory(to, given->memory);
+    tracekit_options_set_format(to, given->format);
+    tracekit_options_set_compression(to, given->compression);
+    tracekit_options_set_compression_level(to, given->level);
+    tracekit_options_set_plain(to, given->plain);
+    tracekit_options_set_time_unit(to, (tracekit_time_unit)given->time_unit);
+    tracekit_options_set_builds(to, (tracekit_builds)given->builds);
+    tracekit_options_set_strict(to, given->strict);
+    tracekit_options_set_keep_order(to, given->keep_order);
+    tracekit_options_set_atomic(to, true);
+    tracekit_options_set_jobs(to, given->jobs ? (unsigned)given->jobs : cores_available());
+    return tracekit_options_set_temp_dir(to, given->temp_dir);
+}
+
+int cli_make_options(void)
+{
     options = tracekit_options_new();
     if (!options)
         return cli_report(TRACEKIT_ERROR_MEMORY, NULL);
-    if (tracekit_options_set_temp_dir(options, given->temp_dir) != TRACEKIT_OK)
+    if (cli_apply_settings(options) != TRACEKIT_OK)
         return cli_usage_error("the path of --temp-dir is too long");
-    if (given->max_event_size)
-        tracekit_options_set_max_event_size(options, given->max_event_size);
-    if (given->memory)
-        tracekit_options_set_memory(options, given->memory);
-    tracekit_options_set_format(options, given->format);
-    tracekit_options_set_compression(options, given->compression);
-    tracekit_options_set_compression_level(options, given->level);
-    tracekit_options_set_plain(options, given->plain);
-    tracekit_options_set_time_unit(options, (tracekit_time_unit)given->time_unit);
-    tracekit_options_set_builds(options, (tracekit_builds)given->builds);
-    tracekit_options_set_strict(options, given->strict);
-    tracekit_options_set_keep_order(options, given->keep_order);
-    tracekit_options_set_atomic(options, true);
-    tracekit_options_set_jobs(options, given->jobs ? (unsigned)given->jobs : cores_available());
     tracekit_options_set_notice_handler(options, cli_show_notice, NULL);
-    if (!given->quiet)
+    if (!cli_settings.quiet)
         cli_offer_progress(options);
     return CLI_DONE;
 }

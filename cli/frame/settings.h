@@ -41,6 +41,9 @@ extern char cli_output_suffixes[]; /* ".json, .jsonl or .fxt" */
 /* The settings with the frame's handlers, while a command runs. It may change them. */
 tracekit_options *cli_options(void);
 
+/* Gives other options the settings, without handlers. Any thread may call it. */
+tracekit_status cli_apply_settings(tracekit_options *to);
+
 /* Makes them, and returns an exit status. */
 int cli_make_options(void);
 void cli_free_options(void);

@@ -11,6 +11,7 @@
 #include "merge.h"
 #include "notice.h"
 #include "options.h"
+#include "overview.h"
 #include "probe.h"
 #include "profile.h"
 #include "repair.h"

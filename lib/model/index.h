@@ -17,6 +17,26 @@ typedef struct tk_indexed_thread {
     tk_id tid;
 } tk_indexed_thread;
 
+enum {
+    TK_MOST_COLUMNS = 1024
+};
+
+/* What a thread does from its first event in a column up to its first in a later one. */
+typedef struct tk_activity_cell {
+    uint32_t thread;
+    uint32_t column;
+    uint64_t events;
+    uint64_t busy;       /* nanoseconds within the column */
+    uint64_t busy_after; /* and from its end on, without a break */
+} tk_activity_cell;
+
+/* See timeline/activity.h. */
+typedef struct tk_activity_grid {
+    int64_t origin;
+    uint64_t width;                   /* of a column; 0 if there is no grid */
+    TK_ARRAY(tk_activity_cell) cells; /* by thread, then by column */
+} tk_activity_grid;
+
 /* The first member of each format's index. It may be forged, so its figures prove nothing. */
 typedef struct tk_index {
     /* The index is borrowed. */
@@ -29,6 +49,12 @@ typedef struct tk_index {
     tracekit_status (*narrow)(struct tk_index *index, int64_t start, int64_t end, tk_error *error);
     /* Fills `threads`, as narrowing does too. False after an error, or if they are too many. */
     bool (*list_threads)(struct tk_index *index, tk_error *error);
+    /*
+     * Fills an empty grid, whose cells the caller frees, and lists its `threads`. It keeps a width
+     * of 0 if the index has none. For an index that is not narrowed.
+     */
+    tracekit_status (*read_activity)(struct tk_index *index, tk_activity_grid *grid,
+                                     tk_error *error);
     tk_stretch (*stretch_at)(const struct tk_index *index, size_t number);
     void (*free)(struct tk_index *index);
 

@@ -72,6 +72,7 @@ class Bench:
     workloads: Sequence[Path]
     rounds: int
     baseline: Path | None = None
+    common: Path = Path()  # like `scratch`, but emptied after the last section
     yardsticks: dict[Path, float] = field(default_factory=dict)
 
     @property

@@ -74,6 +74,8 @@ def main() -> int:
     given = parse_arguments(sections)
     print(f"{describe_machine()}. Medians of {given.rounds} runs; means are geometric.")
     bench = Bench(given.build.resolve(), Path(), given.traces, given.rounds, given.baseline)
+    common = tempfile.TemporaryDirectory(prefix="tracekit-bench-", dir=given.temp_dir)
+    bench.common = Path(common.name).resolve()
     status = 0
     for name in given.sections:
         with tempfile.TemporaryDirectory(prefix="tracekit-bench-", dir=given.temp_dir) as scratch:
@@ -84,6 +86,7 @@ def main() -> int:
             except Failed as failure:
                 print(f"\nThe section {name} failed: {failure}", file=sys.stderr)
                 status = 1
+    common.cleanup()
     return status
 
 

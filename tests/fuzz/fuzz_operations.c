@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <tracekit/overview.h>
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
@@ -160,6 +161,12 @@ static void report(bytes trace, size_t variant)
     tracekit_info *info = tracekit_info_read(source_of(trace));
     require_fair_end(tracekit_info_write(info, layout, take_report, NULL), "info");
     tracekit_info_free(info);
+
+    tracekit_overview *overview =
+        variant & 4 ? tracekit_overview_read_window(source_of(trace), 0, (int64_t)variant << 12)
+                    : tracekit_overview_read(source_of(trace));
+    require_fair_end(tracekit_overview_write(overview, take_report, NULL), "overview");
+    tracekit_overview_free(overview);
 
     tracekit_stats *stats = tracekit_stats_new();
     if (variant & 1)

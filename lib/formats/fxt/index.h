@@ -11,7 +11,8 @@ typedef enum tk_extension {
     TK_EXTENSION_SUMMARY = 2,
     TK_EXTENSION_SECTIONS = 3,
     TK_EXTENSION_THREADS = 4,
-    TK_EXTENSION_CROSSINGS = 5
+    TK_EXTENSION_CROSSINGS = 5,
+    TK_EXTENSION_ACTIVITY = 6
 } tk_extension;
 
 /* The flags of the summary. */

@@ -22,6 +22,7 @@ struct scan {
     tk_sealed_bytes notes;
     uint32_t first; /* the range of the note's latest crossing */
     uint32_t last;
+    tk_activity_grid *grid;
 };
 
 static int64_t take_signed(tk_note_bytes *body, int64_t base)
@@ -70,6 +71,7 @@ static bool read_outline(scan *state, int kind, tk_note_bytes *body)
         index->is_simple = flags & TK_INDEX_IS_SIMPLE;
         index->events = tk_note_varint(body);
         index->last_end = take_signed(body, 0);
+        state->index->column_width = body->at < body->end ? tk_note_varint(body) : 0;
     }
     body->at = body->end;
     return true;
@@ -131,6 +133,26 @@ static bool read_for_window(scan *state, int kind, tk_note_bytes *body)
 {
     return kind == TK_EXTENSION_CROSSINGS ? read_crossing(state, body)
                                           : read_threads(state, kind, body);
+}
+
+static bool read_cell(scan *state, int kind, tk_note_bytes *body)
+{
+    if (kind != TK_EXTENSION_ACTIVITY) {
+        body->at = body->end;
+        return true;
+    }
+    tk_activity_grid *grid = state->grid;
+    uint64_t step = tk_note_varint(body);
+    if (step ? !grid->cells.count || step >= TK_MOST_COLUMNS : !read_thread(state, body))
+        return false;
+    uint64_t column = step ? TK_LAST(grid->cells).column + step : tk_note_varint(body);
+    tk_activity_cell cell = {(uint32_t)state->index->index.threads.count - 1,
+                             .column = (uint32_t)column};
+    cell.events = tk_note_varint(body);
+    cell.busy = tk_note_varint(body);
+    cell.busy_after = tk_note_varint(body);
+    return column < TK_MOST_COLUMNS && tk_budget_take(&state->budget, 2 * sizeof cell) &&
+           has_pushed(state, TK_PUSH(grid->cells, cell));
 }
 
 static bool read_exactly(tk_input *input, char *buffer, size_t size, tk_error *error)
@@ -208,6 +230,17 @@ static bool list_threads(tk_index *base, tk_error *error)
     return read_notes(&(scan){(tk_fxt_index *)base, .error = error}, read_threads);
 }
 
+static tracekit_status read_activity(tk_index *base, tk_activity_grid *grid, tk_error *error)
+{
+    tk_fxt_index *index = (tk_fxt_index *)base;
+    base->threads.count = 0;
+    if (index->column_width && read_notes(&(scan){index, error, .grid = grid}, read_cell)) {
+        grid->origin = base->first_time;
+        grid->width = index->column_width;
+    }
+    return error->status;
+}
+
 static tk_stretch stretch_at(const tk_index *index, size_t number)
 {
     const tk_fxt_section *section = &((const tk_fxt_index *)index)->sections.items[number];
@@ -259,8 +292,8 @@ tracekit_status tk_fxt_read_index(tk_input *input, const char *name, const tk_op
     tk_fxt_index *index = malloc(sizeof *index);
     if (!index)
         return tk_fail_memory(error);
-    *index = (tk_fxt_index){{tk_fxt_open_sections, narrow, list_threads, stretch_at, free_index,
-                             .first_time = INT64_MAX, .last_end = INT64_MIN},
+    *index = (tk_fxt_index){{tk_fxt_open_sections, narrow, list_threads, read_activity, stretch_at,
+                             free_index, .first_time = INT64_MAX, .last_end = INT64_MIN},
                             input,
                             name,
                             .options = options};

@@ -15,6 +15,7 @@ typedef struct tk_fxt_index {
     tk_sealed_bytes sealed;
     TK_ARRAY(tk_fxt_section) sections;
     tk_arena arena;
+    uint64_t column_width; /* of its activity, or 0 */
 
     /* Once it is narrowed, only these sections and the untimed ones are read whole. */
     uint32_t first;

@@ -9,6 +9,11 @@
 /* Fixed, so that the bytes do not depend on --memory. */
 #define TABLE_MEMORY TK_MIB(16)
 
+enum {
+    MOST_CELLS = 1 << 16,
+    EVENTS_PER_CELL = 128 /* which keeps the activity below 1% of the file */
+};
+
 #define TO_THE_END UINT32_MAX
 
 /* A point of a flow, under the timeline's number. */
@@ -32,6 +37,8 @@ void tk_indexer_start(tk_indexer *indexer, tk_layout *layout, const tk_options *
 {
     indexer->layout = layout;
     indexer->trace_end = indexer->open.last_time = INT64_MIN;
+    indexer->activity.most_cells = MOST_CELLS;
+    indexer->activity.events_per_cell = EVENTS_PER_CELL;
     indexer->budget.limit = TABLE_MEMORY;
     indexer->shared_keys = TK_WORD_MAP_WITHIN(&indexer->budget, uint32_t);
     indexer->series = TK_WORD_MAP_WITHIN(&indexer->budget, uint64_t);
@@ -180,9 +187,11 @@ bool tk_index_aside(tk_indexer *indexer, const tk_event *event)
     tk_index_time(indexer, event->time);
     indexer->intricacies = 1;
     tk_thread *thread = tk_timeline_thread(&indexer->layout->timeline, event, 0);
-    if (thread)
-        TK_DATA(tk_fxt_track, thread)->has_events = true;
-    return thread;
+    if (!thread)
+        return false;
+    TK_DATA(tk_fxt_track, thread)->has_events = true;
+    tk_activity_add(&indexer->activity, event, TK_ROLE_ALONE, thread, event->time);
+    return true;
 }
 
 static void close_section(tk_indexer *indexer)
@@ -279,6 +288,7 @@ void tk_indexer_finish(tk_indexer *indexer)
 void tk_indexer_free(tk_indexer *indexer)
 {
     free(indexer->sections.items);
+    tk_activity_free(&indexer->activity);
     tk_paged_array_free(&indexer->crossings);
     tk_paged_array_free(&indexer->points);
     tk_paged_array_free(&indexer->anchors);

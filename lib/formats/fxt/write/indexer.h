@@ -14,6 +14,7 @@
 #include "model/omissions.h"
 #include "model/paged_array.h"
 #include "model/v8_profile.h"
+#include "timeline/activity.h"
 
 /* The indexer's data in a slice. */
 typedef struct tk_indexed_slice {
@@ -33,6 +34,7 @@ typedef struct tk_indexer {
     bool has_counters;
     bool has_crossed_async;
     uint32_t intricacies; /* not 0 if any event is not simple: see tk_index */
+    tk_activity activity;
 
     /* A failure here costs the windows, and not the trace. */
     tk_error error;
@@ -76,6 +78,7 @@ TK_ALWAYS_INLINE void tk_index_step(tk_indexer *indexer, const tk_event *event, 
     tk_index_time(indexer, event->time);
     indexer->intricacies |= event->field_count | (role > TK_ROLE_END && role != TK_ROLE_COUNTER) |
                             (role == TK_ROLE_END && !step->slice);
+    tk_activity_add(&indexer->activity, event, role, step->thread, event->time);
     if (role == TK_ROLE_COMPLETE ||
         (role == TK_ROLE_BEGIN && TK_UNLIKELY(tk_is_whole_span(event)))) {
         indexer->open.latest_end = TK_MAX(indexer->open.latest_end, tk_span_end(event));

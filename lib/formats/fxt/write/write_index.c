@@ -3,9 +3,11 @@
 #include "formats/fxt/write/tracks.h"
 
 enum {
+    FEW_SECTIONS = 4,
     LONGEST_ID = 1000,
     LONGEST_ENTRY = 2 * LONGEST_ID + 8 * TK_VARINT_MAX,
-    BYTES_PER_WRITE = 256 * 1024
+    BYTES_PER_WRITE = 256 * 1024,
+    BYTES_PER_ACTIVITY_BYTE = 101 /* 1% with the headers of its notes */
 };
 
 typedef struct index_writer {
@@ -111,6 +113,49 @@ static void write_crossings(index_writer *writer, tk_indexer *indexer)
     }
 }
 
+/* A thread's first cell comes with its ids. */
+static void add_cell(tk_buffer *body, const tk_indexer *indexer, size_t index)
+{
+    const tk_activity_cell *cell = &indexer->activity.grid.cells.items[index];
+    bool follows = index && cell[-1].thread == cell->thread;
+    tk_buffer_add_varint(body, follows ? cell->column - cell[-1].column : 0);
+    if (!follows) {
+        const tk_timeline *timeline = &indexer->layout->timeline;
+        tk_id pid;
+        tk_id tid;
+        tk_timeline_ids(timeline, tk_timeline_thread_at(timeline, cell->thread), &pid, &tid);
+        add_id(body, pid);
+        add_id(body, tid);
+        tk_buffer_add_varint(body, cell->column);
+    }
+    tk_buffer_add_varint(body, cell->events);
+    tk_buffer_add_varint(body, cell->busy);
+    tk_buffer_add_varint(body, cell->busy_after);
+}
+
+/* Returns the width of its columns, or 0 if it is left out. A small file is quick to read. */
+static uint64_t write_activity(index_writer *writer, tk_indexer *indexer, uint64_t file_size)
+{
+    tk_activity *activity = &indexer->activity;
+    if (indexer->sections.count <= FEW_SECTIONS || indexer->layout->restarts ||
+        !tk_activity_finish(activity, indexer->trace_end))
+        return 0;
+    tk_buffer entry = {0};
+    uint64_t size = 0;
+    for (size_t index = 0; index < activity->grid.cells.count; index++) {
+        entry.size = 0;
+        add_cell(&entry, indexer, index);
+        size += entry.size;
+    }
+    writer->body.failed |= entry.failed;
+    tk_buffer_free(&entry);
+    if (size > file_size / BYTES_PER_ACTIVITY_BYTE)
+        return 0;
+    for (size_t index = 0; index < activity->grid.cells.count; index++)
+        add_cell(start_entry(writer, TK_EXTENSION_ACTIVITY), indexer, index);
+    return activity->grid.width;
+}
+
 tracekit_status tk_write_index(tk_indexer *indexer, tk_output *output, tk_buffer *out,
                                tk_error *error)
 {
@@ -128,6 +173,8 @@ tracekit_status tk_write_index(tk_indexer *indexer, tk_output *output, tk_buffer
     if (lists_threads && !indexer->error.status)
         write_crossings(&writer, indexer);
     bool serves_windows = lists_threads && !indexer->error.status;
+    uint64_t column_width = lists_threads ? write_activity(&writer, indexer, offset) : 0;
+    out->failed |= indexer->activity.has_failed;
     tk_buffer *summary = start_entry(&writer, TK_EXTENSION_SUMMARY);
     tk_buffer_add_varint(summary,
                          (serves_windows ? TK_INDEX_SERVES_WINDOWS : 0U) |
@@ -137,6 +184,8 @@ tracekit_status tk_write_index(tk_indexer *indexer, tk_output *output, tk_buffer
                              (indexer->has_crossed_async ? TK_INDEX_HAS_CROSSED_ASYNC : 0U));
     tk_buffer_add_varint(summary, events - indexer->members);
     add_signed(summary, indexer->trace_end, 0);
+    if (column_width)
+        tk_buffer_add_varint(summary, column_width);
     end_note(&writer);
     tk_buffer_free(&writer.body);
     tk_fxt_add_tail(out, writer.written, offset);

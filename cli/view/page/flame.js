@@ -1,0 +1,111 @@
+// A flame graph of folded stacks, with the outermost spans on top.
+import { find, make, remark } from "./dom.js";
+import { duration, percent } from "./text.js";
+
+const ROW_PIXELS = 20;
+const LEAST_SHARE = 0.002;
+const LEAST_NAMED_PIXELS = 28;
+
+/**
+ * @typedef {object} Frame
+ * @property {string} name
+ * @property {number} total
+ * @property {number} self
+ * @property {Frame | null} parent
+ * @property {Map<string, Frame>} children
+ */
+
+/** @type {(name: string, parent: Frame | null) => Frame} */
+const newFrame = (name, parent) => ({ name, total: 0, self: 0, parent, children: new Map() });
+
+/** @param {string[]} lines Such as "main;load 1500". */
+export function treeOf(lines) {
+  const root = newFrame("All threads", null);
+  for (const line of lines) {
+    const space = line.lastIndexOf(" ");
+    const time = Number(line.slice(space + 1));
+    let frame = root;
+    root.total += time;
+    for (const name of line.slice(0, space).split(";")) {
+      const child = frame.children.get(name) ?? newFrame(name, frame);
+      frame.children.set(name, child);
+      frame = child;
+      frame.total += time;
+    }
+    frame.self += time;
+  }
+  return root;
+}
+
+/** @param {string} name */
+function hueOf(name) {
+  let hash = 0;
+  for (let at = 0; at < name.length; at++) hash = (hash * 31 + name.charCodeAt(at)) % 9973;
+  return 165 + (hash % 110);
+}
+
+/**
+ * @param {HTMLElement} holder
+ * @param {Frame} root
+ * @param {Frame} [zoomed] The frame that takes the whole width.
+ */
+export function drawFlame(holder, root, zoomed = root) {
+  const caption = find("#frame");
+  caption.textContent = root.total ? "Click a frame to zoom in, and one above it to zoom out." : "";
+  if (!root.total) {
+    holder.replaceChildren(remark("No thread spends time in a span here."));
+    return;
+  }
+  const graph = make("div", { className: "frames" });
+  const pixels = holder.clientWidth;
+  /** @type {Map<Frame, HTMLElement>} */
+  const boxes = new Map();
+  /** @type {Frame[][]} */
+  const levels = [];
+
+  /** @type {(frame: Frame, depth: number, left: number, width: number) => HTMLElement} */
+  const add = (frame, depth, left, width) => {
+    const text =
+      `${duration(frame.total)} (${percent(frame.total / root.total)}), ` +
+      `self ${duration(frame.self)}: ${frame.name}`;
+    const box = make("button", { ariaLabel: text, tabIndex: frame === zoomed ? 0 : -1 });
+    box.textContent = width * pixels >= LEAST_NAMED_PIXELS ? frame.name : "";
+    box.style.cssText = `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * ROW_PIXELS}px`;
+    box.style.setProperty("--hue", String(hueOf(frame.name)));
+    box.onfocus = box.onpointerenter = () => (caption.textContent = text);
+    box.onclick = () => {
+      drawFlame(holder, root, frame);
+      find("#flame [tabindex='0']").focus();
+    };
+    const place = (levels[depth] ??= []).push(frame) - 1;
+    box.onkeydown = (event) => {
+      const next = {
+        ArrowUp: frame.parent,
+        ArrowDown: levels[depth + 1]?.find((child) => child.parent === frame) ?? null,
+        ArrowLeft: levels[depth][place - 1] ?? null,
+        ArrowRight: levels[depth][place + 1] ?? null,
+      }[event.key];
+      if (next !== undefined) event.preventDefault();
+      if (next) boxes.get(next)?.focus();
+    };
+    boxes.set(frame, box);
+    return graph.appendChild(box);
+  };
+
+  /** @type {(frame: Frame, depth: number, left: number) => void} */
+  const addTree = (frame, depth, left) => {
+    add(frame, depth, left, frame.total / zoomed.total).classList.toggle("above", frame === root);
+    for (const child of [...frame.children.values()].sort((a, b) => b.total - a.total)) {
+      if (child.total < LEAST_SHARE * zoomed.total) break;
+      addTree(child, depth + 1, left);
+      left += child.total / zoomed.total;
+    }
+  };
+
+  const above = [];
+  for (let frame = zoomed.parent; frame; frame = frame.parent) above.unshift(frame);
+  above.forEach((frame, depth) => add(frame, depth, 0, 1).classList.add("above"));
+  addTree(zoomed, above.length, 0);
+  graph.style.height = `${levels.length * ROW_PIXELS}px`;
+  holder.replaceChildren(graph);
+}

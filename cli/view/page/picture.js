@@ -1,0 +1,202 @@
+// An overview as tracekit_overview(3) gives it, and how a row of it is drawn.
+import { globOf } from "./selection.js";
+import { printable } from "./text.js";
+
+/**
+ * @typedef {object} ThreadRecord
+ * @property {string} pid
+ * @property {string} tid
+ * @property {string} name
+ * @property {string} process_name
+ * @property {string} process_labels
+ * @property {[column: number, events: number, busy: number, busyAfter: number][]} cells
+ */
+/**
+ * @typedef {object} Overview
+ * @property {number} events
+ * @property {{start: string, end: string} | null} time
+ * @property {number} column_ns
+ * @property {ThreadRecord[]} threads
+ */
+/**
+ * A process, which has threads, or a thread, which has none.
+ * @typedef {object} Track
+ * @property {string} key
+ * @property {string} name
+ * @property {string} id Empty where the name has it.
+ * @property {string} pattern For --thread.
+ * @property {Track[]} threads
+ * @property {Track} [process]
+ */
+/** @typedef {import("./selection.js").Interval} Interval */
+/** @typedef {{events: Float64Array, busy: Float64Array}} Columns */
+
+/** @param {ThreadRecord} thread */
+const keyOf = ({ pid, tid }) => JSON.stringify([pid, tid]);
+
+/**
+ * @param {string} name
+ * @param {string} kind
+ * @param {string} id
+ */
+function named(name, kind, id) {
+  if (name) return { name: printable(name), id: name.split(" ").includes(id) ? "" : printable(id) };
+  return { name: /^-?\d+$/.test(id) ? `${kind} ${id}` : printable(id), id: "" };
+}
+
+/**
+ * The processes, in the order of their ids.
+ * @param {Overview} overview
+ */
+export function processesOf(overview) {
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const records = [...overview.threads].sort(
+    (a, b) => compare(a.pid, b.pid) || compare(a.tid, b.tid),
+  );
+  /** @type {Map<string, Track>} */
+  const processes = new Map();
+  for (const record of records) {
+    const { pid, tid, process_name, process_labels } = record;
+    const process = processes.get(pid) ?? {
+      key: JSON.stringify([pid]),
+      ...named([process_name, process_labels].filter(Boolean).join(" · "), "Process", pid),
+      pattern: `${globOf(pid)}:*`,
+      threads: [],
+    };
+    processes.set(pid, process);
+    process.threads.push({
+      key: keyOf(record),
+      ...named(record.name.trim(), "Thread", tid),
+      pattern: `${globOf(pid)}:${globOf(tid)}`,
+      threads: [],
+      process,
+    });
+  }
+  return [...processes.values()];
+}
+
+/** @param {Iterable<number>} values */
+function largest(values) {
+  let most = 0;
+  for (const value of values) most = Math.max(most, value);
+  return most;
+}
+
+export class Picture {
+  /**
+   * @param {Overview} overview
+   * @param {Interval} range What it covers.
+   */
+  constructor(overview, range) {
+    this.range = range;
+    this.width = overview.column_ns || 1;
+    this.count = Math.ceil((range.end - range.start) / this.width);
+    this.cells = new Map(overview.threads.map((thread) => [keyOf(thread), thread.cells]));
+  }
+
+  /**
+   * Whether it has the window in at least so many columns.
+   * @param {Interval} window
+   * @param {number} columns
+   */
+  resolves({ start, end }, columns) {
+    const covers = start >= this.range.start && end <= this.range.end;
+    return covers && (this.width === 1 || (end - start) / this.width >= columns);
+  }
+
+  /**
+   * The sum of these threads. Busy time is in columns, so one busy thread gives 1.
+   * @param {Track[]} threads
+   * @returns {Columns}
+   */
+  columnsOf(threads) {
+    const events = new Float64Array(this.count);
+    const busy = new Float64Array(this.count);
+    for (const thread of threads) {
+      for (const [column, count, within, after] of this.cells.get(thread.key) ?? []) {
+        events[column] += count;
+        busy[column] += within / this.width;
+        for (let at = column + 1, left = after / this.width; left > 0 && at < this.count; at++)
+          busy[at] += Math.min(left--, 1);
+      }
+    }
+    return { events, busy };
+  }
+
+  /**
+   * The columns that a window touches.
+   * @param {Interval} window
+   */
+  within({ start, end }) {
+    const first = Math.max(Math.floor((start - this.range.start) / this.width), 0);
+    const past = Math.min(Math.ceil((end - this.range.start) / this.width), this.count);
+    return [first, Math.max(past, first)];
+  }
+
+  /**
+   * The most events that a process has in a column of the window.
+   * @param {Track[]} processes
+   * @param {Interval} window
+   */
+  peak(processes, window) {
+    const [first, past] = this.within(window);
+    return largest(
+      processes.map(({ threads }) => largest(this.columnsOf(threads).events.subarray(first, past))),
+    );
+  }
+
+  /**
+   * An estimate, as a column's events need not be spread evenly.
+   * @param {Track[]} threads
+   * @param {Interval} window
+   */
+  eventsIn(threads, window) {
+    return this.columnsOf(threads).events.reduce((sum, events, column) => {
+      const start = this.range.start + column * this.width;
+      const end = Math.min(start + this.width, this.range.end);
+      const overlap = Math.min(end, window.end) - Math.max(start, window.start);
+      return overlap > 0 ? sum + (events * overlap) / (end - start) : sum;
+    }, 0);
+  }
+
+  /**
+   * Busy time is drawn against the row's own peak. Events are drawn against a peak that rows
+   * share, by their root, so that a quiet row still shows its shape.
+   * @param {HTMLCanvasElement} canvas
+   * @param {Track[]} threads
+   * @param {Interval} window
+   * @param {number} [peak]
+   */
+  draw(canvas, threads, window, peak) {
+    const pixel = devicePixelRatio;
+    const width = (canvas.width = Math.round(canvas.clientWidth * pixel));
+    const height = (canvas.height = Math.round(canvas.clientHeight * pixel));
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const style = getComputedStyle(canvas);
+    const { events, busy } = this.columnsOf(threads);
+    const [first, past] = this.within(window);
+    const scale = width / (window.end - window.start);
+    const xOf = (/** @type {number} */ column) =>
+      Math.round((this.range.start + column * this.width - window.start) * scale);
+
+    /** @type {(values: Float64Array, color: string, shareOf: (value: number) => number) => void} */
+    const fill = (values, color, shareOf) => {
+      context.fillStyle = style.getPropertyValue(color);
+      for (let column = first; column < past; column++) {
+        if (!values[column]) continue;
+        const tall = Math.max(
+          Math.round(shareOf(values[column]) * (height - 4 * pixel)),
+          3 * pixel,
+        );
+        const least = values[column - 1] || values[column + 1] ? pixel : 2 * pixel;
+        const left = Math.min(Math.max(xOf(column), 0), width - least);
+        const wide = Math.max(Math.min(xOf(column + 1), width) - left, least);
+        context.fillRect(left, height - pixel - tall, wide, tall);
+      }
+    };
+    const mostBusy = Math.max(largest(busy.subarray(first, past)), 1);
+    const mostEvents = peak ?? largest(events);
+    fill(busy, "--busy", (value) => value / mostBusy);
+    fill(events, "--accent", (value) => 0.85 * Math.sqrt(value / mostEvents));
+  }
+}

@@ -1,0 +1,173 @@
+// The piece: its size, whether Perfetto can hold it, and the three ways to get it.
+import { commandFor } from "./command.js";
+import { find, findControl, make, say } from "./dom.js";
+import { openInPerfetto } from "./perfetto.js";
+import { ask, messageOf, Panel, SETTLING_MS, warningOf } from "./server.js";
+import { counted, decode, size } from "./text.js";
+
+/**
+ * What is used of `tracekit info --format json`.
+ * @typedef {object} Info
+ * @property {string | null} producer
+ * @property {number} samples
+ * @property {{name: string}[]} members
+ * @property {{name: string, events: number}[]} categories
+ * @property {{categories: number}} unlisted_bytes
+ */
+
+// A tab can usually have 2 GB, and WebAssembly 4 GB. It holds the file, and tables that are up to
+// four times as large as a binary file, or as large as a text.
+const USUAL_MEMORY = 2e9;
+const MOST_MEMORY = 4e9;
+const GROWTH_OF_BINARY = 5;
+const GROWTH_OF_TEXT = 2;
+
+const COMPACT_SUFFIX = ".fxt";
+const ADVICE = "Choose a shorter window, fewer threads or categories, or a least duration.";
+
+export class Piece {
+  #panel = new Panel("#piece");
+  #suffix = findControl("#suffix");
+  #isSuffixChosen = false;
+  /** @type {Promise<number> | undefined} */
+  #bytesPerEvent;
+
+  /**
+   * @param {import("./server.js").Session} session
+   * @param {import("./selection.js").Selection} selection
+   * @param {() => number} estimate Of the selected events.
+   * @param {Promise<Info | undefined>} info
+   */
+  constructor(session, selection, estimate, info) {
+    this.session = session;
+    this.selection = selection;
+    this.estimate = estimate;
+    const name = decode(session.inputs[0]).split("/").findLast(Boolean) ?? "";
+    this.stem = name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "").replace(/[^\p{L}\p{N}.-]+/gu, "_");
+    this.stem = this.stem.replace(/^[-._]+/, "") || "trace";
+
+    // Perfetto shows FXT best, but shows samples and ftrace text only in the input's own format.
+    this.viewerSuffix = session.is_binary ? session.own_suffix : COMPACT_SUFFIX;
+    this.settled = session.is_binary
+      ? Promise.resolve()
+      : info.then((facts) => {
+          if (!facts?.samples && !facts?.members.some((one) => one.name === "systemTraceEvents"))
+            return;
+          this.viewerSuffix = ".json";
+          this.refresh();
+        });
+
+    const suffixes = session.suffixes.flatMap((suffix) => [
+      suffix,
+      `${suffix}.gz`,
+      `${suffix}.zst`,
+    ]);
+    this.#suffix.append(...suffixes.map((value) => make("option", { value }, `as ${value}`)));
+    this.#suffix.onchange = () => {
+      this.#isSuffixChosen = true;
+      this.#showCommand();
+    };
+    const attempt = (/** @type {() => Promise<void>} */ action) => () =>
+      action().catch((error) => this.#tell(messageOf(error), "bad"));
+    find("#open").onclick = attempt(() => this.#open());
+    find("#download").onclick = attempt(() => this.#download());
+    find("#copy").onclick = attempt(async () => {
+      getSelection()?.selectAllChildren(find("#command"));
+      await navigator.clipboard.writeText(find("#command").textContent ?? "");
+      find("#copy").textContent = "Copied";
+    });
+  }
+
+  refresh() {
+    this.#tell("");
+    this.#showCommand();
+    if (this.selection.isEmpty) {
+      this.#panel.show("");
+      this.#showSize(0, 0);
+      return;
+    }
+    findControl("#open").disabled = findControl("#download").disabled = false;
+    this.#panel.load("Measuring…", (signal) => this.#measure(signal), SETTLING_MS);
+  }
+
+  /** @type {(text: string, tone?: string) => void} */
+  #tell = (text, tone) => say(find("#handover"), text, tone);
+
+  /** @param {string} suffix */
+  #request(suffix, options = this.selection.options()) {
+    options.set("suffix", suffix);
+    return { options, fileName: `${this.stem}-piece${suffix}` };
+  }
+
+  #showCommand() {
+    if (!this.#isSuffixChosen) this.#suffix.value = this.viewerSuffix;
+    const { fileName } = this.#request(this.#suffix.value);
+    const words = commandFor(this.session, this.selection.options(), fileName);
+    find("#command").replaceChildren(
+      ...words.flatMap((word) => [" ", make("span", {}, word)]).slice(1),
+    );
+    find("#copy").textContent = "Copy";
+  }
+
+  /** @param {AbortSignal} signal */
+  async #measure(signal) {
+    if (this.selection.looksAtEvents) {
+      say(find("#size"), "…", "faint");
+      say(find("#fit"), "The size is not known yet.", "faint");
+    } else {
+      this.#bytesPerEvent ??= ask("brief")
+        .then((response) => response.json())
+        .then(
+          (brief) => brief.bytes / brief.events,
+          () => 0,
+        );
+      const events = Math.max(Number(this.estimate().toPrecision(2)), 1);
+      const bytes = events * (await this.#bytesPerEvent);
+      signal.throwIfAborted();
+      this.#showSize(Math.round(events), bytes, true);
+      if (bytes * GROWTH_OF_BINARY > 1.5 * MOST_MEMORY) return "";
+    }
+    const response = await ask("size", this.#request(this.viewerSuffix).options, signal);
+    const { events, bytes } = await response.json();
+    this.#showSize(events, bytes);
+    return warningOf(response) || (events ? `as ${this.viewerSuffix}` : "");
+  }
+
+  /**
+   * @param {number} events
+   * @param {number} bytes
+   */
+  #showSize(events, bytes, isEstimate = false) {
+    const isText = !isEstimate && this.viewerSuffix === ".json";
+    const memory = bytes * (isText ? GROWTH_OF_TEXT : GROWTH_OF_BINARY);
+    const figures = `${isEstimate ? "About " : ""}${size(bytes)}, ${counted(events, "event")}`;
+    say(find("#size"), events ? figures : "Nothing is selected");
+    const fit = find("#fit");
+    if (!events) say(fit, "Widen the window, or tick more threads or categories.", "doubtful");
+    else if (memory <= USUAL_MEMORY) say(fit, "Perfetto can hold it.", "good");
+    else if (memory <= MOST_MEMORY)
+      say(fit, `Perfetto may run out of memory. ${ADVICE}`, "doubtful");
+    else say(fit, `Too large for Perfetto. ${ADVICE}`, "bad");
+    findControl("#open").disabled = !events || memory > MOST_MEMORY;
+    findControl("#download").disabled = !events;
+  }
+
+  async #open() {
+    const { origin, window, hasWindow } = this.selection;
+    const options = this.selection.options();
+    const piece = {
+      ui: new URL(decode(this.session.ui)),
+      request: this.settled.then(() => this.#request(this.viewerSuffix, options)),
+      window: hasWindow ? [window.start, window.end].map((time) => origin + BigInt(time)) : null,
+    };
+    await openInPerfetto(piece, this.#tell);
+  }
+
+  /** The browser saves it as it arrives, whatever its size. */
+  async #download() {
+    const { options, fileName } = this.#request(this.#suffix.value);
+    await ask("icon.svg"); // to find that the server is gone, which a download would not tell
+    make("a", { href: `download?${options}`, download: fileName }).click();
+    this.#tell(`The browser saves ${fileName} once it is cut.`, "faint");
+  }
+}

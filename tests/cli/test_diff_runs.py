@@ -282,6 +282,17 @@ class Samples(CommandTest):
         graph = Graph(self.diff("-f", "svg").stdout)
         self.assertEqual(graph.boxes["main;work a.js"].label, "work a.js +100%")
 
+    def test_a_files_anonymous_functions_count_once(self):
+        for name, line in (("a.json", 1), ("b.json", 2)):
+            frames = {
+                key: {"functionName": "", "url": "a.js", "lineNumber": line + 10 * at}
+                for at, key in enumerate("fg")
+            }
+            self.write(name, cpuprofile(["f;g"] * 101, [1000] * 101, frames=frames))
+        (row,) = self.diff(*GATE, "-f", "json").json()["groups"]
+        self.assertEqual(row["key"], {"function": "(anonymous) a.js"})
+        self.assertEqual(row["after"], {"total_ns": 100_000_000, "self_ns": 100_000_000})
+
     def test_the_chance_of_sampling_fails_no_gate(self):
         self.write_profile("a.json", {"main": 500, "main;rare": 3, "main;old": 4})
         self.write_profile("b.json", {"main": 500, "main;rare": 8, "main;young": 4})

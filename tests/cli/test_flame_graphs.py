@@ -1,6 +1,12 @@
 """Flame graphs of spans, of samples and of changes."""
 
-from harness import CommandTest, span
+import json
+import os
+import re
+import shutil
+import unittest
+
+from harness import SANITIZED, CommandTest, span
 from svg import SVG, Graph
 from v8 import cpuprofile
 
@@ -94,6 +100,50 @@ class Spans(FlameTest):
         self.assertRegex(graph.caption, "1 async span is left out.* nothing to draw")
         self.assertEqual(self.draw(pair, "--phase", "b,e").shares(), {"fetch": 100})
         self.assertIn("Left out: 1 span", self.draw([*TREE, span("bad", 0, -1)]).caption)
+
+
+# Acts as a user would, and leaves what is then on the screen in the page.
+USER = """<script><![CDATA[
+const boxes = [...document.querySelectorAll("#frames g")];
+const field = document.querySelector("input");
+const look = () => ({
+  shown: boxes.filter((box) => box.getBoundingClientRect().width > 0).map((box) =>
+    [box.children[2].textContent, Math.round(box.children[1].getBBox().width)]),
+  status: document.querySelector("#status").textContent,
+});
+const type = (text) => { field.value = text; field.dispatchEvent(new Event("input")); };
+const seen = [look()];
+boxes.find((box) => box.textContent.startsWith("draw")).children[1]
+  .dispatchEvent(new MouseEvent("click", { bubbles: true }));
+type("^(DRAW|fill|io)$");
+seen.push(look());
+type("f(");
+seen.push(look());
+document.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
+seen.push(look());
+document.documentElement.append(document.createComment("seen " + JSON.stringify(seen)));
+]]></script></svg>"""
+
+
+@unittest.skipIf(SANITIZED or not shutil.which("chromium"), "it needs Chromium, and runs once")
+class Browser(FlameTest):
+    def test_zoom_search_and_reset(self):
+        name = "f(<img src=x>) const"
+        self.draw([*TREE, span(name, 100, 20)])
+        page = self.write("user.svg", (self.folder / "out.svg").read_text().replace("</svg>", USER))
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
+        flags += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        flags += [f"--user-data-dir={self.folder / 'browser'}", "--dump-dom"]
+        flags += ["--no-sandbox"] * (os.geteuid() == 0)
+        dom = self.run_program("chromium", *flags, page.as_uri()).text
+        first, zoomed, plain, reset = json.loads(re.search("<!--seen (.*)-->", dom)[1])
+        self.assertEqual(
+            zoomed["shown"],
+            [["all", 1180], ["main", 1180], ["draw", 1180], ["fill", 590], ["f(<img…", 59]],
+        )
+        self.assertEqual(zoomed["status"], "Found 3 of the frames drawn: 60.0% of all")
+        self.assertEqual(plain["status"], "Found 1 of the frames drawn: 2.0% of all")
+        self.assertEqual(reset, first)
 
 
 class Samples(FlameTest):

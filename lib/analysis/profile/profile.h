@@ -24,7 +24,7 @@ typedef struct tracekit_profile_row {
     double total;
     int64_t self_time; /* where samples have a length */
     int64_t total_time;
-    uint32_t line_size; /* of the ":LINE" that ends the name of a function which has its own */
+    uint32_t line_size; /* of the ":LINE" that ends the name of a V8 function */
     uint32_t number;    /* in the order of arrival, from 1, so a parent's is lower */
     uint32_t level;     /* 0 for the root */
     uint32_t rows;      /* that it and those under it take */

@@ -48,7 +48,7 @@ static tk_str name_of(namer *names, const tk_v8_node *node)
         if (known->differ)
             tk_buffer_printf(name, ":%" PRId64, function.column);
     }
-    names->line_size = function.name.size ? name->size - without_line : 0;
+    names->line_size = name->size - without_line;
     if (name->failed)
         tk_fail_memory(&names->profile->error);
     return tk_buffer_str(name);

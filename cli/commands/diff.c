@@ -163,7 +163,7 @@ static int check_usage(int count)
     if (has_runs() ? !runs[0].count || !runs[1].count : count != SIDES)
         return cli_usage_error("give two traces, or both --before and --after");
     if (samples && cli_has_keys())
-        return cli_usage_error("--by and --fold do not apply to --samples");
+        return cli_usage_error("--by, --fold and --demangle do not apply to --samples");
     if (!gates() && cli_layout_format() == TRACEKIT_LAYOUT_JUNIT)
         return cli_usage_error("JUnit reports a gate; give --fail-above or --limit");
     if (!gates() && allow_missing)
@@ -278,9 +278,9 @@ const cli_command cli_diff_command = {
                 "tracekit diff old.cpuprofile new.cpuprofile --samples -o change.svg\n"
                 "# Slow frames must not get slower:\n"
                 "tracekit diff a.fxt b.fxt --name frame --metric p99 --fail-above 5%\n",
-    .groups = {&run_group, &cli_figures_group, &report_group, &cli_report_output_group,
-               &cli_table_group, &gate_group, &cli_selection_group, &cli_reading_group,
-               &cli_sorting_group},
+    .groups = {&run_group, &cli_figures_group, &cli_folding_group, &report_group,
+               &cli_report_output_group, &cli_table_group, &gate_group, &cli_selection_group,
+               &cli_reading_group, &cli_sorting_group},
     .least_operands = 0,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

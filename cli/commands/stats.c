@@ -20,11 +20,13 @@ static int report_groups(int count, char **operands, const tracekit_layout *layo
         tracekit_stats_set_sort(stats, order);
     tracekit_stats_set_keep_stacks(stats, cli_layout_shows_stacks());
 
-    int status = CLI_DONE;
-    for (int at = 0; at < count && status == CLI_DONE; at++) {
-        bool is_last_chance = at + 1 == count && tracekit_stats_group_count(stats) == 0;
-        status = cli_add_to_stats(stats, operands[at], is_last_chance);
+    cli_inputs inputs;
+    int status = cli_list_traces(CLI_OPERANDS(count, operands), &inputs);
+    for (size_t at = 0; at < inputs.count && status == CLI_DONE; at++) {
+        bool is_last_chance = at + 1 == inputs.count && tracekit_stats_group_count(stats) == 0;
+        status = cli_add_to_stats(stats, inputs.items[at].path, is_last_chance);
     }
+    cli_free_inputs(&inputs);
     if (status == CLI_DONE) {
         tracekit_status written = tracekit_stats_write(stats, layout, cli_write_report, NULL);
         status = cli_finish_report(written, tracekit_stats_message(stats));
@@ -59,7 +61,7 @@ static int report_recording(int count, char **operands, const tracekit_layout *l
     if (count > 1)
         return cli_usage_error("%s takes one trace; join several with 'tracekit merge'", option);
     if (cli_has_grouping())
-        return cli_usage_error("--by and --sort do not apply to %s", option);
+        return cli_usage_error("--by, --sort, --fold and --demangle do not apply to %s", option);
     tracekit_source *source;
     int status = cli_read_selected(operands[0], true, &source);
     if (status != CLI_DONE)
@@ -111,8 +113,8 @@ const cli_command cli_stats_command = {
                 "# What each thread did in the second second:\n"
                 "tracekit stats trace.fxt --start +1s --duration 1s --by thread --by category\n"
                 "tracekit stats trace.fxt -o flames.svg\n",
-    .groups = {&cli_figures_group, &group, &cli_report_output_group, &cli_table_group,
-               &cli_selection_group, &cli_reading_group, &cli_sorting_group},
+    .groups = {&cli_figures_group, &cli_folding_group, &group, &cli_report_output_group,
+               &cli_table_group, &cli_selection_group, &cli_reading_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

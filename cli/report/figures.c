@@ -18,7 +18,7 @@ static const cli_option options[] = {
     {.name = "by",
      .value = "KEY",
      .help = "group spans by name (the default), category, thread, process, thread-name, "
-             "process-name or arg:KEY; may be repeated",
+             "process-name, file, file-name, rank or arg:KEY; may be repeated",
      .take = cli_take_list,
      .target = &keys},
     {.name = "sort",
@@ -56,12 +56,12 @@ void cli_fold_spans(tracekit_spans *spans)
 
 bool cli_has_grouping(void)
 {
-    return keys.count || order != NOT_GIVEN;
+    return cli_has_keys() || order != NOT_GIVEN;
 }
 
 bool cli_has_keys(void)
 {
-    return keys.count;
+    return keys.count || fold_rules.count || demangles;
 }
 
 bool cli_sort_metric(tracekit_metric *metric)
@@ -80,8 +80,13 @@ tracekit_stats *cli_new_stats(bool across_runs)
             key = "thread-name";
         else if (across_runs && strcmp(key, "process") == 0)
             key = "process-name";
+        else if (across_runs && strcmp(key, "file") == 0)
+            key = "file-name";
         tracekit_stats_group_by(stats, key);
     }
+    tracekit_stats_set_demangle(stats, demangles);
+    for (size_t at = 0; at < fold_rules.count; at++)
+        tracekit_stats_fold(stats, fold_rules.items[at]);
     return stats;
 }
 

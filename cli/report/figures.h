@@ -9,7 +9,7 @@
 #include "frame/command.h"
 
 /* The metrics in the order of their values, for cli_take_choice. */
-#define CLI_METRICS "total|self|count|mean|p50|p99|max|min"
+#define CLI_METRICS "total|self|count|mean|p50|p99|max|min|cpu|wall|peak"
 
 enum {
     CLI_DEFAULT_GROUPS = 20 /* what fits a screen */
@@ -21,7 +21,7 @@ extern const cli_group cli_folding_group; /* --fold, --demangle */
 /* Gives the spans what the options of that group say. */
 void cli_fold_spans(tracekit_spans *spans);
 
-/* Whether --by or --sort was given. */
+/* Whether an option of either group was given. */
 bool cli_has_grouping(void);
 
 /* Likewise, but for --sort. */
@@ -31,8 +31,8 @@ bool cli_has_keys(void);
 bool cli_sort_metric(tracekit_metric *metric);
 
 /*
- * Stats with the keys of --by. Ids differ from run to run, so `across_runs` groups threads and
- * processes by their names.
+ * Stats with the keys of --by, and their folding. Ids and folders differ from run to run, so
+ * `across_runs` groups threads, processes and files by their names.
  */
 tracekit_stats *cli_new_stats(bool across_runs);
 

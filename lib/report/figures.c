@@ -94,6 +94,14 @@ void tk_add_percent(tk_buffer *text, double fraction)
     tk_buffer_add_byte(text, '%');
 }
 
+void tk_add_factor(tk_buffer *text, double factor)
+{
+    char digits[TK_NUMBER_MAX];
+    factor = fmin(factor, 1e18);
+    add_up_to(text, digits, put_fixed(digits, factor, (factor < 99.95) + (factor < 9.995)));
+    tk_buffer_add_byte(text, 'x');
+}
+
 void tk_add_short_real(tk_buffer *text, double value)
 {
     double magnitude = fabs(value);

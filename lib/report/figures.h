@@ -26,6 +26,9 @@ void tk_add_size(tk_buffer *text, uint64_t bytes);
 /* "0.4%", "12.5%", "250%", of a magnitude. */
 void tk_add_percent(tk_buffer *text, double fraction);
 
+/* "1.00x", "12.5x", of a factor that is not negative. */
+void tk_add_factor(tk_buffer *text, double factor);
+
 /* About six digits, with no ".0" after a whole number. */
 void tk_add_short_real(tk_buffer *text, double value);
 

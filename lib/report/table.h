@@ -5,7 +5,7 @@
 #include "report/page.h"
 
 enum {
-    TK_MAX_COLUMNS = 24
+    TK_MAX_COLUMNS = 32
 };
 
 typedef enum tk_column_kind {

@@ -4,12 +4,14 @@
 
 #include "base/buffer.h"
 #include "model/event.h"
+#include "model/rank.h"
 
 typedef struct tk_thread_label {
     tk_id id;
     tk_str name;                           /* empty if the trace gives none */
     const struct tk_thread_label *process; /* NULL in a process */
     const char *file;
+    tk_rank rank;   /* of a process, where a report needs it */
     bool shares_id; /* a process of an earlier input has the same */
 } tk_thread_label;
 

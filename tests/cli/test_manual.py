@@ -93,7 +93,9 @@ class ManualTest(CommandTest):
 
     def test_help_lists_the_choices(self):
         text = " ".join(self.tracekit("diff", "--help").text.split())
-        self.assertIn("total, self, count, mean, p50, p99, max or min (default: total)", text)
+        self.assertIn(
+            "total, self, count, mean, p50, p99, max, min, cpu, wall or peak (default: total)", text
+        )
 
     def test_pages_name_the_options_of_help(self):
         for command in COMMANDS:

@@ -52,7 +52,8 @@ class Figures(StatsTest):
         longest = {"start": "20us", "start_ns": 20000, "pid": 1, "tid": 2, "thread": "worker"}
         lengths = {"mean_ns": 50000, "p50_ns": 40000, "p99_ns": 60000, "max_ns": 60000}
         group = {"key": {"name": "emit"}, "total_ns": 100000, "self_ns": 100000, "count": 2}
-        group |= {"unfinished": 0, "async_count": 0}
+        group |= {"unfinished": 0, "async_count": 0, "cpu_ns": None, "cpu_count": 0}
+        group |= {"wall_ns": 70000, "mean_concurrency": 10 / 7, "peak_concurrency": 2}
         group |= {**lengths, "min_ns": 40000, "longest": {**longest, "file": path}}
         expected = {"by": ["name"], "sort": "total", "percentile_error": 1 / 128}
         left_out = {"without_time": 0, "without_length": 0, "lost_events": 0}
@@ -143,12 +144,13 @@ class Figures(StatsTest):
         events = [event("C", ts, "heap", args={"used": value}) for ts, value in samples]
         events.append(event("C", 9, "heap", id="x", pid=2, args={"used": -1}))
         plain, with_id = self.report(events)["counters"]
-        key = {"name": "heap", "id": "", "series": "used", "process": ""}
+        key = {"name": "heap", "id": "", "series": "used", "process": "", "file": "", "rank": ""}
         values = {"samples": 3, "min": 2.5, "mean": 5.5, "max": 10, "last": 4}
+        values["time_mean"] = (2.5 + 10 + 4 * 6) / 8
         self.assertEqual(plain, {**key, **values, "max_time": "2us", "max_time_ns": 2000})
         self.assertEqual((with_id["id"], with_id["max"]), ("x", -1))
         text = self.tracekit("stats", "in.json", "--by", "process").text
-        self.assertRegex(text, r"3 +2\.5 +5\.5 +10 +2us +4  heap used in 1\n")
+        self.assertRegex(text, r"3 +2\.5 +5\.5 +4\.5625 +10 +2us +4  heap used in 1\n")
 
     def test_too_many_open_spans_meet_the_limit(self):
         self.write("open.jsonl", b'{"ph":"B","ts":1}\n' * 300_000)
@@ -188,10 +190,10 @@ class Formats(StatsTest):
 
     def test_text(self):
         self.assertEqual(
-            self.text(PROGRAM, "--top", "2"),
+            self.text([*PROGRAM[:4], span("emit", 90, 60, tid=2), PROGRAM[-1]], "--top", "2"),
             "5 spans in 3 groups, from in.json. Percentiles are exact.\n\n"
             "total    self  count    mean     p50     p99     max  max at  on thread     name\n"
-            "100us   100us      2  50.0us  40.0us  60.0us  60.0us    20us  worker (1:2)  emit\n"
+            "100us   100us      2  50.0us  40.0us  60.0us  60.0us    90us  worker (1:2)  emit\n"
             "100us  30.0us      1   100us   100us   100us   100us     0ns  1:1           main\n"
             "and 1 more (--top 0 shows all)\n",
         )
@@ -215,11 +217,13 @@ class Formats(StatsTest):
         self.assertEqual(
             ",".join(titles),
             "name,total_ns,self_ns,count,mean_ns,p50_ns,p99_ns,max_ns,min_ns,unfinished,"
-            "longest_start_ns,longest_pid,longest_tid,longest_thread,longest_file",
+            "longest_start_ns,longest_pid,longest_tid,longest_thread,longest_file,"
+            "cpu_ns,cpu_count,wall_ns,mean_concurrency,peak_concurrency",
         )
         self.assertEqual(
             ",".join(first),
-            "emit,100000,100000,2,50000,40000,60000,60000,40000,0,20000,1,2,worker,in.json",
+            "emit,100000,100000,2,50000,40000,60000,60000,40000,0,20000,1,2,worker,in.json,"
+            ",0,70000,1.4285714285714286,2",
         )
 
     def test_folded(self):
@@ -243,7 +247,7 @@ class Formats(StatsTest):
         self.assertEqual(self.text(events).count(shown), 3)
         self.assertEqual(self.text(events, "-f", "folded"), shown.replace(";", ",") + " 2000\n")
         row = list(csv.reader(io.StringIO(self.text(events, "-f", "csv"))))[1]
-        self.assertEqual((row[0], row[-3]), ("'" + shown, "'" + shown))
+        self.assertEqual((row[0], row[-8]), ("'" + shown, "'" + shown))
         code = shown.replace("|", r"\|").replace("`", r"\x60")
         self.assertIn(f"| `{code}` |\n", self.text(events, "-f", "markdown"))
 

@@ -20,7 +20,7 @@ THREADS = [(1, 1), (1, 2), (2, 3)]
 LENGTH = 60
 # They start and end the trace, and give each piece of a split an event.
 TICKS = range(0, LENGTH + 10, 5)
-FIGURES = ("count", "unfinished", "total_ns", "self_ns")
+FIGURES = ("count", "unfinished", "total_ns", "self_ns", "wall_ns", "peak_concurrency")
 
 
 def halves(random, name, start, end, phases="BE"):

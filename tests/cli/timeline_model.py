@@ -147,15 +147,20 @@ class Timeline:
 
     def figures(self, group_of):
         """Those of stats for each group. Spans whose group is None are left out."""
-        groups = defaultdict(Counter)
+        groups, running = defaultdict(Counter), defaultdict(Counter)
         for span in self.spans:
             if (group := group_of(span)) is not None:
+                added = self.added_time(span, group_of)
+                running[group].update(range(span.end - added, span.end))
                 groups[group].update(
                     count=1,
                     unfinished=int(not span.is_finished),
-                    total_ns=1000 * self.added_time(span, group_of),
+                    total_ns=1000 * added,
                     self_ns=1000 * self.self_time(span),
                 )
+        for group, moments in running.items():
+            groups[group]["wall_ns"] = 1000 * len(moments)
+            groups[group]["peak_concurrency"] = max(moments.values(), default=1)
         return {group: dict(figures) for group, figures in groups.items()}
 
     def folded(self):

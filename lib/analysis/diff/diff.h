@@ -121,6 +121,7 @@ typedef struct tracekit_diff {
     double sample; /* the most that one weighs, in a profile */
     tk_flame flame;
     bool lacks_stacks;
+    bool lacks_cpu_time; /* a run has spans, but none with a CPU time */
     uint64_t unstacked_async;
 
     bool evaluated;
@@ -166,9 +167,15 @@ static inline bool tk_diff_has_margins(const tk_diff *diff)
     return tk_diff_has_several_runs(diff) || diff->kind != TK_DIFF_OF_SPANS;
 }
 
-static inline bool tk_metric_is_sum(tracekit_metric metric)
+static inline bool tk_is_profile_metric(tracekit_metric metric)
 {
     return metric == TRACEKIT_METRIC_TOTAL || metric == TRACEKIT_METRIC_SELF;
+}
+
+static inline bool tk_metric_is_sum(tracekit_metric metric)
+{
+    return tk_is_profile_metric(metric) || metric == TRACEKIT_METRIC_CPU ||
+           metric == TRACEKIT_METRIC_WALL;
 }
 
 static inline bool tk_is_counter_metric(tracekit_metric metric)
@@ -180,7 +187,7 @@ static inline bool tk_is_counter_metric(tracekit_metric metric)
 /* Whether a figure of groups is nanoseconds. */
 static inline bool tk_diff_is_time(const tk_diff *diff, tracekit_metric metric)
 {
-    return diff->kind != TK_DIFF_OF_SAMPLES && *tk_metric_suffix(metric);
+    return diff->kind != TK_DIFF_OF_SAMPLES && tk_metric_is_time(metric);
 }
 
 static inline tracekit_metric tk_row_metric(const tk_diff *diff, const tk_diff_row *row)

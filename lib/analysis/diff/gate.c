@@ -356,7 +356,7 @@ static tracekit_status check_settings(tk_diff *diff)
     if (!diff->has_order)
         diff->order = diff->metric;
     if (diff->kind != TK_DIFF_OF_SPANS &&
-        !(tk_metric_is_sum(diff->metric) && tk_metric_is_sum(diff->order)))
+        !(tk_is_profile_metric(diff->metric) && tk_is_profile_metric(diff->order)))
         return tk_fail(&diff->error, TRACEKIT_ERROR_USAGE,
                        "profiles have only the metrics total and self");
     bool gates_any = diff->has_fail_above || diff->limits.count == 0;
@@ -374,6 +374,9 @@ tracekit_status tk_diff_evaluate(tk_diff *diff)
     if (diff->evaluated)
         return TRACEKIT_OK;
     TK_TRY(check_settings(diff));
+    if (diff->metric == TRACEKIT_METRIC_CPU && diff->lacks_cpu_time)
+        return tk_fail(&diff->error, TRACEKIT_ERROR_MISSING,
+                       "the spans of a run have no CPU time; compare another metric");
     memset(diff->faults, 0, sizeof diff->faults);
     memset(diff->counter_faults, 0, sizeof diff->counter_faults);
     diff->unsure = 0;

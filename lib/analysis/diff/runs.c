@@ -68,6 +68,7 @@ static tk_row_side *enter_row(tk_diff *diff, tracekit_diff_part part, size_t sid
 
 static bool add_groups(tk_diff *diff, size_t side, const tk_stats *stats)
 {
+    bool has_cpu_time = false;
     for (size_t at = 0; at < stats->ranking.count; at++) {
         const tk_group *group = stats->ranking.items[at].group;
         tk_row_side *row = enter_row(diff, TRACEKIT_DIFF_GROUPS, side, group->key);
@@ -76,7 +77,9 @@ static bool add_groups(tk_diff *diff, size_t side, const tk_stats *stats)
         for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++)
             row->latest->values[metric] = (double)tracekit_group_metric(group, metric);
         row->is_unfinished |= group->unfinished != 0;
+        has_cpu_time |= group->cpu_count != 0;
     }
+    diff->lacks_cpu_time |= stats->spans && !has_cpu_time;
     return true;
 }
 

@@ -21,7 +21,9 @@ static bool has_metric(const tk_diff *diff, const tk_diff_row *row, tracekit_met
 {
     if (row->is_counter)
         return tk_is_counter_metric(metric);
-    return diff->kind == TK_DIFF_OF_SPANS || tk_metric_is_sum(metric);
+    if (diff->kind != TK_DIFF_OF_SPANS)
+        return tk_is_profile_metric(metric);
+    return metric != TRACEKIT_METRIC_CPU || !diff->lacks_cpu_time;
 }
 
 /* The row's group, where the side is one run of spans that has it. */
@@ -45,8 +47,9 @@ static json_t *side_figures(const tk_diff *diff, const tk_diff_row *row, size_t 
     json_t *figures = json_object();
     for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
         char key[32];
-        (void)snprintf(key, sizeof key, "%s%s", tracekit_metric_name(metric),
-                       !row->is_counter && tk_diff_is_time(diff, metric) ? "_ns" : "");
+        (void)snprintf(
+            key, sizeof key, "%s%s", tracekit_metric_name(metric),
+            !row->is_counter && diff->kind != TK_DIFF_OF_SAMPLES ? tk_metric_suffix(metric) : "");
         if (has_metric(diff, row, metric))
             figures = tk_json_set(figures, key,
                                   figure(diff, row, tk_row_median(diff, row, side, metric)));

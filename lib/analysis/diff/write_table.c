@@ -125,7 +125,8 @@ static void add_group_columns(tk_table *table, const tk_diff *diff)
     add_change_columns(table, diff);
     tk_table_add(table, "", TK_COLUMN_BAR, BAR, 3);
     for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
-        bool is_wanted = diff->kind == TK_DIFF_OF_SPANS ? spare[metric] : tk_metric_is_sum(metric);
+        bool is_wanted =
+            diff->kind == TK_DIFF_OF_SPANS ? spare[metric] : tk_is_profile_metric(metric);
         is_wanted &= !tk_diff_has_several_runs(diff);
         if (metric != diff->metric && (is_wanted || metric == diff->order))
             tk_table_add(table, tracekit_metric_name(metric), TK_COLUMN_FIGURE, (int)metric,

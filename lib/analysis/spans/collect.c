@@ -42,7 +42,7 @@ TK_ALWAYS_INLINE bool begin_span(tk_spans *spans, const tk_event *event, tk_role
     tk_span_thread **thread = TK_DATA(tk_span_thread *, slice->thread);
     if (TK_UNLIKELY(!*thread) && !(*thread = add_thread(spans)))
         return false;
-    const tk_slice *parent = tk_parent_of(slice);
+    const tk_slice *parent = tk_parent_of(slice, role == TK_ROLE_ASYNC_BEGIN);
     tk_span span;
     span.thread = *thread;
     span.begin_args = packed_args(spans, event); /* first, as it folds too */
@@ -61,7 +61,7 @@ TK_ALWAYS_INLINE bool begin_span(tk_spans *spans, const tk_event *event, tk_role
     open->cpu_at_begin = role == TK_ROLE_BEGIN ? tk_cpu_reading(event) : TK_NO_CPU_TIME;
     open->extras =
         (tk_span_extras){.cpu = role == TK_ROLE_COMPLETE ? tk_cpu_reading(event) : TK_NO_CPU_TIME};
-    tk_self_time_start(slice);
+    tk_self_time_start(slice, role == TK_ROLE_ASYNC_BEGIN);
     return true;
 }
 
@@ -75,7 +75,8 @@ static void close_span(void *context, tk_slice *slice, int64_t now, bool was_inn
 {
     tk_spans *spans = context;
     const open_span *open = TK_DATA(open_span, slice);
-    tk_store_times(&spans->store, open->id, tk_self_time_stop(slice, now, was_innermost));
+    tk_store_times(&spans->store, open->id,
+                   tk_self_time_stop(slice, now, was_innermost, slice->is_async));
     store_extras(spans, open);
 }
 
@@ -135,7 +136,7 @@ static void label_threads(collection *state)
         own->process = label_of(spans, pid, thread->process->name, file);
         own->label = label_of(spans, tid, thread->name, file);
         own->label.process = &own->process;
-        own->rank = tk_rank_of(&state->ranks, pid, thread->process->name);
+        own->process.rank = tk_rank_of(&state->ranks, pid, thread->process->name);
     }
 }
 

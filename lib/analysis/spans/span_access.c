@@ -99,7 +99,7 @@ bool tracekit_span_is_unfinished(const tracekit_span *span)
 
 int64_t tracekit_span_rank(const tracekit_span *span)
 {
-    tk_rank rank = or_nothing(span)->thread->rank;
+    tk_rank rank = or_nothing(span)->thread->process.rank;
     return rank.is_known ? rank.number : -1;
 }
 

@@ -12,14 +12,12 @@
 #include "analysis/stats/self_time.h"
 #include "base/map.h"
 #include "model/paged_array.h"
-#include "model/rank.h"
 #include "report/thread_label.h"
 
 /* A thread that has spans. */
 typedef struct tk_span_thread {
     tk_thread_label label;
     tk_thread_label process;
-    tk_rank rank;
     uint32_t index; /* in the store */
 } tk_span_thread;
 

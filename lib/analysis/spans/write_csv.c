@@ -80,7 +80,7 @@ static void write_row(tk_row_writer *writer, const tk_span *span)
     at = span->is_async ? TK_PUT_LITERAL(at, ",1") : TK_PUT_LITERAL(at, ",0");
     at = span->is_unfinished ? TK_PUT_LITERAL(at, ",1") : TK_PUT_LITERAL(at, ",0");
     at = put_cell(at, span->cpu >= 0, span->cpu);
-    at = put_cell(at, span->thread->rank.is_known, span->thread->rank.number);
+    at = put_cell(at, span->thread->process.rank.is_known, span->thread->process.rank.number);
     tk_buffer_commit(csv, at);
     if (span->args->keys.count)
         write_args(writer, span->args);

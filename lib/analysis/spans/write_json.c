@@ -96,8 +96,8 @@ static void write_row(tk_row_writer *writer, const tk_span *span)
     at = put_bool(TK_PUT_LITERAL(at, ",\"async\":"), span->is_async);
     at = put_bool(TK_PUT_LITERAL(at, ",\"unfinished\":"), span->is_unfinished);
     at = put_or_null(TK_PUT_LITERAL(at, ",\"cpu_ns\":"), span->cpu >= 0, span->cpu);
-    at = put_or_null(TK_PUT_LITERAL(at, ",\"rank\":"), span->thread->rank.is_known,
-                     span->thread->rank.number);
+    at = put_or_null(TK_PUT_LITERAL(at, ",\"rank\":"), span->thread->process.rank.is_known,
+                     span->thread->process.rank.number);
     tk_buffer_commit(json, at);
     if (span->args->keys.count)
         write_args(writer, span->args);

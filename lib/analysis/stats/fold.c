@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "analysis/stats/fold_rules.h"
-#include "base/json_text.h"
 #include "base/number_parse.h"
 
 enum {
@@ -180,12 +179,6 @@ tk_str tk_fold_slowly(tk_folding *folding, tk_str name)
     }
     folding->failed |= !folded || cache->arena.failed;
     return folded ? *folded : TK_STR("");
-}
-
-tk_str tk_fold_value(tk_folding *folding, tk_str value)
-{
-    bool stays = !folding->is_active || tk_json_number_length(value.data, value.size) == value.size;
-    return stays ? value : tk_fold_slowly(folding, value);
 }
 
 void tk_folding_free(tk_folding *folding)

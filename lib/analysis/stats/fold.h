@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/demangle.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/map.h"
 
 /* All zeros leaves names as they are. */
@@ -32,7 +33,11 @@ static inline tk_str tk_fold(tk_folding *folding, tk_str name)
 }
 
 /* Likewise for the text of an argument. A number is a value and not a name, so it stays. */
-tk_str tk_fold_value(tk_folding *folding, tk_str value);
+static inline tk_str tk_fold_value(tk_folding *folding, tk_str value)
+{
+    bool stays = !folding->is_active || tk_json_number_length(value.data, value.size) == value.size;
+    return stays ? value : tk_fold_slowly(folding, value);
+}
 
 void tk_folding_free(tk_folding *folding);
 

@@ -20,7 +20,13 @@ TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, 
     if (step->role == TK_ROLE_ASYNC_BEGIN && !(group = tk_gather_async_group(gathering, group)))
         return false;
     tk_totals_open(&gathering->times, step->slice, group, thread,
-                   step->role != TK_ROLE_ASYNC_BEGIN || gathering->stacks_async);
+                   step->role != TK_ROLE_ASYNC_BEGIN || gathering->stacks_async,
+                   step->role == TK_ROLE_ASYNC_BEGIN);
+    tk_timed_span *span = TK_DATA(tk_timed_span, step->slice);
+    if (step->role == TK_ROLE_COMPLETE)
+        tk_add_cpu_time(span, tk_cpu_reading(event));
+    else if (step->role == TK_ROLE_BEGIN)
+        span->cpu_at_begin = tk_cpu_reading(event);
     return true;
 }
 
@@ -47,10 +53,11 @@ TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event,
             tk_slice *left = tk_timeline_leave(timeline, thread);
             timeline->needs_sort |= (features & TK_CHECK_ORDER) && left->start == event->time &&
                                     left->end > event->time;
-            tk_totals_close(&gathering->times, left, event->time, true);
+            tk_totals_close(&gathering->times, left, event->time, true, false);
         }
     } else if (role == TK_ROLE_COUNTER) {
-        return tk_counters_add(&stats->counters, &stats->keys, event, tk_label_of(thread)->process);
+        return tk_counters_add(&stats->counters, &stats->keys, event, tk_label_of(thread),
+                               &stats->folding);
     } else if (tk_is_async_role(role) && !gathering->counts_async) {
         stats->async_left_out += role == TK_ROLE_ASYNC_BEGIN;
         return true;
@@ -62,8 +69,11 @@ TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event,
         stats->stray_ends += role == TK_ROLE_END || role == TK_ROLE_ASYNC_END;
         return true;
     }
-    if (role == TK_ROLE_ASYNC_END)
-        tk_totals_close(&gathering->times, step.slice, event->time, !(step.oddities & TK_CROSSES));
+    if (role == TK_ROLE_END)
+        tk_totals_end(step.slice, event);
+    else if (role == TK_ROLE_ASYNC_END)
+        tk_totals_close(&gathering->times, step.slice, event->time, !(step.oddities & TK_CROSSES),
+                        true);
     return role == TK_ROLE_END || role == TK_ROLE_ASYNC_END || open_span(gathering, event, &step);
 }
 
@@ -96,10 +106,16 @@ static tracekit_status take_source(tk_gathering *gathering, const tk_projection 
         projection->ends_have_values)
         TK_TRY(tk_plan_groups(gathering));
     TK_TRY(tk_gather_batches(gathering, take_batch));
-    if (!tk_close_all_spans(&gathering->timeline, projection->end, tk_totals_close,
+    if (!tk_close_all_spans(&gathering->timeline, projection->end, tk_totals_close_any,
                             &gathering->times) ||
         gathering->times.failed)
         return tk_fail_memory(error);
+    tk_stats *stats = gathering->stats;
+    for (size_t at = 0; at < stats->groups.entries.count; at++) {
+        tk_group *group = stats->groups.entries.items[at].value;
+        tk_concurrency_finish(&group->concurrency, projection->end);
+    }
+    tk_counters_finish(&stats->counters, projection->end);
     return gathering->checks_order
                ? TRACEKIT_OK
                : tk_timeline_check_lengths(&gathering->timeline, gathering->source, error);
@@ -109,9 +125,6 @@ static tracekit_status take_source(tk_gathering *gathering, const tk_projection 
 static bool gather(tk_stats *stats, tk_source *source, const char *file,
                    const tk_projection *projection)
 {
-    bool is_by_place = false;
-    for (size_t at = 0; at < stats->keys.count; at++)
-        is_by_place |= tk_key_is_place(&stats->keys.items[at]);
     stats->budget.limit = source->options.table_memory;
     stats->budget.file = file;
     /* An async span is no thread's busy time. */
@@ -121,8 +134,11 @@ static bool gather(tk_stats *stats, tk_source *source, const char *file,
         .file = file,
         .times = {.pool = {sizeof(tk_recursion), .budget = &stats->budget},
                   .recursions = TK_WORD_MAP_WITHIN(&stats->budget, tk_recursion *),
-                  .stacks = stats->keeps_stacks ? &stats->stacks : NULL},
-        .counts_async = !is_by_place || projection->asks_for_async,
+                  .stacks = stats->keeps_stacks ? &stats->stacks : NULL,
+                  .arena = &stats->labels},
+        .ranks = projection->ranks,
+        .is_by_plain_name = stats->keys.kinds == 1U << TK_KEY_NAME && !stats->folding.is_active,
+        .counts_async = !(stats->keys.kinds & TK_THREAD_KEYS) || projection->asks_for_async,
         .stacks_async = projection->asks_for_async,
         .checks_order = !source->sorted,
         .latest_time = INT64_MIN,
@@ -146,12 +162,12 @@ static bool gather(tk_stats *stats, tk_source *source, const char *file,
 /*
  * A file that is in order but has no seal needs no sort, and one that is not
  * mostly shows it at once. Trying needs a way back: an unread file, and no figures of other traces
- * to lose. Keys other than name and category may depend on events that come later.
+ * to lose. Keys other than name, category and file may depend on events that come later.
  */
 static bool may_skip_sort(const tk_stats *stats, tk_source *source)
 {
     return stats->inputs.count == 0 &&
-           !(stats->keys.kinds & ~(1U << TK_KEY_NAME | 1U << TK_KEY_CATEGORY)) &&
+           !(stats->keys.kinds & ~(1U << TK_KEY_NAME | 1U << TK_KEY_CATEGORY | TK_FILE_KEYS)) &&
            tk_is_unread_file(source);
 }
 
@@ -191,8 +207,13 @@ tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
 {
     bool tries_unsorted = !tk_trust_seal(source) && may_skip_sort(stats, source);
     tk_str paths[TK_MAX_KEYS];
-    tk_needs needs = {
-        .paths = paths, .category = tk_keys_have(&stats->keys, TK_KEY_CATEGORY), .counters = true};
+    tk_ranks ranks;
+    tk_ranks_init(&ranks, NULL);
+    tk_needs needs = {.paths = paths,
+                      .category = tk_keys_have(&stats->keys, TK_KEY_CATEGORY),
+                      .cpu_time = true,
+                      .counters = true,
+                      .ranks = tk_keys_have(&stats->keys, TK_KEY_RANK) ? &ranks : NULL};
     for (size_t at = 0; at < stats->keys.count; at++) {
         if (stats->keys.items[at].kind == TK_KEY_ARG)
             paths[needs.path_count++] = stats->keys.items[at].path;
@@ -204,5 +225,6 @@ tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
         source->sorted = false;
     tracekit_status status = gather_in_order(stats, &source, tries_unsorted, &projection);
     tracekit_source_free(source);
+    tk_ranks_free(&ranks);
     return status;
 }

@@ -21,6 +21,8 @@ typedef struct tk_gathering {
     tk_totals times;
     tk_buffer key;
     tk_buffer scratch;
+    const tk_ranks *ranks; /* NULL unless a key needs them */
+    bool is_by_plain_name;
     bool counts_async; /* in groups */
     bool stacks_async;
     bool is_planned; /* see tk_plan_groups */
@@ -59,7 +61,7 @@ TK_ALWAYS_INLINE tk_group *tk_gather_group(tk_gathering *gathering, const tk_eve
                                            const tk_thread_label *thread)
 {
     const tk_stats *stats = gathering->stats;
-    uint32_t index = TK_LIKELY(stats->keys.kinds == 1U << TK_KEY_NAME)
+    uint32_t index = TK_LIKELY(gathering->is_by_plain_name)
                          ? tk_map_index(&stats->groups, event->name, tk_str_hash(event->name))
                          : TK_MAP_ABSENT;
     return TK_LIKELY(index != TK_MAP_ABSENT) ? stats->groups.entries.items[index].value

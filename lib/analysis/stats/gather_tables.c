@@ -38,10 +38,11 @@ bool tk_gather_label(tk_gathering *gathering, const tk_event *event, tk_thread *
     if ((!*process && !(*process = new_process_label(gathering, event))) ||
         (!*own && !(*own = new_label(gathering, tk_thread_id(event), *process))))
         return false;
-    if (event->phase != TRACEKIT_PHASE_METADATA)
-        return true;
-    if (!tk_timeline_take_name(&gathering->timeline, thread, event))
+    if (event->phase == TRACEKIT_PHASE_METADATA &&
+        !tk_timeline_take_name(&gathering->timeline, thread, event))
         return false;
+    if (gathering->ranks)
+        (*process)->rank = tk_rank_of(gathering->ranks, (*process)->id, thread->process->name);
     copy_name(&gathering->stats->labels, *own, thread->name);
     copy_name(&gathering->stats->labels, *process, thread->process->name);
     return !gathering->stats->labels.failed;
@@ -55,7 +56,9 @@ static tk_group *group_with_key(tk_gathering *gathering, tk_str key)
     if (group && added)
         *group = (tk_group){.key = TK_LAST(groups->entries).key,
                             .key_count = (uint32_t)gathering->stats->keys.count,
-                            .index = (uint32_t)groups->entries.count - 1};
+                            .index = (uint32_t)groups->entries.count - 1,
+                            .concurrency = TK_CONCURRENCY_INIT,
+                            .in_table = group};
     gathering->times.failed |= !group;
     return group;
 }
@@ -69,7 +72,8 @@ static tk_group *group_with_values(tk_gathering *gathering, const tk_event *even
     for (size_t at = 0; at < keys->count; at++) {
         tk_str value = {0};
         if (!begin || keys->items[at].kind == TK_KEY_ARG)
-            value = tk_key_value(&keys->items[at], event, thread, &gathering->scratch);
+            value = tk_key_value(&keys->items[at], event, thread, &gathering->stats->folding,
+                                 &gathering->scratch);
         if (begin && value.size == 0)
             value = tk_group_value(begin, at);
         tk_add_key_part(&gathering->key, value, at + 1 == keys->count);
@@ -90,7 +94,8 @@ tk_group *tk_gather_any_group(tk_gathering *gathering, const tk_event *event,
 tk_group *tk_gather_async_group(tk_gathering *gathering, tk_group *group)
 {
     if (!group->async && (group->async = tk_arena_take(&gathering->stats->labels, sizeof *group)))
-        *group->async = (tk_group){group->key, group->key_count, .index = group->index};
+        *group->async =
+            (tk_group){group->key, group->key_count, .index = group->index, .in_table = group};
     return group->async;
 }
 
@@ -101,7 +106,7 @@ tracekit_status tk_gather_batches(tk_gathering *gathering, void (*take)(tk_gathe
         size_t before = gathering->times.histogram_bytes;
         take(gathering);
         tk_budget_return(&stats->budget, before);
-        if (gathering->times.failed ||
+        if (gathering->times.failed || stats->folding.failed ||
             !tk_budget_take(&stats->budget, gathering->times.histogram_bytes))
             return tk_fail_memory(&stats->error);
     } while (!(gathering->checks_order && gathering->timeline.needs_sort) && !stats->error.status &&

@@ -39,6 +39,8 @@ static bool add_group(tk_group *sum, const tk_group *part)
     sum->total = tk_add_clamped(sum->total, part->total);
     sum->self = tk_add_clamped(sum->self, part->self);
     sum->sum = tk_add_clamped(sum->sum, part->sum);
+    sum->cpu = tk_add_clamped(sum->cpu, part->cpu);
+    sum->cpu_count += part->cpu_count;
     sum->unfinished += part->unfinished;
     sum->async_count += part->async_count;
     return tk_histogram_add_all(&sum->lengths, &part->lengths);
@@ -56,13 +58,14 @@ bool tk_join_group(tk_group *group, tk_arena *arena)
         return false;
     if (!is_new)
         tk_histogram_free(&whole->lengths);
-    *whole = (tk_group){group->key, group->key_count, .index = group->index};
+    *whole = (tk_group){group->key, group->key_count, .index = group->index, .in_table = group};
     return add_group(whole, group) && add_group(whole, group->async);
 }
 
 void tk_group_free(tk_group *group)
 {
     tk_histogram_free(&group->lengths);
+    tk_concurrency_free(&group->concurrency);
     if (group->async)
         tk_histogram_free(&group->async->lengths);
     if (group->whole)
@@ -71,8 +74,8 @@ void tk_group_free(tk_group *group)
 
 const char *tracekit_metric_name(tracekit_metric metric)
 {
-    static const char *const names[TK_METRIC_COUNT] = {"total", "self", "count", "mean",
-                                                       "p50",   "p99",  "max",   "min"};
+    static const char *const names[TK_METRIC_COUNT] = {
+        "total", "self", "count", "mean", "p50", "p99", "max", "min", "cpu", "wall", "peak"};
     return (unsigned)metric < TK_METRIC_COUNT ? names[metric] : NULL;
 }
 
@@ -93,6 +96,37 @@ int64_t tracekit_group_percentile(const tracekit_group *group, double percent)
         return group->max;
     int64_t value = (int64_t)tk_histogram_value(&group->lengths, (uint64_t)rank);
     return TK_MIN(TK_MAX(value, group->min), group->max);
+}
+
+static tk_span_kind kind_of(const tk_group *group)
+{
+    return group == group->in_table          ? TK_THREAD_SPANS
+           : group == group->in_table->async ? TK_ASYNC_SPANS
+                                             : TK_ALL_SPANS;
+}
+
+static int64_t wall_time(const tk_group *group)
+{
+    const tk_overlap *overlap = group->in_table->concurrency.overlap;
+    return overlap ? TK_MAX(group->total - overlap->surplus[kind_of(group)], group->max)
+                   : group->total;
+}
+
+static int64_t peak_concurrency(const tk_group *group)
+{
+    const tk_overlap *overlap = group->in_table->concurrency.overlap;
+    return overlap ? TK_MAX((int64_t)overlap->peak[kind_of(group)], 1) : 1;
+}
+
+double tk_mean_concurrency(const tk_group *group)
+{
+    int64_t wall = wall_time(group);
+    return wall ? (double)group->total / (double)wall : 1;
+}
+
+uint64_t tracekit_group_cpu_count(const tracekit_group *group)
+{
+    return group ? group->cpu_count : 0;
 }
 
 int64_t tracekit_group_metric(const tracekit_group *group, tracekit_metric metric)
@@ -117,13 +151,19 @@ int64_t tracekit_group_metric(const tracekit_group *group, tracekit_metric metri
         return group->max;
     case TRACEKIT_METRIC_MIN:
         return group->min;
+    case TRACEKIT_METRIC_CPU:
+        return group->cpu;
+    case TRACEKIT_METRIC_WALL:
+        return wall_time(group);
+    case TRACEKIT_METRIC_PEAK:
+        return peak_concurrency(group);
     }
     return 0;
 }
 
 void tk_add_metric(tk_buffer *text, tracekit_metric metric, int64_t value)
 {
-    if (metric == TRACEKIT_METRIC_COUNT)
+    if (!tk_metric_is_time(metric))
         tk_add_count(text, (uint64_t)value);
     else
         tk_add_length(text, value);

@@ -4,11 +4,12 @@
 
 #include <tracekit/stats.h>
 
+#include "analysis/stats/concurrency.h"
 #include "analysis/stats/histogram.h"
 #include "report/thread_label.h"
 
 enum {
-    TK_METRIC_COUNT = TRACEKIT_METRIC_MIN + 1
+    TK_METRIC_COUNT = TRACEKIT_METRIC_PEAK + 1
 };
 
 /* Sums stop at INT64_MAX, which is 292 years. */
@@ -25,7 +26,12 @@ typedef struct tracekit_group {
     const tk_thread_label *max_thread;
     uint64_t unfinished;
     uint64_t async_count;
+    int64_t cpu;
+    uint64_t cpu_count;
     tk_histogram lengths;
+    /* That of a group in the table counts for its other parts too, which point to it. */
+    tk_concurrency concurrency;
+    struct tracekit_group *in_table;
     /* A group in the table holds the spans of threads. If it has async ones, these are set. */
     struct tracekit_group *async;
     struct tracekit_group *whole; /* both together, as of tk_join_group */
@@ -60,10 +66,26 @@ static inline tk_str tk_group_value(const tk_group *group, size_t index)
 /* Orders keys of `count` values by their first value, then their second, and so on. */
 int tk_compare_keys(tk_str a, tk_str b, size_t count);
 
+static inline bool tk_metric_is_time(tracekit_metric metric)
+{
+    return metric != TRACEKIT_METRIC_COUNT && metric != TRACEKIT_METRIC_PEAK;
+}
+
+/* False where the metric's 0 stands for "unknown". */
+static inline bool tk_group_has_metric(const tk_group *group, tracekit_metric metric)
+{
+    return metric != TRACEKIT_METRIC_CPU || group->cpu_count;
+}
+
+/* The total over the wall time. */
+double tk_mean_concurrency(const tk_group *group);
+
 /* What follows the metric's name in JSON and CSV. */
 static inline const char *tk_metric_suffix(tracekit_metric metric)
 {
-    return metric == TRACEKIT_METRIC_COUNT ? "" : "_ns";
+    return metric == TRACEKIT_METRIC_COUNT  ? ""
+           : metric == TRACEKIT_METRIC_PEAK ? "_concurrency"
+                                            : "_ns";
 }
 
 /* A count, or a length in three digits. */

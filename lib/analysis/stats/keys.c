@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "model/arg_text.h"
+#include "model/threads.h"
 
 static const char *const spellings[] = {
     [TK_KEY_NAME] = "name",
@@ -10,6 +11,9 @@ static const char *const spellings[] = {
     [TK_KEY_PROCESS] = "process",
     [TK_KEY_THREAD_NAME] = "thread-name",
     [TK_KEY_PROCESS_NAME] = "process-name",
+    [TK_KEY_FILE] = "file",
+    [TK_KEY_FILE_NAME] = "file-name",
+    [TK_KEY_RANK] = "rank",
 };
 
 static const char arg_prefix[] = "arg:";
@@ -29,7 +33,7 @@ tracekit_status tk_keys_add(tk_keys *keys, const char *spelling, tk_arena *arena
     if (!spelling || !parse_kind(spelling, &key.kind))
         return tk_fail(error, TRACEKIT_ERROR_USAGE,
                        "cannot group by '%s'; use name, category, thread, process, thread-name, "
-                       "process-name or arg:KEY",
+                       "process-name, file, file-name, rank or arg:KEY",
                        spelling ? spelling : "");
     for (size_t at = 0; at < keys->count; at++) {
         if (strcmp(keys->items[at].spelling, spelling) == 0)
@@ -65,12 +69,13 @@ bool tk_keys_equal(const tk_keys *a, const tk_keys *b)
 }
 
 tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_thread_label *thread,
-                    tk_buffer *scratch)
+                    tk_folding *folding, tk_buffer *scratch)
 {
     scratch->size = 0;
+    tk_str value;
     switch (key->kind) {
     case TK_KEY_NAME:
-        return event->name;
+        return tk_fold(folding, event->name);
     case TK_KEY_CATEGORY:
         return event->category;
     case TK_KEY_THREAD:
@@ -80,13 +85,21 @@ tk_str tk_key_value(const tk_key *key, const tk_event *event, const tk_thread_la
     case TK_KEY_THREAD_NAME:
     case TK_KEY_PROCESS_NAME:
         tk_add_label_name(scratch, key->kind == TK_KEY_THREAD_NAME ? thread : thread->process);
-        break;
-    case TK_KEY_ARG: {
-        tk_str value;
-        if (tk_arg_text_at(event, key->path, scratch, &value))
-            return value;
-        break;
+        return tk_fold_value(folding, tk_buffer_str(scratch));
+    case TK_KEY_FILE:
+        return tk_str_from(thread->file);
+    case TK_KEY_FILE_NAME: {
+        const char *slash = strrchr(thread->file, '/');
+        return tk_fold(folding, tk_str_from(slash ? slash + 1 : thread->file));
     }
+    case TK_KEY_RANK:
+        if (thread->process->rank.is_known)
+            tk_add_id(scratch, tk_id_of(thread->process->rank.number));
+        break;
+    case TK_KEY_ARG:
+        if (tk_arg_text_at(event, key->path, scratch, &value))
+            return tk_fold_value(folding, value);
+        break;
     }
     return tk_buffer_str(scratch);
 }

@@ -153,8 +153,8 @@ tk_source *tk_project(tk_source *input, const tk_needs *needs, tk_projection *pr
     stage->needs = *needs;
     stage->needs_args = needs->path_count || needs->all_args;
     stage->projection = projection;
-    *projection =
-        (tk_projection){.end = INT64_MIN, .asks_for_async = tk_filter_asks_for_async(input)};
+    *projection = (tk_projection){
+        .end = INT64_MIN, .asks_for_async = tk_filter_asks_for_async(input), .ranks = needs->ranks};
     stage->counts_omissions = !tk_filter_count_omissions(input, &projection->omissions);
     return &stage->source;
 }

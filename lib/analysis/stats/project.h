@@ -25,6 +25,7 @@ typedef struct tk_projection {
     bool cut;
     bool damaged;
     tk_omissions omissions;
+    const tk_ranks *ranks; /* those of the needs */
 } tk_projection;
 
 /*

@@ -14,9 +14,10 @@ typedef struct tk_span_clock {
     uint64_t self;
 } tk_span_clock;
 
-static inline tk_slice *tk_parent_of(const tk_slice *slice)
+/* `is_async` is that of the slice, which hot loops know as a constant. */
+static inline tk_slice *tk_parent_of(const tk_slice *slice, bool is_async)
 {
-    return slice->is_async ? slice->below : slice->parent;
+    return is_async ? slice->below : slice->parent;
 }
 
 TK_ALWAYS_INLINE void tk_advance_clock(tk_slice *slice, int64_t time)
@@ -29,11 +30,11 @@ TK_ALWAYS_INLINE void tk_advance_clock(tk_slice *slice, int64_t time)
 }
 
 /* For a slice that the timeline has just opened. */
-TK_ALWAYS_INLINE void tk_self_time_start(tk_slice *slice)
+TK_ALWAYS_INLINE void tk_self_time_start(tk_slice *slice, bool is_async)
 {
     *TK_DATA(tk_span_clock, slice) = (tk_span_clock){.since = slice->start};
-    if (tk_parent_of(slice))
-        tk_advance_clock(tk_parent_of(slice), slice->start);
+    if (tk_parent_of(slice, is_async))
+        tk_advance_clock(tk_parent_of(slice, is_async), slice->start);
 }
 
 typedef struct tk_span_times {
@@ -47,15 +48,16 @@ typedef struct tk_span_times {
  * For one that has left its track at `now`, before its parent. Where it never ends, `now` is the
  * end of the trace. It has had no self time lately unless it `was_innermost`.
  */
-TK_ALWAYS_INLINE tk_span_times tk_self_time_stop(tk_slice *slice, int64_t now, bool was_innermost)
+TK_ALWAYS_INLINE tk_span_times tk_self_time_stop(tk_slice *slice, int64_t now, bool was_innermost,
+                                                 bool is_async)
 {
     const tk_span_clock *clock = TK_DATA(tk_span_clock, slice);
     bool never_ends = slice->end == TK_NEVER_ENDS;
     int64_t end = never_ends ? TK_MAX(now, clock->since) : slice->end;
     if (TK_LIKELY(was_innermost)) {
         tk_advance_clock(slice, TK_MIN(end, now));
-        if (tk_parent_of(slice))
-            TK_DATA(tk_span_clock, tk_parent_of(slice))->since = clock->since;
+        if (tk_parent_of(slice, is_async))
+            TK_DATA(tk_span_clock, tk_parent_of(slice, is_async))->since = clock->since;
     }
     /* Damage to a sealed file can put an end before its start. */
     return (tk_span_times){end, end > slice->start ? tk_subtract_clamped(end, slice->start) : 0,

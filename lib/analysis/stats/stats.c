@@ -14,7 +14,8 @@ tracekit_stats *tracekit_stats_new(void)
         stats->pids = TK_THREADS_OF(bool);
         stats->budget.error = &stats->error;
         stats->labels.budget = stats->pids.map.arena.budget = stats->groups.arena.budget =
-            stats->counters.series.arena.budget = stats->stacks.children.budget = &stats->budget;
+            stats->counters.series.arena.budget = stats->counters.levels.arena.budget =
+                stats->stacks.children.budget = &stats->budget;
     }
     return stats;
 }
@@ -32,6 +33,18 @@ void tracekit_stats_group_by(tracekit_stats *stats, const char *key)
 {
     if (check_unused(stats, __func__) == TRACEKIT_OK)
         tk_keys_add(&stats->keys, key, &stats->arena, &stats->error);
+}
+
+void tracekit_stats_fold(tracekit_stats *stats, const char *rule)
+{
+    if (check_unused(stats, __func__) == TRACEKIT_OK)
+        tk_folding_add(&stats->folding, rule, &stats->error);
+}
+
+void tracekit_stats_set_demangle(tracekit_stats *stats, bool demangle)
+{
+    if (check_unused(stats, __func__) == TRACEKIT_OK)
+        tk_folding_set_demangle(&stats->folding, demangle, &stats->error);
 }
 
 void tracekit_stats_set_keep_stacks(tracekit_stats *stats, bool keep_stacks)
@@ -68,6 +81,8 @@ tracekit_status tracekit_stats_add(tracekit_stats *stats, tracekit_source *sourc
         tracekit_source_free(source);
         return tracekit_stats_status(stats);
     }
+    free((void *)stats->series);
+    stats->series = NULL;
     TK_TRY(tk_stats_gather(stats, source));
     return list_groups(stats);
 }
@@ -115,6 +130,20 @@ const tracekit_group *tracekit_stats_group_at(tracekit_stats *stats, size_t inde
         return NULL;
     rank(stats);
     return stats->ranking.items[index].group;
+}
+
+size_t tracekit_stats_counter_count(const tracekit_stats *stats)
+{
+    return stats && !stats->error.status ? stats->counters.series.entries.count : 0;
+}
+
+const tracekit_counter *tracekit_stats_counter_at(tracekit_stats *stats, size_t index)
+{
+    if (index >= tracekit_stats_counter_count(stats))
+        return NULL;
+    if (!stats->series && !(stats->series = tk_counters_sorted(&stats->counters)))
+        tk_fail_memory(&stats->error);
+    return stats->series ? stats->series[index] : NULL;
 }
 
 tracekit_status tracekit_stats_write(tracekit_stats *stats, const tracekit_layout *layout,
@@ -172,5 +201,7 @@ void tracekit_stats_free(tracekit_stats *stats)
     tk_arena_free(&stats->arena);
     free(stats->inputs.items);
     free(stats->ranking.items);
+    free((void *)stats->series);
+    tk_folding_free(&stats->folding);
     free(stats);
 }

@@ -29,6 +29,7 @@ typedef struct tk_ranked_group {
 typedef struct tracekit_stats {
     tk_error error;
     tk_keys keys;
+    tk_folding folding;
     bool keeps_stacks;
     tracekit_metric order;
 
@@ -47,6 +48,7 @@ typedef struct tracekit_stats {
 
     TK_ARRAY(tk_ranked_group) ranking; /* the groups that have spans */
     bool ranked;
+    const tk_series **series; /* by their keys; NULL until they are asked for */
     uint64_t spans;
     uint64_t unfinished;
 } tk_stats;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/stats/stats.h"
+#include "base/number_format.h"
 #include "report/csv.h"
 
 static void add_csv_row(tk_buffer *csv, const tk_group *group, tk_buffer *scratch)
@@ -10,7 +11,7 @@ static void add_csv_row(tk_buffer *csv, const tk_group *group, tk_buffer *scratc
         tk_add_csv_text(csv, tk_group_value(group, at), scratch);
         tk_buffer_add_byte(csv, ',');
     }
-    for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++)
+    for (tracekit_metric metric = 0; metric <= TRACEKIT_METRIC_MIN; metric++)
         tk_buffer_printf(csv, "%" PRId64 ",", tracekit_group_metric(group, metric));
     tk_buffer_printf(csv, "%" PRIu64 ",%" PRId64, group->unfinished, group->max_start);
     tk_buffer_add_byte(csv, ',');
@@ -21,6 +22,14 @@ static void add_csv_row(tk_buffer *csv, const tk_group *group, tk_buffer *scratc
     tk_add_csv_text(csv, group->max_thread->name, scratch);
     tk_buffer_add_byte(csv, ',');
     tk_add_csv_text(csv, tk_str_from(group->max_thread->file), scratch);
+    tk_buffer_add_byte(csv, ',');
+    if (group->cpu_count)
+        tk_buffer_printf(csv, "%" PRId64, group->cpu);
+    char mean[TK_NUMBER_MAX + 1];
+    *tk_put_double(mean, tk_mean_concurrency(group)) = '\0';
+    tk_buffer_printf(csv, ",%" PRIu64 ",%" PRId64 ",%s,%" PRId64, group->cpu_count,
+                     tracekit_group_metric(group, TRACEKIT_METRIC_WALL), mean,
+                     tracekit_group_metric(group, TRACEKIT_METRIC_PEAK));
 }
 
 void tk_stats_write_csv(const tk_stats *stats, tk_page *page)
@@ -31,10 +40,11 @@ void tk_stats_write_csv(const tk_stats *stats, tk_page *page)
         tk_add_csv_text(csv, tk_str_from(stats->keys.items[at].spelling), &scratch);
         tk_buffer_add_byte(csv, ',');
     }
-    for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++)
+    for (tracekit_metric metric = 0; metric <= TRACEKIT_METRIC_MIN; metric++)
         tk_buffer_printf(csv, "%s%s,", tracekit_metric_name(metric), tk_metric_suffix(metric));
-    tk_buffer_add_text(csv, "unfinished,longest_start_ns,longest_pid,longest_tid,longest_thread,"
-                            "longest_file");
+    tk_buffer_add_text(csv,
+                       "unfinished,longest_start_ns,longest_pid,longest_tid,longest_thread,"
+                       "longest_file,cpu_ns,cpu_count,wall_ns,mean_concurrency,peak_concurrency");
     tk_page_end_line(page);
 
     size_t rows = tk_rows_shown(&page->layout, stats->ranking.count);

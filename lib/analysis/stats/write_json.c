@@ -47,11 +47,15 @@ json_t *tk_json_group_figures(const tk_group *group)
         return json_null();
     json_t *figures = json_object();
     for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
-        char key[16];
+        char key[32];
         (void)snprintf(key, sizeof key, "%s%s", tracekit_metric_name(metric),
                        tk_metric_suffix(metric));
-        figures = tk_json_set(figures, key, json_integer(tracekit_group_metric(group, metric)));
+        figures = tk_json_set(figures, key,
+                              tk_json_int_if(tk_group_has_metric(group, metric),
+                                             tracekit_group_metric(group, metric)));
     }
+    figures = tk_json_set(figures, "mean_concurrency", tk_json_real(tk_mean_concurrency(group)));
+    figures = tk_json_set(figures, "cpu_count", json_integer((json_int_t)group->cpu_count));
     figures = tk_json_set(figures, "unfinished", json_integer((json_int_t)group->unfinished));
     figures = tk_json_set(figures, "async_count", json_integer((json_int_t)group->async_count));
     const tk_thread_label *thread = group->max_thread;
@@ -64,7 +68,8 @@ json_t *tk_json_group_figures(const tk_group *group)
 
 json_t *tk_json_series_key(const tk_series *series)
 {
-    static const char *const names[TK_SERIES_PARTS] = {"name", "id", "series", "process"};
+    static const char *const names[TK_SERIES_PARTS] = {"name",    "id",   "series",
+                                                       "process", "file", "rank"};
     json_t *key = json_object();
     for (size_t part = 0; part < TK_SERIES_PARTS; part++)
         key = tk_json_set(key, names[part],
@@ -76,10 +81,12 @@ json_t *tk_json_series_figures(const tk_series *series)
 {
     if (!series)
         return json_null();
-    return json_pack("{sI so so so so ss sI}", "samples", (json_int_t)series->samples, "min",
+    return json_pack("{sI so so so so so ss sI}", "samples", (json_int_t)series->samples, "min",
                      tk_json_real(series->min), "mean",
-                     tk_json_real(series->sum / (double)series->samples), "max",
-                     tk_json_real(series->max), "last", tk_json_real(series->last),
+                     tk_json_real(tracekit_counter_value(series, TRACEKIT_COUNTER_MEAN)),
+                     "time_mean",
+                     tk_json_real(tracekit_counter_value(series, TRACEKIT_COUNTER_TIME_MEAN)),
+                     "max", tk_json_real(series->max), "last", tk_json_real(series->last),
                      TK_JSON_TIME("max_time", series->max_time));
 }
 

@@ -11,6 +11,7 @@
 enum {
     BAR = TK_METRIC_COUNT,
     UNFINISHED,
+    CONCURRENCY,
     LONGEST_START,
     LONGEST_THREAD,
     LONGEST_FILE,
@@ -26,13 +27,15 @@ static void fill_group(const void *context, size_t row, int id, tk_cell *cell)
 {
     const tk_ranked_group *ranked = context;
     const tk_group *group = ranked[row].group;
-    if (id < BAR)
+    if (id < BAR && tk_group_has_metric(group, (tracekit_metric)id))
         tk_add_metric(&cell->text, (tracekit_metric)id,
                       tracekit_group_metric(group, (tracekit_metric)id));
     else if (id == BAR)
         cell->share = tk_fraction((uint64_t)ranked[row].value, (uint64_t)ranked[0].value);
     else if (id == UNFINISHED && group->unfinished)
         tk_add_count(&cell->text, group->unfinished);
+    else if (id == CONCURRENCY)
+        tk_add_factor(&cell->text, tk_mean_concurrency(group));
     else if (id == LONGEST_START)
         tk_add_time(&cell->text, group->max_start);
     else if (id == LONGEST_THREAD)
@@ -49,7 +52,7 @@ static void add_last_columns(tk_table *table, const tk_stats *stats, unsigned sp
     tk_table_add(table, "max at", TK_COLUMN_FIGURE, LONGEST_START, spare);
     if (!tk_keys_have(&stats->keys, TK_KEY_THREAD))
         tk_table_add(table, "on thread", TK_COLUMN_NAME, LONGEST_THREAD, spare);
-    if (stats->inputs.count > 1)
+    if (stats->inputs.count > 1 && !tk_keys_have(&stats->keys, TK_KEY_FILE))
         tk_table_add(table, "in file", TK_COLUMN_NAME, LONGEST_FILE, spare);
     for (size_t at = 0; at < stats->keys.count; at++)
         tk_table_add(table, stats->keys.items[at].title, TK_COLUMN_NAME, FIRST_KEY + (int)at, 0);
@@ -59,22 +62,35 @@ static void add_last_columns(tk_table *table, const tk_stats *stats, unsigned sp
 static bool write_groups(const tk_stats *stats, tk_page *page, const tk_ranked_group *groups,
                          size_t rows)
 {
-    static const unsigned spare[TK_METRIC_COUNT] = {
-        [TRACEKIT_METRIC_TOTAL] = 1, [TRACEKIT_METRIC_SELF] = 2, [TRACEKIT_METRIC_COUNT] = 3,
-        [TRACEKIT_METRIC_MAX] = 4,   [TRACEKIT_METRIC_P99] = 6,  [TRACEKIT_METRIC_P50] = 7,
-        [TRACEKIT_METRIC_MEAN] = 8};
+    static const struct {
+        tracekit_metric metric;
+        unsigned spare; /* 0 for one that is shown only where it orders the rows */
+    } columns[TK_METRIC_COUNT] = {
+        {TRACEKIT_METRIC_TOTAL, 1}, {TRACEKIT_METRIC_SELF, 2}, {TRACEKIT_METRIC_CPU, 6},
+        {TRACEKIT_METRIC_WALL, 8},  {TRACEKIT_METRIC_PEAK, 8}, {TRACEKIT_METRIC_COUNT, 3},
+        {TRACEKIT_METRIC_MEAN, 10}, {TRACEKIT_METRIC_P50, 9},  {TRACEKIT_METRIC_P99, 7},
+        {TRACEKIT_METRIC_MAX, 4},   {TRACEKIT_METRIC_MIN, 0}};
+    /* Where no spans run at once, the wall time is the total. */
+    bool overlap = false;
+    for (size_t row = 0; row < rows; row++)
+        overlap |= tracekit_group_metric(groups[row].group, TRACEKIT_METRIC_PEAK) > 1;
     tk_table table = {.row_count = rows, .fill = fill_group, .context = groups};
-    for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
+    for (size_t at = 0; at < TK_COUNT(columns); at++) {
+        tracekit_metric metric = columns[at].metric;
         bool orders = metric == stats->order;
-        if (orders || spare[metric])
+        bool is_plain =
+            !overlap && (metric == TRACEKIT_METRIC_WALL || metric == TRACEKIT_METRIC_PEAK);
+        if (orders || (columns[at].spare && !is_plain))
             tk_table_add(&table, tracekit_metric_name(metric), TK_COLUMN_FIGURE, (int)metric,
-                         orders ? 0 : spare[metric]);
+                         orders ? 0 : columns[at].spare);
         if (orders)
             tk_table_add(&table, "", TK_COLUMN_BAR, BAR, 5);
+        if (metric == TRACEKIT_METRIC_WALL && overlap)
+            tk_table_add(&table, "parallel", TK_COLUMN_FIGURE, CONCURRENCY, orders ? 0 : 8);
         if (metric == TRACEKIT_METRIC_COUNT)
-            tk_table_add(&table, "unfinished", TK_COLUMN_FIGURE, UNFINISHED, 9);
+            tk_table_add(&table, "unfinished", TK_COLUMN_FIGURE, UNFINISHED, 11);
     }
-    add_last_columns(&table, stats, 10);
+    add_last_columns(&table, stats, 12);
     return tk_table_write(&table, page);
 }
 
@@ -98,30 +114,21 @@ static void write_longest(const tk_stats *stats, tk_page *page, const tk_ranked_
     tk_table_write(&table, page);
 }
 
+/* A figure's column has the figure as its id. */
 enum {
-    SAMPLES,
-    MIN,
-    MEAN,
-    MAX,
-    LAST,
-    MAX_TIME,
+    MAX_TIME = TRACEKIT_COUNTER_LAST + 1,
     LABEL
 };
 
 static void fill_series(const void *context, size_t row, int id, tk_cell *cell)
 {
     const tk_series *series = ((const tk_series *const *)context)[row];
-    const double values[] = {[SAMPLES] = (double)series->samples,
-                             [MIN] = series->min,
-                             [MEAN] = series->sum / (double)series->samples,
-                             [MAX] = series->max,
-                             [LAST] = series->last};
     if (id == LABEL)
         tk_add_series_label(&cell->text, series);
     else if (id == MAX_TIME)
         tk_add_time(&cell->text, series->max_time);
     else
-        tk_add_short_real(&cell->text, values[id]);
+        tk_add_short_real(&cell->text, tracekit_counter_value(series, (tracekit_counter_figure)id));
 }
 
 static void write_counters(const tk_stats *stats, tk_page *page)
@@ -130,17 +137,19 @@ static void write_counters(const tk_stats *stats, tk_page *page)
     const tk_series **series = tk_counters_sorted(&stats->counters);
     page->text.failed |= !series;
     if (series && count) {
-        tk_table table = {.columns = {{"samples", TK_COLUMN_FIGURE, SAMPLES, 1},
-                                      {"min", TK_COLUMN_FIGURE, MIN, 0},
-                                      {"mean", TK_COLUMN_FIGURE, MEAN, 2},
-                                      {"max", TK_COLUMN_FIGURE, MAX, 0},
-                                      {"max at", TK_COLUMN_FIGURE, MAX_TIME, 4},
-                                      {"last", TK_COLUMN_FIGURE, LAST, 3},
-                                      {"counter", TK_COLUMN_NAME, LABEL, 0}},
-                          .column_count = 7,
-                          .row_count = tk_rows_shown(&page->layout, count),
-                          .fill = fill_series,
-                          .context = series};
+        tk_table table = {
+            .columns = {{"samples", TK_COLUMN_FIGURE, TRACEKIT_COUNTER_SAMPLES, 1},
+                        {"min", TK_COLUMN_FIGURE, TRACEKIT_COUNTER_MIN, 0},
+                        {"mean", TK_COLUMN_FIGURE, TRACEKIT_COUNTER_MEAN, 3},
+                        {"over time", TK_COLUMN_FIGURE, TRACEKIT_COUNTER_TIME_MEAN, 2},
+                        {"max", TK_COLUMN_FIGURE, TRACEKIT_COUNTER_MAX, 0},
+                        {"max at", TK_COLUMN_FIGURE, MAX_TIME, 5},
+                        {"last", TK_COLUMN_FIGURE, TRACEKIT_COUNTER_LAST, 4},
+                        {"counter", TK_COLUMN_NAME, LABEL, 0}},
+            .column_count = 8,
+            .row_count = tk_rows_shown(&page->layout, count),
+            .fill = fill_series,
+            .context = series};
         tk_page_end_line(page);
         tk_table_write(&table, page);
         tk_write_rows_left(page, table.row_count, count);
@@ -199,6 +208,13 @@ static void add_summary(tk_buffer *words, const tk_stats *stats, const tk_page *
                            " left out, since they keep no thread busy; --phase b selects them.");
     }
     tk_add_stats_omissions(words, stats, "Left out");
+    uint64_t timed = 0;
+    for (size_t row = 0; row < stats->ranking.count; row++)
+        timed += stats->ranking.items[row].group->cpu_count;
+    if (timed && timed < stats->spans) {
+        tk_buffer_add_text(words, " CPU time is that of the ");
+        tk_add_counted(words, timed, "span that has it.", "spans that have it.");
+    }
     bool approximate = false;
     for (size_t row = 0; row < rows; row++)
         approximate |= stats->ranking.items[row].group->lengths.count > TK_EXACT_VALUES;

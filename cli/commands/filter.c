@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "frame/cli.h"
+#include "redaction/redaction.h"
 #include "selection/files.h"
 #include "selection/selection.h"
 
@@ -14,12 +15,15 @@ static int run(int count, char **operands)
     status = cli_read_as_one(CLI_OPERANDS(count, operands), &input);
     tracekit_source *filter = tracekit_filter(input, selection);
     tracekit_selection_free(selection);
+    tracekit_source *result = filter;
     if (status == CLI_DONE)
-        status = cli_write(filter, NULL);
+        status = cli_redact(&result);
+    if (status == CLI_DONE)
+        status = cli_write(result, NULL);
     if (status == CLI_DONE)
         cli_note("kept %" PRIu64 " of %" PRIu64 " events%s", tracekit_filter_kept(filter),
                  tracekit_filter_total(filter), cli_file_size(cli_settings.output));
-    tracekit_source_free(filter);
+    tracekit_source_free(result);
     return status;
 }
 
@@ -52,9 +56,11 @@ const cli_command cli_filter_command = {
                 "tracekit filter big.json --min-duration 50us --drop-args -o small.fxt\n"
                 "tracekit filter big.json --category 'gpu*,cc' --or --thread Main -o ui.json\n"
                 "# All that happens in the slow frames:\n"
-                "tracekit filter game.fxt --during Frame --during-min 16ms -o slow.fxt\n",
-    .groups = {&cli_selection_group, &cli_trimming_group, &cli_output_group, &cli_reading_group,
-               &order_group, &cli_sorting_group},
+                "tracekit filter game.fxt --during Frame --during-min 16ms -o slow.fxt\n"
+                "# For a bug report:\n"
+                "tracekit filter page.json --redact paths,urls --redact alice -o share.json\n",
+    .groups = {&cli_selection_group, &cli_trimming_group, &cli_redaction_group, &cli_output_group,
+               &cli_reading_group, &order_group, &cli_sorting_group},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

@@ -14,6 +14,7 @@
 #include "overview.h"
 #include "probe.h"
 #include "profile.h"
+#include "redact.h"
 #include "repair.h"
 #include "report_file.h"
 #include "source.h"

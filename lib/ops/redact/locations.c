@@ -1,0 +1,333 @@
+#include "ops/redact/locations.h"
+
+#include <strings.h>
+
+#include "base/number_parse.h"
+
+enum {
+    LONGEST_GAP = 255, /* between two separators of a path, as on most file systems */
+    LONGEST_SUFFIX = 15
+};
+
+/* These lists have a blank on both sides of each word. */
+static const char file_suffixes[] =
+    " a asm bat bazel bin bzl c c++ cc cfg cjs ckpt cmake conf cpp cs css csv cu cubin cuh cxx dart"
+    " db dll doc docx dylib exe fxt gch gif gn go gz h h5 hh hip hpp htm html hxx inc ini inl ipp"
+    " ipynb jar java jpeg jpg js json jsonl jsx kt lua m md mjs mm mp3 mp4 npy npz o obj onnx"
+    " parquet pb pch pcm pdb pdf pftrace php pkl png proto ps1 pt pth py pyc pyx rb rs safetensors"
+    " scala sh so sql sqlite svg swift tar tcc tmp toml ts tsv tsx ttf txt vue webp woff woff2 xls"
+    " xlsx xml yaml yml zig zip zst ";
+static const char domains[] = " com edu gov net org ";
+static const char schemes_without_host[] =
+    " about blob data file filesystem javascript mailto node tel urn view-source ";
+static const char units[] = " s ms us ns sec min h ";
+static const char kernel_threads[] = " kworker irq jbd2 ";
+
+static tk_str part(tk_str text, size_t start, size_t end)
+{
+    return tk_str_of(text.data + start, end - start);
+}
+
+/* The byte there, or 0 outside the text: `at - 1` may be asked of 0. */
+static char byte_at(tk_str text, size_t at)
+{
+    return at < text.size ? text.data[at] : '\0';
+}
+
+static bool is_one_of(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
+static bool is_letter(char byte)
+{
+    return (unsigned)((byte | 0x20) - 'a') < 26;
+}
+
+static bool is_capital(char byte)
+{
+    return byte >= 'A' && byte <= 'Z';
+}
+
+static bool is_listed(tk_str word, const char *list)
+{
+    char padded[LONGEST_SUFFIX + 3] = " ";
+    if (word.size == 0 || word.size > LONGEST_SUFFIX)
+        return false;
+    for (size_t at = 0; at < word.size; at++)
+        padded[at + 1] = (char)(word.data[at] | (is_capital(word.data[at]) ? 0x20 : 0));
+    padded[word.size + 1] = ' ';
+    return strstr(list, padded);
+}
+
+static bool has_at(tk_str text, size_t at, const char *start)
+{
+    size_t size = strlen(start);
+    return at + size <= text.size && strncasecmp(text.data + at, start, size) == 0;
+}
+
+/* Words are what a path is made of for certain. */
+static bool is_in_word(char byte)
+{
+    static const bool ends_word[256] = {
+        [' '] = 1, ['"'] = 1, ['\''] = 1, ['`'] = 1, ['<'] = 1, ['>'] = 1, ['|'] = 1,
+        ['*'] = 1, ['?'] = 1, [','] = 1,  [';'] = 1, [':'] = 1, ['='] = 1, ['('] = 1,
+        [')'] = 1, ['['] = 1, [']'] = 1,  ['{'] = 1, ['}'] = 1};
+    return (unsigned char)byte > ' ' && !ends_word[(unsigned char)byte];
+}
+
+/* In JSON within a string, backslashes before a quote belong to the quote. */
+static size_t end_of_word(tk_str text, size_t start)
+{
+    size_t end = start;
+    while (end < text.size && is_in_word(text.data[end]))
+        end++;
+    if (byte_at(text, end) == '"') {
+        while (end > start && text.data[end - 1] == '\\')
+            end--;
+    }
+    return end;
+}
+
+static bool is_separator(tk_str text, size_t at)
+{
+    char byte = byte_at(text, at);
+    return byte == '/' || byte == '\\' ||
+           (byte == '%' && (has_at(text, at, "%2f") || has_at(text, at, "%5c")));
+}
+
+/* The word's size if it has none. */
+static size_t first_separator(tk_str word)
+{
+    size_t at = 0;
+    while (at < word.size && !is_separator(word, at))
+        at++;
+    return at;
+}
+
+/* What follows the last dot of a name, if that is not its start. A sentence may end after it. */
+static tk_str suffix_of(tk_str word)
+{
+    size_t end = word.size - (byte_at(word, word.size - (size_t)1) == '.');
+    size_t start = end;
+    while (start > 0 && end - start <= LONGEST_SUFFIX && !is_one_of(word.data[start - 1], "./\\"))
+        start--;
+    return start > 1 && word.data[start - 1] == '.' ? part(word, start, end) : TK_STR("");
+}
+
+/* Also "libc.so.6" and "libc.so+0x1f", which names code without a symbol. */
+static size_t file_name_size(tk_str word)
+{
+    if (is_listed(suffix_of(word), file_suffixes))
+        return word.size - (word.data[word.size - 1] == '.');
+    for (size_t at = 1; at < word.size; at++) {
+        if (word.data[at] == '.' && (has_at(word, at, ".so.") || has_at(word, at, ".so+")))
+            return word.size;
+    }
+    return 0;
+}
+
+static bool is_version(tk_str text)
+{
+    for (size_t at = 0; at < text.size; at++) {
+        if (!tk_is_digit(text.data[at]) && text.data[at] != '.')
+            return false;
+    }
+    return text.size > 0;
+}
+
+/* Such as "GB/s", "I/O", "Worker/14", "operator/" and "//". */
+static bool has_harmless_slash(tk_str word, size_t slash)
+{
+    size_t blanks = 0;
+    while (is_one_of(byte_at(word, blanks), "/\\.*"))
+        blanks++;
+    if (blanks == word.size)
+        return true;
+    tk_str before = part(word, 0, slash);
+    tk_str after = part(word, slash + 1, word.size);
+    if (is_one_of(word.data[0], "/.~") || word.data[slash] != '/' ||
+        first_separator(after) < after.size)
+        return false;
+    return is_version(after) || is_listed(after, units) || is_listed(before, kernel_threads) ||
+           (word.size == 3 && is_capital(word.data[0]) && is_capital(word.data[2])) ||
+           (!after.size && TK_STR_IS(before, "operator"));
+}
+
+static bool starts_with_drive(tk_str text, size_t at)
+{
+    return is_letter(byte_at(text, at)) && byte_at(text, at + 1) == ':' &&
+           is_separator(text, at + 2);
+}
+
+/* Whether text that follows a path can no longer be a part of it. */
+static bool ends_path(tk_str text, size_t at, bool after_blank)
+{
+    char byte = byte_at(text, at);
+    char next = byte_at(text, at + 1);
+    if ((unsigned char)byte < ' ' || is_one_of(byte, "\"`<>|*?;") || (byte == '=' && after_blank))
+        return true;
+    if (byte == ' ' && next == '-')
+        return byte_at(text, at + 2) != ' '; /* an option, unlike in "OneDrive - Work" */
+    if (byte == ':')
+        return after_blank || next == ' ' || is_separator(text, at + 1);
+    if (byte == '\\')
+        return true; /* of a quote */
+    return is_one_of(byte, " ,='(") &&
+           (is_separator(text, at + 1) || starts_with_drive(text, at + 1));
+}
+
+/* What follows the last word of a path in its value, but for a line number and blanks. */
+static size_t end_of_value(tk_str text, size_t end, size_t stop)
+{
+    const char *colon = memchr(text.data + end, ':', stop - end);
+    stop = colon ? (size_t)(colon - text.data) : stop;
+    while (stop > end && is_one_of(text.data[stop - 1], " ,"))
+        stop--;
+    return stop;
+}
+
+/*
+ * Names may hold blanks, brackets and the like. So a path goes on to a later word that has a
+ * separator or a suffix. An absolute one that is a whole value also goes on to the end of that.
+ */
+static size_t end_of_path(tk_str text, size_t start, size_t end, bool is_whole)
+{
+    bool after_blank = false;
+    size_t at = end;
+    while (at - end <= LONGEST_GAP) {
+        bool is_file = is_listed(suffix_of(part(text, start, end)), file_suffixes);
+        if (ends_path(text, at, after_blank))
+            return is_whole && !is_file && byte_at(text, at) != '=' && !has_at(text, at, ":/")
+                       ? end_of_value(text, end, at)
+                       : end;
+        if (is_file && is_one_of(text.data[at], " ,"))
+            break;
+        after_blank |= text.data[at++] == ' ';
+        tk_str word = part(text, at, end_of_word(text, at));
+        at += word.size;
+        if (first_separator(word) < word.size || is_letter(byte_at(suffix_of(word), 0))) {
+            end = at;
+            after_blank = false;
+        }
+    }
+    return end;
+}
+
+static size_t end_of_url(tk_str text, size_t start)
+{
+    size_t end = start;
+    while ((unsigned char)byte_at(text, end) > ' ' && !is_one_of(text.data[end], "\"<>`"))
+        end++;
+    while (end > start && is_one_of(text.data[end - 1], ".,;:')]}\\"))
+        end--;
+    return end;
+}
+
+/* The scheme is the end of the word before the colon. */
+static bool find_url(tk_str text, size_t word, size_t colon, tk_location *found)
+{
+    size_t start = colon;
+    while (start > word && (is_letter(text.data[start - 1]) || tk_is_digit(text.data[start - 1]) ||
+                            is_one_of(text.data[start - 1], "+-.")))
+        start--;
+    tk_str scheme = part(text, start, colon);
+    size_t rest = colon + 1;
+    bool has_host = has_at(text, rest, "//") || has_at(text, rest, "\\/") ||
+                    has_at(text, rest, "\\\\/") || has_at(text, rest, "\\u002f");
+    if (scheme.size < 2 || (!has_host && (byte_at(text, start - 1) == '_' ||
+                                          !is_listed(scheme, schemes_without_host))))
+        return false;
+    size_t end = byte_at(text, rest) == ':' ? rest : end_of_url(text, rest);
+    if (!has_host && (end == rest || is_version(part(text, rest, end))))
+        return false;
+    bool is_path = is_listed(scheme, " file ") || has_at(text, rest, "///");
+    if (is_path)
+        end = end_of_path(text, start, end, start == 0);
+    else if (start == 0 && is_listed(scheme, " data javascript "))
+        end = text.size; /* a whole document */
+    /* As in "/mirror/http://host". */
+    bool follows_path = first_separator(part(text, word, start)) < start - word;
+    *found = (tk_location){follows_path ? word : start, end, is_path || follows_path, true};
+    return true;
+}
+
+/* Such as "www.example.de" and "example.com/news", and a URL within the query of another. */
+static bool is_url_without_colon(tk_str word, size_t separator)
+{
+    tk_str host = part(word, 0, separator);
+    return is_listed(suffix_of(host), domains) || (host.size > 4 && has_at(host, 0, "www.")) ||
+           (separator > 3 && has_at(word, separator - 3, "%3a%2f%2f"));
+}
+
+/* For a word that starts with a separator: "</div>", or the '\x00' of a template. */
+static bool is_syntax(tk_str text, size_t start, size_t end)
+{
+    tk_str rest = part(text, start + 1, end);
+    if (first_separator(rest) < rest.size)
+        return false;
+    if (text.data[start] == '/')
+        return byte_at(text, start - 1) == '<' && byte_at(text, end) == '>';
+    return byte_at(text, start - 1) == '\'' && byte_at(text, end) == '\'' && rest.size <= 3;
+}
+
+static bool find_in_word(tk_str text, size_t start, size_t end, tk_location *found)
+{
+    if (end - start == 1 && starts_with_drive(text, start) &&
+        end_of_word(text, start + 2) > start + 2) {
+        bool is_whole = start == 0 || text.data[start - 1] == '|';
+        end = end_of_path(text, start, end_of_word(text, start + 2), is_whole);
+        *found = (tk_location){start, end, .is_path = true};
+        return true;
+    }
+    if (byte_at(text, end) == ':' && find_url(text, start, end, found))
+        return true;
+    tk_str word = part(text, start, end);
+    size_t separator = first_separator(word);
+    if (is_url_without_colon(word, separator)) {
+        *found = (tk_location){start, end_of_url(text, start), separator < word.size, true};
+        return true;
+    }
+    if (separator == word.size) {
+        *found = (tk_location){start, start + file_name_size(word), .is_path = true};
+        return found->end > start;
+    }
+    if ((separator == 0 && is_syntax(text, start, end)) || has_harmless_slash(word, separator))
+        return false;
+    bool is_absolute = separator == 0 || is_one_of(word.data[0], "~.");
+    bool is_whole = is_absolute && (start == 0 || text.data[start - 1] == '|');
+    *found = (tk_location){start, end_of_path(text, start, end, is_whole), .is_path = true};
+    return true;
+}
+
+/* Most strings have none of the bytes that every location needs. */
+static bool may_hold_location(tk_str text)
+{
+    static const bool needed[256] = {['/'] = 1, ['\\'] = 1, ['.'] = 1, [':'] = 1, ['%'] = 1};
+    for (size_t at = 0; at < text.size; at++) {
+        if (needed[(unsigned char)text.data[at]])
+            return true;
+    }
+    return false;
+}
+
+bool tk_next_location(tk_str text, size_t from, bool wants_paths, bool wants_urls,
+                      tk_location *found)
+{
+    if (from == 0 && !may_hold_location(text))
+        return false;
+    for (size_t at = from; at < text.size; at++) {
+        size_t end = end_of_word(text, at);
+        if (end > at && find_in_word(text, at, end, found)) {
+            if ((found->is_path && wants_paths) || (found->is_url && wants_urls))
+                return true;
+            /* A path that is not wanted may run into a URL, and a URL's query may hold a path. */
+            while (found->is_url && end < found->end && !is_one_of(text.data[end], "?#"))
+                end++;
+        }
+        at = end;
+        while (byte_at(text, at) == '\\')
+            at++;
+    }
+    return false;
+}

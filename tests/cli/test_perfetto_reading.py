@@ -705,6 +705,18 @@ class Samples(ReadingTest):
             self.assertEqual(folded, "main;libc.so+0xff 1\n")
         self.assertEqual(self.tracekit("info", "in", "-f", "json").json()["samples"], 4)
 
+    def test_written_samples_are_read_once(self):
+        taken = [
+            packet(timestamp=1000 * time, perf_sample=message(f1=time, f2=7, f3=9, f4=iid))
+            for time, iid in enumerate([1, 2, 1], 1)
+        ]
+        self.samples(*taken)
+        for words in ([], ["--keep-order"], ["--plain"]):
+            self.assertEqual(self.tracekit("convert", "in", "out.pftrace", *words).stderr, "")
+            folded = self.tracekit("stats", "--samples", "-f", "folded", "out.pftrace").text
+            self.assertCountEqual(folded.splitlines(), ["main;work 2", "main;libc.so+0xff 1"])
+            self.tracekit("validate", "--strict", "out.pftrace")
+
     def test_chromes_streaming_profile(self):
         got = self.samples(
             packet(thread_descriptor=message(f1=7, f2=9, f6=100)),

@@ -12,6 +12,8 @@ static const tk_viewer viewer = {
 
     .binds_flows_to_async = true,
     .binds_flows_to_instants = true,
+
+    .shows_stack_samples = true,
 };
 
 const tk_format tk_perfetto_format = {

@@ -12,7 +12,8 @@
 
 /* Two bytes, and far from the small ids of other programs, whose files may be joined to ours. */
 enum {
-    TK_PB_OWN_SEQUENCE = 14955
+    TK_PB_OWN_SEQUENCE = 14955,
+    TK_PB_SAMPLE_SEQUENCE = 14957
 };
 
 /* Any other private field starts with a varint: its operation, a flag, and the index of a shape. */

@@ -245,8 +245,20 @@ static bool show_as_displayed(tk_pb_reading *reading, const tk_pb_packet *packet
     return true;
 }
 
+/* Notes have given such a sample already. */
+static bool is_sample_for_display(const tk_pb_reading *reading, const tk_pb_packet *packet)
+{
+    return packet->sequence_id == TK_PB_SAMPLE_SEQUENCE && packet->private_data.data &&
+           packet->payload.tag == TK_PB_BYTES(TK_PB_PACKET_PERF_SAMPLE) && reading->section &&
+           reading->section->tables.sequence && !reading->options->as_displayed;
+}
+
 bool tk_pb_take_private(tk_pb_reading *reading, const tk_pb_packet *packet, bool has_state)
 {
+    if (TK_UNLIKELY(is_sample_for_display(reading, packet))) {
+        interrupt(reading, reading->section);
+        return true;
+    }
     if (TK_UNLIKELY(packet->flags & TK_PB_SEQUENCE_CLEARED)) {
         start_section(reading, packet);
         return false;

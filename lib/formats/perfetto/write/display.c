@@ -34,6 +34,7 @@ static bool write_alone(tk_pb_display *display, const tk_event *event)
 /* Every event that is not a track event comes here. */
 static TK_NEVER_INLINE bool write_unshown(tk_pb_display *display, const tk_event *event)
 {
+    tk_pb_take_samples(&display->samples, event);
     if (event->phase == TRACEKIT_PHASE_MEMBER) {
         tk_pb_write_member(&display->output, event, !display->in_member);
         display->in_member = event->flags & TK_MEMBER_CONTINUES;
@@ -361,13 +362,14 @@ bool tk_pb_display_events(tk_pb_display *display, const tk_event *events, size_t
                            : write_events(display, events, count, false);
 }
 
-void tk_pb_display_start(tk_pb_display *display, bool sorted, bool is_plain)
+void tk_pb_display_start(tk_pb_display *display, bool sorted, const tk_options *options)
 {
     display->sorted = sorted;
     display->flow_labels = TK_WORD_MAP_OF(flow_labels);
-    tk_pb_output_start(&display->output, is_plain);
+    tk_pb_output_start(&display->output, options->plain);
     tk_pb_tracks_start(&display->tracks, &display->output, sizeof(slice_data));
     tk_pb_native_start(&display->native, &display->output, !sorted);
+    tk_pb_samples_start(&display->samples, &display->tracks, options);
     tk_pb_records_start(&display->records, &display->output);
 }
 
@@ -376,6 +378,7 @@ void tk_pb_display_free(tk_pb_display *display)
     tk_word_map_free(&display->flow_labels);
     tk_arena_free(&display->label_text);
     tk_pb_records_clear(&display->records);
+    tk_pb_samples_free(&display->samples);
     tk_pb_native_free(&display->native);
     tk_pb_tracks_free(&display->tracks);
     tk_pb_output_free(&display->output);

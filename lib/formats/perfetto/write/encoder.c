@@ -15,7 +15,9 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
 {
     tk_pb_display *display = &((pb_encoder *)encoder)->display;
     display->output.out = out;
-    return tk_pb_display_events(display, events, count) ? TRACEKIT_OK : tk_fail_memory(error);
+    if (!tk_pb_display_events(display, events, count))
+        return tk_fail_memory(error);
+    return tk_fail_like(error, &display->samples.error);
 }
 
 static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *error)
@@ -27,6 +29,8 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
     tk_layout_warn(&display->tracks.layout, &self->options);
     TK_TRY(encode(encoder, NULL, 0, out, error));
     tk_pb_describe_stale(&display->tracks);
+    tk_pb_write_samples(&display->samples, encoder->output);
+    TK_TRY(tk_fail_like(error, &display->samples.error));
     return tk_pb_output_failed(&display->output) ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
@@ -44,6 +48,6 @@ tk_encoder *tk_pb_encoder_new(tracekit_format format, bool sorted, const tk_opti
         return NULL;
     self->encoder = (tk_encoder){encode, finish, .free = free_encoder};
     self->options = *options;
-    tk_pb_display_start(&self->display, sorted, options->plain);
+    tk_pb_display_start(&self->display, sorted, &self->options);
     return &self->encoder;
 }

@@ -260,6 +260,19 @@ void tk_pb_describe_stale(tk_pb_tracks *tracks)
     tracks->stale.count = 0;
 }
 
+bool tk_pb_shown_ids(tk_pb_tracks *tracks, const tk_event *event, uint32_t *pid, uint32_t *tid)
+{
+    const tk_thread *thread = tk_timeline_thread(&tracks->layout.timeline, event, TK_NAMES);
+    if (!thread)
+        return false;
+    const tk_pb_owner *owner = &TK_DATA(tk_pb_thread, thread)->owner;
+    if (!owner->track.uuid)
+        describe_thread(tracks, thread, NULL);
+    *pid = TK_DATA(process_data, thread->process)->owner.shown_id;
+    *tid = owner->shown_id;
+    return true;
+}
+
 static bool is_noted(const tk_pb_tracks *tracks, const tk_pb_shown_track *track)
 {
     return track->section == tracks->output->section;

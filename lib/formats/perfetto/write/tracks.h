@@ -57,6 +57,9 @@ void tk_pb_take_metadata(tk_pb_tracks *tracks, const tk_event *metadata);
 /* Writes them. Viewers keep only a track's first rank, so this waits as long as it can. */
 void tk_pb_describe_stale(tk_pb_tracks *tracks);
 
+/* The ids by which viewers know the event's thread. False if there is no memory. */
+bool tk_pb_shown_ids(tk_pb_tracks *tracks, const tk_event *event, uint32_t *pid, uint32_t *tid);
+
 /*
  * These give the track for an event of that thread, and describe it first if need be. It lasts
  * until the next call. NULL if there is no memory.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <tracekit/overview.h>
+#include <tracekit/redact.h>
 #include <tracekit/repair.h>
 #include <tracekit/validate.h>
 
@@ -152,6 +153,15 @@ static void repair(bytes trace, size_t variant)
     free_bytes(repaired);
 }
 
+static void redact(bytes trace, size_t variant)
+{
+    tracekit_source *source =
+        tracekit_redact(source_of(trace), TRACEKIT_REDACT_PATHS | TRACEKIT_REDACT_URLS);
+    if (variant & 1)
+        tracekit_redact_matches(source, "[a-e].");
+    free_bytes(result_of(source, "redact"));
+}
+
 static void report(bytes trace, size_t variant)
 {
     tracekit_layout *layout = tracekit_layout_new();
@@ -201,8 +211,8 @@ static void forge_seal(bytes trace, size_t variant)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static void (*const operations[])(bytes, size_t) = {merge,  filter, split,
-                                                        repair, report, forge_seal};
+    static void (*const operations[])(bytes, size_t) = {merge,  filter, split,     repair,
+                                                        redact, report, forge_seal};
     bytes trace = {data, size};
     digest original = digest_of(trace, 0, 1);
     if (original.status != TRACEKIT_OK)

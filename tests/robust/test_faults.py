@@ -161,6 +161,7 @@ class Faults(JobTest):
         self.check(job("filter samples.json --start 15us --thread 1", "out.json"))
         self.check(job("split samples.json --by thread", "piece"))
         self.check(job("repair samples.json", "out.json"))
+        self.check(job("convert samples.json --time-unit ms", "out.pftrace"))
         self.check(job("validate samples.json", status=0))
         self.check(job("info samples.json"))
         self.check(job("stats samples.json --samples"))
@@ -185,6 +186,9 @@ class Faults(JobTest):
         self.check(job("filter features.json --category a --thread main --end 20us", "out.json"))
         self.check(job("filter features.json --during step --max-depth 1 --clip", "out.json"))
 
+    def test_redact(self):
+        self.check(job("filter features.json records.fxt --redact paths --redact a", "out.json"))
+
     def test_split(self):
         self.check(job("split features.json --every 30us", "piece"))
         self.check(job("split features.json --by process", "piece"))
@@ -192,12 +196,14 @@ class Faults(JobTest):
     def test_validate(self):
         self.check(job("validate features.json --strict", status=1))
         self.check(job("validate records.fxt features.json.gz --format sarif"))
+        self.check(job("validate features.json --thread main"))
 
     def test_repair(self):
         self.check(job("repair features.json", "out.json"))
 
     def test_info(self):
         self.check(job("info features.json"))
+        self.check(job("info features.json --thread main"))
         self.check(job("info records.fxt --format json"))
 
     def test_stats(self):

@@ -66,7 +66,8 @@ static bool is_renumbered(tk_id was, tk_id id)
     return was.kind != TK_ID_ABSENT && id.kind == TK_ID_NUMBER && !tk_same_spelling(was, id);
 }
 
-void tk_add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was, const tk_event *event)
+static void add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was,
+                             const tk_event *event)
 {
     tk_str rest = item;
     tk_str key;
@@ -87,4 +88,43 @@ void tk_add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was, cons
         rest = tk_text_after(rest, value);
     }
     tk_buffer_add_str(text, rest);
+}
+
+static tracekit_status move_item(void *context, tk_str index, tk_str item)
+{
+    (void)index;
+    tk_sample_mover *mover = context;
+    tk_event was = tk_sample_event(item, &mover->arena);
+    tk_event sample = was;
+    TK_TRY(mover->move(mover->context, item, &sample));
+    tk_buffer_add_text(&mover->text, mover->has_items ? "," : "[");
+    add_moved_sample(&mover->text, item, &was, &sample);
+    mover->has_items = true;
+    return TRACEKIT_OK;
+}
+
+bool tk_move_sample_piece(tk_sample_mover *mover, const tk_event *piece, size_t max_item_size,
+                          tk_str *text, tk_error *error)
+{
+    mover->list.items.visit = move_item;
+    mover->list.items.context = mover;
+    mover->list.items.error = error;
+    mover->text.size = 0;
+    tk_arena_clear(&mover->arena);
+    if (!tk_sample_list_add(&mover->list, piece, max_item_size))
+        return false;
+    bool continues = piece->flags & TK_MEMBER_CONTINUES;
+    tk_buffer_add_text(&mover->text, continues ? "" : "]");
+    mover->has_items &= continues;
+    if (mover->text.failed || mover->arena.failed)
+        tk_fail_memory(error);
+    *text = tk_buffer_str(&mover->text);
+    return true;
+}
+
+void tk_sample_mover_free(tk_sample_mover *mover)
+{
+    tk_buffer_free(&mover->list.items.item);
+    tk_arena_free(&mover->arena);
+    tk_buffer_free(&mover->text);
 }

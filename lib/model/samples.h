@@ -36,7 +36,24 @@ bool tk_sample_list_add(tk_sample_list *list, const tk_event *piece, size_t max_
  */
 tk_event tk_sample_event(tk_str item, tk_arena *arena);
 
-/* Adds an item with the time and ids of `event`, where it has others. */
-void tk_add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was, const tk_event *event);
+/* Rewrites that member with new times and ids. Set the first two members, and zero the rest. */
+typedef struct tk_sample_mover {
+    /* Changes the time or the ids of the item's event. It records its own error. */
+    tracekit_status (*move)(void *context, tk_str item, tk_event *sample);
+    void *context;
+    tk_sample_list list;
+    tk_arena arena;
+    tk_buffer text;
+    bool has_items;
+} tk_sample_mover;
+
+/*
+ * Takes each piece of every member, and tells whether it was of a list. `*text` is then the piece's
+ * new text, until the next call; it is empty if no item has ended. Check the error after.
+ */
+bool tk_move_sample_piece(tk_sample_mover *mover, const tk_event *piece, size_t max_item_size,
+                          tk_str *text, tk_error *error);
+
+void tk_sample_mover_free(tk_sample_mover *mover);
 
 #endif

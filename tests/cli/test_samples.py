@@ -128,6 +128,19 @@ class Figures(SampleTest):
             self.tracekit("convert", self.write("b", [span("s", 1, 1)]), "a.fxt").stderr, ""
         )
 
+    def test_the_time_unit_holds_for_samples(self):
+        count = 9000  # more than one piece of the member holds
+        samples = [{"ts": at + 0.5, "tid": 1, "sf": 1, "name": "n"} for at in range(count)]
+        samples[0].update(ts="1.0000005", note="x" * 600_000)
+        trace = {"traceEvents": [span("s", 2, 1)], "samples": samples}
+        self.write("a.json", {**trace, "stackFrames": {"1": {"name": "f"}}})
+        for unit, factor, first in (("ms", 1000, 1000.001), ("s", 10**6, 1000000.5)):
+            result = self.tracekit("convert", "a.json", "--time-unit", unit).json()
+            self.assertEqual(result["traceEvents"][0]["ts"], 2 * factor)
+            expected = [{**item, "ts": (at + 0.5) * factor} for at, item in enumerate(samples)]
+            expected[0]["ts"] = first
+            self.assertTrue(result["samples"] == expected, result["samples"][1])
+
 
 def random_profiles(seed):
     draw = random.Random(seed)

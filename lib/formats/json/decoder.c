@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "formats/json/reading.h"
+#include "formats/json/sample_times.h"
 
 /* Whether a line is the rest of a trace whose start is lost, or has events after other text. */
 static bool holds_events(tk_str line, size_t *open_braces)
@@ -245,6 +246,13 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
 {
     tk_json_reading *reading = (tk_json_reading *)decoder;
     tracekit_status status = decode_text(decoder, batch, error);
+    if (reading->time_unit != TRACEKIT_TIME_UNIT_US && status != TRACEKIT_ERROR_MEMORY) {
+        tk_error own = {0};
+        if (tk_json_scale_samples(&reading->samples, batch, reading->options, &own)) {
+            batch->events.count = 0;
+            return tk_fail_like(error, &own);
+        }
+    }
     if (TK_LIKELY(!reading->has_system_text) || status == TRACEKIT_ERROR_MEMORY)
         return status;
     if (!reading->system)
@@ -263,6 +271,7 @@ static void free_decoder(tk_decoder *decoder)
     tk_buffer_free(&reading->member_recovery.out);
     tk_buffer_free(&reading->member_key);
     tk_batch_free(&reading->parsed);
+    tk_sample_mover_free(&reading->samples);
     tk_systrace_reader_free(reading->system);
     free(reading);
 }

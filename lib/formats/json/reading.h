@@ -6,6 +6,7 @@
 #include "formats/json/decoder.h"
 #include "formats/json/window.h"
 #include "model/decoder.h"
+#include "model/samples.h"
 
 /* How far to look ahead to tell what something is. */
 enum {
@@ -84,6 +85,7 @@ typedef struct tk_json_reading {
     bool in_members_event;
     tk_json_state after_members_event;
     uint64_t member_faults_seen;
+    tk_sample_mover samples;
     bool has_system_text;
     tk_systrace_reader *system; /* NULL until then */
 } tk_json_reading;

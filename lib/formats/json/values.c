@@ -47,7 +47,7 @@ static bool take_text(tk_event *event, tk_str *text, uint16_t flag, const tk_arg
     return fits;
 }
 
-static bool parse_time(tk_str text, tracekit_time_unit unit, int64_t *time)
+bool tk_json_parse_time(tk_str text, tracekit_time_unit unit, int64_t *time)
 {
     static const int scales[] = {[TRACEKIT_TIME_UNIT_NS] = 0,
                                  [TRACEKIT_TIME_UNIT_US] = 3,
@@ -62,7 +62,7 @@ bool tk_json_is_time_out_of_range(const tk_arg *member, tk_str literal, tracekit
     double number;
     int64_t time;
     return TK_STR_IS(member->key, "ts") && tk_parse_double(text, &number) &&
-           !parse_time(text, unit, &time);
+           !tk_json_parse_time(text, unit, &time);
 }
 
 static bool take_time(tk_event *event, int64_t *time, uint16_t present, uint16_t quoted,
@@ -70,7 +70,7 @@ static bool take_time(tk_event *event, int64_t *time, uint16_t present, uint16_t
 {
     bool is_string = member->type == TRACEKIT_TYPE_STRING;
     event->flags &= (uint16_t) ~(present | quoted);
-    if (!parse_time(is_string ? member->text : literal, unit, time)) {
+    if (!tk_json_parse_time(is_string ? member->text : literal, unit, time)) {
         *time = 0;
         return false;
     }
@@ -105,7 +105,7 @@ bool tk_json_take_known_key(tk_event *event, tk_arg *member, tk_str literal,
     int64_t time;
     if (TK_STR_IS(key, "args"))
         event->flags &= (uint16_t)~TK_HAS_ARGS;
-    else if (!TK_STR_IS(key, TK_JSON_TYPES_FIELD) && parse_time(literal, unit, &time))
+    else if (!TK_STR_IS(key, TK_JSON_TYPES_FIELD) && tk_json_parse_time(literal, unit, &time))
         *member = tk_arg_of_word(key, TRACEKIT_TYPE_TIME, (uint64_t)time);
     return false;
 }

@@ -46,4 +46,7 @@ bool tk_json_spells_time(const tk_arg *field, int64_t time);
 /* The name in TK_JSON_TYPES_FIELD of a type that JSON lacks, or NULL. */
 const char *tk_json_type_name(tracekit_type type);
 
+/* A number of that unit, in nanoseconds. */
+bool tk_json_parse_time(tk_str text, tracekit_time_unit unit, int64_t *time);
+
 #endif

@@ -2,31 +2,25 @@
 
 #include "ops/validate/profile_rules.h"
 
-static tracekit_status move_sample(void *context, tk_str index, tk_str item)
+static tracekit_status move_sample(void *context, tk_str item, tk_event *sample)
 {
-    (void)index;
+    (void)item;
     tk_sample_fixer *self = context;
     tk_fixer *fixer = self->fixer;
-    tk_event was = tk_sample_event(item, &fixer->out.arena);
-    tk_event sample = was;
-    tk_retime(&fixer->retimer, &sample);
-    const tk_thread *thread = tk_timeline_place_sample(&fixer->timeline, &sample)
-                                  ? tk_timeline_thread(&fixer->timeline, &sample, TK_NAMES)
+    tk_retime(&fixer->retimer, sample);
+    const tk_thread *thread = tk_timeline_place_sample(&fixer->timeline, sample)
+                                  ? tk_timeline_thread(&fixer->timeline, sample, TK_NAMES)
                                   : NULL;
-    if (!thread || !tk_renumber(&fixer->renumberer, thread, &sample))
-        return tk_fail_memory(self->profiles.error);
-    tk_buffer_add_text(&self->text, self->has_items ? "," : "[");
-    tk_add_moved_sample(&self->text, item, &was, &sample);
-    self->has_items = true;
-    return TRACEKIT_OK;
+    return thread && tk_renumber(&fixer->renumberer, thread, sample)
+               ? TRACEKIT_OK
+               : tk_fail_memory(self->profiles.error);
 }
 
 void tk_sample_fixer_init(tk_sample_fixer *self, tk_fixer *fixer, tk_source *owner)
 {
-    *self = (tk_sample_fixer){
-        .fixer = fixer,
-        .cut = {.profiles = &self->profiles, .mark = 1},
-        .list.items = {.visit = move_sample, .context = self, .error = &owner->error}};
+    *self = (tk_sample_fixer){.fixer = fixer,
+                              .cut = {.profiles = &self->profiles, .mark = 1},
+                              .mover = {move_sample, self}};
     tk_v8_profiles_init(&self->profiles, owner, &owner->error);
 }
 
@@ -96,15 +90,12 @@ bool tk_move_samples(tk_sample_fixer *self, const tk_event *piece)
     if (!TK_STR_IS(piece->name, TK_SAMPLES_MEMBER) ||
         (!fixer->retimer.shift && !has_new_ids(&fixer->timeline)))
         return false;
-    self->text.size = 0;
-    if (!tk_sample_list_add(&self->list, piece, self->profiles.options->max_event_size))
+    tk_str text;
+    if (!tk_move_sample_piece(&self->mover, piece, self->profiles.options->max_event_size, &text,
+                              self->profiles.error))
         return false;
-    bool continues = piece->flags & TK_MEMBER_CONTINUES;
-    tk_buffer_add_text(&self->text, continues ? "" : "]");
-    self->has_items &= continues;
-    if (self->text.failed ||
-        (self->text.size &&
-         !tk_batch_add_member(&fixer->out, piece->name, tk_buffer_str(&self->text), continues)))
+    if (text.size &&
+        !tk_batch_add_member(&fixer->out, piece->name, text, piece->flags & TK_MEMBER_CONTINUES))
         tk_fail_memory(self->profiles.error);
     return true;
 }
@@ -113,6 +104,5 @@ void tk_sample_fixer_free(tk_sample_fixer *self)
 {
     tk_v8_profiles_free(&self->profiles);
     tk_profile_cut_free(&self->cut);
-    tk_buffer_free(&self->list.items.item);
-    tk_buffer_free(&self->text);
+    tk_sample_mover_free(&self->mover);
 }

@@ -13,9 +13,7 @@ typedef struct tk_sample_fixer {
     tk_profile_cut cut;
     size_t next_record;
     bool rewrites; /* the profile of that record */
-    tk_sample_list list;
-    tk_buffer text;
-    bool has_items;
+    tk_sample_mover mover;
 } tk_sample_fixer;
 
 void tk_sample_fixer_init(tk_sample_fixer *self, tk_fixer *fixer, tk_source *owner);

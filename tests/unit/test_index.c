@@ -253,6 +253,36 @@ UNIT_TEST(a_merge_of_sealed_files_is_the_same_as_through_pipes)
     }
 }
 
+UNIT_TEST(a_window_of_a_merge_is_the_same_as_through_pipes)
+{
+    for (uint64_t seed = 1; seed <= 16; seed++) {
+        tk_buffer inputs[3];
+        tk_str pipes[TK_COUNT(inputs)];
+        size_t count = 2 + seed % 2;
+        for (size_t at = 0; at < count; at++) {
+            tk_buffer json = make_trace(seed * 20 + at, (seed >> at) % 2);
+            inputs[at] = indexed(&json, at == 2 ? 100000 : 3 + seed, 1, TRACEKIT_COMPRESSION_NONE);
+            tk_buffer_free(&json);
+        }
+        for (uint64_t choice = seed, round = 0; round < 6; round++) {
+            tracekit_selection *window = random_window(&choice);
+            unit_trace piped =
+                unit_collect(tracekit_filter(merged(inputs, pipes, count, seed), window));
+            unit_trace sought =
+                unit_collect(tracekit_filter(merged(inputs, NULL, count, seed), window));
+            assert_ok(sought.status);
+            order_ties_by_thread(&sought);
+            order_ties_by_thread(&piped);
+            unit_assert_same(&sought, &piped);
+            unit_trace_free(&sought);
+            unit_trace_free(&piped);
+            tracekit_selection_free(window);
+        }
+        while (count)
+            tk_buffer_free(&inputs[--count]);
+    }
+}
+
 /* One span that holds all, and then one each microsecond. */
 static tk_buffer steady_trace(unsigned count)
 {
@@ -288,6 +318,28 @@ UNIT_TEST(a_window_does_not_read_the_sections_between)
     assert_lines(&late,
                  "0.000us 1:10 B main\n800.000us 1:10 X step 2 (500ns)\n1001.000us 1:10 E\n");
     unit_trace_free(&late);
+    tk_buffer_free(&fxt);
+    tk_buffer_free(&json);
+}
+
+UNIT_TEST(nor_does_a_window_of_a_merge)
+{
+    tk_buffer json = steady_trace(4000);
+    tk_buffer fxt = indexed(&json, 50, 1, TRACEKIT_COMPRESSION_NONE);
+    memset(fxt.data + fxt.size / 2, 0, fxt.size / 10);
+    tracekit_selection *window = tracekit_selection_new();
+    tracekit_selection_set_start(window, 3800000, TRACEKIT_ORIGIN_TRACE);
+    tracekit_selection_set_duration(window, 1000);
+    tracekit_source *filter = tracekit_filter(merged((tk_buffer[]){fxt, fxt}, NULL, 2, 6), window);
+    const tracekit_event *event;
+    size_t spans = 0;
+    while (tracekit_source_next(filter, &event) == TRACEKIT_OK)
+        spans += event->phase == 'X';
+    assert_int_equal(spans, 2);
+    assert_false(tracekit_source_was_damaged(filter));
+    assert_int_equal(tracekit_filter_total(filter) - tracekit_filter_kept(filter), 2 * 3999);
+    tracekit_source_free(filter);
+    tracekit_selection_free(window);
     tk_buffer_free(&fxt);
     tk_buffer_free(&json);
 }
@@ -340,6 +392,8 @@ int main(void)
         cmocka_unit_test(a_window_is_the_same_as_through_a_pipe),
         cmocka_unit_test(a_merge_of_sealed_files_is_the_same_as_through_pipes),
         cmocka_unit_test(a_window_does_not_read_the_sections_between),
+        cmocka_unit_test(a_window_of_a_merge_is_the_same_as_through_pipes),
+        cmocka_unit_test(nor_does_a_window_of_a_merge),
         cmocka_unit_test(damage_costs_one_section_at_most),
         cmocka_unit_test(jobs_change_no_byte_and_no_event),
     };

@@ -1,6 +1,7 @@
 /* Choosing the stages before the filter: see stage.h. */
 #include "model/source.h"
 #include "ops/filter/stage.h"
+#include "ops/merge/joint_index.h"
 
 enum {
     FEW_SECTIONS = 3
@@ -46,10 +47,10 @@ static tk_index *index_for_window(tk_filter *filter)
     const tk_selection *selection = &filter->selection;
     const tk_limits *limits = &selection->limits;
     tk_source *input = filter->base.input;
-    if (!(limits->start.is_set || limits->end.is_set || limits->duration) ||
-        !tk_is_unread_file(input) || !tk_trust_seal(input))
+    if (!(limits->start.is_set || limits->end.is_set || limits->duration))
         return NULL;
-    tk_index *index = input->index;
+    tk_index *index =
+        tk_is_unread_file(input) && tk_trust_seal(input) ? input->index : tk_joint_index(input);
     bool picks_values =
         tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) || selection->chains.count;
     return index && index->serves_windows && index->stretch_count > FEW_SECTIONS &&

@@ -42,6 +42,7 @@ static tracekit_status describe_processes(tk_merging *self, const tk_merge_input
         if (!tk_processes_describe(&self->processes, index, input->label, batch) ||
             batch->arena.failed)
             return tk_fail_memory(&self->source.error);
+        self->metadata_gained += (int64_t)batch->events.count;
         TK_TRY(tk_merging_add(self, batch));
     }
     return TRACEKIT_OK;
@@ -94,6 +95,7 @@ static tracekit_status load(tk_merging *self)
     if (self->stream_count == 0)
         return TRACEKIT_OK;
     self->source.input = tk_interleave(self->source.input, self->streams, self->stream_count);
+    self->streams_all = self->stream_count == self->inputs.count;
     self->stream_count = 0;
     return self->source.input ? TRACEKIT_OK : tk_fail_memory(&self->source.error);
 }
@@ -122,6 +124,7 @@ static void release(tk_source *source)
         free(self->inputs.items[index].pids.items);
     }
     free(self->inputs.items);
+    free(self->index.threads.items);
     tk_processes_free(&self->processes);
     tk_arena_free(&self->texts);
     tk_scheduling_free(&self->scheduling);
@@ -152,6 +155,7 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 
 static tracekit_status rewind_merge(tk_source *source)
 {
+    tk_follow_joint_index((tk_merging *)source);
     return ((tk_merging *)source)->loaded ? tk_rewind_input(source) : TRACEKIT_OK;
 }
 
@@ -173,12 +177,20 @@ static tracekit_format format(tk_source *source)
     return self->format;
 }
 
+static const tk_source_class merge_class = {
+    .pull = pull, .rewind = rewind_merge, .release = release, .format = format};
+
+tk_merging *tk_load_unread_merge(tk_source *source)
+{
+    tk_merging *self = (tk_merging *)source;
+    bool is_unread = source->class == &merge_class && !self->loaded && !source->error.status;
+    return is_unread && ensure_loaded(self) == TRACEKIT_OK ? self : NULL;
+}
+
 tracekit_source *tracekit_merge(tracekit_merger *merger)
 {
-    static const tk_source_class class = {
-        .pull = pull, .rewind = rewind_merge, .release = release, .format = format};
     tk_merging *self =
-        merger ? tk_stage_new(&class, sizeof *self, tk_sort_new(&merger->options, 0)) : NULL;
+        merger ? tk_stage_new(&merge_class, sizeof *self, tk_sort_new(&merger->options, 0)) : NULL;
     if (!self) {
         tracekit_merger_free(merger);
         return NULL;

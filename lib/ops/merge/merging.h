@@ -28,8 +28,11 @@ typedef struct tk_merging {
     tk_wall_clock clock; /* of the current input */
     tk_arena texts;
     tk_batch batch;
-    tk_source *streams[TK_MOST_INTERLEAVED]; /* until all is read */
+    tk_source *streams[TK_MOST_INTERLEAVED]; /* owned until all is read */
     size_t stream_count;
+    bool streams_all;
+    tk_index index;          /* see joint_index.h */
+    int64_t metadata_gained; /* the events that it adds, less those that it takes */
     size_t candidates_read;
     size_t skipped; /* that were never traces */
     tracekit_format format;
@@ -39,6 +42,12 @@ typedef struct tk_merging {
     bool has_inner_times;
     bool loaded;
 } tk_merging;
+
+/* NULL for any other source, and after an error. */
+tk_merging *tk_load_unread_merge(tk_source *source);
+
+/* Where the joint index is not narrowed, nor are those of the inputs. */
+void tk_follow_joint_index(tk_merging *self);
 
 /* Adds a batch to the sort, whose error becomes the merge's. */
 tracekit_status tk_merging_add(tk_merging *self, const tk_batch *batch);

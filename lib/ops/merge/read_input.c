@@ -100,6 +100,7 @@ static tracekit_status add_batch(tk_merging *self, tk_merge_input *input, tk_bat
     for (size_t index = 0; index < batch->events.count; index++) {
         bool taken = false;
         TK_TRY(prepare_event(self, input, &events[index], &batch->arena, &taken));
+        self->metadata_gained -= taken && events[index].phase != TRACEKIT_PHASE_MEMBER;
         if (taken || (is_stream && tk_event_is_timed(&events[index])))
             continue;
         if (kept++ != index)

@@ -70,3 +70,13 @@ tk_source *tk_merge_stream(tk_merging *merging, tk_source *source, tk_merge_ids 
     tk_rewind_input(&self->base);
     return &self->base;
 }
+
+bool tk_stream_thread(tk_source *source, tk_indexed_thread *thread)
+{
+    tk_event ids = {.phase = TRACEKIT_PHASE_COMPLETE, .pid = thread->pid, .tid = thread->tid};
+    tk_merged_process *process;
+    if (!tk_separate_pid(&((stream *)source)->processes, &ids, &process))
+        return false;
+    *thread = (tk_indexed_thread){ids.pid, ids.tid};
+    return true;
+}

@@ -16,4 +16,7 @@ bool tk_may_stream(const tk_merging *merging, tk_source *source);
  */
 tk_source *tk_merge_stream(tk_merging *merging, tk_source *source, tk_merge_ids ids);
 
+/* Gives a thread of the stream's input the ids that it has in the output. False if no memory. */
+bool tk_stream_thread(tk_source *source, tk_indexed_thread *thread);
+
 #endif

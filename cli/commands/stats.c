@@ -58,12 +58,10 @@ static int report_recording(int count, char **operands, const tracekit_layout *l
     const char *option = samples ? "--samples" : "--tasks";
     if (samples && tasks)
         return cli_usage_error("give only one of --samples and --tasks");
-    if (count > 1)
-        return cli_usage_error("%s takes one trace; join several with 'tracekit merge'", option);
     if (cli_has_grouping())
         return cli_usage_error("--by, --sort, --fold and --demangle do not apply to %s", option);
     tracekit_source *source;
-    int status = cli_read_selected(operands[0], true, &source);
+    int status = cli_read_selection(CLI_OPERANDS(count, operands), true, &source);
     if (status != CLI_DONE)
         return status;
     return (samples ? report_samples : report_tasks)(source, layout);

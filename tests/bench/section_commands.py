@@ -35,6 +35,7 @@ def jobs_for(bench: Bench, trace: Path, selection: list[str]) -> dict[str, Job]:
         "info": Job([bench.tracekit, "info", trace]),
         "stats": Job([bench.tracekit, "stats", trace]),
         "filter": bench.writing(".fxt", "filter", trace, *selection),
+        "filter --redact": bench.writing(".fxt", "filter", trace, "--redact", "paths,urls"),
         "merge": bench.writing(".fxt", "merge", *[trace] * MERGED_COPIES),
     }
 

@@ -49,6 +49,8 @@ def run(bench: Bench) -> None:
             window = ("--start", f"{start}ns", "--duration", "100ms")
             jobs[f"filter, 100 ms at {place:.0%}"] = bench.writing(".fxt", "filter", trace, *window)
         jobs["stats, the last of those"] = Job([bench.tracekit, "stats", trace, *window])
+        jobs["info, the same"] = Job([bench.tracekit, "info", trace, *window])
+        jobs["repair, the same"] = bench.writing(".fxt", "repair", trace, *window)
         jobs["info --brief"] = Job([bench.tracekit, "info", "--brief", trace])
         samples = bench.compare(jobs, rounds=min(bench.rounds, 3))
         column = "".join(trace.suffixes)

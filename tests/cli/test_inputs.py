@@ -131,6 +131,19 @@ class Selections(InputTest):
                 result = self.read_with(command, "run", "--name", "absent", status=1)
                 self.assertIn("no event is selected", result.stderr)
 
+    def test_a_window_reads_only_its_part_of_an_indexed_file(self):
+        line = '{"ph":"X","name":"s","ts":%d,"dur":1,"pid":1,"tid":1}\n'
+        self.write("long.jsonl", "".join(line % time for time in range(200_000)))
+        data = bytearray(self.tracekit("convert", "long.jsonl", "-f", "fxt").stdout)
+        data[len(data) // 2 : len(data) // 2 + 4096] = bytes(4096)
+        self.write("one/long.fxt", bytes(data))
+        self.tracekit("stats", "one/long.fxt", status=1)
+        for command in READERS:
+            if command != "validate":
+                self.read_with(command, "one", "--start", "199999us")
+        lines = self.tracekit("print", "one", "one", "--start", "199999us").text
+        self.assertEqual(lines.count(" X "), 2)
+
     def test_info_describes_what_filter_writes(self):
         self.tracekit("convert", "run/rank10.json", "one.fxt")
         for trace in ("run/rank10.json", "one.fxt"):

@@ -188,7 +188,7 @@ class Faults(JobTest):
         self.check(job("filter features.json --during step --max-depth 1 --clip", "out.json"))
 
     def test_redact(self):
-        self.check(job("filter features.json records.fxt --redact paths --redact a", "out.json"))
+        self.check(job("filter features.json --redact paths --redact a", "out.json"))
 
     def test_split(self):
         self.check(job("split features.json --every 30us", "piece"))

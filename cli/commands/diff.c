@@ -20,7 +20,7 @@ static const char formats[] = "text|json|markdown|junit|svg";
 static cli_list runs[SIDES];
 static bool samples;
 static int metric = TRACEKIT_METRIC_TOTAL;
-static int counter_metric = NOT_GIVEN;
+static int counter_figure = NOT_GIVEN;
 static double fail_above = NOT_GIVEN;
 static cli_list limits;
 static int64_t noise = NOT_GIVEN;
@@ -38,17 +38,15 @@ static bool has_runs(void)
 
 static int configure(tracekit_diff *diff)
 {
-    static const tracekit_metric counter_metrics[] = {TRACEKIT_METRIC_MAX, TRACEKIT_METRIC_MEAN,
-                                                      TRACEKIT_METRIC_MIN};
     tracekit_metric order;
     tracekit_diff_set_metric(diff, (tracekit_metric)metric);
     if (cli_sort_metric(&order))
         tracekit_diff_set_sort(diff, order);
     if (fail_above >= 0)
         tracekit_diff_set_fail_above(diff, fail_above);
-    if (counter_metric != NOT_GIVEN)
-        tracekit_diff_set_counter_metric(diff, counter_metrics[counter_metric]);
-    tracekit_diff_set_gate_counters(diff, has_runs() || counter_metric != NOT_GIVEN);
+    if (counter_figure != NOT_GIVEN)
+        tracekit_diff_set_counter_figure(diff, (tracekit_counter_figure)counter_figure);
+    tracekit_diff_set_gate_counters(diff, has_runs() || counter_figure != NOT_GIVEN);
     if (noise != NOT_GIVEN)
         tracekit_diff_set_noise(diff, noise);
     tracekit_diff_set_allow_missing(diff, allow_missing);
@@ -232,11 +230,11 @@ static const cli_option gate_options[] = {
      .take = cli_take_limit,
      .target = &limits},
     {.name = "counters",
-     .value = "METRIC",
-     .choices = "max|mean|min",
+     .value = "FIGURE",
+     .choices = "samples|min|mean|time-mean|max|last",
      .help = "gate counters too, by this figure (default: max with --before)",
      .take = cli_take_choice,
-     .target = &counter_metric},
+     .target = &counter_figure},
     {.name = "noise",
      .value = "DURATION",
      .help = "overlook changes up to this (default: 1ms)",

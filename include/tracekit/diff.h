@@ -73,8 +73,9 @@ TRACEKIT_API void tracekit_diff_set_fail_above(tracekit_diff *diff, double perce
 /* Applies that percentage to counters too. Default: false. */
 TRACEKIT_API void tracekit_diff_set_gate_counters(tracekit_diff *diff, bool gate);
 
-/* The figure of counters that is compared: their maximum (the default), mean or minimum. */
-TRACEKIT_API void tracekit_diff_set_counter_metric(tracekit_diff *diff, tracekit_metric metric);
+/* The figure of counters that is compared. Default: their maximum. */
+TRACEKIT_API void tracekit_diff_set_counter_figure(tracekit_diff *diff,
+                                                   tracekit_counter_figure figure);
 
 /* Turns the gate on for the rows that match, with the growth allowed. The last that fits holds. */
 TRACEKIT_API void tracekit_diff_add_limit(tracekit_diff *diff, const char *glob,
@@ -97,7 +98,7 @@ TRACEKIT_API size_t tracekit_diff_row_count(const tracekit_diff *diff, tracekit_
 TRACEKIT_API const tracekit_diff_row *tracekit_diff_row_at(tracekit_diff *diff,
                                                            tracekit_diff_part part, size_t index);
 
-/* As tracekit_group_key. A counter has its name, id, series and process; a function its name. */
+/* As tracekit_group_key, or for a counter as tracekit_counter_key. A function has its name. */
 TRACEKIT_API tracekit_string tracekit_diff_row_key(const tracekit_diff_row *row, size_t index);
 
 /* How many runs of a side have the row, and their median and standard deviation in the metric. */

@@ -82,8 +82,7 @@ TRACEKIT_API void tracekit_stats_group_by(tracekit_stats *stats, const char *key
 TRACEKIT_API void tracekit_stats_fold(tracekit_stats *stats, const char *rule);
 TRACEKIT_API void tracekit_stats_set_demangle(tracekit_stats *stats, bool demangle);
 
-/* Before the first trace, asks for the stacks that the folded and SVG layouts need. Default: false.
- */
+/* Before the first trace, asks for the stacks of the folded and SVG layouts. Default: false. */
 TRACEKIT_API void tracekit_stats_set_keep_stacks(tracekit_stats *stats, bool keep_stacks);
 
 /*

@@ -229,12 +229,13 @@ class Counters(RunsTest):
         self.assertIn("1 counter grew in max", text)
 
     def test_the_figure_can_be_chosen(self):
-        for name, values in (("a.json", [10, 50, 10, 10]), ("b.json", [40, 50, 40, 40])):
+        for name, values in (("a.json", [10, 50, 10, 90]), ("b.json", [40, 50, 40, 20])):
             samples = [
                 {"ph": "C", "name": "q", "ts": t, "args": {"n": v}} for t, v in enumerate(values)
             ]
             self.write(name, samples)
-        for figure, status in (("max", 0), ("mean", 1), ("min", 1)):
+        grows = {"samples": 0, "min": 1, "mean": 0, "time-mean": 1, "max": 0, "last": 0}
+        for figure, status in grows.items():
             self.tracekit("diff", "a.json", "b.json", *GATE, "--counters", figure, status=status)
 
 

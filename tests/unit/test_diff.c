@@ -157,7 +157,7 @@ UNIT_TEST(misuse_is_an_error_and_leaks_nothing)
         if (misuse == 2)
             tracekit_diff_add_limit(diff, "*", TRACEKIT_LIMIT_PERCENT, NAN);
         if (misuse == 3)
-            tracekit_diff_set_counter_metric(diff, TRACEKIT_METRIC_P99);
+            tracekit_diff_set_counter_figure(diff, (tracekit_counter_figure)6);
         assert_false(tracekit_diff_passed(diff));
         assert_int_equal(tracekit_diff_status(diff), TRACEKIT_ERROR_USAGE);
         assert_null(tracekit_diff_row_at(diff, TRACEKIT_DIFF_GROUPS, 0));

@@ -11,12 +11,15 @@ enum {
     DEFAULT_BUDGET_MIB = 1024
 };
 
+const char *const tk_counter_figure_names[TK_COUNTER_FIGURES] = {"samples",   "min", "mean",
+                                                                 "time_mean", "max", "last"};
+
 tracekit_diff *tracekit_diff_new_empty(void)
 {
     tk_diff *diff = calloc(1, sizeof *diff);
     if (!diff)
         return NULL;
-    diff->counter_metric = TRACEKIT_METRIC_MAX;
+    diff->counter_figure = TRACEKIT_COUNTER_MAX;
     diff->noise = DEFAULT_NOISE;
     diff->budget =
         (tk_budget){TK_MIB(DEFAULT_BUDGET_MIB), .error = &diff->error, .file = "the diff"};
@@ -76,11 +79,10 @@ void tracekit_diff_set_gate_counters(tracekit_diff *diff, bool gate)
         diff->gates_counters = gate;
 }
 
-void tracekit_diff_set_counter_metric(tracekit_diff *diff, tracekit_metric metric)
+void tracekit_diff_set_counter_figure(tracekit_diff *diff, tracekit_counter_figure figure)
 {
-    if (accepts(diff, tk_is_counter_metric(metric),
-                "counters are compared by their max, mean or min"))
-        diff->counter_metric = metric;
+    if (accepts(diff, (unsigned)figure < TK_COUNTER_FIGURES, "counters have no such figure"))
+        diff->counter_figure = figure;
 }
 
 void tracekit_diff_add_limit(tracekit_diff *diff, const char *glob, tracekit_limit_kind kind,

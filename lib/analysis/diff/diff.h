@@ -56,11 +56,21 @@ static inline bool tk_limit_is_unused(const tk_limit *limit)
     return !limit->is_used && limit->kind != TRACEKIT_LIMIT_OFF;
 }
 
+/* A tracekit_metric of a group, or a tracekit_counter_figure of a counter. */
+typedef unsigned tk_figure;
+
+enum {
+    TK_COUNTER_FIGURES = TRACEKIT_COUNTER_LAST + 1
+};
+
+/* As JSON spells them. */
+extern const char *const tk_counter_figure_names[TK_COUNTER_FIGURES];
+
 /* A row's figures in one run that has it. */
 typedef struct tk_run_figures {
     struct tk_run_figures *earlier;
-    size_t run; /* its place on its side */
-    double values[TK_METRIC_COUNT];
+    size_t run;                     /* its place on its side */
+    double values[TK_METRIC_COUNT]; /* by tk_figure */
 } tk_run_figures;
 
 typedef struct tk_row_side {
@@ -102,7 +112,7 @@ typedef struct tk_diff_side {
 typedef struct tracekit_diff {
     tk_error error;
     tracekit_metric metric;
-    tracekit_metric counter_metric;
+    tracekit_counter_figure counter_figure;
     tracekit_metric order;
     bool has_order;
     bool has_fail_above;
@@ -178,21 +188,16 @@ static inline bool tk_metric_is_sum(tracekit_metric metric)
            metric == TRACEKIT_METRIC_WALL;
 }
 
-static inline bool tk_is_counter_metric(tracekit_metric metric)
-{
-    return metric == TRACEKIT_METRIC_MAX || metric == TRACEKIT_METRIC_MEAN ||
-           metric == TRACEKIT_METRIC_MIN;
-}
-
 /* Whether a figure of groups is nanoseconds. */
 static inline bool tk_diff_is_time(const tk_diff *diff, tracekit_metric metric)
 {
     return diff->kind != TK_DIFF_OF_SAMPLES && tk_metric_is_time(metric);
 }
 
-static inline tracekit_metric tk_row_metric(const tk_diff *diff, const tk_diff_row *row)
+/* The one that is compared. */
+static inline tk_figure tk_row_figure(const tk_diff *diff, const tk_diff_row *row)
 {
-    return row->is_counter ? diff->counter_metric : diff->metric;
+    return row->is_counter ? (tk_figure)diff->counter_figure : (tk_figure)diff->metric;
 }
 
 /* Whether a side lacks it. A function without samples is not missing: it took little time. */
@@ -210,8 +215,7 @@ static inline double tk_row_change(const tk_diff_row *row)
 /* The change as a fraction of the figure before: infinite from 0, and 0 for no change. */
 double tk_relative_change(const tk_diff_row *row);
 
-double tk_row_median(const tk_diff *diff, const tk_diff_row *row, size_t side,
-                     tracekit_metric metric);
+double tk_row_median(const tk_diff *diff, const tk_diff_row *row, size_t side, tk_figure figure);
 
 /* Whether neither --noise nor the spread explains its change, be that up or down. */
 bool tk_row_has_changed(const tk_diff *diff, const tk_diff_row *row);

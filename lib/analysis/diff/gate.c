@@ -43,30 +43,29 @@ static bool is_in_most_runs(const tk_diff *diff, const tk_diff_row *row, size_t 
  * A run without a group spent no time in it. But one such run among many that have it would only
  * widen the spread, and hide a growth.
  */
-static bool counts_absence(const tk_diff *diff, const tk_diff_row *row, tracekit_metric metric)
+static bool counts_absence(const tk_diff *diff, const tk_diff_row *row, tk_figure figure)
 {
     if (diff->kind != TK_DIFF_OF_SPANS)
         return true;
-    return !row->is_counter && (tk_metric_is_sum(metric) || metric == TRACEKIT_METRIC_COUNT) &&
+    return !row->is_counter && (tk_metric_is_sum(figure) || figure == TRACEKIT_METRIC_COUNT) &&
            !(is_in_most_runs(diff, row, TK_BEFORE) && is_in_most_runs(diff, row, TK_AFTER));
 }
 
 /* They last until the next call for the side. */
 static tk_values values_of(const tk_diff *diff, const tk_diff_row *row, size_t side,
-                           tracekit_metric metric)
+                           tk_figure figure)
 {
     tk_values values = {diff->sides[side].scratch.items, 0};
     for (const tk_run_figures *run = row->sides[side].latest; run; run = run->earlier)
-        values.items[values.count++] = run->values[metric];
-    while (values.count < tk_diff_runs(diff, side) && counts_absence(diff, row, metric))
+        values.items[values.count++] = run->values[figure];
+    while (values.count < tk_diff_runs(diff, side) && counts_absence(diff, row, figure))
         values.items[values.count++] = 0;
     return values;
 }
 
-double tk_row_median(const tk_diff *diff, const tk_diff_row *row, size_t side,
-                     tracekit_metric metric)
+double tk_row_median(const tk_diff *diff, const tk_diff_row *row, size_t side, tk_figure figure)
 {
-    return tk_median(values_of(diff, row, side, metric));
+    return tk_median(values_of(diff, row, side, figure));
 }
 
 double tk_relative_change(const tk_diff_row *row)
@@ -145,7 +144,7 @@ static void prepare_rows(tk_diff *diff)
     for (size_t at = 0; (row = row_at(diff, at)); at++) {
         row->limit = find_limit(diff, row, &label);
         row->total = 0;
-        for (size_t side = 0; side < TK_SIDES; side++) {
+        for (size_t side = 0; side < TK_SIDES && !row->is_counter; side++) {
             tk_values totals = values_of(diff, row, side, TRACEKIT_METRIC_TOTAL);
             double median = tk_median(totals);
             row->total = fmax(row->total, median);
@@ -168,7 +167,7 @@ static void prepare_rows(tk_diff *diff)
  */
 static bool is_above_noise(const tk_diff *diff, const tk_diff_row *row)
 {
-    if (tk_metric_is_sum(tk_row_metric(diff, row)))
+    if (!row->is_counter && tk_metric_is_sum(diff->metric))
         return fabs(tk_row_change(row)) > noise_of(diff, row);
     return is_large(diff, row);
 }
@@ -187,8 +186,8 @@ static tk_prior measure_part(const tk_diff *diff, const tk_diff_rows *rows,
     tk_prior prior = {0};
     for (size_t at = 0; at < rows->order.count; at++) {
         tk_diff_row *row = rows->order.items[at];
-        tk_values runs[TK_SIDES] = {values_of(diff, row, TK_BEFORE, tk_row_metric(diff, row)),
-                                    values_of(diff, row, TK_AFTER, tk_row_metric(diff, row))};
+        tk_values runs[TK_SIDES] = {values_of(diff, row, TK_BEFORE, tk_row_figure(diff, row)),
+                                    values_of(diff, row, TK_AFTER, tk_row_figure(diff, row))};
         if (of_cores)
             tk_measure_spreads(runs, of_cores, &table, row->spreads);
         else

@@ -90,9 +90,8 @@ static bool add_counters(tk_diff *diff, size_t side, const tk_stats *stats)
         tk_row_side *row = enter_row(diff, TRACEKIT_DIFF_COUNTERS, side, series->key);
         if (!row)
             return false;
-        row->latest->values[TRACEKIT_METRIC_MAX] = series->max;
-        row->latest->values[TRACEKIT_METRIC_MIN] = series->min;
-        row->latest->values[TRACEKIT_METRIC_MEAN] = series->sum / (double)series->samples;
+        for (tk_figure figure = 0; figure < TK_COUNTER_FIGURES; figure++)
+            row->latest->values[figure] = tracekit_counter_value(series, figure);
     }
     return true;
 }

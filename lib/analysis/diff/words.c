@@ -5,20 +5,20 @@
 #include "report/figures.h"
 #include "report/table.h"
 
-void tk_add_row_figure(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
-                       tracekit_metric metric, double value)
+void tk_add_row_value(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
+                      tk_figure figure, double value)
 {
-    if (!row->is_counter && tk_diff_is_time(diff, metric))
+    if (!row->is_counter && tk_diff_is_time(diff, figure))
         tk_add_length(text, tk_round_clamped(value));
     else
         tk_add_short_real(text, value);
 }
 
 void tk_add_row_median(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row, size_t side,
-                       tracekit_metric metric)
+                       tk_figure figure)
 {
     if (row->sides[side].runs)
-        tk_add_row_figure(text, diff, row, metric, tk_row_median(diff, row, side, metric));
+        tk_add_row_value(text, diff, row, figure, tk_row_median(diff, row, side, figure));
     else
         tk_buffer_add_byte(text, '-');
 }
@@ -31,7 +31,7 @@ static void add_sign(tk_buffer *text, double value)
 void tk_add_row_change(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row)
 {
     add_sign(text, tk_row_change(row));
-    tk_add_row_figure(text, diff, row, tk_row_metric(diff, row), fabs(tk_row_change(row)));
+    tk_add_row_value(text, diff, row, tk_row_figure(diff, row), fabs(tk_row_change(row)));
 }
 
 void tk_add_relative_change(tk_buffer *text, const tk_diff_row *row)
@@ -53,7 +53,7 @@ void tk_add_share_of_median(tk_buffer *text, const tk_diff *diff, const tk_diff_
     else if (row->spreads[side].median != 0)
         tk_add_percent(text, amount / row->spreads[side].median);
     else
-        tk_add_row_figure(text, diff, row, tk_row_metric(diff, row), amount);
+        tk_add_row_value(text, diff, row, tk_row_figure(diff, row), amount);
 }
 
 void tk_add_limit(tk_buffer *text, const tk_limit *limit)
@@ -129,7 +129,8 @@ static void add_growth(tk_buffer *words, const tk_diff *diff, bool has_groups, b
     tk_buffer_add_text(words, " grew");
     if (has_groups != has_counters)
         tk_buffer_printf(words, " in %s",
-                         tracekit_metric_name(has_groups ? diff->metric : diff->counter_metric));
+                         has_groups ? tracekit_metric_name(diff->metric)
+                                    : tk_counter_figure_names[diff->counter_figure]);
     tk_buffer_add_text(words, " by more than ");
     if (diff->limits.count)
         tk_buffer_add_text(words, "the limit");

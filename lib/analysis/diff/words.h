@@ -4,13 +4,13 @@
 
 #include "analysis/diff/diff.h"
 
-/* A value of one of the row's metrics, in its unit. */
-void tk_add_row_figure(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
-                       tracekit_metric metric, double value);
+/* A value of one of the row's figures, in its unit. */
+void tk_add_row_value(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
+                      tk_figure figure, double value);
 
 /* The same for a side's median, or "-" if the side lacks the row. */
 void tk_add_row_median(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row, size_t side,
-                       tracekit_metric metric);
+                       tk_figure figure);
 
 /* With a sign. The relative one may be "new" or "gone", and is empty for a change from 0. */
 void tk_add_row_change(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row);

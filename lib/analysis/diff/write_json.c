@@ -17,10 +17,8 @@ static json_t *figure(const tk_diff *diff, const tk_diff_row *row, double value)
     return json_integer(tk_round_clamped(value));
 }
 
-static bool has_metric(const tk_diff *diff, const tk_diff_row *row, tracekit_metric metric)
+static bool has_metric(const tk_diff *diff, tracekit_metric metric)
 {
-    if (row->is_counter)
-        return tk_is_counter_metric(metric);
     if (diff->kind != TK_DIFF_OF_SPANS)
         return tk_is_profile_metric(metric);
     return metric != TRACEKIT_METRIC_CPU || !diff->lacks_cpu_time;
@@ -35,22 +33,32 @@ static const tk_group *only_group(const tk_diff *diff, const tk_diff_row *row, s
     return tk_whole_group(tk_map_find(&stats->groups, row->key));
 }
 
+static json_t *counter_figures(const tk_diff *diff, const tk_diff_row *row, size_t side)
+{
+    if (tk_diff_runs(diff, side) == 1)
+        return tk_json_series_figures(
+            tk_map_find(&diff->sides[side].first->counters.series, row->key));
+    json_t *figures = json_object();
+    for (tk_figure at = 0; at < TK_COUNTER_FIGURES; at++)
+        figures = tk_json_set(figures, tk_counter_figure_names[at],
+                              tk_json_real(tk_row_median(diff, row, side, at)));
+    return figures;
+}
+
 static json_t *side_figures(const tk_diff *diff, const tk_diff_row *row, size_t side)
 {
     if (!row->sides[side].runs)
         return json_null();
     if (only_group(diff, row, side))
         return tk_json_group_figures(only_group(diff, row, side));
-    if (row->is_counter && tk_diff_runs(diff, side) == 1)
-        return tk_json_series_figures(
-            tk_map_find(&diff->sides[side].first->counters.series, row->key));
+    if (row->is_counter)
+        return counter_figures(diff, row, side);
     json_t *figures = json_object();
     for (tracekit_metric metric = 0; tracekit_metric_name(metric); metric++) {
         char key[32];
-        (void)snprintf(
-            key, sizeof key, "%s%s", tracekit_metric_name(metric),
-            !row->is_counter && diff->kind != TK_DIFF_OF_SAMPLES ? tk_metric_suffix(metric) : "");
-        if (has_metric(diff, row, metric))
+        (void)snprintf(key, sizeof key, "%s%s", tracekit_metric_name(metric),
+                       diff->kind != TK_DIFF_OF_SAMPLES ? tk_metric_suffix(metric) : "");
+        if (has_metric(diff, metric))
             figures = tk_json_set(figures, key,
                                   figure(diff, row, tk_row_median(diff, row, side, metric)));
     }
@@ -63,7 +71,7 @@ static json_t *side_runs(const tk_diff *diff, const tk_diff_row *row, size_t sid
     for (size_t run = 0; run < tk_diff_runs(diff, side); run++)
         by_run[run] = NAN;
     for (const tk_run_figures *run = row->sides[side].latest; run; run = run->earlier)
-        by_run[run->run] = run->values[tk_row_metric(diff, row)];
+        by_run[run->run] = run->values[tk_row_figure(diff, row)];
     json_t *values = json_array();
     for (size_t run = 0; run < tk_diff_runs(diff, side); run++)
         values = tk_json_append(values, figure(diff, row, by_run[run]));
@@ -157,8 +165,8 @@ void tk_diff_write_json(const tk_diff *diff, const size_t rows[TK_DIFF_PARTS], t
 {
     json_t *head = json_pack(
         "{so ss ss ss sf sI so so so so}", "by", tk_json_keys(diff->keys), "metric",
-        tracekit_metric_name(diff->metric), "counter_metric",
-        tracekit_metric_name(diff->counter_metric), "sort", tracekit_metric_name(diff->order),
+        tracekit_metric_name(diff->metric), "counter_figure",
+        tk_counter_figure_names[diff->counter_figure], "sort", tracekit_metric_name(diff->order),
         "percentile_error", TK_PERCENTILE_ERROR, "group_count",
         (json_int_t)diff->parts[TRACEKIT_DIFF_GROUPS].order.count, side_names[TK_BEFORE],
         side_summary(diff, TK_BEFORE), side_names[TK_AFTER], side_summary(diff, TK_AFTER), "method",

@@ -44,11 +44,12 @@ static void add_row_name(tk_buffer *words, const tk_diff_row *row)
 
 static void describe_row(tk_buffer *words, const tk_diff *diff, const tk_diff_row *row)
 {
-    tracekit_metric metric = tk_row_metric(diff, row);
-    tk_buffer_add_text(words, tracekit_metric_name(metric));
+    tk_figure figure = tk_row_figure(diff, row);
+    tk_buffer_add_text(words, row->is_counter ? tk_counter_figure_names[figure]
+                                              : tracekit_metric_name(figure));
     for (size_t side = 0; side < TK_SIDES; side++) {
         tk_buffer_add_text(words, side == TK_BEFORE ? " from " : " to ");
-        tk_add_row_median(words, diff, row, side, metric);
+        tk_add_row_median(words, diff, row, side, figure);
     }
     tk_buffer_add_text(words, ": ");
     tk_add_row_change(words, diff, row);

@@ -37,11 +37,11 @@ static void fill_side(const tk_diff *diff, const tk_diff_row *row, int id, tk_bu
 {
     size_t side = (size_t)(id - FIRST_MEDIAN) % TK_SIDES;
     if (id < FIRST_SPREAD || (id >= FIRST_RANGE && !row->sides[side].runs)) {
-        tk_add_row_median(text, diff, row, side, tk_row_metric(diff, row));
+        tk_add_row_median(text, diff, row, side, tk_row_figure(diff, row));
     } else if (id >= FIRST_RANGE) {
-        tk_add_row_median(text, diff, row, side, TRACEKIT_METRIC_MIN);
+        tk_add_row_median(text, diff, row, side, TRACEKIT_COUNTER_MIN);
         tk_buffer_add_text(text, " to ");
-        tk_add_row_median(text, diff, row, side, TRACEKIT_METRIC_MAX);
+        tk_add_row_median(text, diff, row, side, TRACEKIT_COUNTER_MAX);
     } else if (row->sides[side].runs && row->spreads[side].count > 1) {
         tk_add_share_of_median(text, diff, row, side, tk_standard_deviation(&row->spreads[side]));
     }
@@ -67,9 +67,9 @@ static void fill_cell(const void *context, size_t index, int id, tk_cell *cell)
     const tk_diff *diff = list->diff;
     const tk_diff_row *row = list->rows[index];
     if (id < FIRST_MEDIAN) {
-        tk_add_row_median(&cell->text, diff, row, TK_BEFORE, (tracekit_metric)id);
+        tk_add_row_median(&cell->text, diff, row, TK_BEFORE, (tk_figure)id);
         tk_buffer_add_text(&cell->text, " -> ");
-        tk_add_row_median(&cell->text, diff, row, TK_AFTER, (tracekit_metric)id);
+        tk_add_row_median(&cell->text, diff, row, TK_AFTER, (tk_figure)id);
     } else if (id < CHANGE) {
         fill_side(diff, row, id, &cell->text);
     } else if (id == CHANGE) {
@@ -138,12 +138,12 @@ static void add_group_columns(tk_table *table, const tk_diff *diff)
 
 static void add_counter_columns(tk_table *table, const tk_diff *diff)
 {
-    static const char *const titles[] = {[TRACEKIT_METRIC_MAX] = "max of counter",
-                                         [TRACEKIT_METRIC_MEAN] = "mean of counter",
-                                         [TRACEKIT_METRIC_MIN] = "min of counter"};
+    static const char *const titles[TK_COUNTER_FIGURES] = {
+        "samples of counter",   "min of counter", "mean of counter",
+        "time mean of counter", "max of counter", "last of counter"};
     if (diff->gates_counters || diff->has_gated_counter || tk_diff_has_several_runs(diff)) {
         add_change_columns(table, diff);
-        tk_table_add(table, titles[diff->counter_metric], TK_COLUMN_NAME, COUNTER, 0);
+        tk_table_add(table, titles[diff->counter_figure], TK_COLUMN_NAME, COUNTER, 0);
     } else {
         tk_table_add(table, "range before", TK_COLUMN_FIGURE, FIRST_RANGE + TK_BEFORE, 0);
         tk_table_add(table, "range after", TK_COLUMN_FIGURE, FIRST_RANGE + TK_AFTER, 0);

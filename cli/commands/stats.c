@@ -4,6 +4,7 @@
 
 #include "frame/cli.h"
 #include "report/figures.h"
+#include "report/gpu.h"
 #include "report/page.h"
 #include "selection/selection.h"
 
@@ -11,6 +12,7 @@ static const char formats[] = "text|json|csv|folded|markdown|svg";
 
 static bool samples;
 static bool tasks;
+static bool gpu;
 
 static int report_groups(int count, char **operands, const tracekit_layout *layout)
 {
@@ -71,6 +73,10 @@ static int report(int count, char **operands)
 {
     bool is_piped = cli_layout_format() == TRACEKIT_LAYOUT_TEXT && !cli_report_is_on_terminal();
     const tracekit_layout *layout = cli_layout(is_piped ? 0 : CLI_DEFAULT_GROUPS);
+    if (gpu && (samples || tasks))
+        return cli_usage_error("give only one of --gpu, --samples and --tasks");
+    if (gpu)
+        return cli_report_gpu(count, operands, layout);
     return (samples || tasks ? report_recording : report_groups)(count, operands, layout);
 }
 
@@ -89,6 +95,11 @@ static const cli_option options[] = {
      .help = "show the tree of tasks of each source event instead, with its critical path",
      .take = cli_take_flag,
      .target = &tasks},
+    {.name = "gpu",
+     .help = "show GPU time in PyTorch traces instead, by rank, step and operator, and which rank "
+             "the others wait for",
+     .take = cli_take_flag,
+     .target = &gpu},
     {0},
 };
 

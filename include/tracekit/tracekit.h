@@ -5,6 +5,7 @@
 #include "diff.h"
 #include "event.h"
 #include "filter.h"
+#include "gpu.h"
 #include "info.h"
 #include "launch.h"
 #include "layout.h"

@@ -174,6 +174,18 @@ tk_rank tk_rank_of(const tk_ranks *ranks, tk_id pid, tk_str name)
                                                                                 : named;
 }
 
+uint64_t tk_merged_input_of(const tk_ranks *ranks, tk_str name)
+{
+    for (size_t end = ranks->inputs.count ? TK_MIN(name.size, LONGEST_LABEL) : 0; end-- > 0;) {
+        if (name.data[end] != ':')
+            continue;
+        uint64_t key = tk_hash_bytes(name.data, end, LABEL_SEED);
+        if (tk_word_map_find(&ranks->inputs, key))
+            return key;
+    }
+    return 0;
+}
+
 void tk_ranks_free(tk_ranks *ranks)
 {
     tk_word_map_free(&ranks->inputs);

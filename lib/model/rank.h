@@ -42,6 +42,9 @@ tracekit_status tk_ranks_read(tk_ranks *ranks, const tk_event *piece, tk_error *
 /* The rank of the process with that pid and last name, once all members are read. */
 tk_rank tk_rank_of(const tk_ranks *ranks, tk_id pid, tk_str name);
 
+/* A hash of the label of the merged input that a process of that name is from, or 0. */
+uint64_t tk_merged_input_of(const tk_ranks *ranks, tk_str name);
+
 /* Leaves them empty and ready for use. */
 void tk_ranks_free(tk_ranks *ranks);
 

@@ -14,13 +14,20 @@
 static int64_t every = -1;
 static uint64_t max_size;
 static int by = -1;
+static const char *each;
 static bool clip;
+
+/* Else a piece's label is its start. */
+static bool has_named_pieces(void)
+{
+    return by >= 0 || each;
+}
 
 static bool name_piece(const cli_piece_names *names, tracekit_splitter *splitter, size_t index,
                        char path[CLI_LONGEST_PATH])
 {
-    return cli_name_piece(names, index, by >= 0 ? tracekit_splitter_label(splitter, index) : "",
-                          path);
+    return cli_name_piece(names, index,
+                          has_named_pieces() ? tracekit_splitter_label(splitter, index) : "", path);
 }
 
 /* Fails early on a mistyped folder. */
@@ -50,10 +57,10 @@ static int check_names(const cli_piece_names *names, tracekit_splitter *splitter
 static void describe_piece(tracekit_splitter *splitter, size_t index, const char *path)
 {
     char end[64] = "the end";
-    if (by < 0 && index + 1 < tracekit_splitter_count(splitter))
+    if (!has_named_pieces() && index + 1 < tracekit_splitter_count(splitter))
         snprintf(end, sizeof end, "%s", tracekit_splitter_label(splitter, index + 1));
     const char *label = tracekit_splitter_label(splitter, index);
-    if (by < 0)
+    if (!has_named_pieces())
         cli_note("%s%s: %s to %s", path, cli_file_size(path), label, end);
     else
         cli_note("%s%s: %s", path, cli_file_size(path), label);
@@ -89,7 +96,7 @@ static int write_pieces(cli_piece_names *names, tracekit_splitter *splitter)
         return status;
 
     char path[CLI_LONGEST_PATH];
-    if (by < 0 && name_piece(names, splitter, count, path) && access(path, F_OK) == 0)
+    if (!has_named_pieces() && name_piece(names, splitter, count, path) && access(path, F_OK) == 0)
         cli_warn("%s was there before, and is not a piece of this split", path);
     cli_note("wrote %zu piece%s", count, count == 1 ? "" : "s");
     return CLI_DONE;
@@ -97,12 +104,12 @@ static int write_pieces(cli_piece_names *names, tracekit_splitter *splitter)
 
 static int check_usage(void)
 {
-    if ((every >= 0) + (max_size > 0) + (by >= 0) != 1)
-        return cli_usage_error("give one of --every, --max-size and --by");
+    if ((every >= 0) + (max_size > 0) + (by >= 0) + (each != NULL) != 1)
+        return cli_usage_error("give one of --every, --max-size, --by and --each");
     if (every == 0)
         return cli_usage_error("--every needs a time above 0");
     if (clip && by >= 0)
-        return cli_usage_error("--clip goes with --every or --max-size");
+        return cli_usage_error("--clip goes with --every, --max-size or --each");
     if (cli_is_standard_stream(cli_settings.output))
         return cli_usage_error("the pieces are files: give the start of their names with -o");
     return check_folder(cli_settings.output);
@@ -112,6 +119,8 @@ static tracekit_splitter *split(tracekit_source *input)
 {
     if (by >= 0)
         return tracekit_split_by(input, by ? TRACEKIT_PROPERTY_THREAD : TRACEKIT_PROPERTY_PROCESS);
+    if (each)
+        return tracekit_split_each(input, each, cli_pattern_syntax());
     if (max_size)
         return tracekit_split_to_size(input, max_size, cli_settings.format);
     return tracekit_split_every(input, every);
@@ -154,6 +163,12 @@ static const cli_option options[] = {
      .help = "what gets a piece of its own",
      .take = cli_take_choice,
      .target = &by},
+    {.name = "each",
+     .value = "GLOB",
+     .help = "write a piece for each span of this name, with what happens during it and the GPU "
+             "work that is launched then",
+     .take = cli_take_text,
+     .target = &each},
     {.name = "clip",
      .help = "cut spans to each piece's time, where they would be repeated whole",
      .take = cli_take_flag,
@@ -181,7 +196,8 @@ const cli_command cli_split_command = {
     .summary = "cut a trace into pieces that each open by themselves",
     .usage = "IN... -o PREFIX --every TIME\n"
              "IN... -o PREFIX --max-size SIZE\n"
-             "IN... -o PREFIX --by process|thread",
+             "IN... -o PREFIX --by process|thread\n"
+             "IN... -o PREFIX --each GLOB",
     .description = "Cuts a trace into valid pieces. Each has the spans that reach into it with "
                    "both their halves, the names of its threads, and each counter's value at its "
                    "start. Only arrows that lead from one piece to another are left "
@@ -189,7 +205,8 @@ const cli_command cli_split_command = {
     .examples = "# Pieces that any viewer opens:\n"
                 "tracekit split huge.json.gz --max-size 200M -o part.json.gz\n"
                 "tracekit split soak.fxt --every 1min -o minute\n"
-                "tracekit split job.json --by process -o rank\n",
+                "tracekit split job.json --by process -o rank\n"
+                "tracekit split rank0.json --each 'ProfilerStep#*' -o step\n",
     .groups = {&group, &prefix_group, &cli_output_group, &cli_selection_group, &cli_reading_group,
                &cli_sorting_group},
     .least_operands = 1,

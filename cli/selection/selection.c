@@ -17,7 +17,11 @@ enum {
     DURATION,
     DURING,
     DURING_MIN,
+    UNDER,
+    UNDER_MIN,
+    LAUNCHED_DURING,
     MIN_DURATION,
+    MAX_DURATION,
     MAX_DEPTH,
     SOURCE,
     CLIP,
@@ -105,7 +109,8 @@ static const cli_option selection_options[] = {
                      "take these phases, such as X,B for spans, i for instants, C for counters",
                      "leave them out"),
     PROPERTY_OPTIONS("arg", TRACEKIT_PROPERTY_ARG, "KEY=GLOB",
-                     "take events with such an argument; KEY may be a path, as in data.url",
+                     "take events with such an argument; KEY may be a path, as in data.url, and "
+                     "numbers compare, as in 'bytes>=4096'",
                      "leave them out"),
     {.name = "or",
      .help = "start another group of those options; exclusions hold for all groups",
@@ -144,11 +149,32 @@ static const cli_option selection_options[] = {
      .help = "only during those that last at least TIME",
      .take = take_length,
      .tag = DURING_MIN},
+    {.name = "under",
+     .value = "GLOB",
+     .help = "take the spans of this name, and what they hold on their threads",
+     .take = take,
+     .tag = UNDER},
+    {.name = "under-min",
+     .value = "TIME",
+     .help = "only those that last at least TIME",
+     .take = take_length,
+     .tag = UNDER_MIN},
+    {.name = "launched-during",
+     .value = "GLOB",
+     .help = "take the GPU work that was launched during the spans of this name, however late it "
+             "runs",
+     .take = take,
+     .tag = LAUNCHED_DURING},
     {.name = "min-duration",
      .value = "TIME",
      .help = "leave out spans that are shorter than TIME",
      .take = take_length,
      .tag = MIN_DURATION},
+    {.name = "max-duration",
+     .value = "TIME",
+     .help = "leave out spans that are longer than TIME",
+     .take = take_length,
+     .tag = MAX_DURATION},
     {.name = "max-depth",
      .value = "N",
      .help = "leave out spans below the N outermost levels",
@@ -191,6 +217,11 @@ bool cli_has_selection(void)
     return use_count > 0;
 }
 
+tracekit_syntax cli_pattern_syntax(void)
+{
+    return fixed ? TRACEKIT_SYNTAX_FIXED : regex ? TRACEKIT_SYNTAX_REGEX : TRACEKIT_SYNTAX_GLOB;
+}
+
 static void add_pattern(tracekit_selection *selection, int tag, const char *pattern)
 {
     if (tag == DROP_ARGS)
@@ -199,6 +230,10 @@ static void add_pattern(tracekit_selection *selection, int tag, const char *patt
         tracekit_selection_drop_members(selection, pattern);
     else if (tag == DURING)
         tracekit_selection_during(selection, pattern);
+    else if (tag == UNDER)
+        tracekit_selection_under(selection, pattern);
+    else if (tag == LAUNCHED_DURING)
+        tracekit_selection_launched_during(selection, pattern);
     else if (tag & EXCLUDE)
         tracekit_selection_exclude(selection, (tracekit_property)(tag - EXCLUDE), pattern);
     else
@@ -223,7 +258,8 @@ static size_t first_length(const char *list)
 static bool takes_list(int tag)
 {
     int property = tag & ~EXCLUDE;
-    return tag != DURING && property != TRACEKIT_PROPERTY_NAME && property != TRACEKIT_PROPERTY_ARG;
+    return tag != DURING && tag != UNDER && tag != LAUNCHED_DURING &&
+           property != TRACEKIT_PROPERTY_NAME && property != TRACEKIT_PROPERTY_ARG;
 }
 
 /* False if there is no memory. */
@@ -267,6 +303,12 @@ static bool apply(tracekit_selection *selection, const use *given)
         break;
     case DURING_MIN:
         tracekit_selection_set_during_min(selection, given->number);
+        break;
+    case UNDER_MIN:
+        tracekit_selection_set_under_min(selection, given->number);
+        break;
+    case MAX_DURATION:
+        tracekit_selection_set_max_duration(selection, given->number);
         break;
     case MIN_DURATION:
         tracekit_selection_set_min_duration(selection, given->number);
@@ -312,8 +354,10 @@ static const char *find_conflict(void)
 {
     if (fixed && regex)
         return "--fixed and --regex exclude each other";
-    if (is_given(DURING_MIN) && !is_given(DURING))
-        return "--during-min needs --during, to name the spans";
+    if (is_given(DURING_MIN) && !is_given(DURING) && !is_given(LAUNCHED_DURING))
+        return "--during-min needs --during or --launched-during, to name the spans";
+    if (is_given(UNDER_MIN) && !is_given(UNDER))
+        return "--under-min needs --under, to name the spans";
     if (is_given(CLIP) && !is_given(START) && !is_given(END) && !is_given(DURATION) &&
         !is_given(DURING))
         return "--clip needs a window: --start, --end, --duration or --during";
@@ -325,9 +369,7 @@ static const char *find_conflict(void)
 static int fill(tracekit_selection *selection)
 {
     tracekit_selection_set_must_match(selection, !allow_empty);
-    if (fixed || regex)
-        tracekit_selection_set_syntax(selection,
-                                      fixed ? TRACEKIT_SYNTAX_FIXED : TRACEKIT_SYNTAX_REGEX);
+    tracekit_selection_set_syntax(selection, cli_pattern_syntax());
     for (size_t index = 0; index < use_count; index++) {
         if (!apply(selection, &uses[index]))
             return cli_report(TRACEKIT_ERROR_MEMORY, tracekit_status_text(TRACEKIT_ERROR_MEMORY));

@@ -12,6 +12,9 @@ extern const cli_group cli_trimming_group;  /* --clip, --drop-args, --drop-membe
 /* Whether the options of these groups select or trim anything. */
 bool cli_has_selection(void);
 
+/* As --fixed and --regex have set it. */
+tracekit_syntax cli_pattern_syntax(void);
+
 /* Sets `*selection`, which the caller frees, or NULL after an error. Returns an exit status. */
 int cli_make_selection(tracekit_selection **selection);
 

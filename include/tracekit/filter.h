@@ -27,7 +27,7 @@ typedef enum tracekit_property {
     TRACEKIT_PROPERTY_PHASE = 2,
     TRACEKIT_PROPERTY_THREAD = 3,  /* the tid, "pid:tid" or the thread's name */
     TRACEKIT_PROPERTY_PROCESS = 4, /* the pid, or the process's name or labels */
-    TRACEKIT_PROPERTY_ARG = 5      /* the pattern is "KEY=PATTERN", or "KEY" for any value */
+    TRACEKIT_PROPERTY_ARG = 5      /* "KEY=PATTERN", "KEY" for any value, or as in "KEY>=5" */
 } tracekit_property;
 
 typedef enum tracekit_syntax {
@@ -78,11 +78,28 @@ TRACEKIT_API void tracekit_selection_during(tracekit_selection *selection, const
 TRACEKIT_API void tracekit_selection_set_during_min(tracekit_selection *selection,
                                                     int64_t duration);
 
+/*
+ * Narrows to the spans whose name matches and that last at least `duration`, with what they hold on
+ * their threads.
+ */
+TRACEKIT_API void tracekit_selection_under(tracekit_selection *selection, const char *pattern);
+TRACEKIT_API void tracekit_selection_set_under_min(tracekit_selection *selection, int64_t duration);
+
+/*
+ * Narrows to the GPU work that a process launched during its spans whose name matches, which
+ * tracekit_selection_set_during_min limits too. What tracekit_selection_under takes stays beside
+ * it.
+ */
+TRACEKIT_API void tracekit_selection_launched_during(tracekit_selection *selection,
+                                                     const char *pattern);
+
 /* Cuts spans to the window. Default: false, which leaves them their true times. */
 TRACEKIT_API void tracekit_selection_set_clip(tracekit_selection *selection, bool clip);
 
 /* These remove spans only. The outermost spans have depth 1; a depth of 0 sets no limit. */
 TRACEKIT_API void tracekit_selection_set_min_duration(tracekit_selection *selection,
+                                                      int64_t duration);
+TRACEKIT_API void tracekit_selection_set_max_duration(tracekit_selection *selection,
                                                       int64_t duration);
 TRACEKIT_API void tracekit_selection_set_max_depth(tracekit_selection *selection, uint64_t depth);
 

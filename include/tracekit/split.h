@@ -44,6 +44,13 @@ TRACEKIT_API tracekit_splitter *tracekit_split_by(tracekit_source *input,
                                                   tracekit_property property);
 
 /*
+ * A piece for each span whose name matches, with what happens during it; GPU work goes by the time
+ * of its launch. Without such a span it is TRACEKIT_ERROR_MISSING. The pattern is copied.
+ */
+TRACEKIT_API tracekit_splitter *tracekit_split_each(tracekit_source *input, const char *pattern,
+                                                    tracekit_syntax syntax);
+
+/*
  * Cuts spans to the time of each piece that they reach into. Default: false, which gives each such
  * piece the whole span. It must be set before any of the calls below.
  */
@@ -53,8 +60,9 @@ TRACEKIT_API void tracekit_splitter_set_clip(tracekit_splitter *splitter, bool c
 TRACEKIT_API size_t tracekit_splitter_count(tracekit_splitter *splitter);
 
 /*
- * What a piece holds: its start, as in "1.5ms", or its ids and name, as in "7:8 worker". It lasts
- * until the next call, and is "" past the last piece. It quotes the trace: escape it as needed.
+ * What a piece holds: its start, as in "1.5ms", its ids and name, as in "7:8 worker", or its span's
+ * name. It lasts until the next call, and is "" past the last piece. It quotes the trace: escape it
+ * as needed.
  */
 TRACEKIT_API const char *tracekit_splitter_label(tracekit_splitter *splitter, size_t index);
 

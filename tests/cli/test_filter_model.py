@@ -48,6 +48,8 @@ class Selection:
         self.min_duration = self.number("--min-duration", [4, 10, 30], "us") or 0
         self.max_depth = self.number("--max-depth", [1, 2, 3]) or math.inf
         self.windows = self.choose_windows()
+        self.max_duration = self.number("--max-duration", [30, 60], "us", 0.15) or math.inf
+        self.roots = self.choose_roots()
         self.clip = self.windows != [(-math.inf, math.inf)] and random.random() < 0.4
         self.words += ["--clip"] * self.clip
 
@@ -91,6 +93,25 @@ class Selection:
             windows.append((first, last))
         return windows
 
+    def choose_roots(self):
+        name = self.number("--under", ["load", "parse"], chance=0.25)
+        if not name:
+            return None
+        least = self.number("--under-min", [10, 40], "us", 0.5) or 0
+        spans = self.trace.spans
+        return [s for s in spans if s.head["name"] == name and s.end - s.start >= least]
+
+    def is_under(self, event, end, depth=math.inf):
+        return self.roots is None or any(
+            root.head is event
+            or root.head["ph"] in "BX"
+            and model.thread_of(root.head) == model.thread_of(event)
+            and root.start <= event["ts"] < root.end
+            and end <= root.end
+            and root.depth < depth
+            for root in self.roots
+        )
+
     def excludes(self, events):
         return any(holds(option, patterns, events) for option, patterns in self.exclusions.items())
 
@@ -103,7 +124,8 @@ class Selection:
     def keeps_span(self, span):
         return (
             self.selects(span.events)
-            and span.end - span.start >= self.min_duration
+            and self.min_duration <= span.end - span.start <= self.max_duration
+            and self.is_under(span.head, span.end, math.inf if "id" in span.head else span.depth)
             and span.depth <= self.max_depth
             and model.reaches(self.windows, span.start, span.end)
         )
@@ -129,6 +151,7 @@ class Selection:
     def expected(self):
         spans = filter(self.keeps_span, self.trace.spans)
         moments = [event for event in self.trace.moments if self.selects([event])]
+        moments = [event for event in moments if self.is_under(event, event["ts"])]
         return [
             *model.spans_of(spans, self.windows, self.clip),
             *filter(self.in_window, moments),

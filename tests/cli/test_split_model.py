@@ -74,6 +74,17 @@ class SplitModelTest(CommandTest):
 
                 self.assertEqual(pieces, pieces_in_time(trace, every, clip))
 
+    def test_each(self):
+        for seed, random, trace in self.traces(4):
+            spans = [s for s in trace.spans if s.head["name"] == "load"]
+            clip = random.random() < 0.5
+            with self.subTest(seed=seed):
+                pieces = self.contents(
+                    self.split("--each=load", *["--clip"] * clip), clip and trace
+                )
+                expected = [piece_in_time(trace, (span.start, span.end), clip) for span in spans]
+                self.assertCountEqual(pieces, expected)
+
     def test_by_process_and_thread(self):
         for seed, _, trace in self.traces(9):
             with self.subTest(seed=seed):

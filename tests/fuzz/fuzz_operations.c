@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <tracekit/gpu.h>
 #include <tracekit/overview.h>
 #include <tracekit/redact.h>
 #include <tracekit/repair.h>
@@ -113,6 +114,12 @@ static bytes filtered(bytes trace, size_t variant)
         tracekit_selection_set_max_depth(selection, 1);
     if (variant % 5 == 0)
         tracekit_selection_during(selection, "*e*");
+    if (variant % 7 == 0)
+        tracekit_selection_under(selection, "*e*");
+    if (variant % 7 < 2 && variant & 32)
+        tracekit_selection_launched_during(selection, "*");
+    if (variant % 11 == 0)
+        tracekit_selection_set_max_duration(selection, 9000);
     tracekit_selection_set_clip(selection, variant & 16 && variant & 6);
     bytes kept = result_of(tracekit_filter(source_of(trace), selection), "filter");
     tracekit_selection_free(selection);
@@ -133,7 +140,8 @@ static void split(bytes trace, size_t variant)
         MOST_PIECES = 4
     };
     tracekit_splitter *splitter =
-        variant % 3 == 0   ? tracekit_split_every(source_of(trace), 10000)
+        variant % 4 == 0   ? tracekit_split_each(source_of(trace), "*e*", TRACEKIT_SYNTAX_GLOB)
+        : variant % 3 == 0 ? tracekit_split_every(source_of(trace), 10000)
         : variant % 3 == 1 ? tracekit_split_by(source_of(trace), TRACEKIT_PROPERTY_THREAD)
                            : tracekit_split_to_size(source_of(trace), 2000, TRACEKIT_FORMAT_JSON);
     tracekit_source *piece;
@@ -190,6 +198,12 @@ static void report(bytes trace, size_t variant)
         require_fair_end(tracekit_stats_write(stats, layout, take_report, NULL), "flame graph");
     }
     tracekit_stats_free(stats);
+
+    tracekit_gpu *gpu = tracekit_gpu_new();
+    for (size_t copies = 1 + variant % 2; copies--;)
+        tracekit_gpu_add(gpu, source_of(trace));
+    require_fair_end(tracekit_gpu_write(gpu, layout, take_report, NULL), "gpu");
+    tracekit_gpu_free(gpu);
     tracekit_layout_free(layout);
 }
 

@@ -194,6 +194,12 @@ class Faults(JobTest):
         self.check(job("split features.json --every 30us", "piece"))
         self.check(job("split features.json --by process", "piece"))
 
+    def test_gpu_work(self):
+        self.add_input("gpu.json", (SEEDS / "kineto.json").read_bytes())
+        self.check(job("stats --gpu gpu.json gpu.json"))
+        self.check(job("filter gpu.json --under aten* --launched-during Prof*", "out.json"))
+        self.check(job("split gpu.json --each Prof*", "piece"))
+
     def test_validate(self):
         self.check(job("validate features.json --strict", status=1))
         self.check(job("validate records.fxt features.json.gz --format sarif"))

@@ -140,7 +140,7 @@ static tracekit_selection *random_window(uint64_t *seed)
     tracekit_selection_set_duration(selection, 1000 + (int64_t)unit_random_below(seed, 60) * 1000);
     tracekit_selection_set_must_match(selection, false);
     tracekit_selection_set_clip(selection, unit_random_below(seed, 4) == 0);
-    size_t more = unit_random_below(seed, 10);
+    size_t more = unit_random_below(seed, 12);
     if (more == 0)
         tracekit_selection_include(selection, TRACEKIT_PROPERTY_CATEGORY, "c0");
     else if (more == 1)
@@ -153,6 +153,12 @@ static tracekit_selection *random_window(uint64_t *seed)
         tracekit_selection_during(selection, "s4");
     else if (more == 5)
         tracekit_selection_exclude(selection, TRACEKIT_PROPERTY_ARG, "v0=1");
+    else if (more == 6)
+        tracekit_selection_set_max_duration(selection, 20000);
+    else if (more == 7)
+        tracekit_selection_under(selection, "[sa]1");
+    else if (more == 8)
+        tracekit_selection_launched_during(selection, "s*");
     return selection;
 }
 

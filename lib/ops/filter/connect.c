@@ -40,14 +40,16 @@ static tracekit_status prescan_sorted_file(tk_filter *filter)
 
 /*
  * An index leads only to a counter's last values, and not to an async span that has ended but adds
- * to another's depth. One with few sections saves nothing.
+ * to another's depth, nor to a launch or a cause outside the window. One with few sections saves
+ * nothing.
  */
 static tk_index *index_for_window(tk_filter *filter)
 {
     const tk_selection *selection = &filter->selection;
     const tk_limits *limits = &selection->limits;
     tk_source *input = filter->base.input;
-    if (!(limits->start.is_set || limits->end.is_set || limits->duration))
+    if (!(limits->start.is_set || limits->end.is_set || limits->duration) ||
+        tk_selection_has_causes(selection))
         return NULL;
     tk_index *index =
         tk_is_unread_file(input) && tk_trust_seal(input) ? input->index : tk_joint_index(input);
@@ -107,6 +109,7 @@ static bool cuts_profiles(tk_filter *filter)
             return true;
     }
     return tk_selection_has_window(selection) || selection->chains.count ||
+           tk_selection_has_causes(selection) ||
            tk_selection_has(selection, TRACEKIT_PROPERTY_THREAD) ||
            tk_selection_has(selection, TRACEKIT_PROPERTY_ARG);
 }

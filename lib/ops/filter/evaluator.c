@@ -37,8 +37,8 @@ void tk_evaluator_init(tk_evaluator *evaluator, const tk_prescan *prescan, tk_wi
     tk_source *owner = prescan->owner;
     tk_tracks *tracks = prescan->tracks;
     const tk_selection *selection = tracks->matcher->selection;
-    bool needs_nesting =
-        prescan->has_flows || selection->limits.max_depth || selection->chains.count;
+    bool needs_nesting = prescan->has_flows || selection->limits.max_depth ||
+                         selection->chains.count || tk_selection_has_causes(selection);
     /* An end that gives a category has that of its begin. */
     bool pairs_async = !prescan->has_async || prescan->is_partial || prescan->has_vague_async ||
                        tk_selection_has_more_than(selection, TRACEKIT_PROPERTY_CATEGORY);
@@ -106,7 +106,10 @@ static bool is_within_limits(const tk_evaluator *evaluator, int64_t start, int64
 {
     int64_t least = evaluator->selection->limits.min_duration;
     bool long_enough = !least || end == TK_NEVER_ENDS || tk_subtract_clamped(end, start) >= least;
-    return long_enough && in_window(evaluator, start, end);
+    uint64_t too_long = evaluator->selection->limits.too_long;
+    bool short_enough = !too_long || (end != TK_NEVER_ENDS &&
+                                      (end <= start || (uint64_t)end - (uint64_t)start < too_long));
+    return long_enough && short_enough && in_window(evaluator, start, end);
 }
 
 /* An event that names no source is part of the chain of the span around it. */
@@ -131,11 +134,35 @@ static bool is_in_chain(tk_evaluator *evaluator, const subject *it)
             : tk_timeline_around(&evaluator->tracks->timeline, it->step.thread, it->event->time));
 }
 
-/* Whether the patterns and chains select an event that is not a span. */
+/* Of the span, if it takes an event of that time. */
+static int64_t reach_from(tk_slice *around, int64_t time)
+{
+    return around && time < span_of(around)->reach ? span_of(around)->reach : TK_NOT_CAUSED;
+}
+
+/* An async event lies within the spans of its thread, and within those of its id. */
+static int64_t inherited_reach(tk_evaluator *evaluator, const subject *it)
+{
+    tk_slice *slice = it->step.slice;
+    tk_role role = it->step.role;
+    int64_t time = it->event->time;
+    if (!(it->event->flags & TK_HAS_TIME))
+        return TK_NOT_CAUSED;
+    if (slice && role <= TK_ROLE_BEGIN)
+        return reach_from(slice->parent, time);
+    tk_slice *of_id = role == TK_ROLE_ASYNC_STEP             ? slice
+                      : slice && role == TK_ROLE_ASYNC_BEGIN ? slice->below
+                                                             : NULL;
+    tk_slice *on_thread = tk_timeline_around(&evaluator->tracks->timeline, it->step.thread, time);
+    return TK_MAX(reach_from(of_id, time), reach_from(on_thread, time));
+}
+
+/* Whether the patterns, chains and causes select an event that is not a span. */
 TK_ALWAYS_INLINE bool is_selected(tk_evaluator *evaluator, const subject *it)
 {
     return tk_accepts(with_args(evaluator, it->groups, it->arg_hits)) &&
-           (evaluator->selection->chains.count == 0 || is_in_chain(evaluator, it));
+           (evaluator->selection->chains.count == 0 || is_in_chain(evaluator, it)) &&
+           (!evaluator->causes || inherited_reach(evaluator, it) != TK_NOT_CAUSED);
 }
 
 TK_ALWAYS_INLINE bool evaluate_moment(tk_evaluator *evaluator, const subject *it)
@@ -171,17 +198,24 @@ static bool evaluate_scheduling(tk_evaluator *evaluator, subject *it)
     return stays;
 }
 
-/* A span that is too deep or in no chain matches no group. */
+/* A span that is too deep, in no chain or without a cause matches no group. */
 TK_ALWAYS_INLINE void note_slice(tk_evaluator *evaluator, subject *it)
 {
     const tk_selection *selection = evaluator->selection;
     tk_slice *slice = it->step.slice;
     bool is_chained = selection->chains.count && is_in_chain(evaluator, it);
+    int64_t reach = TK_NEVER_ENDS;
+    if (evaluator->causes) {
+        int64_t inherited = inherited_reach(evaluator, it);
+        reach = tk_reach_of(evaluator->causes, it->ordinal);
+        reach = TK_MAX(reach, inherited);
+    }
     if (it->step.role != TK_ROLE_INSTANT &&
         ((selection->limits.max_depth && slice->depth > selection->limits.max_depth) ||
-         (selection->chains.count && !is_chained)))
+         (selection->chains.count && !is_chained) || reach == TK_NOT_CAUSED))
         it->groups = 0;
-    *span_of(slice) = (tk_filter_span){it->ordinal, it->groups, it->arg_hits, false, is_chained};
+    *span_of(slice) =
+        (tk_filter_span){it->ordinal, it->groups, it->arg_hits, false, is_chained, reach};
 }
 
 /* It is decided at once if the shortest and the longest span that it could start fare alike. */
@@ -192,7 +226,9 @@ static bool evaluate_begin(tk_evaluator *evaluator, const subject *it)
     if (evaluator->marks || !tk_accepts(with_args(evaluator, it->groups, it->arg_hits)))
         return false;
     span->kept = is_within_limits(evaluator, start, start);
-    if (!span->kept && is_within_limits(evaluator, start, TK_NEVER_ENDS))
+    if (evaluator->selection->limits.too_long
+            ? in_window(evaluator, start, TK_NEVER_ENDS)
+            : !span->kept && is_within_limits(evaluator, start, TK_NEVER_ENDS))
         evaluator->unknown = "the length of a span";
     return span->kept;
 }
@@ -201,7 +237,8 @@ static bool settle_span(tk_evaluator *evaluator, tk_slice *slice, tk_hits end_hi
 {
     const tk_filter_span *span = span_of(slice);
     if (!tk_accepts(with_args(evaluator, span->groups, span->arg_hits | end_hits)) ||
-        !is_within_limits(evaluator, slice->start, slice->end))
+        !is_within_limits(evaluator, slice->start, slice->end) ||
+        (slice->is_async && slice->end > span->reach))
         return false;
     mark_kept(evaluator, span->ordinal, tk_track_in(slice->thread));
     evaluator->matched = true;

@@ -8,6 +8,7 @@
 #define TK_OPS_FILTER_EVALUATOR_H
 
 #include "ops/cut/window.h"
+#include "ops/filter/causes.h"
 #include "ops/filter/prescan.h"
 
 typedef struct tk_evaluator {
@@ -21,6 +22,7 @@ typedef struct tk_evaluator {
     bool may_meet_flows; /* that no prescan has told of */
     tk_window window;
     tk_marks *marks;
+    tk_causes *causes; /* a plan sets it, if the selection has any */
     unsigned features; /* of the timeline */
     tk_flow_points flows;
     tk_paged_array followers; /* events that stay if their slice does */

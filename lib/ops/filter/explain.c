@@ -12,6 +12,8 @@ static const char *const subject_words[] = {[TRACEKIT_PROPERTY_CATEGORY] = "cate
                                             [TRACEKIT_PROPERTY_PROCESS] = "process",
                                             [TRACEKIT_PROPERTY_ARG] = "argument",
                                             [TK_SUBJECT_DURING] = "span's name",
+                                            [TK_SUBJECT_UNDER] = "span's name",
+                                            [TK_SUBJECT_LAUNCHING] = "span's name",
                                             [TK_SUBJECT_DROPPED_ARG] =
                                                 "argument that can be dropped",
                                             [TK_SUBJECT_DROPPED_MEMBER] = "top-level member"};
@@ -83,6 +85,12 @@ static void explain_limits(const tk_filter *filter, tk_buffer *out)
     const tk_prescan *prescan = &filter->prescan;
     if (filter->total == 0 && !filter->index) {
         tk_buffer_add_text(out, "the trace has no events");
+    } else if (tk_selection_has(selection, TK_SUBJECT_LAUNCHING) && !filter->causes.count) {
+        tk_buffer_add_text(out, "no GPU work is launched during those spans");
+    } else if (selection->limits.under_min && tk_selection_has_causes(selection) &&
+               !filter->causes.count) {
+        tk_buffer_printf(out, "no matching span lasts %s",
+                         tk_duration_text(selection->limits.under_min).text);
     } else if (selection->limits.during_min && filter->window.count == 0) {
         tk_buffer_printf(out, "no matching span in the window lasts %s",
                          tk_duration_text(selection->limits.during_min).text);
@@ -110,7 +118,7 @@ static void explain_limits(const tk_filter *filter, tk_buffer *out)
 /* Gives the next inclusion that never matched. Both cursors start at 0. */
 static const tk_condition *next_unused(const tk_selection *selection, int *subject, size_t *cursor)
 {
-    for (; *subject <= TK_SUBJECT_DURING; ++*subject, *cursor = 0) {
+    for (; *subject <= TK_SUBJECT_LAUNCHING; ++*subject, *cursor = 0) {
         const tk_conditions *conditions = &selection->conditions[*subject];
         while (*cursor < conditions->count) {
             const tk_condition *condition = &conditions->items[(*cursor)++];

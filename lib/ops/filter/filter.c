@@ -219,7 +219,8 @@ static void release(tk_source *source)
     tk_evaluator_free(&filter->evaluator);
     tk_marks_free(&filter->marks);
     tk_sample_store_free(&filter->samples);
-    free(filter->during.list.items);
+    free(filter->causes.during.list.items);
+    tk_paged_array_free(&filter->causes.reaches);
     tk_timeline_free(&filter->tracks.timeline);
     tk_timeline_free(&filter->ends.timeline);
     tk_matcher_free(&filter->matcher);
@@ -240,6 +241,7 @@ static void set_up(tk_filter *filter, const tk_selection *original)
     tk_end_keeper_init(&filter->ends, base);
     tk_prescan_init(&filter->prescan, base, &filter->tracks);
     tk_marks_init(&filter->marks, base);
+    tk_paged_array_init(&filter->causes.reaches, &base->options, &base->error);
     tk_sample_store_init(&filter->samples, base);
     base->sorted = (base->input->sorted || !base->options.keep_order) && !clips(selection);
     base->clipped |= clips(selection);

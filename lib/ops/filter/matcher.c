@@ -30,7 +30,9 @@ void tk_matcher_free(tk_matcher *matcher)
 
 tk_hits tk_try_condition(tk_matcher *matcher, tk_condition *condition, tk_str value)
 {
-    if (!tk_pattern_matches(&condition->pattern, value, matcher->error))
+    if (tk_is_comparison(&condition->comparison)
+            ? !tk_comparison_holds(&condition->comparison, value)
+            : !tk_pattern_matches(&condition->pattern, value, matcher->error))
         return 0;
     condition->used = true;
     return condition->hit;

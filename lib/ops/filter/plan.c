@@ -1,6 +1,4 @@
 /* When and how a filter looks ahead. */
-#include <stdlib.h>
-
 #include "ops/filter/stage.h"
 #include "sort/sort.h"
 
@@ -47,7 +45,7 @@ static const char *unknown_in_input_order(const tk_filter *filter)
         return "the names of threads and processes";
     if (counts_from_first_event(&selection->limits))
         return "the time of the first event";
-    if (tk_selection_has(selection, TK_SUBJECT_DURING) || selection->limits.max_depth ||
+    if (tk_selection_names_spans(selection) || selection->limits.max_depth ||
         selection->chains.count)
         return "what lies within which span";
     if (tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && tk_filter_can_look_ahead(filter))
@@ -129,75 +127,36 @@ static tracekit_status evaluate_batch(tk_filter *filter, tk_batch *batch, void *
     return tk_evaluate_ahead(&filter->evaluator, batch);
 }
 
-/* False if there is no memory. A span without length is a window of one nanosecond. */
-static bool add_during(tk_filter *filter, int64_t start, int64_t end)
+static tracekit_status find_causes_in(tk_filter *filter, tk_batch *batch, void *finder)
 {
-    if (end != TK_NEVER_ENDS &&
-        tk_subtract_clamped(end, start) < filter->selection.limits.during_min)
-        return true;
-    tk_interval interval = {TK_MAX(start, filter->bounds.start),
-                            TK_MIN(TK_MAX(end, tk_add_clamped(start, 1)), filter->bounds.end)};
-    return interval.start >= interval.end || tk_intervals_add(&filter->during, interval);
+    (void)filter;
+    return tk_cause_finder_add(finder, batch);
 }
 
-static bool find_during_in(tk_filter *filter, const tk_event *event)
+static tracekit_status find_causes(tk_filter *filter, tk_source *ordered)
 {
-    tk_role role = tk_role_of(event);
-    if (role < TK_ROLE_COMPLETE || role > TK_ROLE_ASYNC_END || role == TK_ROLE_ASYNC_STEP)
-        return true;
-    bool ends = role == TK_ROLE_END || role == TK_ROLE_ASYNC_END;
-    bool matches = !ends && tk_hits_of(&filter->matcher, TK_SUBJECT_DURING, event->name);
-    if (role == TK_ROLE_COMPLETE)
-        return !matches || add_during(filter, event->time, tk_span_end(event));
-    tk_thread *thread = tk_tracks_thread(&filter->tracks, event);
-    tk_step step;
-    if (!thread || !tk_timeline_step_on(&filter->tracks.timeline, event, role, thread, &step,
-                                        TK_PAIRS | TK_ASYNC))
-        return false;
-    tk_filter_span *span = step.slice ? TK_DATA(tk_filter_span, step.slice) : NULL;
-    if (span && !ends)
-        span->kept = matches;
-    return !span || !ends || !span->kept || add_during(filter, step.slice->start, event->time);
-}
-
-static tracekit_status find_during_in_batch(tk_filter *filter, tk_batch *batch, void *context)
-{
-    (void)context;
-    size_t capacity = filter->during.list.capacity;
-    bool succeeded = true;
-    for (size_t index = 0; succeeded && index < batch->events.count; index++)
-        succeeded = find_during_in(filter, &batch->events.items[index]);
-    size_t growth = (filter->during.list.capacity - capacity) * sizeof(tk_interval);
-    return succeeded && tk_budget_take(&filter->tracks.budget, growth)
-               ? TRACEKIT_OK
-               : tk_fail_memory(&filter->base.error);
-}
-
-static tracekit_status find_during(tk_filter *filter, tk_source *ordered)
-{
+    tk_cause_finder finder = {.causes = &filter->causes,
+                              .matcher = &filter->matcher,
+                              .budget = &filter->tracks.budget,
+                              .bounds = filter->bounds};
     tk_tracks_restart(&filter->tracks);
-    TK_TRY(visit(filter, ordered, find_during_in_batch, NULL));
-    tk_slices open = {0};
-    bool succeeded = tk_timeline_list_open(&filter->tracks.timeline, &open);
-    for (size_t index = 0; succeeded && index < open.count; index++) {
-        tk_slice *span = open.items[index];
-        succeeded =
-            !TK_DATA(tk_filter_span, span)->kept || add_during(filter, span->start, span->end);
-    }
-    free(open.items);
-    if (!succeeded)
-        tk_fail_memory(&filter->base.error);
-    filter->window = tk_intervals_join(&filter->during);
-    return filter->base.error.status;
+    tk_cause_finder_init(&finder, &filter->base.options);
+    visit(filter, ordered, find_causes_in, &finder);
+    TK_TRY(tk_cause_finder_finish(&finder, &filter->base));
+    if (tk_selection_has(&filter->selection, TK_SUBJECT_DURING))
+        filter->window = tk_intervals_join(&filter->causes.during);
+    return TRACEKIT_OK;
 }
 
 static tracekit_status evaluate_all(tk_filter *filter, tk_source *ordered)
 {
     tk_filter_set_bounds(filter);
-    if (tk_selection_has(&filter->selection, TK_SUBJECT_DURING))
-        TK_TRY(find_during(filter, ordered));
+    if (tk_selection_names_spans(&filter->selection))
+        TK_TRY(find_causes(filter, ordered));
     tk_evaluator_free(&filter->evaluator);
     tk_evaluator_init(&filter->evaluator, &filter->prescan, filter->window, &filter->marks);
+    if (tk_selection_has_causes(&filter->selection))
+        filter->evaluator.causes = &filter->causes;
     TK_TRY(visit(filter, ordered, evaluate_batch, NULL));
     TK_TRY(tk_evaluator_conclude(&filter->evaluator));
     tk_evaluator_free(&filter->evaluator);
@@ -210,7 +169,7 @@ static bool needs_time_order(const tk_filter *filter)
     const tk_selection *selection = &filter->selection;
     return filter->prescan.is_disordered || filter->prescan.has_flows ||
            selection->limits.max_depth || selection->chains.count ||
-           tk_selection_has(selection, TK_SUBJECT_DURING);
+           tk_selection_names_spans(selection);
 }
 
 static tracekit_status plan_in_input_order(tk_filter *filter)

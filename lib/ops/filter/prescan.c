@@ -59,10 +59,11 @@ static bool is_out_of_limits(const tk_prescan *prescan, const tk_event *event, t
 static void strip_unused(const tk_prescan *prescan, tk_event *event, tk_role role)
 {
     const tk_selection *selection = prescan->tracks->matcher->selection;
-    if (role > TK_ROLE_BEGIN || selection->chains.count || tk_is_object(event->phase))
+    if (role > TK_ROLE_BEGIN || selection->chains.count || tk_is_object(event->phase) ||
+        tk_selection_has(selection, TK_SUBJECT_LAUNCHING))
         return;
     if (role != TK_ROLE_BEGIN && !tk_selection_has(selection, TRACEKIT_PROPERTY_NAME) &&
-        !tk_selection_has(selection, TK_SUBJECT_DURING)) {
+        !tk_selection_names_spans(selection)) {
         event->name = (tk_str){0};
         event->flags &= (uint16_t)~TK_HAS_NAME;
     }

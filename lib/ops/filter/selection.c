@@ -62,7 +62,15 @@ static tracekit_status add_condition(tk_selection *selection, int subject, const
         return tk_fail_memory(&selection->error);
 
     tk_condition condition = {.text = text, .hit = hit};
-    if (subject == TRACEKIT_PROPERTY_ARG) {
+    if (subject == TRACEKIT_PROPERTY_ARG &&
+        tk_parse_comparison(text, &condition.key, &condition.comparison)) {
+        for (size_t index = conditions->count; index-- > 0;) {
+            tk_condition *other = &conditions->items[index];
+            if (other->hit == hit && tk_str_equal(other->key, condition.key))
+                tk_join_comparisons(&other->comparison, &condition.comparison);
+        }
+        syntax = TRACEKIT_SYNTAX_FIXED;
+    } else if (subject == TRACEKIT_PROPERTY_ARG) {
         condition.key = tk_str_of(text, strcspn(text, "="));
         bool has_value = text[condition.key.size] == '=';
         text = has_value ? text + condition.key.size + 1 : "*";
@@ -159,6 +167,16 @@ void tracekit_selection_during(tracekit_selection *selection, const char *patter
     add_plain_condition(selection, TK_SUBJECT_DURING, pattern);
 }
 
+void tracekit_selection_under(tracekit_selection *selection, const char *pattern)
+{
+    add_plain_condition(selection, TK_SUBJECT_UNDER, pattern);
+}
+
+void tracekit_selection_launched_during(tracekit_selection *selection, const char *pattern)
+{
+    add_plain_condition(selection, TK_SUBJECT_LAUNCHING, pattern);
+}
+
 void tracekit_selection_drop_args(tracekit_selection *selection, const char *pattern)
 {
     add_plain_condition(selection, TK_SUBJECT_DROPPED_ARG, pattern);
@@ -180,10 +198,33 @@ void tracekit_selection_set_during_min(tracekit_selection *selection, int64_t du
         selection->limits.during_min = duration;
 }
 
-void tracekit_selection_set_min_duration(tracekit_selection *selection, int64_t duration)
+void tracekit_selection_set_under_min(tracekit_selection *selection, int64_t duration)
 {
     if (accept_length(selection, duration))
+        selection->limits.under_min = duration;
+}
+
+static void check_durations(tk_selection *selection)
+{
+    const tk_limits *limits = &selection->limits;
+    accept(selection, !limits->too_long || (uint64_t)limits->min_duration < limits->too_long,
+           "the least duration is above the greatest");
+}
+
+void tracekit_selection_set_min_duration(tracekit_selection *selection, int64_t duration)
+{
+    if (accept_length(selection, duration)) {
         selection->limits.min_duration = duration;
+        check_durations(selection);
+    }
+}
+
+void tracekit_selection_set_max_duration(tracekit_selection *selection, int64_t duration)
+{
+    if (accept(selection, duration >= 0, "a greatest duration cannot be negative")) {
+        selection->limits.too_long = (uint64_t)duration + 1;
+        check_durations(selection);
+    }
 }
 
 void tracekit_selection_set_max_depth(tracekit_selection *selection, uint64_t depth)
@@ -255,7 +296,8 @@ tk_interval tk_selection_bounds(const tk_selection *selection, int64_t first_tim
 bool tk_selection_has_limits(const tk_selection *selection)
 {
     return tk_selection_has_window(selection) || selection->limits.min_duration ||
-           selection->limits.max_depth || selection->chains.count;
+           selection->limits.too_long || selection->limits.max_depth || selection->chains.count ||
+           tk_selection_has_causes(selection);
 }
 
 bool tk_selection_has_more_than(const tk_selection *selection, int spared)

@@ -7,12 +7,15 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "ops/cut/window.h"
+#include "ops/filter/comparison.h"
 #include "ops/filter/pattern.h"
 
 /* What a pattern applies to: a tracekit_property, or one of these. */
 enum {
     TK_PROPERTY_COUNT = TRACEKIT_PROPERTY_ARG + 1,
     TK_SUBJECT_DURING = TK_PROPERTY_COUNT,
+    TK_SUBJECT_UNDER,
+    TK_SUBJECT_LAUNCHING,
     TK_SUBJECT_DROPPED_ARG,
     TK_SUBJECT_DROPPED_MEMBER,
     TK_SUBJECT_COUNT
@@ -27,6 +30,7 @@ typedef struct tk_condition {
     const char *text; /* as it was given; for an argument, with the key */
     tk_str key;       /* of an argument */
     tk_pattern pattern;
+    tk_comparison comparison; /* which, if it is one, stands in for the pattern */
     tk_hits hit;
     bool used; /* it has matched something */
 } tk_condition;
@@ -45,7 +49,9 @@ typedef struct tk_limits {
     tk_bound end;
     int64_t duration; /* 0 if it is not set */
     int64_t during_min;
+    int64_t under_min;
     int64_t min_duration;
+    uint64_t too_long; /* the greatest duration plus 1, or 0 */
     uint64_t max_depth;
     bool clip;
     bool must_match;
@@ -69,6 +75,19 @@ void tk_selection_release(tk_selection *selection);
 static inline bool tk_selection_has(const tk_selection *selection, int subject)
 {
     return selection->conditions[subject].count != 0;
+}
+
+/* Whether events stay only under some spans, or if those launched them. */
+static inline bool tk_selection_has_causes(const tk_selection *selection)
+{
+    return tk_selection_has(selection, TK_SUBJECT_UNDER) ||
+           tk_selection_has(selection, TK_SUBJECT_LAUNCHING);
+}
+
+/* Whether spans of some name decide on other events. */
+static inline bool tk_selection_names_spans(const tk_selection *selection)
+{
+    return tk_selection_has(selection, TK_SUBJECT_DURING) || tk_selection_has_causes(selection);
 }
 
 bool tk_selection_has_window(const tk_selection *selection);

@@ -26,9 +26,9 @@ typedef struct tk_filter {
     tk_tracks tracks;
     tk_prescan prescan;
     tk_evaluator evaluator;
-    tk_interval bounds;  /* from the start, end and duration */
-    tk_intervals during; /* the spans that narrow those */
-    tk_window window;    /* one of the two */
+    tk_interval bounds; /* from the start, end and duration */
+    tk_causes causes;   /* with the spans that narrow those */
+    tk_window window;   /* one of the two */
     tk_marks marks;
     tk_end_keeper ends;
     tk_sample_store samples;

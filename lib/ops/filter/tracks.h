@@ -33,6 +33,7 @@ typedef struct tk_filter_span {
     tk_hits arg_hits;
     bool kept;
     bool in_chain;
+    int64_t reach; /* up to which it, or a span around it, takes what it holds: see causes.h */
 } tk_filter_span;
 
 /* Failures go to the matcher's error. */

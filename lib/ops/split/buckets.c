@@ -53,6 +53,10 @@ static bool end_batch(void *context)
 
 static bool add_copy(router *route, tk_event copy, uint64_t ordinal, uint32_t piece)
 {
+    if (route->splitter->mode == TK_SPLIT_EACH)
+        piece = route->splitter->pieces.items[piece].number;
+    if (piece == TK_GAP)
+        return true;
     if (!TK_RESERVE(route->copies.keys, 1) || !TK_PUSH(route->copies.events, copy) ||
         !TK_PUSH(route->copies.keys, (uint64_t)piece << TK_ORDINAL_BITS | ordinal))
         return lacks_memory(route);
@@ -214,6 +218,8 @@ static bool route_metadata(void *context, tk_event *event, uint64_t ordinal)
     if (its || is_misplaced)
         return true;
     uint32_t last = last_of(splitter, *tk_range_of(splitter, ordinal));
+    /* What is for the first piece alone must not end in the gap before it. */
+    last += last == 0 && splitter->mode == TK_SPLIT_EACH && splitter->pieces.items[1].number == 0;
     for (uint32_t piece = 0; piece <= last; piece++) {
         if (!add_copy(route, *event, ordinal, piece))
             return false;
@@ -225,8 +231,11 @@ tracekit_status tk_split_fill_buckets(tk_splitter *splitter)
 {
     tk_options options = splitter->base.options;
     options.progress_handler = NULL;
-    tracekit_source_free(splitter->buckets);
-    splitter->buckets = tk_sort_new(&options, TK_SORT_BY_KEY);
+    /* The layers of spans share their buckets. */
+    if (!splitter->buckets || splitter->mode != TK_SPLIT_EACH) {
+        tracekit_source_free(splitter->buckets);
+        splitter->buckets = tk_sort_new(&options, TK_SORT_BY_KEY);
+    }
     if (!splitter->buckets)
         return tk_fail_memory(&splitter->base.error);
     router route = {.splitter = splitter,

@@ -49,6 +49,22 @@ static tracekit_status take_share(tk_splitter *splitter, uint32_t index, tk_batc
     return batch->events.count ? TRACEKIT_OK : TRACEKIT_EOF;
 }
 
+/* GPU work that has followed its launch may lie wholly after the piece's time. */
+static void clip(const tk_splitter *splitter, uint32_t index, tk_batch *batch)
+{
+    const tk_piece *piece = &splitter->pieces.items[index];
+    tk_interval time = {index > 0 ? piece->start : INT64_MIN,
+                        index + 1 < splitter->pieces.count ? piece[1].start : INT64_MAX};
+    if (splitter->mode == TK_SPLIT_EACH)
+        time = (tk_interval){piece->start, piece->end};
+    for (size_t at = 0; at < batch->events.count; at++) {
+        tk_event *event = &batch->events.items[at];
+        if (!splitter->streams.count ||
+            !tk_word_map_find(&splitter->streams, tk_thread_hash(event, 0)))
+            tk_window_clip((tk_window){&time, 1}, event);
+    }
+}
+
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     tk_splitter *splitter = ((piece_source *)source)->splitter;
@@ -60,11 +76,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
     TK_TRY(tk_fail_like(&source->error, &splitter->base.error));
 
     TK_TRY(tk_keep_ends(&((piece_source *)source)->ends, batch));
-    const tk_piece *piece = &splitter->pieces.items[index];
-    tk_interval time = {index > 0 ? piece->start : INT64_MIN,
-                        index + 1 < splitter->pieces.count ? piece[1].start : INT64_MAX};
-    for (size_t at = 0; clips(splitter) && at < batch->events.count; at++)
-        tk_window_clip((tk_window){&time, 1}, &batch->events.items[at]);
+    if (clips(splitter))
+        clip(splitter, index, batch);
     return status;
 }
 

@@ -10,8 +10,7 @@
 #define MOST_REPEATED TK_KIB(256)
 
 enum {
-    FEATURES = TK_PAIRS | TK_NESTING | TK_ASYNC | TK_FLOWS | TK_NAMES,
-    LONGEST_LABEL_NAME = 256
+    FEATURES = TK_PAIRS | TK_NESTING | TK_ASYNC | TK_FLOWS | TK_NAMES
 };
 
 typedef struct planner {
@@ -71,7 +70,7 @@ static bool add_piece_for(planner *plan, tk_thread *thread, const tk_event *even
     }
     tk_str name = plan->splitter->mode == TK_SPLIT_BY_THREAD ? thread->name : thread->process->name;
     if (name.size)
-        tk_buffer_printf(label, " %.*s", TK_STR_ARGS(tk_utf8_prefix(name, LONGEST_LABEL_NAME)));
+        tk_buffer_printf(label, " %.*s", TK_STR_ARGS(tk_utf8_prefix(name, TK_LONGEST_LABEL_NAME)));
     const char *terminated = tk_buffer_terminate(label);
     if (!terminated || label->failed)
         return lacks_memory(plan);
@@ -111,6 +110,11 @@ static bool cut_in_time(planner *plan, const tk_event *event, uint64_t ordinal, 
 static bool find_piece(planner *plan, const tk_event *event, uint64_t ordinal, int64_t time,
                        uint32_t *piece)
 {
+    if (plan->splitter->mode == TK_SPLIT_EACH) {
+        bool has_time = event->flags & TK_HAS_TIME;
+        *piece = has_time ? tk_last_piece(plan->splitter, 0, tk_add_clamped(time, 1)) : 0;
+        return true;
+    }
     if (tk_splits_in_time(plan->splitter)) {
         bool found = cut_in_time(plan, event, ordinal, time);
         *piece = (uint32_t)plan->splitter->pieces.count - 1;
@@ -143,7 +147,8 @@ static void place_end(planner *plan, const tk_placed_slice *span, const tk_event
     tk_splitter *splitter = plan->splitter;
     if (splitter->mode == TK_SPLIT_TO_SIZE)
         tk_size_estimator_fit(&plan->estimator, splitter, end, ordinal, false);
-    tk_range_of(splitter, span->ordinal)->end = end->time;
+    if (!span->follows_launch)
+        tk_range_of(splitter, span->ordinal)->end = end->time;
     tk_piece_range range = *tk_range_of(splitter, span->ordinal);
     *tk_range_of(splitter, ordinal) = range;
 }
@@ -194,8 +199,11 @@ static bool place_flow(planner *plan, const tk_step *step, const tk_event *flow,
     uint32_t piece;
     if (!find_piece(plan, flow, ordinal, time, &piece))
         return false;
-    if (slice)
-        piece = tk_last_piece(plan->splitter, TK_DATA(tk_placed_slice, slice)->piece, slice->end);
+    const tk_placed_slice *placed = slice ? TK_DATA(tk_placed_slice, slice) : NULL;
+    if (placed && (placed->follows_launch || placed->piece > piece))
+        piece = placed->piece;
+    else if (placed)
+        piece = TK_MIN(piece, tk_last_piece(plan->splitter, placed->piece, slice->end));
     put_in(plan, ordinal, piece);
     return true;
 }
@@ -222,16 +230,18 @@ static bool place_start(planner *plan, const tk_step *step, const tk_event *even
     tk_placed_slice *slice = step->slice ? TK_DATA(tk_placed_slice, step->slice) : NULL;
     bool is_in_span = slice && step->role == TK_ROLE_ASYNC_STEP;
     uint32_t piece = is_in_span ? slice->piece : 0;
+    int64_t launch =
+        splitter->streams.count ? *TK_PAGED_AT(&splitter->launch_times, int64_t, ordinal) : 0;
     if ((!is_in_span || tk_splits_in_time(splitter)) &&
-        !find_piece(plan, event, ordinal, event->time, &piece))
+        !find_piece(plan, event, ordinal, launch ? launch ^ INT64_MIN : event->time, &piece))
         return false;
     put_in(plan, ordinal, piece);
-    if (step->role == TK_ROLE_COMPLETE)
+    if (step->role == TK_ROLE_COMPLETE && !launch)
         tk_range_of(splitter, ordinal)->end = tk_span_end(event);
     if (is_in_span)
         extend(plan, slice->ordinal, piece);
     else if (slice)
-        *slice = (tk_placed_slice){ordinal, piece};
+        *slice = (tk_placed_slice){ordinal, piece, launch != 0};
     if (step->role == TK_ROLE_COUNTER && tk_splits_in_time(splitter))
         return carry_values(plan, event, ordinal, piece);
     if (tk_is_object(event->phase) && tk_splits_in_time(splitter))
@@ -345,9 +355,11 @@ static tracekit_status conclude(planner *plan)
     tk_slices open = {0};
     if (!tk_timeline_list_open(&splitter->timeline, &open))
         lacks_memory(plan);
-    for (size_t index = 0; index < open.count; index++)
-        tk_range_of(splitter, TK_DATA(tk_placed_slice, open.items[index])->ordinal)->end =
-            open.items[index]->end;
+    for (size_t index = 0; index < open.count; index++) {
+        const tk_placed_slice *span = TK_DATA(tk_placed_slice, open.items[index]);
+        if (!span->follows_launch)
+            tk_range_of(splitter, span->ordinal)->end = open.items[index]->end;
+    }
     free(open.items);
     size_t cursor = 0;
     for (const uint64_t *latest; (latest = tk_word_map_next(&plan->series, &cursor, NULL));)
@@ -363,13 +375,14 @@ static tracekit_status try_plan(tk_splitter *splitter)
     splitter->must_unpack = false;
     tk_paged_array_free(&splitter->ranges);
     tk_marks_free(&splitter->marks);
-    splitter->pieces.count = 0;
+    bool has_cuts = splitter->mode == TK_SPLIT_EACH;
+    splitter->pieces.count = has_cuts ? splitter->pieces.count : 0;
     splitter->unrepeated = 0;
     planner plan = {.splitter = splitter,
                     .objects = TK_WORD_MAP_WITHIN(&splitter->budget, uint64_t),
                     .series = TK_WORD_MAP_WITHIN(&splitter->budget, uint64_t)};
     tk_paged_array_init(&plan.flows.points, &splitter->base.options, &splitter->base.error);
-    if ((!tk_splits_in_time(splitter) || add_piece(&plan, (tk_piece){0})) &&
+    if ((has_cuts || !tk_splits_in_time(splitter) || add_piece(&plan, (tk_piece){0})) &&
         tk_split_visit(splitter, (tk_split_visitor){place, goes_on, &plan}) == TRACEKIT_OK &&
         !splitter->must_unpack)
         conclude(&plan);

@@ -86,6 +86,9 @@ static void release(tk_source *source)
     tk_splitter *splitter = (tk_splitter *)source;
     free(splitter->pieces.items);
     free(splitter->tried.items);
+    tk_pattern_free(&splitter->pattern);
+    tk_paged_array_free(&splitter->launch_times);
+    tk_word_map_free(&splitter->streams);
     tk_arena_free(&splitter->labels);
     tk_member_store_free(&splitter->members);
     tk_sample_store_free(&splitter->samples);
@@ -113,9 +116,11 @@ static tk_splitter *new_splitter(tk_source *input, tk_split_mode mode, bool vali
     splitter->mode = mode;
     splitter->members = TK_MEMBER_STORE_INIT;
     tk_paged_array_init(&splitter->ranges, &base->options, &base->error);
+    tk_paged_array_init(&splitter->launch_times, &base->options, &base->error);
     tk_marks_init(&splitter->marks, base);
     tk_sample_store_init(&splitter->samples, base);
     splitter->budget = tk_table_budget(&base->options, &base->error, base->name);
+    splitter->streams = TK_WORD_MAP_WITHIN(&splitter->budget, bool);
     tk_data_sizes sizes = {sizeof(tk_placed_slice), sizeof(uint32_t), sizeof(uint32_t)};
     tk_timeline_init(&splitter->timeline, sizes, &splitter->budget);
     splitter->timeline.flows.most_ended = TK_MOST_ENDED_FLOWS;
@@ -155,6 +160,22 @@ tracekit_splitter *tracekit_split_by(tracekit_source *input, tracekit_property p
                         "a trace can be split by process or by thread only");
 }
 
+tracekit_splitter *tracekit_split_each(tracekit_source *input, const char *pattern,
+                                       tracekit_syntax syntax)
+{
+    tk_splitter *splitter =
+        new_splitter(input, TK_SPLIT_EACH, pattern && (unsigned)syntax <= TRACEKIT_SYNTAX_REGEX,
+                     pattern ? "unknown pattern syntax" : "a pattern is NULL");
+    if (!pattern || tracekit_splitter_status(splitter) != TRACEKIT_OK)
+        return splitter;
+    pattern = tk_arena_copy_text(&splitter->labels, pattern);
+    if (splitter->labels.failed)
+        tk_fail_memory(&splitter->base.error);
+    else
+        tk_pattern_compile(&splitter->pattern, pattern, syntax, &splitter->base.error);
+    return splitter;
+}
+
 void tracekit_splitter_set_clip(tracekit_splitter *splitter, bool clip)
 {
     if (splitter && splitter->prepared)
@@ -183,6 +204,8 @@ static tracekit_status prepare(tk_splitter *splitter)
     TK_TRY(tk_member_store_load(&splitter->members, &splitter->base));
     if (splitter->mode == TK_SPLIT_TO_SIZE) {
         TK_TRY(tk_split_within_size(splitter));
+    } else if (splitter->mode == TK_SPLIT_EACH) {
+        TK_TRY(tk_split_at_spans(splitter));
     } else {
         TK_TRY(tk_split_plan(splitter));
         TK_TRY(tk_split_fill_buckets(splitter));

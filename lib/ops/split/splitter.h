@@ -6,7 +6,8 @@
  *
  * piece.c then deals out that sort's events. So time and memory do not grow with the number of
  * pieces, and one file is open at a time. For a size limit, sizes.c tries the pieces on a writer,
- * and goes back to step 1 while one is too large.
+ * and goes back to step 1 while one is too large. For a piece for each span, each.c chooses the
+ * cuts beforehand.
  */
 #ifndef TK_OPS_SPLIT_SPLITTER_H
 #define TK_OPS_SPLIT_SPLITTER_H
@@ -19,11 +20,15 @@
 #include "ops/cut/flows.h"
 #include "ops/cut/member_store.h"
 #include "ops/cut/samples.h"
+#include "ops/filter/pattern.h"
 
 #define TK_MOST_PIECES 100000
+#define TK_LONGEST_LABEL_NAME 256
+#define TK_GAP UINT32_MAX
 
 typedef enum tk_split_mode {
     TK_SPLIT_EVERY,
+    TK_SPLIT_EACH,
     TK_SPLIT_TO_SIZE,
     TK_SPLIT_BY_PROCESS,
     TK_SPLIT_BY_THREAD
@@ -31,7 +36,11 @@ typedef enum tk_split_mode {
 
 typedef struct tk_piece {
     int64_t start;
-    const char *label; /* where it is for a thread or process */
+    const char *label; /* where it is for a thread, a process or a span */
+    /* These three are for a span. */
+    int64_t end;
+    uint32_t layer;
+    uint32_t number; /* among the pieces of all layers, or TK_GAP */
     /* The rest is for a size limit. A piece's own events are those that start in it. */
     uint64_t ordinal; /* of the first of its own */
     uint64_t events;
@@ -55,6 +64,7 @@ typedef struct tk_piece_range {
 typedef struct tk_placed_slice {
     uint64_t ordinal;
     uint32_t piece;
+    bool follows_launch; /* and so is in no other piece */
 } tk_placed_slice;
 
 typedef struct tracekit_splitter {
@@ -63,6 +73,9 @@ typedef struct tracekit_splitter {
     int64_t every;
     uint64_t max_size;
     tracekit_format format;
+    tk_pattern pattern;          /* these three are for a piece for each span */
+    tk_paged_array launch_times; /* of GPU work, by ordinal, with the sign flipped; else 0 */
+    tk_word_map streams;         /* the threads that have such work, by their hashes */
     bool clip;
     bool prepared;
     tk_pieces pieces;
@@ -149,6 +162,9 @@ void tk_size_estimator_free(tk_size_estimator *estimator);
 
 /* Counts an event that a piece repeats. False, with an error, once those cannot possibly fit. */
 bool tk_count_repeat(tk_splitter *splitter, uint32_t index);
+
+/* Plans and fills the buckets, with a piece for each span that matches the pattern. */
+tracekit_status tk_split_at_spans(tk_splitter *splitter);
 
 /* Plans and fills the buckets, so that no piece exceeds the size. */
 tracekit_status tk_split_within_size(tk_splitter *splitter);

@@ -34,6 +34,7 @@ def jobs_for(bench: Bench, trace: Path, selection: list[str]) -> dict[str, Job]:
         "validate": Job([bench.tracekit, "validate", trace], statuses=(0, 1)),
         "info": Job([bench.tracekit, "info", trace]),
         "stats": Job([bench.tracekit, "stats", trace]),
+        "stats as a flame graph": Job([bench.tracekit, "stats", trace, "--format", "svg"]),
         "filter": bench.writing(".fxt", "filter", trace, *selection),
         "filter --redact": bench.writing(".fxt", "filter", trace, "--redact", "paths,urls"),
         "merge": bench.writing(".fxt", "merge", *[trace] * MERGED_COPIES),

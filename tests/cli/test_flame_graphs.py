@@ -59,6 +59,10 @@ class Spans(FlameTest):
             self.draw(names + TREE, "--by", "thread-name").shares(), {"t1": 80, "t2": 20}
         )
 
+    def test_a_rank_is_named(self):
+        graph = self.draw({"distributedInfo": {"rank": 3}, "traceEvents": TREE}, "--by", "rank")
+        self.assertEqual(graph.shares(), {"rank 3": 100})
+
     def test_names_stay_text(self):
         script = self.draw(TREE).script
         names = ["</title><script>alert(1)</script>", ']]>"&amp;<!--', "%s;%n"]

@@ -9,17 +9,24 @@
 static uint32_t enter_group(tk_flame *flame, uint32_t parent, const tk_keys *keys,
                             const tk_stack_frame *frame, tk_buffer *name)
 {
+    for (size_t key = 0; key < keys->count && frame->parent == 0; key++) {
+        if (!tk_key_is_place(&keys->items[key]))
+            continue;
+        name->size = 0;
+        tk_str value = tk_group_value(frame->group, key);
+        tk_buffer_add_text(name, keys->items[key].kind == TK_KEY_RANK && value.size ? "rank " : "");
+        tk_buffer_add_str(name, value);
+        parent = tk_flame_enter(flame, parent, tk_buffer_str(name));
+    }
     bool has_name = false;
     name->size = 0;
     for (size_t key = 0; key < keys->count; key++) {
+        if (tk_key_is_place(&keys->items[key]))
+            continue;
         tk_str value = tk_group_value(frame->group, key);
-        if (!tk_key_is_place(&keys->items[key])) {
-            tk_buffer_add_text(name, name->size && value.size ? " " : "");
-            tk_buffer_add_str(name, value);
-            has_name = true;
-        } else if (frame->parent == 0) {
-            parent = tk_flame_enter(flame, parent, value);
-        }
+        tk_buffer_add_text(name, name->size && value.size ? " " : "");
+        tk_buffer_add_str(name, value);
+        has_name = true;
     }
     return has_name ? tk_flame_enter(flame, parent, tk_buffer_str(name)) : parent;
 }

@@ -106,6 +106,11 @@ class Texts(RedactTest):
         paths = list(map(shape, self.texts(texts, what="paths")))
         self.assertEqual(paths, ["P", "https://a.de/b?f=P", "P"])
 
+    def test_long_texts_take_one_pass(self):
+        words, query = "a/b " * 300_000, "http://a?" * 200_000
+        self.assertTrue(self.texts([words], what="urls") == [words])
+        self.assertEqual(self.texts([query], what="paths"), ["http://a<path-1>"])
+
     def test_patterns(self):
         texts = ["ann and bob", "a\0ann", "xann", "née", "/home/ann/x"]
         self.assertEqual(

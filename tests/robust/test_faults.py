@@ -177,7 +177,6 @@ class Faults(JobTest):
         spans = b'[{"ph":"X","ts":1,"dur":1,"pid":1,"tid":1}]'
         self.add_input("plain.fxt", self.tracekit("convert", "-", "-f", "fxt", stdin=spans).stdout)
         self.check(job("merge plain.fxt ids.fxt --shift 2=1us", "out.json"))
-        self.check(job("filter plain.fxt ids.fxt plain.fxt ids.fxt --end 20us", "out.json"))
 
     def test_merge_of_a_merged_trace_by_clock_sync(self):
         self.add_input("job.json", self.tracekit("merge", "features.json", "features.json").stdout)

@@ -6,7 +6,8 @@
 
 enum {
     LONGEST_GAP = 255, /* between two separators of a path, as on most file systems */
-    LONGEST_SUFFIX = 15
+    LONGEST_SUFFIX = 15,
+    LONGEST_QUERY = 4096
 };
 
 /* These lists have a blank on both sides of each word. */
@@ -225,17 +226,18 @@ static size_t end_of_url(tk_str text, size_t start)
 }
 
 /* The scheme is the end of the word before the colon. */
-static bool find_url(tk_str text, size_t word, size_t colon, tk_location *found)
+static bool find_url(tk_str text, size_t start, size_t colon, tk_location *found)
 {
-    size_t start = colon;
-    while (start > word && (is_letter(text.data[start - 1]) || tk_is_digit(text.data[start - 1]) ||
-                            is_one_of(text.data[start - 1], "+-.")))
-        start--;
-    tk_str scheme = part(text, start, colon);
+    size_t scheme_at = colon;
+    while (scheme_at > start &&
+           (is_letter(text.data[scheme_at - 1]) || tk_is_digit(text.data[scheme_at - 1]) ||
+            is_one_of(text.data[scheme_at - 1], "+-.")))
+        scheme_at--;
+    tk_str scheme = part(text, scheme_at, colon);
     size_t rest = colon + 1;
     bool has_host = has_at(text, rest, "//") || has_at(text, rest, "\\/") ||
                     has_at(text, rest, "\\\\/") || has_at(text, rest, "\\u002f");
-    if (scheme.size < 2 || (!has_host && (byte_at(text, start - 1) == '_' ||
+    if (scheme.size < 2 || (!has_host && (byte_at(text, scheme_at - 1) == '_' ||
                                           !is_listed(scheme, schemes_without_host))))
         return false;
     size_t end = byte_at(text, rest) == ':' ? rest : end_of_url(text, rest);
@@ -243,12 +245,12 @@ static bool find_url(tk_str text, size_t word, size_t colon, tk_location *found)
         return false;
     bool is_path = is_listed(scheme, " file ") || has_at(text, rest, "///");
     if (is_path)
-        end = end_of_path(text, start, end, start == 0);
-    else if (start == 0 && is_listed(scheme, " data javascript "))
+        end = end_of_path(text, scheme_at, end, scheme_at == 0);
+    else if (scheme_at == 0 && is_listed(scheme, " data javascript "))
         end = text.size; /* a whole document */
     /* As in "/mirror/http://host". */
-    bool follows_path = first_separator(part(text, word, start)) < start - word;
-    *found = (tk_location){follows_path ? word : start, end, is_path || follows_path, true};
+    bool follows_path = first_separator(part(text, start, scheme_at)) < scheme_at - start;
+    *found = (tk_location){follows_path ? start : scheme_at, end, is_path || follows_path, true};
     return true;
 }
 
@@ -271,9 +273,10 @@ static bool is_syntax(tk_str text, size_t start, size_t end)
     return byte_at(text, start - 1) == '\'' && byte_at(text, end) == '\'' && rest.size <= 3;
 }
 
-static bool find_in_word(tk_str text, size_t start, size_t end, tk_location *found)
+static bool find_in_word(tk_str text, size_t start, size_t end, bool wants_paths,
+                         tk_location *found)
 {
-    if (end - start == 1 && starts_with_drive(text, start) &&
+    if (wants_paths && end - start == 1 && starts_with_drive(text, start) &&
         end_of_word(text, start + 2) > start + 2) {
         bool is_whole = start == 0 || text.data[start - 1] == '|';
         end = end_of_path(text, start, end_of_word(text, start + 2), is_whole);
@@ -288,6 +291,8 @@ static bool find_in_word(tk_str text, size_t start, size_t end, tk_location *fou
         *found = (tk_location){start, end_of_url(text, start), separator < word.size, true};
         return true;
     }
+    if (!wants_paths)
+        return false;
     if (separator == word.size) {
         *found = (tk_location){start, start + file_name_size(word), .is_path = true};
         return found->end > start;
@@ -318,12 +323,15 @@ bool tk_next_location(tk_str text, size_t from, bool wants_paths, bool wants_url
         return false;
     for (size_t at = from; at < text.size; at++) {
         size_t end = end_of_word(text, at);
-        if (end > at && find_in_word(text, at, end, found)) {
+        if (end > at && find_in_word(text, at, end, wants_paths, found)) {
             if ((found->is_path && wants_paths) || (found->is_url && wants_urls))
                 return true;
-            /* A path that is not wanted may run into a URL, and a URL's query may hold a path. */
-            while (found->is_url && end < found->end && !is_one_of(text.data[end], "?#"))
+            /* A URL that stays may have a path in its query. A long one is not searched again. */
+            while (end < found->end && !is_one_of(text.data[end], "?#"))
                 end++;
+            *found = (tk_location){end, found->end, .is_path = true};
+            if (found->end - end > LONGEST_QUERY)
+                return true;
         }
         at = end;
         while (byte_at(text, at) == '\\')

@@ -11,6 +11,11 @@ enum {
     CACHE_BYTES = 4 << 20
 };
 
+typedef struct outcome {
+    tk_str text; /* empty if nothing was found */
+    uint32_t counts[TK_SECRET_KINDS];
+} outcome;
+
 static const tk_str openings[] = {TK_STR_INIT("<path-"), TK_STR_INIT("<url-"),
                                   TK_STR_INIT("<text-")};
 
@@ -27,7 +32,8 @@ static const char format_words[] =
 
 void tk_redactor_init(tk_redactor *redactor, tk_budget budget)
 {
-    *redactor = (tk_redactor){.clean = TK_MAP_OF(bool), .budget = budget, .error = budget.error};
+    *redactor =
+        (tk_redactor){.recent = TK_MAP_OF(outcome), .budget = budget, .error = budget.error};
     tk_stand_ins_init(&redactor->stand_ins, &redactor->budget);
 }
 
@@ -103,30 +109,19 @@ static void add_match(void *redactor, size_t start, size_t end)
 
 static void find_matches(tk_redactor *redactor, tk_str text)
 {
-    bool is_short = text.size <= LONGEST_CACHED;
-    if ((is_short && tk_map_find(&redactor->clean, text)) ||
-        (redactor->spares_numbers && is_number(text)))
-        return;
-    size_t before = redactor->found.count;
-    for (size_t index = is_format_word(text) ? 0 : redactor->patterns.count; index-- > 0;) {
+    for (size_t index = 0; index < redactor->patterns.count; index++) {
         tk_secret_pattern *pattern = &redactor->patterns.items[index];
         size_t count = redactor->found.count;
         tk_regex_find(pattern->regex, text, add_match, redactor, redactor->error);
         pattern->has_matched |= redactor->found.count > count;
     }
-    if (!is_short || redactor->found.count > before)
-        return;
-    if (tk_map_bytes(&redactor->clean) > CACHE_BYTES)
-        tk_map_free(&redactor->clean);
-    if (!tk_map_get(&redactor->clean, text, NULL))
-        tk_fail_memory(redactor->error);
 }
 
 static void find_secrets(tk_redactor *redactor, tk_str text)
 {
     if (redactor->takes[TK_SECRET_PATH] || redactor->takes[TK_SECRET_URL])
         find_locations(redactor, text);
-    if (redactor->patterns.count)
+    if (redactor->patterns.count && !is_format_word(text))
         find_matches(redactor, text);
 }
 
@@ -174,11 +169,10 @@ static void add_stand_in(tk_redactor *redactor, tk_str secret, tk_secret_kind ki
     tk_buffer_add_str(&redactor->result, openings[kind]);
     tk_buffer_printf(&redactor->result,
                      redactor->stand_ins.has_key ? "%016" PRIx64 ">" : "%" PRIu64 ">", number);
-    redactor->replaced[kind]++;
 }
 
 /* Secrets that overlap become one, and none splits a character. */
-static void replace(tk_redactor *redactor, tk_str text)
+static void replace(tk_redactor *redactor, tk_str text, uint32_t *counts)
 {
     tk_secret *next = redactor->found.items;
     const tk_secret *end = next + redactor->found.count;
@@ -200,6 +194,7 @@ static void replace(tk_redactor *redactor, tk_str text)
         tk_buffer_add(&redactor->result, text.data + done, secret.start - done);
         add_stand_in(redactor, tk_str_of(text.data + secret.start, secret.end - secret.start),
                      secret.kind);
+        counts[secret.kind]++;
         done = secret.end;
     }
     tk_buffer_add(&redactor->result, text.data + done, text.size - done);
@@ -207,19 +202,51 @@ static void replace(tk_redactor *redactor, tk_str text)
         tk_fail_memory(redactor->error);
 }
 
+static outcome search(tk_redactor *redactor, tk_str text)
+{
+    outcome result = {0};
+    redactor->found.count = 0;
+    find_secrets(redactor, text);
+    find_in_wide_text(redactor, text);
+    if (!redactor->stand_ins.has_key)
+        find_stand_ins(redactor, text);
+    if (redactor->found.count) {
+        replace(redactor, text, result.counts);
+        result.text = tk_buffer_str(&redactor->result);
+    }
+    return result;
+}
+
+/* Most texts come again and again. */
+static outcome recall(tk_redactor *redactor, tk_str text)
+{
+    tk_map *recent = &redactor->recent;
+    const outcome *known = tk_map_find(recent, text);
+    if (known)
+        return *known;
+    if (tk_map_bytes(recent) > CACHE_BYTES)
+        tk_map_free(recent);
+    outcome result = search(redactor, text);
+    outcome *kept = tk_map_get(recent, text, NULL);
+    if (kept) {
+        *kept = result;
+        kept->text = result.text.size ? tk_arena_copy(&recent->arena, result.text) : result.text;
+    }
+    if (!kept || recent->arena.failed)
+        tk_fail_memory(redactor->error);
+    return result;
+}
+
 bool tk_redact_text(tk_redactor *redactor, tk_str *text)
 {
-    if (text->size == 0)
+    if (text->size == 0 || (redactor->spares_numbers && is_number(*text)))
         return false;
-    redactor->found.count = 0;
-    find_secrets(redactor, *text);
-    find_in_wide_text(redactor, *text);
-    if (!redactor->stand_ins.has_key)
-        find_stand_ins(redactor, *text);
-    if (redactor->found.count == 0)
+    outcome result = (text->size <= LONGEST_CACHED ? recall : search)(redactor, *text);
+    if (result.text.size == 0)
         return false;
-    replace(redactor, *text);
-    *text = tk_buffer_str(&redactor->result);
+    for (tk_secret_kind kind = 0; kind < TK_SECRET_KINDS; kind++)
+        redactor->replaced[kind] += result.counts[kind];
+    *text = result.text;
     return true;
 }
 
@@ -232,7 +259,7 @@ void tk_redactor_free(tk_redactor *redactor)
     free(redactor->patterns.items);
     free(redactor->found.items);
     tk_stand_ins_free(&redactor->stand_ins);
-    tk_map_free(&redactor->clean);
+    tk_map_free(&redactor->recent);
     tk_buffer_free(&redactor->narrow);
     tk_buffer_free(&redactor->result);
 }

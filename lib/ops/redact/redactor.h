@@ -33,7 +33,7 @@ typedef struct tk_redactor {
     uint64_t replaced[TK_SECRET_KINDS];
     bool spares_numbers; /* while set, a string that is a number is an id or a time, and stays */
     TK_ARRAY(tk_secret) found;
-    tk_map clean; /* recent texts in which the patterns found nothing */
+    tk_map recent; /* short texts, with what they became */
     tk_buffer narrow;
     tk_buffer result;
     tk_budget budget;

@@ -73,7 +73,7 @@ tracekit_status tk_find_selected(tk_paged_array *offsets, tk_source *input,
     while (tk_pull(filter, &batch) == TRACEKIT_OK) {
         for (size_t index = 0; index < batch.events.count; index++) {
             const tk_event *event = &batch.events.items[index];
-            if (event->phase != TRACEKIT_PHASE_MEMBER)
+            if (event->phase != TRACEKIT_PHASE_MEMBER && event->offset != TK_NO_OFFSET)
                 *TK_PAGED_AT(offsets, uint8_t, event->offset / 8) |= 1U << event->offset % 8;
         }
     }

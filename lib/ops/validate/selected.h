@@ -14,9 +14,10 @@
 tracekit_status tk_find_selected(tk_paged_array *offsets, tk_source *input,
                                  const tracekit_selection *selection);
 
+/* What has no place cannot be ruled out. */
 static inline bool tk_is_selected(tk_paged_array *offsets, uint64_t offset)
 {
-    return *TK_PAGED_AT(offsets, uint8_t, offset / 8) >> offset % 8 & 1;
+    return offset == TK_NO_OFFSET || (*TK_PAGED_AT(offsets, uint8_t, offset / 8) >> offset % 8 & 1);
 }
 
 #endif

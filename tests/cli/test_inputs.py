@@ -5,7 +5,7 @@ import json
 from harness import CommandTest, span
 
 WRITERS = ("convert", "filter", "repair", "merge")
-READERS = (*WRITERS, "print", "info", "validate", "split")
+READERS = (*WRITERS, "print", "info", "validate", "stats", "spans", "split")
 
 
 def names(events):
@@ -81,6 +81,18 @@ class Folders(InputTest):
             self.assertIn("only once", self.tracekit(command, "-", "-", status=2).stderr)
         self.tracekit("print", "--follow", "run", status=2)
 
+    def test_samples_of_several_profiles(self):
+        for name, count in (("f", 2), ("g", 3)):
+            nodes = [
+                {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+                {"id": 2, "callFrame": {"functionName": name}},
+            ]
+            profile = {"nodes": nodes, "startTime": 0, "endTime": 10}
+            profile.update(samples=[2] * count, timeDeltas=[1] * count)
+            self.write(f"profiles/{name}.cpuprofile", profile)
+        folded = self.tracekit("stats", "--samples", "profiles", "-f", "folded").text
+        self.assertEqual(sorted(line[-3:] for line in folded.splitlines()), ["f 2", "g 3"])
+
 
 class Outputs(InputTest):
     def test_no_input_is_replaced(self):
@@ -97,6 +109,8 @@ class Outputs(InputTest):
             ["repair", "@list", "-o", one],
             ["info", "run", "-o", one],
             ["validate", "run", "-o", one],
+            ["stats", "run", "-o", one],
+            ["diff", "run", other, "-o", one],
             ["validate", "@list", "-o", "list"],
         ):
             with self.subTest(words):
@@ -223,6 +237,11 @@ class Validation(CommandTest):
             self.check("--name", "b", trace=trace, status=1)
             self.assertEqual(self.report["findings"], second)
             self.assertEqual(second[0]["event"]["name"], "b")
+
+    def test_selecting_by_cause(self):
+        self.write("in.json", [span("step", 0, 9), span("a", 1, -1), span("b", 20, -1)])
+        self.check("--under", "step", status=1)
+        self.assertEqual([each["event"]["name"] for each in self.report["findings"]], ["a"])
 
     def test_one_input_must_match(self):
         self.write("other.json", [span("other", 1, 1)])

@@ -103,6 +103,7 @@ class Texts(RedactTest):
     def test_each_kind_by_itself(self):
         texts = ["/a/b www.c.de", "https://a.de/b?f=/home/ann", "file:///home/ann"]
         self.assertEqual(list(map(shape, self.texts(texts, what="urls"))), ["/a/b U", "U", "U"])
+        self.assertEqual(self.texts(["see ann.com."], what="paths"), ["see ann.com."])
         paths = list(map(shape, self.texts(texts, what="paths")))
         self.assertEqual(paths, ["P", "https://a.de/b?f=P", "P"])
 

@@ -163,8 +163,7 @@ static void repair(bytes trace, size_t variant)
 
 static void redact(bytes trace, size_t variant)
 {
-    tracekit_source *source =
-        tracekit_redact(source_of(trace), TRACEKIT_REDACT_PATHS | TRACEKIT_REDACT_URLS);
+    tracekit_source *source = tracekit_redact(source_of(trace), 1 + (unsigned)(variant % 3));
     if (variant & 1)
         tracekit_redact_matches(source, "[a-e].");
     free_bytes(result_of(source, "redact"));

@@ -330,7 +330,7 @@ bool tk_next_location(tk_str text, size_t from, bool wants_paths, bool wants_url
             while (end < found->end && !is_one_of(text.data[end], "?#"))
                 end++;
             *found = (tk_location){end, found->end, .is_path = true};
-            if (found->end - end > LONGEST_QUERY)
+            if (found->end > end + LONGEST_QUERY)
                 return true;
         }
         at = end;

@@ -57,12 +57,12 @@ static int refuse_output(const char *path)
                            cli_input_name(path));
 }
 
-static bool is_trace(const char *path)
+static tracekit_content content_of(const char *path)
 {
     tracekit_source *reader = tracekit_read_path(path, cli_options());
     tracekit_content content = tracekit_probe(reader);
     tracekit_source_free(reader);
-    return content == TRACEKIT_CONTENT_TRACE;
+    return content;
 }
 
 static int is_child(const struct dirent *entry)
@@ -84,7 +84,8 @@ static int add_found(collector *self, const char *path)
         return CLI_DONE;
     if (!is_output(self, &file))
         return add(self, path, true);
-    if (!self->replaces_output && is_trace(path))
+    /* It may be an earlier report, or the shell has just emptied it. */
+    if (!self->replaces_output && file.st_size > 0 && content_of(path) != TRACEKIT_CONTENT_OTHER)
         return refuse_output(path);
     cli_note("skipped 1 file that is the output");
     return CLI_DONE;
@@ -297,7 +298,8 @@ static bool has_several_traces(const cli_inputs *inputs)
 {
     size_t traces = 0;
     for (size_t index = 0; index < inputs->count && traces < 2; index++)
-        traces += !inputs->items[index].is_found || is_trace(inputs->items[index].path);
+        traces += !inputs->items[index].is_found ||
+                  content_of(inputs->items[index].path) == TRACEKIT_CONTENT_TRACE;
     return traces > 1;
 }
 

@@ -132,7 +132,7 @@ class ConvertTest(CommandTest):
         self.write("out.json", "old")
         for words, status, cause in (
             (["absent.json"], 2, "absent.json: No such file"),
-            (["."], 2, "Is a directory"),
+            (["."], 2, "out.json is both an input and the output"),
             (["--strict", "--keep-order", CASES / "cut-object.json"], 1, "cut short"),
             (["--keep-order", "large.json"], 2, "cannot write out.json: File too large"),
         ):

@@ -328,6 +328,21 @@ UNIT_TEST(a_window_does_not_read_the_sections_between)
     tk_buffer_free(&json);
 }
 
+UNIT_TEST(damage_shows_in_a_section_that_is_only_skimmed)
+{
+    tk_buffer json = steady_trace(1000);
+    tk_buffer fxt = indexed(&json, 50, 1, TRACEKIT_COMPRESSION_NONE);
+    for (size_t at = 8; at < fxt.size / 30; at++) {
+        fxt.data[at] ^= 4;
+        unit_trace late = window_at(&fxt, 800000);
+        assert_contains(late.notices.data, "fxt-broken-seal@");
+        unit_trace_free(&late);
+        fxt.data[at] ^= 4;
+    }
+    tk_buffer_free(&fxt);
+    tk_buffer_free(&json);
+}
+
 UNIT_TEST(nor_does_a_window_of_a_merge)
 {
     tk_buffer json = steady_trace(4000);
@@ -400,6 +415,7 @@ int main(void)
         cmocka_unit_test(a_window_does_not_read_the_sections_between),
         cmocka_unit_test(a_window_of_a_merge_is_the_same_as_through_pipes),
         cmocka_unit_test(nor_does_a_window_of_a_merge),
+        cmocka_unit_test(damage_shows_in_a_section_that_is_only_skimmed),
         cmocka_unit_test(damage_costs_one_section_at_most),
         cmocka_unit_test(jobs_change_no_byte_and_no_event),
     };

@@ -191,11 +191,14 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
         start_input(reading);
     tracekit_status status = TRACEKIT_OK;
     while (!error->status && status == TRACEKIT_OK) {
-        tk_fxt_take_fast(reading);
+        (reading->skim.is_on ? tk_fxt_pass_unwanted : tk_fxt_take_fast)(reading);
         if (error->status)
             break;
         bool is_full = tk_batch_is_full(batch);
+        size_t count_before = batch->events.count;
         uint64_t wanted = take_record(reading, is_full);
+        if (reading->skim.is_on)
+            tk_fxt_keep_wanted(reading, count_before);
         bool has_output = batch->events.count || batch->diagnostics.count;
         if (TK_LIKELY(wanted == 0)) {
             if (is_full)

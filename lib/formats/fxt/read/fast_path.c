@@ -3,16 +3,12 @@
  * anything else, untouched, to the rest of the decoder, which alone reports faults. It also leaves
  * the last record at hand, so reading byte by byte tests one against the other.
  */
-#include "formats/fxt/read/tables.h"
+#include "formats/fxt/read/fast_path.h"
+
 #include "formats/shapes/apply.h"
 #include "model/ahead.h"
 
 /* Each take_ function returns the end of what it took, or NULL if that needs the slow path. */
-
-static inline size_t size_of(uint64_t header)
-{
-    return tk_fxt_bits(header, 4, 12) * 8;
-}
 
 static const char *take_other_string(tk_fxt_reading *reading, const char *at, const char *end,
                                      unsigned ref, tk_str *text)
@@ -70,7 +66,7 @@ TK_ALWAYS_INLINE const char *take_args(tk_fxt_reading *reading, const char *at, 
 {
     for (; count--; arg++) {
         uint64_t header = tk_load64(at);
-        const char *next = at + size_of(header);
+        const char *next = at + tk_fxt_short_size(header);
         if (TK_UNLIKELY(next == at || next > end) ||
             !(at = take_string(reading, at + 8, next, tk_fxt_bits(header, 16, 16), &arg->key)) ||
             take_value(reading, at, next, header, arg) != next)
@@ -168,28 +164,11 @@ TK_ALWAYS_INLINE bool apply_shape(tk_fxt_reading *reading, const tk_shape *shape
     return true;
 }
 
-/* `*index` becomes that of the shape which the note names, and `*values` the rest of the note. */
-TK_ALWAYS_INLINE const char *take_note(tk_fxt_reading *reading, const char *at, uint64_t header,
-                                       uint64_t *index, tk_note_bytes *values)
-{
-    size_t size = tk_fxt_bits(header, 32, 15);
-    if (tk_fxt_bits(header, 16, 16) != reading->note_name_ref ||
-        tk_fxt_words(size) * 8 + 8 != size_of(header) || header >> 47 != TK_FXT_RAW_BLOB << 1)
-        return NULL;
-    *values = (tk_note_bytes){at + 8, at + 8 + size, false};
-    uint64_t head = tk_note_varint(values);
-    *index = head >> TK_NOTE_INDEX_SHIFT;
-    return tk_fxt_bits(head, 0, TK_NOTE_INDEX_SHIFT) == TK_NOTE_DESCRIBE ? at + size_of(header)
-                                                                         : NULL;
-}
-
-#define WITHOUT_NOTE UINT64_MAX
-
 TK_ALWAYS_INLINE const char *take_record(tk_fxt_reading *reading, const char *at, uint64_t header,
                                          uint64_t index, tk_note_bytes values, tk_event *event,
                                          uint64_t type)
 {
-    const char *end = at + size_of(header);
+    const char *end = at + tk_fxt_short_size(header);
     bool has_last_word = tk_fxt_has_last_word(type);
     uint64_t last_word = has_last_word ? tk_load64(end - 8) : 0;
     event->phase = TK_FXT_PHASES[type];
@@ -204,7 +183,7 @@ TK_ALWAYS_INLINE const char *take_record(tk_fxt_reading *reading, const char *at
         event->duration -= event->time;
     }
 
-    bool has_note = index != WITHOUT_NOTE;
+    bool has_note = index != TK_WITHOUT_NOTE;
     if (!has_note)
         index = reading->current_shapes[type].index;
     const tk_shape *shape = index ? tk_fxt_shape_at(reading, index) : NULL;
@@ -226,17 +205,18 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
                                         tk_event *event)
 {
     uint64_t header = tk_load64(at);
-    uint64_t index = WITHOUT_NOTE;
+    uint64_t index = TK_WITHOUT_NOTE;
     tk_note_bytes values = {0};
     if (tk_fxt_bits(header, 0, 4) == TK_FXT_BLOB) {
-        if (size_of(header) > (size_t)(limit - at) ||
-            !(at = take_note(reading, at, header, &index, &values)))
+        if (tk_fxt_short_size(header) > (size_t)(limit - at) ||
+            !(at = tk_fxt_take_short_note(reading, at, header, &index, &values)))
             return NULL;
         header = tk_load64(at);
     }
     uint64_t type = tk_fxt_bits(header, 16, 4);
     if (TK_UNLIKELY(tk_fxt_bits(header, 0, 4) != TK_FXT_EVENT || type >= TK_FXT_EVENT_TYPES ||
-                    size_of(header) > (size_t)(limit - at) || size_of(header) < 16))
+                    tk_fxt_short_size(header) > (size_t)(limit - at) ||
+                    tk_fxt_short_size(header) < 16))
         return NULL;
     /* Spans get a short path each. */
     if (type == TK_FXT_COMPLETE)
@@ -251,9 +231,7 @@ TK_ALWAYS_INLINE const char *take_event(tk_fxt_reading *reading, const char *at,
 void tk_fxt_take_fast(tk_fxt_reading *reading)
 {
     tk_batch *batch = reading->batch;
-    if (reading->is_swapped || reading->pending || reading->has_parts || reading->member.is_open ||
-        !reading->provider->tick_rate || reading->bytes.size - reading->at < 16 ||
-        tk_batch_is_full(batch) ||
+    if (!tk_fxt_is_between_events(reading) || tk_batch_is_full(batch) ||
         !TK_RESERVE(batch->events, TK_BATCH_EVENTS - batch->events.count))
         return;
     const char *start = reading->bytes.data;

@@ -217,6 +217,7 @@ static tracekit_status narrow(tk_index *base, int64_t start, int64_t end, tk_err
     index->first = (uint32_t)first;
     index->last = (uint32_t)TK_MAX(tk_sections_until(sections, count, end), first + 1) - 1;
     index->least_end = TK_MIN(start, sections[first].first_time);
+    tk_extracts_free(&index->extracts);
     index->crossings.count = base->threads.count = 0;
     base->is_narrowed = read_notes(&(scan){index, .error = error}, read_for_window);
     if (base->is_narrowed && index->crossings.count)
@@ -254,6 +255,7 @@ static void free_index(tk_index *base)
     free(base->threads.items);
     free(index->sections.items);
     free(index->crossings.items);
+    tk_extracts_free(&index->extracts);
     tk_arena_free(&index->arena);
     free(index);
 }

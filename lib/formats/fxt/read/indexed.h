@@ -3,6 +3,7 @@
 #define TK_FORMATS_FXT_READ_INDEXED_H
 
 #include "formats/fxt/index.h"
+#include "formats/fxt/read/extracts.h"
 #include "io/input.h"
 #include "model/index.h"
 
@@ -22,6 +23,7 @@ typedef struct tk_fxt_index {
     uint32_t last;
     int64_t least_end;            /* of the whole spans that are taken from earlier sections */
     TK_ARRAY(uint64_t) crossings; /* the addresses of other events to take, in order */
+    tk_extracts extracts;
 } tk_fxt_index;
 
 tracekit_status tk_fxt_open_sections(tk_index *index, tk_decoder **decoder, tk_error *error);
@@ -30,5 +32,9 @@ tracekit_status tk_fxt_open_sections(tk_index *index, tk_decoder **decoder, tk_e
 tracekit_status tk_fxt_open_section(tk_input *input, const tk_fxt_index *index,
                                     const tk_fxt_section *section, tk_decoder **decoder,
                                     tk_error *error);
+
+/* Makes such a decoder give only the events at these addresses, which are in order and borrowed. */
+void tk_fxt_want_only(tk_decoder *decoder, uint64_t first_address, const uint64_t *wanted,
+                      size_t count);
 
 #endif

@@ -95,6 +95,13 @@ typedef struct tk_fxt_definition {
     bool is_thread;
 } tk_fxt_definition;
 
+typedef struct tk_fxt_skim {
+    bool is_on;
+    uint64_t address;       /* of the next event */
+    const uint64_t *wanted; /* the addresses that are still to come, in order */
+    size_t count;
+} tk_fxt_skim;
+
 typedef struct tk_fxt_reading {
     tk_decoder decoder;
     const char *name;
@@ -150,6 +157,7 @@ typedef struct tk_fxt_reading {
     uint64_t summed_to;
     const struct tk_fxt_section
         *section; /* if the input is just that; `sealed` is then all it has given */
+    tk_fxt_skim skim;
 } tk_fxt_reading;
 
 static inline uint64_t tk_fxt_offset(const tk_fxt_reading *reading)
@@ -214,6 +222,10 @@ void tk_fxt_cross_gap(tk_fxt_reading *reading, uint64_t gap_size);
 
 /* fast_path.c: takes simple records while the batch has room. */
 void tk_fxt_take_fast(tk_fxt_reading *reading);
+
+/* skim.c: takes the place of the fast path; and drops what the slow path has added in vain. */
+void tk_fxt_pass_unwanted(tk_fxt_reading *reading);
+void tk_fxt_keep_wanted(tk_fxt_reading *reading, size_t count_before);
 
 /* args.c: reads `count` arguments to `args`, and may move the record's end on. */
 void tk_fxt_read_args(tk_fxt_reading *reading, tk_fxt_record *record, tk_arg *args, uint32_t count);

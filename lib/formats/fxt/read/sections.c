@@ -16,6 +16,8 @@ typedef struct visit {
     uint64_t address; /* of the next event */
     size_t crossing;  /* the next to take */
     bool gives_lengths;
+    bool has_extract; /* from an earlier pass */
+    bool makes_extract;
     tk_input *input;
     tk_decoder *decoder;
     tracekit_status status;
@@ -41,6 +43,13 @@ static bool is_read_whole(const tk_fxt_index *index, size_t number)
     const tk_fxt_section *section = &index->sections.items[number];
     return !index->index.is_narrowed || section->first_time > section->last_time ||
            (number >= index->first && number <= index->last);
+}
+
+/* Whether only its crossings are needed, and no span that may reach into the window. */
+static bool is_skimmed(const tk_fxt_index *index, size_t number)
+{
+    return !is_read_whole(index, number) &&
+           (number > index->last || index->sections.items[number].latest_end < index->least_end);
 }
 
 static void keep_needed(visit *own, tk_batch *batch)
@@ -77,6 +86,10 @@ static tracekit_status open_section(visit *own, const tk_fxt_section *section)
                                &own->error));
     TK_TRY(tk_fxt_open_section(own->input, own->index, section, &own->decoder, &own->error));
     own->decoder->gives_lengths = own->gives_lengths;
+    const tk_fxt_index *index = own->index;
+    if (is_skimmed(index, tk_section_of(own->address)))
+        tk_fxt_want_only(own->decoder, own->address, index->crossings.items + own->crossing,
+                         index->crossings.count - own->crossing);
     return TRACEKIT_OK;
 }
 
@@ -87,7 +100,7 @@ static void decode_batch(visit *own, tk_batch *batch)
         own->decoder ? TRACEKIT_OK : open_section(own, &own->index->sections.items[number]);
     if (own->status == TRACEKIT_OK)
         own->status = own->decoder->decode(own->decoder, batch, &own->error);
-    if (!is_read_whole(own->index, number))
+    if (!is_read_whole(own->index, number) && !is_skimmed(own->index, number))
         keep_needed(own, batch);
     if (own->status != TRACEKIT_OK)
         close_section(own);
@@ -137,7 +150,11 @@ static void start_visits(sections_decoder *sections)
         next->crossing = sections->next_crossing;
         next->gives_lengths = sections->decoder.gives_lengths;
         next->status = TRACEKIT_OK;
-        next->most_held = threads ? MOST_HELD_BYTES / (threads + 1) : 0;
+        uint32_t number = tk_section_of(next->address);
+        bool is_whole = is_read_whole(next->index, number);
+        next->has_extract = !is_whole && tk_has_extract(&next->index->extracts, number);
+        next->makes_extract = !is_whole && !next->has_extract;
+        next->most_held = threads && !next->has_extract ? MOST_HELD_BYTES / (threads + 1) : 0;
         next->given = 0;
         tk_held_batches_clear(&next->ahead);
         tk_workers_add(&sections->workers, &next->job);
@@ -147,9 +164,12 @@ static void start_visits(sections_decoder *sections)
 static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *error)
 {
     sections_decoder *sections = (sections_decoder *)decoder;
-    const tk_fxt_index *index = sections->index;
+    tk_fxt_index *index = sections->index;
     visit *own = sections->current;
     while (!own || (own->given == own->ahead.count && own->status == TRACEKIT_EOF)) {
+        if (own && own->makes_extract)
+            tk_extract_finish(&index->extracts, tk_section_of(own->address));
+        tk_extract_start(&index->extracts);
         start_visits(sections);
         own = sections->current = (visit *)tk_workers_take(&sections->workers, true);
         sections->index->index.reached = decoder->end.offset =
@@ -157,10 +177,18 @@ static tracekit_status decode(tk_decoder *decoder, tk_batch *batch, tk_error *er
         if (!own)
             return TRACEKIT_EOF;
     }
+    if (own->has_extract) {
+        own->status = TRACEKIT_EOF;
+        return tk_extract_give(&index->extracts, tk_section_of(own->address), batch)
+                   ? TRACEKIT_OK
+                   : tk_fail_memory(error);
+    }
     if (own->given < own->ahead.count)
         tk_batch_swap(batch, &own->ahead.all.items[own->given++]);
     else if (own->status == TRACEKIT_OK)
         decode_batch(own, batch);
+    if (own->makes_extract)
+        tk_extract_add(&index->extracts, batch);
     return own->given < own->ahead.count ? TRACEKIT_OK : tk_fail_like(error, &own->error);
 }
 

@@ -113,7 +113,7 @@ static void answer_findings(view_request *request)
     tracekit_layout_free(layout);
 }
 
-/* One pass gives all: the report as JSON in each order, and then the folded stacks. */
+/* One pass gives the report in each order. */
 static void answer_stats(view_request *request)
 {
     static const tracekit_metric orders[] = {TRACEKIT_METRIC_SELF, TRACEKIT_METRIC_TOTAL,
@@ -126,11 +126,10 @@ static void answer_stats(view_request *request)
     tracekit_stats_add(stats, view_read_selection(request));
     for (size_t index = 0; index < sizeof orders / sizeof *orders; index++) {
         tracekit_stats_set_sort(stats, orders[index]);
+        (void)fputc(index ? ',' : '[', request->body);
         tracekit_stats_write(stats, layout, tracekit_to_stream, request->body);
     }
-    tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_FOLDED);
-    tracekit_layout_set_top(layout, 0);
-    tracekit_stats_write(stats, layout, tracekit_to_stream, request->body);
+    (void)fputc(']', request->body);
     view_report(request, tracekit_stats_status(stats), tracekit_stats_message(stats));
     tracekit_stats_free(stats);
     tracekit_layout_free(layout);
@@ -236,7 +235,7 @@ const view_route view_routes[] = {
     {"brief", JSON, answer_brief, false},
     {"info", JSON, answer_info, false},
     {"findings", JSON, answer_findings, false},
-    {"stats", "text/plain; charset=utf-8", answer_stats, false},
+    {"stats", JSON, answer_stats, false},
     {"longest", JSON, answer_longest, false},
     {"size", JSON, answer_size, false},
     {"piece", BYTES, answer_piece, false},

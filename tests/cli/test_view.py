@@ -178,6 +178,16 @@ class ViewTest(CommandTest):
         )
         self.stop()
 
+    def test_stacks_are_the_widest_with_their_true_totals(self):
+        children = [span(f"c{at}", at * 10, 5 if at < 50 else 1) for at in range(12000)]
+        self.serve(self.write("in.json", [span("a;b 7", 0, 120000), *children]))
+        stacks = self.json("stats")[0]["stacks"]
+        self.assertEqual(stacks["total_ns"], 120_000_000)
+        parent = {"key": {"name": "a;b 7"}, "parent": 0, "total_ns": 120_000_000}
+        self.assertEqual(stacks["frames"][0], {**parent, "self_ns": (120000 - 12200) * 1000})
+        rest = [(frame["parent"], frame["total_ns"]) for frame in stacks["frames"][1:]]
+        self.assertEqual(rest, [(1, 5000)] * 50)
+
     def test_findings_are_those_of_the_original(self):
         self.serve(CASES / "cut-object.json")
         expected = self.tracekit("validate", "-f", "json", CASES / "cut-object.json", status=None)

@@ -1,6 +1,6 @@
-// A flame graph of folded stacks, with the outermost spans on top.
+// A flame graph, with the outermost spans on top.
 import { find, make, remark } from "./dom.js";
-import { duration, percent } from "./text.js";
+import { duration, percent, printable } from "./text.js";
 
 const ROW_PIXELS = 20;
 const LEAST_SHARE = 0.002;
@@ -12,29 +12,28 @@ const LEAST_NAMED_PIXELS = 28;
  * @property {number} total
  * @property {number} self
  * @property {Frame | null} parent
- * @property {Map<string, Frame>} children
+ * @property {Frame[]} children
+ */
+/**
+ * As tracekit_stats(3) gives them.
+ * @typedef {object} Stacks
+ * @property {number} total_ns
+ * @property {{key: {name: string}, parent: number, total_ns: number, self_ns: number}[]} frames
  */
 
-/** @type {(name: string, parent: Frame | null) => Frame} */
-const newFrame = (name, parent) => ({ name, total: 0, self: 0, parent, children: new Map() });
-
-/** @param {string[]} lines Such as "main;load 1500". */
-export function treeOf(lines) {
-  const root = newFrame("All threads", null);
-  for (const line of lines) {
-    const space = line.lastIndexOf(" ");
-    const time = Number(line.slice(space + 1));
-    let frame = root;
-    root.total += time;
-    for (const name of line.slice(0, space).split(";")) {
-      const child = frame.children.get(name) ?? newFrame(name, frame);
-      frame.children.set(name, child);
-      frame = child;
-      frame.total += time;
-    }
-    frame.self += time;
+/** @param {Stacks} stacks */
+export function treeOf(stacks) {
+  /** @type {Frame[]} */
+  const frames = [
+    { name: "All threads", total: stacks.total_ns, self: 0, parent: null, children: [] },
+  ];
+  for (const { key, parent: place, total_ns: total, self_ns: self } of stacks.frames) {
+    const parent = frames[place];
+    const frame = { name: printable(key.name), total, self, parent, children: [] };
+    parent.children.push(frame);
+    frames.push(frame);
   }
-  return root;
+  return frames[0];
 }
 
 /** @param {string} name */
@@ -95,7 +94,7 @@ export function drawFlame(holder, root, zoomed = root) {
   /** @type {(frame: Frame, depth: number, left: number) => void} */
   const addTree = (frame, depth, left) => {
     add(frame, depth, left, frame.total / zoomed.total).classList.toggle("above", frame === root);
-    for (const child of [...frame.children.values()].sort((a, b) => b.total - a.total)) {
+    for (const child of frame.children.sort((a, b) => b.total - a.total)) {
       if (child.total < LEAST_SHARE * zoomed.total) break;
       addTree(child, depth + 1, left);
       left += child.total / zoomed.total;

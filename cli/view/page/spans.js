@@ -14,7 +14,13 @@ import { count, counted, decode, duration, exactTime, printable } from "./text.j
  * @property {number} p50_ns
  * @property {number} p99_ns
  */
-/** @typedef {{sort: string, group_count: number, groups: Group[]}} Report */
+/**
+ * @typedef {object} Report
+ * @property {string} sort
+ * @property {number} group_count
+ * @property {Group[]} groups
+ * @property {import("./flame.js").Stacks} stacks
+ */
 /**
  * @typedef {object} Span
  * @property {string} name Percent-encoded, as the next is.
@@ -108,10 +114,9 @@ export class Spans {
   /** @param {AbortSignal} signal */
   async #add(signal) {
     const response = await ask("stats", this.#options(), signal);
-    const parts = (await response.text()).split("\n}\n");
-    this.#reports = Object.keys(ORDERS).map(() => JSON.parse(`${parts.shift()}}`));
+    this.#reports = await response.json();
     this.#showTop();
-    drawFlame(this.#flame.content, treeOf(parts[0].split("\n").filter(Boolean)));
+    drawFlame(this.#flame.content, treeOf(this.#reports[0].stacks));
     const { groups, group_count } = this.#reports[0];
     const shown = groups.length < group_count ? `${groups.length} of ` : "";
     const warning = warningOf(response);

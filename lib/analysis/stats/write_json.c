@@ -110,6 +110,8 @@ void tk_stats_write_json(const tk_stats *stats, tk_page *page)
     json_t *head =
         json_pack("{so ss sf}", "by", tk_json_keys(&stats->keys), "sort",
                   tracekit_metric_name(stats->order), "percentile_error", TK_PERCENTILE_ERROR);
+    if (stats->keeps_stacks)
+        head = tk_json_set(head, "stacks", tk_json_stacks(stats));
     tk_json_rows arrays[] = {
         {"groups", tk_rows_shown(&page->layout, stats->ranking.count), group_row, stats},
         {"counters", stats->counters.series.entries.count, series_row, series}};

@@ -7,6 +7,7 @@
 
 json_t *tk_json_keys(const tk_keys *keys);
 json_t *tk_json_stats_summary(const tk_stats *stats);
+json_t *tk_json_stacks(const tk_stats *stats);
 json_t *tk_json_group_key(const tk_keys *keys, const tk_group *group);
 json_t *tk_json_series_key(const tk_series *series);
 

@@ -29,7 +29,7 @@
 
 typedef struct tracekit_writer tracekit_writer;
 
-/* The event last started, which can be added to until the next call on its writer. */
+/* The event last started, which can be changed until the next call on its writer. */
 typedef struct tracekit_draft tracekit_draft;
 
 /* Takes all `size` bytes and returns true, or returns false with errno set. */
@@ -100,6 +100,15 @@ TRACEKIT_API void tracekit_draft_add_blob(tracekit_draft *draft, const char *key
                                           size_t size);
 TRACEKIT_API void tracekit_draft_add_json(tracekit_draft *draft, const char *key, const char *json);
 
+/* Adds an argument of a source's event, under its own key if `key` is NULL. NULL adds nothing. */
+TRACEKIT_API void tracekit_draft_copy_arg(tracekit_draft *draft, const char *key,
+                                          const tracekit_arg *arg);
+
+/* A key that the event lacks is no error. */
+TRACEKIT_API void tracekit_draft_remove_arg(tracekit_draft *draft, const char *key);
+TRACEKIT_API void tracekit_draft_remove_field(tracekit_draft *draft, const char *key);
+TRACEKIT_API void tracekit_draft_clear_args(tracekit_draft *draft);
+
 /* Pairs async events, flows and objects, and tells counters of one name apart. */
 TRACEKIT_API void tracekit_draft_set_id(tracekit_draft *draft, uint64_t id);
 
@@ -108,9 +117,20 @@ TRACEKIT_API void tracekit_draft_set_field(tracekit_draft *draft, const char *ke
                                            const char *json);
 
 TRACEKIT_API void tracekit_draft_set_name(tracekit_draft *draft, const char *name);
+TRACEKIT_API void tracekit_draft_set_category(tracekit_draft *draft, const char *category);
 TRACEKIT_API void tracekit_draft_set_time(tracekit_draft *draft, int64_t time);
 TRACEKIT_API void tracekit_draft_set_duration(tracekit_draft *draft, int64_t duration);
 TRACEKIT_API void tracekit_draft_set_thread(tracekit_draft *draft, int64_t pid, int64_t tid);
+TRACEKIT_API void tracekit_draft_set_pid(tracekit_draft *draft, int64_t pid);
+TRACEKIT_API void tracekit_draft_set_tid(tracekit_draft *draft, int64_t tid);
+
+/* Likewise from bytes with a size, as a tracekit_string has them. NULL `data` leaves it out. */
+TRACEKIT_API void tracekit_draft_set_name_text(tracekit_draft *draft, const char *data,
+                                               size_t size);
+TRACEKIT_API void tracekit_draft_set_category_text(tracekit_draft *draft, const char *data,
+                                                   size_t size);
+TRACEKIT_API void tracekit_draft_set_pid_text(tracekit_draft *draft, const char *data, size_t size);
+TRACEKIT_API void tracekit_draft_set_tid_text(tracekit_draft *draft, const char *data, size_t size);
 
 /* With keep-order, hands all events so far to the output. A sorting writer waits for the close. */
 TRACEKIT_API tracekit_status tracekit_writer_flush(tracekit_writer *writer);

@@ -4,8 +4,6 @@
 #include "formats/writer_state.h"
 #include "timeline/links.h"
 
-#define LONGEST_TEXT TK_MIB(512)
-
 /* NULL once the writer has failed. */
 static tk_event *event_of(tracekit_draft *draft)
 {
@@ -19,12 +17,17 @@ static tk_event *event_of(tracekit_draft *draft)
     return NULL;
 }
 
+static void set_flag(tk_event *event, uint16_t flag, bool is_set)
+{
+    event->flags = is_set ? event->flags | flag : event->flags & (uint16_t)~flag;
+}
+
 static tk_str keep_bytes(tracekit_writer *writer, const char *data, size_t size)
 {
-    if (size <= LONGEST_TEXT)
+    if (size <= TK_LARGEST_EVENT)
         return tk_arena_copy(&writer->pending.arena, tk_str_of(data, data ? size : 0));
-    tk_fail(&writer->error, TRACEKIT_ERROR_LIMIT, "%s: a string is over the limit of 512 MiB",
-            writer->name);
+    tk_fail(&writer->error, TRACEKIT_ERROR_LIMIT, "%s: a string is over the limit of %zu MiB",
+            writer->name, TK_LARGEST_EVENT >> 20);
     return TK_STR("");
 }
 
@@ -245,6 +248,48 @@ void tracekit_draft_add_json(tracekit_draft *draft, const char *key, const char 
         add_arg(draft, event, value);
 }
 
+void tracekit_draft_copy_arg(tracekit_draft *draft, const char *key, const tracekit_arg *arg)
+{
+    tk_event *event = event_of(draft);
+    if (!event || !arg)
+        return;
+    tk_arg copy = *arg;
+    tk_arena *arena = &draft->writer->pending.arena;
+    copy.key = key ? keep(draft->writer, key) : tk_arena_copy(arena, arg->key);
+    if (tk_type_has_text(arg->type))
+        copy.text = tk_arena_copy(arena, arg->text);
+    /* Only fields are times. */
+    if (arg->type == TRACEKIT_TYPE_TIME)
+        copy.type = TRACEKIT_TYPE_INT;
+    add_arg(draft, event, copy);
+}
+
+void tracekit_draft_remove_arg(tracekit_draft *draft, const char *key)
+{
+    tk_event *event = event_of(draft);
+    if (!event)
+        return;
+    tk_str unwanted = tk_str_from(key ? key : "");
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < event->arg_count; index++) {
+        if (!tk_str_equal(event->args[index].key, unwanted))
+            event->args[kept++] = event->args[index];
+    }
+    if (kept == 0 && event->arg_count)
+        set_flag(event, TK_HAS_ARGS, false);
+    event->arg_count = kept;
+}
+
+void tracekit_draft_clear_args(tracekit_draft *draft)
+{
+    tk_event *event = event_of(draft);
+    if (!event)
+        return;
+    tk_event_remove_field(event, TK_STR("args"));
+    event->arg_count = 0;
+    set_flag(event, TK_HAS_ARGS, false);
+}
+
 void tracekit_draft_set_id(tracekit_draft *draft, uint64_t id)
 {
     tk_event *event = event_of(draft);
@@ -276,14 +321,41 @@ void tracekit_draft_set_field(tracekit_draft *draft, const char *key, const char
                 "%s: \"%s\" is set by a call of its own, not as a field", draft->writer->name, key);
 }
 
-void tracekit_draft_set_name(tracekit_draft *draft, const char *name)
+void tracekit_draft_remove_field(tracekit_draft *draft, const char *key)
+{
+    tk_event *event = event_of(draft);
+    if (event)
+        tk_event_remove_field(event, tk_str_from(key ? key : ""));
+}
+
+void tracekit_draft_set_name_text(tracekit_draft *draft, const char *data, size_t size)
 {
     tk_event *event = event_of(draft);
     if (!event)
         return;
     tk_event_remove_field(event, TK_STR("name"));
-    event->name = keep(draft->writer, name);
-    event->flags = name ? event->flags | TK_HAS_NAME : event->flags & (uint16_t)~TK_HAS_NAME;
+    event->name = keep_bytes(draft->writer, data, size);
+    set_flag(event, TK_HAS_NAME, data);
+}
+
+void tracekit_draft_set_category_text(tracekit_draft *draft, const char *data, size_t size)
+{
+    tk_event *event = event_of(draft);
+    if (!event)
+        return;
+    tk_event_remove_field(event, TK_STR("cat"));
+    event->category = keep_bytes(draft->writer, data, size);
+    set_flag(event, TK_HAS_CATEGORY, data);
+}
+
+void tracekit_draft_set_name(tracekit_draft *draft, const char *name)
+{
+    tracekit_draft_set_name_text(draft, name, name ? strlen(name) : 0);
+}
+
+void tracekit_draft_set_category(tracekit_draft *draft, const char *category)
+{
+    tracekit_draft_set_category_text(draft, category, category ? strlen(category) : 0);
 }
 
 void tracekit_draft_set_time(tracekit_draft *draft, int64_t time)
@@ -312,13 +384,50 @@ void tracekit_draft_set_duration(tracekit_draft *draft, int64_t duration)
     }
 }
 
+static void set_pid(tk_event *event, tk_id pid)
+{
+    if (event) {
+        tk_event_remove_field(event, TK_STR("pid"));
+        event->pid = pid;
+    }
+}
+
+static void set_tid(tk_event *event, tk_id tid)
+{
+    if (event) {
+        tk_event_remove_field(event, TK_STR("tid"));
+        event->tid = tid;
+    }
+}
+
+static tk_id keep_id(tracekit_draft *draft, const char *data, size_t size)
+{
+    return event_of(draft) && data ? tk_id_of_string(keep_bytes(draft->writer, data, size))
+                                   : (tk_id){0};
+}
+
+void tracekit_draft_set_pid(tracekit_draft *draft, int64_t pid)
+{
+    set_pid(event_of(draft), tk_id_of(pid));
+}
+
+void tracekit_draft_set_tid(tracekit_draft *draft, int64_t tid)
+{
+    set_tid(event_of(draft), tk_id_of(tid));
+}
+
+void tracekit_draft_set_pid_text(tracekit_draft *draft, const char *data, size_t size)
+{
+    set_pid(event_of(draft), keep_id(draft, data, size));
+}
+
+void tracekit_draft_set_tid_text(tracekit_draft *draft, const char *data, size_t size)
+{
+    set_tid(event_of(draft), keep_id(draft, data, size));
+}
+
 void tracekit_draft_set_thread(tracekit_draft *draft, int64_t pid, int64_t tid)
 {
-    tk_event *event = event_of(draft);
-    if (!event)
-        return;
-    tk_event_remove_field(event, TK_STR("pid"));
-    tk_event_remove_field(event, TK_STR("tid"));
-    event->pid = tk_id_of(pid);
-    event->tid = tk_id_of(tid);
+    tracekit_draft_set_pid(draft, pid);
+    tracekit_draft_set_tid(draft, tid);
 }

@@ -94,6 +94,74 @@ UNIT_TEST(every_type_of_value_comes_back)
     }
 }
 
+static void rewrite(tracekit_writer *writer, const tracekit_event *event)
+{
+    tracekit_draft *draft = tracekit_writer_add(writer, event);
+    tracekit_draft_remove_arg(draft, "url");
+    tracekit_draft_remove_arg(draft, "absent");
+    tracekit_draft_remove_field(draft, "cname");
+    tracekit_draft_copy_arg(draft, "cpu", tracekit_event_find_field(event, "tts"));
+    tracekit_draft_copy_arg(draft, "none", tracekit_event_find_arg(event, "absent"));
+    tracekit_draft_set_category(draft, "net");
+    tracekit_draft_set_name_text(draft, "a\0bc", 3);
+    tracekit_draft_set_pid_text(draft, "gpu 0!", 5);
+    tracekit_draft_set_tid(draft, 9);
+
+    draft = tracekit_writer_add(writer, event);
+    tracekit_draft_set_time(draft, 2000);
+    tracekit_draft_clear_args(draft);
+    tracekit_draft_copy_arg(draft, NULL, tracekit_event_arg(event, 1));
+    tracekit_draft_remove_field(draft, "tts");
+    tracekit_draft_set_category_text(draft, "io,", 2);
+    tracekit_draft_set_pid(draft, 3);
+    tracekit_draft_set_tid_text(draft, "78", 1);
+
+    draft = tracekit_writer_add(writer, event);
+    tracekit_draft_set_time(draft, 3000);
+    tracekit_draft_clear_args(draft);
+    tracekit_draft_set_name_text(draft, NULL, 0);
+    tracekit_draft_set_category(draft, NULL);
+    tracekit_draft_set_pid_text(draft, NULL, 0);
+}
+
+UNIT_TEST(a_copy_can_be_rewritten_in_every_format)
+{
+    /* The category and the pid do not fit, and so are fields at first. */
+    static const char before[] =
+        "[{\"ph\":\"i\",\"name\":\"get\",\"cat\":5,\"ts\":1,\"pid\":[],\"tid\":\"main\",\"tts\":4,"
+        "\"cname\":\"bad\",\"args\":{\"url\":\"x\",\"k\\u0000\":[1],\"url\":\"y\"}}]";
+    static const char after[] =
+        "[{\"ph\":\"i\",\"name\":\"a\\u0000b\",\"cat\":\"net\",\"ts\":1,\"pid\":\"gpu "
+        "0\",\"tid\":9,"
+        "\"tts\":4,\"args\":{\"k\\u0000\":[1],\"cpu\":4000}},"
+        "{\"ph\":\"i\",\"name\":\"get\",\"cat\":\"io\",\"ts\":2,\"pid\":3,\"tid\":\"7\","
+        "\"cname\":\"bad\",\"args\":{\"k\\u0000\":[1]}},"
+        "{\"ph\":\"i\",\"ts\":3,\"tid\":\"main\",\"tts\":4,\"cname\":\"bad\"}]";
+    static const char *const paths[] = {"new.json", "new.fxt", "new.pftrace"};
+    for (size_t index = 0; index < TK_COUNT(paths); index++) {
+        tracekit_source *source = tracekit_read_memory(before, strlen(before), NULL, NULL);
+        tracekit_writer *writer = tracekit_write_path(paths[index], NULL);
+        const tracekit_event *event;
+        assert_ok(tracekit_source_next(source, &event));
+        rewrite(writer, event);
+        tracekit_source_free(source);
+        assert_ok(tracekit_writer_close(writer));
+        tracekit_writer_free(writer);
+
+        source = tracekit_read_path(paths[index], NULL);
+        tracekit_source *expected = tracekit_read_memory(after, strlen(after), NULL, NULL);
+        for (int count = 0; count < 3; count++) {
+            const tracekit_event *wanted;
+            assert_ok(tracekit_source_next(expected, &wanted));
+            assert_ok(tracekit_source_next(source, &event));
+            assert_true(tk_event_equal(event, wanted));
+        }
+        assert_int_equal(tracekit_source_next(source, &event), TRACEKIT_EOF);
+        tracekit_source_free(expected);
+        tracekit_source_free(source);
+    }
+}
+
 UNIT_TEST(keep_order_leaves_a_readable_file_after_each_flush)
 {
     static const char *const paths[] = {"live.fxt", "live.json", "live.json.gz"};
@@ -144,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(children_may_be_written_before_their_parents),
         cmocka_unit_test(every_type_of_value_comes_back),
+        cmocka_unit_test(a_copy_can_be_rewritten_in_every_format),
         cmocka_unit_test(keep_order_leaves_a_readable_file_after_each_flush),
         cmocka_unit_test(the_first_mistake_stays_until_the_close),
         cmocka_unit_test(a_description_is_cut_between_characters),

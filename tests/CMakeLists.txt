@@ -59,7 +59,7 @@ if(cmocka_FOUND)
   # The tests' own code runs briefly, so it is compiled for the speed of the build.
   target_compile_options(unit_support PUBLIC -O1)
   target_link_libraries(unit_support PUBLIC
-    tracekit_static PkgConfig::cmocka PkgConfig::tracekit_packages Threads::Threads m)
+    tracekit_static PkgConfig::cmocka PkgConfig::tracekit_packages Threads::Threads m rt)
 
   file(GLOB unit_files CONFIGURE_DEPENDS unit/*.c)
   foreach(file IN LISTS unit_files)

@@ -8,7 +8,7 @@ function(add_subject name)
   set_target_properties(launch_${name} PROPERTIES OUTPUT_NAME ${name})
   target_compile_definitions(launch_${name} PRIVATE _GNU_SOURCE)
   target_compile_options(launch_${name} PRIVATE -Wall -Wextra -UNDEBUG)
-  target_link_libraries(launch_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(launch_${name} PRIVATE Threads::Threads rt ${CMAKE_DL_LIBS})
   add_dependencies(launch_programs launch_${name})
 endfunction()
 

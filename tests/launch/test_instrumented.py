@@ -59,32 +59,41 @@ class Samples(RecordTest):
         lines = self.tracekit("stats", "--samples", "--format", "folded", "trace.fxt").text
         return {line.rsplit(" ", 1)[0]: int(line.rsplit(" ", 1)[1]) for line in lines.splitlines()}
 
+    def burnt(self, text):
+        """The milliseconds, and so the samples, that the program says each part took."""
+        return [int(word) / 1000 for word in text.splitlines()[0].split()]
+
     def test_seventy_and_thirty(self):
         result = self.record("--sample", "1000", INSTRUMENTED, "shares")
         self.assertIn("stats --samples", result.stderr)
         report = self.tracekit("stats", "--samples", "--format", "json", "trace.fxt").json()
         shares = {row["name"]: row["total"] / report["weight"] for row in report["frames"]}
-        self.assertAlmostEqual(shares["seventy"], 0.7, delta=0.1)
-        self.assertAlmostEqual(shares["thirty"], 0.3, delta=0.1)
+        seventy, thirty = self.burnt(result.text)
+        self.assertAlmostEqual(shares["seventy"], seventy / (seventy + thirty), delta=0.05)
+        self.assertAlmostEqual(shares["thirty"], thirty / (seventy + thirty), delta=0.05)
         self.assertLess(shares.get("asleep", 0), 0.03)
         self.assertEqual(report["hits"], [{"name": "rounds", "total": 5}])
         stacks = self.folded()
-        self.assertEqual(
+        self.assertCountEqual(
             sorted(stacks, key=stacks.get)[-2:],
             ["instrumented;thirty;<allocating>;burn", "instrumented;seventy;burn"],
         )
 
     def test_library_calls_need_no_recording(self):
         text = self.run_program(INSTRUMENTED, "self-sampled").text
-        for name, percent in (("seventy", 70), ("thirty", 30), ("allocating", 30)):
+        seventy, thirty = self.burnt(text)
+        for name, part in (("seventy", seventy), ("thirty", thirty), ("allocating", thirty)):
             share = re.search(rf"^ *([\d.]+)%.* {name}$", text, re.MULTILINE)
-            self.assertAlmostEqual(float(share[1]), percent, delta=10, msg=text)
+            self.assertAlmostEqual(
+                float(share[1]), 100 * part / (seventy + thirty), delta=5, msg=text
+            )
         self.assertRegex(text, r"\d    burn\n")
         self.assertRegex(text, r"5 +rounds\n")
 
     def test_threads_and_forks_of_an_unmodified_program(self):
-        self.record("--sample", "1000", UNMODIFIED, "busy")
-        self.assertAlmostEqual(self.folded()["burn_in_thread;burn"], 200, delta=50)
+        parent, child = map(int, self.record("--sample", "1000", UNMODIFIED, "busy").text.split())
+        burnt = (parent + child) / 1000
+        self.assertAlmostEqual(self.folded()["burn_in_thread;burn"], burnt, delta=burnt / 10)
 
     def test_program_that_sets_the_signal_keeps_it(self):
         result = self.record("--sample", "1000", UNMODIFIED, "own-signal")

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "support/unit.h"
 
 #include <pthread.h>
@@ -7,14 +8,14 @@
 
 #include <tracekit/sampler.h>
 
-#include "record/core/clock.h"
+#include "../launch/programs/burn.h"
 
-static void *burn(void *unused)
+static void *burn_in_span(void *unused)
 {
     TRACEKIT_SCOPE("test", "burning");
-    int64_t end = tk_system_time(CLOCK_THREAD_CPUTIME_ID) + (int64_t)40 * TK_MILLISECOND;
-    while (tk_system_time(CLOCK_THREAD_CPUTIME_ID) < end) {
+    for (int loop = 0; loop < 4; loop++) {
         TRACEKIT_HIT("loops");
+        burn(10);
     }
     return unused;
 }
@@ -42,16 +43,16 @@ UNIT_TEST(stop_keeps_the_profile_and_reset_empties_it)
     assert_int_equal(tracekit_sampler_start(0), TRACEKIT_ERROR_USAGE);
     assert_ok(tracekit_sampler_start(1000));
     assert_int_equal(tracekit_sampler_start(1000), TRACEKIT_ERROR_USAGE);
-    burn(NULL);
+    burn_in_span(NULL);
     tracekit_sampler_stop();
     double first = burning();
     double loops = total_of(TRACEKIT_PROFILE_HITS, "loops");
     assert_true(first > 0 && loops > 0);
 
-    burn(NULL);
+    burn_in_span(NULL);
     assert_true(burning() == first && total_of(TRACEKIT_PROFILE_HITS, "loops") == loops);
     assert_ok(tracekit_sampler_start(1000));
-    burn(NULL);
+    burn_in_span(NULL);
     assert_true(burning() > first);
     tracekit_sampler_reset();
     assert_true(burning() == 0 && total_of(TRACEKIT_PROFILE_HITS, "loops") == 0);
@@ -70,10 +71,10 @@ UNIT_TEST(threads_may_run_while_it_starts_and_stops)
 {
     pthread_t threads[3];
     for (size_t i = 0; i < 3; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, burn, NULL), 0);
+        assert_int_equal(pthread_create(&threads[i], NULL, burn_in_span, NULL), 0);
     for (int round = 0; round < 20; round++) {
         assert_ok(tracekit_sampler_start(10000));
-        nanosleep(&(struct timespec){.tv_nsec = (long)3 * TK_MILLISECOND}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL);
         tracekit_sampler_reset();
         tracekit_sampler_stop();
     }
@@ -84,7 +85,7 @@ UNIT_TEST(threads_may_run_while_it_starts_and_stops)
 UNIT_TEST(a_child_starts_afresh_and_exec_leaves_no_timer)
 {
     assert_ok(tracekit_sampler_start(1000));
-    burn(NULL);
+    burn_in_span(NULL);
     pid_t child = fork();
     if (child == 0) {
         if (burning() == 0 && tracekit_sampler_start(10000) == TRACEKIT_OK)

@@ -7,6 +7,7 @@
 
 #include <tracekit/sampler.h>
 
+#include "burn.h"
 #include "sandbox.h"
 
 static void *name_only(void *unused)
@@ -77,24 +78,25 @@ static void rally(char **arguments)
     wait(NULL);
 }
 
-static void recurse(int levels)
+static long recurse(int levels)
 {
     TRACEKIT_SCOPE("app", "seventy");
-    if (levels)
-        recurse(levels - 1);
-    else
-        burn(70);
+    return levels ? recurse(levels - 1) : burn(70);
 }
 
+/* Prints the microseconds that each part really took. */
 static void *split_time(void *unused)
 {
+    long seventy = 0;
+    long thirty = 0;
     for (int i = 0; i < 5; i++) {
-        recurse(i);
+        seventy += recurse(i);
         TRACEKIT_SCOPE("app", "thirty");
         TRACEKIT_ACTIVITY("allocating");
-        burn(30);
+        thirty += burn(30);
         TRACEKIT_HIT("rounds");
     }
+    printf("%ld %ld\n", seventy, thirty);
     TRACEKIT_SCOPE("app", "asleep");
     usleep(50000);
     return unused;

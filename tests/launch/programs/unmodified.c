@@ -12,7 +12,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "scenario.h"
+#include "burn.h"
 
 static void expect_exit(pid_t child, int expected)
 {
@@ -167,7 +167,7 @@ static void clean_slate(char **arguments)
 
 static void *burn_in_thread(void *unused)
 {
-    burn(100);
+    printf("%ld\n", burn(100));
     return unused;
 }
 

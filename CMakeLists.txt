@@ -70,6 +70,7 @@ set(tracekit_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 
     $<$<BOOL:${TRACEKIT_WERROR}>:-Werror>)
 
 include(GNUInstallDirs)
+set(tracekit_multiarch_libdir lib/${CMAKE_LIBRARY_ARCHITECTURE})
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 

@@ -13,7 +13,7 @@ tracekit_embed(tracekit_objects tk_flame_script report/flame.js)
 # An installed command finds the preloaded library from its own place.
 file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set(preload_definitions TK_INSTALL_LIBDIR_FROM_BINDIR="${libdir_from_bindir}"
-  TK_PRELOAD_OBSTACLE="${tracekit_preload_obstacle}")
+  TK_MULTIARCH_LIBDIR="${tracekit_multiarch_libdir}" TK_PRELOAD_OBSTACLE="${tracekit_preload_obstacle}")
 set_source_files_properties(record/launch/preload_path.c PROPERTIES
   COMPILE_DEFINITIONS "${preload_definitions}")
 
@@ -32,8 +32,8 @@ foreach(library tracekit tracekit_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME tracekit
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::tracekit_packages>
-    "$<INSTALL_INTERFACE:${tracekit_packages_LIBRARIES}>" Threads::Threads m ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE PkgConfig::tracekit_packages
+    Threads::Threads m ${CMAKE_DL_LIBS})
   add_dependencies(tracekit_product ${library})
 endforeach()
 

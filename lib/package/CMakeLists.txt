@@ -1,6 +1,4 @@
 # Installing and packaging. No installed file names the prefix, so the tree can be moved.
-install(TARGETS tracekit tracekit_static tracekit_command EXPORT tracekit
-  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/tracekit TYPE INCLUDE)
 foreach(section 1 3 5 7)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
@@ -23,27 +21,47 @@ foreach(page IN LISTS pages)
   endforeach()
 endforeach()
 install(DIRECTORY ${links} DESTINATION ${CMAKE_INSTALL_MANDIR})
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tracekit)
+set(doc_folder ${CMAKE_INSTALL_DATADIR}/doc/tracekit)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+  DESTINATION ${doc_folder})
 
+list(JOIN tracekit_requires ", " required_packages)
+string(REPLACE ">=" " >= " required_packages "${required_packages}")
+list(JOIN tracekit_requires " " tracekit_requires)
+configure_file(tracekit-config.cmake.in tracekit-config.cmake @ONLY)
 include(CMakePackageConfigHelpers)
-set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tracekit)
 write_basic_package_version_file(tracekit-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(EXPORT tracekit NAMESPACE tracekit:: FILE tracekit-targets.cmake DESTINATION ${cmake_folder})
-install(FILES tracekit-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/tracekit-config-version.cmake
-  DESTINATION ${cmake_folder})
 
-file(RELATIVE_PATH includedir_from_libdir
-  ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-set(private_libraries ${tracekit_packages_LIBRARIES} m ${CMAKE_DL_LIBS})
-list(JOIN private_libraries " -l" private_libraries)
-configure_file(tracekit.pc.in tracekit.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tracekit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# Installs all that goes into the libraries' folder, or names it. Further arguments are install's.
+function(install_libraries libdir component)
+  set(part COMPONENT ${component} ${ARGN})
+  set(made ${CMAKE_CURRENT_BINARY_DIR})
+  install(TARGETS tracekit tracekit_static tracekit_command EXPORT tracekit_${component}
+    RUNTIME ${part} LIBRARY DESTINATION ${libdir} ${part} ARCHIVE DESTINATION ${libdir} ${part}
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  if(TARGET tracekit_preload)
+    install(TARGETS tracekit_preload LIBRARY DESTINATION ${libdir}/tracekit ${part})
+  endif()
+
+  install(EXPORT tracekit_${component} NAMESPACE tracekit:: FILE tracekit-targets.cmake
+    DESTINATION ${libdir}/cmake/tracekit ${part})
+  install(FILES ${made}/tracekit-config.cmake ${made}/tracekit-config-version.cmake
+    DESTINATION ${libdir}/cmake/tracekit ${part})
+
+  get_filename_component(full_libdir ${libdir} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH includedir_from_libdir ${full_libdir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(tracekit.pc.in ${component}/tracekit.pc @ONLY)
+  install(FILES ${made}/${component}/tracekit.pc DESTINATION ${libdir}/pkgconfig ${part})
+endfunction()
+install_libraries(${CMAKE_INSTALL_LIBDIR} binaries)
 
 if(tracekit_is_top_level)
   set(CPACK_GENERATOR TGZ DEB)
   set(CPACK_PACKAGE_FILE_NAME
     tracekit-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
-  set(CPACK_PACKAGE_CONTACT "The tracekit maintainers")
+  # The domain is reserved, so no mail reaches a stranger.
+  set(CPACK_PACKAGE_CONTACT "The tracekit maintainers <maintainers@tracekit.invalid>"
+    CACHE STRING "The name and address of whoever makes the packages")
   set(CPACK_PACKAGE_DESCRIPTION
     "tracekit records, converts, merges, filters and validates traces of any size.
 This package has the command, the libraries, their headers and the manual.")
@@ -52,19 +70,6 @@ This package has the command, the libraries, their headers and the manual.")
   set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build[^/]*/" "_cache/" "/node_modules/"
     "/__pycache__/")
   set(CPACK_VERBATIM_VARIABLES ON)
-  set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian-layout.cmake)
-  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # CPack's own list would warn of the preloaded library, which nothing links to.
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shlibs
-    "libtracekit ${PROJECT_VERSION_MAJOR} tracekit (>= ${PROJECT_VERSION})\n")
-  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
-  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-  # Only the static library needs these.
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libelf-dev, libjansson-dev, libzstd-dev, zlib1g-dev")
-  if(tracekit_isal)
-    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libisal-dev")
-  endif()
+  include(debian/package.cmake)
   include(CPack)
 endif()

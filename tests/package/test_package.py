@@ -3,11 +3,14 @@
 It builds the committed tree once more, so only .ci/run runs it.
 """
 
+import http.client
 import os
 import re
 import shutil
+import urllib.parse
+from pathlib import Path
 
-from harness import BUILD, CASES, ROOT, TESTDATA, CommandTest
+from harness import BUILD, CASES, ROOT, TESTDATA, TIMEOUT, CommandTest
 
 CONSUMER = ROOT / "tests/package/consumer"
 JOBS = str(os.cpu_count())
@@ -35,10 +38,22 @@ class PackageTest(CommandTest):
             needs = self.run_program("readelf", "--dynamic", build / name).text
             self.assertEqual("[libtracekit.so.1]" in needs, name == "shared")
 
+    def check_view(self, command):
+        server = self.start_program(command, "view", "--no-browser", "converted.fxt")
+        address = urllib.parse.urlsplit(server.stdout.readline().decode().strip())
+        self.assertEqual(address.hostname, "127.0.0.1")
+        connection = http.client.HTTPConnection("127.0.0.1", address.port, timeout=TIMEOUT)
+        self.addCleanup(connection.close)
+        connection.request("GET", address.path)
+        page = (ROOT / "cli/view/page/index.html").read_bytes()
+        self.assertEqual(connection.getresponse().read(), page)
+
     def check_command(self, prefix):
         command = prefix / "bin/tracekit"
-        self.run_program(command, "convert", CASES / "open-array.json", "converted.fxt")
-        self.assertEqual(len(self.events("converted.fxt")), 2)
+        for name in ("converted.fxt", "converted.pftrace"):
+            self.run_program(command, "convert", CASES / "open-array.json", name)
+            self.assertEqual(len(self.events(name)), 2)
+        self.check_view(command)
         # Only the preloaded library can see a grandchild.
         self.run_program(command, "record", "-o", "run.json", "--", "sh", "-c", "sleep 0; true")
         self.assertIn("sleep", [event.get("name") for event in self.events("run.json")])
@@ -66,7 +81,8 @@ class PackageTest(CommandTest):
         self.check_consumer(self.configure("finder", f"-DCMAKE_PREFIX_PATH={prefix}"))
 
     def check_examples(self, prefix):
-        library = (f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib")
+        folder = self.one(prefix, "lib*/**/pkgconfig").parent
+        library = (f"-I{prefix}/include", f"-L{folder}", f"-Wl,-rpath,{folder}")
         (self.folder / "testdata").symlink_to(TESTDATA)
         for source in sorted((ROOT / "tests/examples").glob("*.c*")):
             compiler = "c++" if source.suffix == ".cpp" else "cc"
@@ -80,12 +96,38 @@ class PackageTest(CommandTest):
         database = self.folder / "root/var/lib/dpkg"
         (database / "updates").mkdir(parents=True)
         self.write(database / "status", self.run_program("dpkg-query", "--status").stdout)
-        # The package's scripts would run this machine's ldconfig, so they find one that only tells.
+        # ldconfig is left to its trigger. A script that ran it would find one that only tells.
         self.write("bin/ldconfig", "#!/bin/sh\necho ldconfig was run\n").chmod(0o755)
         env = {"PATH": f"{self.folder}/bin:{os.environ['PATH']}:/usr/sbin:/sbin"}
         place = (f"--root={self.folder}/root", "--log=log", "--force-not-root,script-chrootless")
         result = self.run_program("dpkg", *place, "--install", package, env=env)
-        self.assertIn("ldconfig was run", result.text)
+        self.assertNotIn("ldconfig was run", result.text)
+
+    def check_changelog(self, package):
+        changelog = self.folder / "root/usr/share/doc/tracekit/changelog.gz"
+        entry = self.run_program("dpkg-parsechangelog", "--file", changelog)
+        self.assertEqual(entry.stderr, "")
+        fields = self.run_program("dpkg-deb", "--field", package, "Version", "Maintainer").text
+        self.assertRegex(fields, r"Maintainer: .+ <\w+@\w+\.\w+>\n")
+        self.assertLess(set(fields.splitlines()), set(entry.text.splitlines()))
+
+    def check_dependencies(self, prefix):
+        """tracekit::static takes a jansson from a prefix of its own, and only it needs one."""
+        system = self.run_program("pkg-config", "--variable=libdir", "jansson").text.strip()
+        own = self.folder / "own"
+        package = f"Name: j\nDescription: j\nVersion: 2.14\nLibs: -L{own}/lib -lown_jansson\n"
+        self.write("own/lib/pkgconfig/jansson.pc", package)
+        shutil.copy(Path(system, "libjansson.a"), own / "lib/libown_jansson.a")
+        build = self.configure("with-own", f"-DCMAKE_PREFIX_PATH={prefix};{own}")
+        self.check_consumer(build)
+        self.assertNotIn("jansson", self.run_program("readelf", "--dynamic", build / "static").text)
+
+        head = "cmake_minimum_required(VERSION 3.19)\nproject(p C)\n"
+        bare = ("cmake", "-S", "bare", "-B", "bare/build", f"-DCMAKE_PREFIX_PATH={prefix}")
+        for component, status in (("", 0), ("static", 1)):
+            self.write("bare/CMakeLists.txt", f"{head}find_package(tracekit REQUIRED {component})")
+            result = self.run_program(*bare, env={"PKG_CONFIG_LIBDIR": "none"}, status=status)
+        self.assertIn("jansson >= 2.11", " ".join(result.stderr.split()))
 
     def package(self, generator, pattern):
         config = BUILD / "CPackConfig.cmake"
@@ -103,7 +145,13 @@ class PackageTest(CommandTest):
             self.assertTrue(
                 set(re.findall(r"^[^:]+", owners, re.M)) & set(depends.split()), library
             )
+        self.assertIn("libmicrohttpd12", depends)
+        triggers = self.run_program("dpkg-deb", "--info", package, "triggers").text
+        self.assertEqual(triggers, "activate-noawait ldconfig\n")
         self.install_with_dpkg(package)
+        self.check_changelog(package)
+        multiarch = self.run_program("cc", "-print-multiarch").text.strip()
+        self.assertEqual(os.listdir(self.folder / "root/usr/lib"), [multiarch])
         self.one(self.folder, "root/usr/share/zsh/vendor-completions/_tracekit")
         self.one(self.folder, "root/usr/share/man/man1/tracekit.1.gz")
         self.check_installation(self.folder / "root/usr")
@@ -111,7 +159,9 @@ class PackageTest(CommandTest):
 
     def test_tarball(self):
         shutil.unpack_archive(self.package("TGZ", "tracekit-*.tar.gz"), self.folder / "unpacked")
-        self.check_installation(self.one(self.folder, "unpacked/tracekit-*"))
+        prefix = self.one(self.folder, "unpacked/tracekit-*")
+        self.check_installation(prefix)
+        self.check_dependencies(prefix)
 
     def test_fetched_from_git_and_built_by_clang_without_warnings(self):
         commit = self.run_program("git", "-C", ROOT, "rev-parse", "HEAD").text.strip()

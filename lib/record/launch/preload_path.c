@@ -17,9 +17,9 @@ static tracekit_status find_preload(char path[PATH_MAX], tk_error *error)
             "cannot record a command: that needs a 64-bit system with glibc, and this "
             "tracekit is built %s; programs can still record themselves with libtracekit",
             TK_PRELOAD_OBSTACLE);
-    /* From the build tree, from an installed libtracekit.so, and from an installed program. */
-    static const char *const places[] = {".", "tracekit",
-                                         TK_INSTALL_LIBDIR_FROM_BINDIR "/tracekit"};
+    /* From the build tree, from an installed libtracekit.so, and from a program, also of a .deb. */
+    static const char *const places[] = {".", "tracekit", TK_INSTALL_LIBDIR_FROM_BINDIR "/tracekit",
+                                         "../" TK_MULTIARCH_LIBDIR "/tracekit"};
     tk_mapping mapping;
     char self[TK_MAPPING_MAX_PATH];
     if (!tk_mapping_find((uintptr_t)find_preload, &mapping, self))

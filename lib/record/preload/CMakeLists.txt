@@ -22,5 +22,3 @@ target_link_options(tracekit_preload PRIVATE
   LINKER:--gc-sections,-z,now,-z,defs,-Bsymbolic,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(tracekit_preload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(tracekit_product tracekit_preload)
-
-install(TARGETS tracekit_preload LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/tracekit)

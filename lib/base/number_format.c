@@ -4,61 +4,24 @@
 #include <stdio.h>
 
 #include "base/bytes.h"
+#include "base/digits.h"
 #include "base/number_parse.h"
-
-#define ASCII_ZEROS 0x3030303030303030U
 
 static uint64_t magnitude_of(int64_t value)
 {
     return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
-/* The eight digits of a number below 10^8, one a byte, split in all lanes of the word at once. */
-static inline uint64_t spread_digits(uint64_t value)
-{
-    uint64_t fours = value / 10000 | (value % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007fU;
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000fU;
-    return tens | (twos - tens * 10) << 8;
-}
-
-static inline char *put_leading_digits(char *at, uint64_t value)
-{
-    if (value < 10) {
-        *at = (char)('0' + value);
-        return at + 1;
-    }
-    uint64_t digits = spread_digits(value);
-    unsigned zeros = (unsigned)__builtin_ctzll(digits) / 8;
-    return tk_put64(at, (digits | ASCII_ZEROS) >> zeros * 8) - zeros;
-}
-
-TK_ALWAYS_INLINE char *put_digits(char *at, uint64_t value)
-{
-    const uint64_t group = 100000000;
-    if (value < group)
-        return put_leading_digits(at, value);
-    uint64_t high = value / group;
-    if (high < group) {
-        at = put_leading_digits(at, high);
-    } else {
-        at = put_leading_digits(at, high / group);
-        at = tk_put64(at, spread_digits(high % group) | ASCII_ZEROS);
-    }
-    return tk_put64(at, spread_digits(value % group) | ASCII_ZEROS);
-}
-
 char *tk_put_uint(char *at, uint64_t value)
 {
-    return put_digits(at, value);
+    return tk_put_digits(at, value);
 }
 
 char *tk_put_int(char *at, int64_t value)
 {
     if (value < 0)
         *at++ = '-';
-    return put_digits(at, magnitude_of(value));
+    return tk_put_digits(at, magnitude_of(value));
 }
 
 /* The eight digits of a 32-bit number, one a byte, as text. */
@@ -68,7 +31,7 @@ static inline uint64_t spread_hex_digits(uint64_t value)
     value = (value | value << 8) & 0x00ff00ff00ff00ffU;
     value = (value | value << 4) & 0x0f0f0f0f0f0f0f0fU;
     uint64_t letters = (value + 0x0606060606060606U) >> 4 & 0x0101010101010101U;
-    return __builtin_bswap64(value + ASCII_ZEROS + letters * ('a' - '0' - 10));
+    return __builtin_bswap64(value + TK_ASCII_ZEROS + letters * ('a' - '0' - 10));
 }
 
 char *tk_put_hex(char *at, uint64_t value)
@@ -85,7 +48,7 @@ char *tk_put_microseconds(char *at, int64_t nanoseconds)
         *at++ = '-';
     uint64_t magnitude = magnitude_of(nanoseconds);
     unsigned fraction = (unsigned)(magnitude % 1000);
-    at = put_digits(at, magnitude / 1000);
+    at = tk_put_digits(at, magnitude / 1000);
     if (fraction == 0)
         return at;
     at[0] = '.';

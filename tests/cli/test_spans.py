@@ -158,6 +158,24 @@ class Rows(SpansTest):
             rows, [("first", 5000, 3000, 1, None), ("second", 10000, None, None, None)]
         )
 
+    def test_cpu_time_of_pairs_that_tie_with_complete_events(self):
+        events = [span("outer", 0, 9), event("B", 0, "empty", tts=50), event("E", 0, tts=52)]
+        events += [span("next", 10, 9), event("B", 10, "half", tts=70), event("E", 10)]
+        expected = {"outer": None, "empty": 2000, "next": None, "half": None}
+        self.assertEqual(dict(self.columns(events, "name cpu_ns")), expected)
+
+    def test_numbers_of_every_size(self):
+        sizes = [10**power + step for power in range(19) for step in (-1, 0, 1)]
+        events = ",".join(
+            f'{{"ph":"X","tid":{n},"ts":{sign}{ns}e-3,"dur":{ns}e-3}}'
+            for n, (sign, ns) in enumerate((sign, ns) for sign in ("-", "") for ns in sizes)
+        )
+        expected = sorted((sign * ns, ns, ns) for sign in (-1, 1) for ns in sizes)
+        found = self.columns(f"[{events}]", "start_ns duration_ns self_ns")
+        self.assertEqual(sorted(found), expected)
+        cells = [tuple(map(int, row[7:10])) for row in self.csv_rows("in.json")[1:]]
+        self.assertEqual(cells, found)
+
     def test_more_than_fits_in_memory(self):
         count = 12000
         events = [span("all", 0, 10 * count, tdur=1)]
@@ -168,6 +186,11 @@ class Rows(SpansTest):
         names = "name duration_ns arg:n"
         expected = [(e["name"], n % 9 * 1000, n) for n, e in enumerate(events[1::2])]
         self.assertEqual(self.columns(events, names, *options)[1:], expected)
+        serial, threaded = (self.csv_rows("in.json", "-j", jobs) for jobs in (1, 3))
+        self.assertEqual(serial, threaded)
+        self.assertEqual(
+            [row[11:13] for row in serial[2:]], [[str(n + 2), "1"] for n in range(count)]
+        )
         expected.sort(key=lambda row: -row[1])
         self.assertEqual(self.columns(events, names, *options, "--sort=duration")[1:], expected)
         self.assertEqual(self.columns(events, names, *options, "--top=9")[1:], expected[:8])

@@ -60,7 +60,7 @@ TK_ALWAYS_INLINE bool begin_span(tk_spans *spans, const tk_event *event, tk_role
     open->id = spans->store.count;
     open->cpu_at_begin = role == TK_ROLE_BEGIN ? tk_cpu_reading(event) : TK_NO_CPU_TIME;
     open->extras =
-        (tk_span_extras){.cpu = role == TK_ROLE_COMPLETE ? tk_cpu_reading(event) : TK_NO_CPU_TIME};
+        (tk_span_extras){.cpu = role == TK_ROLE_COMPLETE ? tk_cpu_time_of(event) : TK_NO_CPU_TIME};
     tk_self_time_start(slice, role == TK_ROLE_ASYNC_BEGIN);
     return true;
 }
@@ -71,13 +71,17 @@ TK_ALWAYS_INLINE void store_extras(tk_spans *spans, const open_span *open)
         tk_store_extras(&spans->store, open->id, open->extras);
 }
 
-static void close_span(void *context, tk_slice *slice, int64_t now, bool was_innermost)
+TK_ALWAYS_INLINE void close_span(tk_spans *spans, tk_slice *slice, int64_t now, bool was_innermost)
 {
-    tk_spans *spans = context;
     const open_span *open = TK_DATA(open_span, slice);
     tk_store_times(&spans->store, open->id,
                    tk_self_time_stop(slice, now, was_innermost, slice->is_async));
     store_extras(spans, open);
+}
+
+static void close_last_span(void *spans, tk_slice *slice, int64_t now, bool was_innermost)
+{
+    close_span(spans, slice, now, was_innermost);
 }
 
 /* False if there is no memory. */
@@ -154,7 +158,7 @@ static tracekit_status take_source(collection *state)
     TK_TRY(tk_fail_like(error, &state->source->error));
     TK_TRY(error->status);
     label_threads(state);
-    if (!tk_close_all_spans(&state->timeline, state->projection.end, close_span, spans) ||
+    if (!tk_close_all_spans(&state->timeline, state->projection.end, close_last_span, spans) ||
         spans->arena.failed || spans->args.failed || spans->folding.failed)
         return tk_fail_memory(error);
     TK_TRY(tk_store_flush(&spans->store));
@@ -200,7 +204,6 @@ tracekit_status tk_spans_collect(tk_spans *spans, tk_source *source)
     tk_needs needs = {.paths = spans->args.keys.items,
                       .path_count = spans->args.keys.count,
                       .category = true,
-                      .cpu_time = true,
                       .ranks = &state.ranks};
     for (size_t at = 0; at < needs.path_count; at++)
         needs.all_args |= TK_STR_IS(needs.paths[at], TK_ALL_ARGS);

@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+enum {
+    PIECE_BYTES = 256 * 1024, /* more than a page holds back */
+    MANY_ROWS = 8192          /* fewer are not worth a thread */
+};
+
 static tk_str keep_spelling(tk_row_writer *writer, tk_arena *arena)
 {
     tk_str kept = tk_arena_copy(arena, tk_buffer_str(&writer->spelling));
@@ -33,18 +38,53 @@ static const tk_row_syntax *syntax_of(tracekit_layout_format format)
                                             : NULL;
 }
 
-static void write_all(tk_row_writer *writer)
+/* Makes the next rows, without the last one's line break. */
+static void make_rows(tk_job *job)
 {
-    tk_page *page = writer->page;
-    writer->syntax->write_head(writer);
-    for (const tk_span *span; writer->rows_left && (span = tk_spans_next(writer->spans));
-         writer->rows_left--) {
+    tk_row_writer *writer = (tk_row_writer *)job;
+    tk_buffer *text = &writer->page->text;
+    locale_t own = uselocale(writer->page->locale);
+    for (const tk_span *span; (span = tk_spans_next(writer->spans));) {
         writer->syntax->write_row(writer, span);
-        page->text.failed |= writer->scratch[0].failed | writer->scratch[1].failed;
-        tk_page_end_line(page);
         if (TK_UNLIKELY(writer->row_arena.size))
             tk_arena_clear(&writer->row_arena);
+        if (--writer->rows_left == 0 || text->size >= PIECE_BYTES || text->failed)
+            break;
+        tk_buffer_add_byte(text, '\n');
     }
+    text->failed |= writer->scratch[0].failed | writer->scratch[1].failed;
+    uselocale(own);
+}
+
+/* While the callback takes one piece, a worker may make the next, on a page of its own. */
+static void write_body(tk_row_writer *writer, tk_page *page)
+{
+    bool is_long = writer->rows_left >= MANY_ROWS;
+    tk_page draft = {.text = page->text, .layout = page->layout, .locale = page->locale};
+    page->text = (tk_buffer){0};
+    writer->page = &draft;
+    tk_workers workers;
+    tk_workers_init(&workers, is_long && writer->spans->store.options.jobs > 1);
+    tk_workers_add(&workers, &writer->job);
+    while (!page->error->status && tk_workers_take(&workers, true) &&
+           tk_fail_like(page->error, &writer->spans->error) == TRACEKIT_OK) {
+        tk_buffer piece = draft.text;
+        draft.text = page->text;
+        page->text = piece;
+        if (writer->rows_left && !piece.failed)
+            tk_workers_add(&workers, &writer->job);
+        tk_page_end_line(page);
+    }
+    tk_workers_free(&workers);
+    tk_buffer_free(&draft.text);
+    writer->page = page;
+}
+
+static void write_all(tk_row_writer *writer, tk_page *page)
+{
+    writer->syntax->write_head(writer);
+    if (writer->rows_left)
+        write_body(writer, page);
     if (writer->syntax->write_foot)
         writer->syntax->write_foot(writer);
     page->text.failed |= writer->scratch[0].failed | writer->scratch[1].failed;
@@ -54,7 +94,8 @@ void tk_spans_write_rows(tk_spans *spans, tk_page *page)
 {
     const tk_span_store *store = &spans->store;
     size_t top = page->layout.top;
-    tk_row_writer writer = {.syntax = syntax_of(page->layout.format),
+    tk_row_writer writer = {.job.run = make_rows,
+                            .syntax = syntax_of(page->layout.format),
                             .spans = spans,
                             .page = page,
                             .rows_left = top && top < store->count ? top : store->count,
@@ -66,7 +107,7 @@ void tk_spans_write_rows(tk_spans *spans, tk_page *page)
     else if (!writer.threads || !writer.texts)
         tk_fail_memory(page->error);
     else
-        write_all(&writer);
+        write_all(&writer, page);
     free(writer.threads);
     free(writer.texts);
     tk_arena_free(&writer.arena);

@@ -3,6 +3,9 @@
 #define TK_ANALYSIS_SPANS_ROWS_H
 
 #include "analysis/spans/spans.h"
+#include "base/digits.h"
+#include "base/number_format.h"
+#include "base/workers.h"
 
 typedef struct tk_row_writer tk_row_writer;
 
@@ -21,12 +24,16 @@ extern const tk_row_syntax tk_spans_as_json; /* an array, or lines */
 
 /* A failed allocation shows in one of the buffers, or in the arena. */
 struct tk_row_writer {
+    tk_job job;
     const tk_row_syntax *syntax;
     tk_spans *spans;
     tk_page *page;
     uint64_t rows_left; /* with the current one */
     tk_str *threads;    /* as they are spelled, by index; NULL `data` until they are */
     tk_str *texts;
+    tk_digit_cache starts;
+    tk_digit_cache ids;
+    tk_digit_cache parents;
     tk_arena arena;
     tk_arena row_arena; /* for text that is not in the dictionary */
     tk_buffer spelling;
@@ -50,6 +57,22 @@ TK_ALWAYS_INLINE tk_str tk_spelled_text(tk_row_writer *writer, const tk_span_tex
     return TK_LIKELY(text->index != TK_MAP_ABSENT && writer->texts[text->index].data)
                ? writer->texts[text->index]
                : tk_spell_text(writer, text);
+}
+
+/* The figures that CSV and JSON spell alike. Each needs TK_NUMBER_MAX bytes. */
+
+TK_ALWAYS_INLINE char *tk_put_span_start(char *at, tk_row_writer *writer, const tk_span *span)
+{
+    return span->start < 0 ? tk_put_int(at, span->start)
+                           : tk_put_digits_after(at, (uint64_t)span->start, 8, &writer->starts);
+}
+
+/* Most spans have no children, and so the digits of their duration, which end at `end`. */
+TK_ALWAYS_INLINE char *tk_put_span_self(char *at, const tk_span *span, const char *duration,
+                                        const char *end)
+{
+    return span->self == span->duration ? tk_put_bytes(at, duration, (size_t)(end - duration))
+                                        : tk_put_digits(at, (uint64_t)span->self);
 }
 
 #endif

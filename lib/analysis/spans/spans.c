@@ -105,14 +105,16 @@ tracekit_status tracekit_spans_write(tracekit_spans *spans, const tracekit_layou
                                      tracekit_write_callback write, void *context)
 {
     TK_TRY(tracekit_spans_status(spans));
-    tk_page page = tk_page_open(layout, write, context, &spans->error);
+    tk_error error = {0}; /* apart, since a worker may be reading the spans */
+    tk_page page = tk_page_open(layout, write, context, &error);
     tracekit_spans_rewind(spans);
     spans->cursor.top = page.layout.top;
     if (page.layout.top && !spans->has_order)
         spans->cursor.order = TRACEKIT_SPANS_BY_DURATION;
     tk_spans_write_rows(spans, &page);
     tracekit_spans_rewind(spans);
-    return tk_page_close(&page);
+    tk_page_close(&page);
+    return tk_fail_like(&spans->error, &error);
 }
 
 tracekit_status tracekit_spans_status(const tracekit_spans *spans)

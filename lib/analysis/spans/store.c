@@ -13,12 +13,6 @@ typedef struct tk_stored_chunk {
     uint64_t last_id;
 } tk_stored_chunk;
 
-/* No time is negative, which leaves a bit in each. */
-typedef struct stored_times {
-    uint64_t duration_and_unfinished;
-    uint64_t self_and_has_extras;
-} stored_times;
-
 tracekit_status tk_store_start(tk_span_store *store, const tk_options *options, tk_error *error)
 {
     store->options = *options;
@@ -28,7 +22,8 @@ tracekit_status tk_store_start(tk_span_store *store, const tk_options *options, 
     /* The sort before the store has most of the memory budget. */
     store->starts = tk_spool_new(options->memory / 8, tk_temp_dir(options));
     store->end_args = tk_spool_new(options->memory / 16, tk_temp_dir(options));
-    return store->starts && store->end_args ? TRACEKIT_OK : tk_fail_memory(error);
+    bool has_empty_text = tk_map_add(&store->dictionary, TK_STR("")) == 0;
+    return has_empty_text && store->starts && store->end_args ? TRACEKIT_OK : tk_fail_memory(error);
 }
 
 static TK_NEVER_INLINE uint32_t add_to_dictionary(tk_span_store *store, tk_str text)
@@ -43,6 +38,8 @@ static TK_NEVER_INLINE uint32_t add_to_dictionary(tk_span_store *store, tk_str t
 /* An index, or once the dictionary is full, a size and the bytes. */
 TK_ALWAYS_INLINE char *put_text(tk_span_store *store, char *at, tk_str text)
 {
+    if (text.size == 0)
+        return tk_put_varint(at, 0);
     uint32_t index = tk_map_index(&store->dictionary, text, tk_str_hash(text));
     if (TK_LIKELY(index != TK_MAP_ABSENT) ||
         (index = add_to_dictionary(store, text)) != TK_MAP_ABSENT)
@@ -84,15 +81,9 @@ uint64_t tk_store_end_args(tk_span_store *store, tk_str args)
     return place;
 }
 
-void tk_store_times(tk_span_store *store, uint64_t id, tk_span_times times)
-{
-    *TK_PAGED_AT(&store->times, stored_times, id) = (stored_times){
-        (uint64_t)times.length << 1 | times.is_unfinished, (uint64_t)times.self << 1};
-}
-
 void tk_store_extras(tk_span_store *store, uint64_t id, tk_span_extras extras)
 {
-    TK_PAGED_AT(&store->times, stored_times, id)->self_and_has_extras |= 1;
+    TK_PAGED_AT(&store->times, tk_stored_times, id)->self_and_has_extras |= 1;
     *TK_PAGED_AT(&store->extras, tk_span_extras, id) = extras;
     store->has_cpu_time |= extras.cpu >= 0;
 }
@@ -195,7 +186,7 @@ bool tk_store_next(tk_span_store *store, tk_store_cursor *cursor)
     span->begin_args = tk_str_of(at, word);
     cursor->at = (size_t)(at + word - cursor->chunk.data);
 
-    stored_times times = *TK_PAGED_AT(&store->times, stored_times, span->id);
+    tk_stored_times times = *TK_PAGED_AT(&store->times, tk_stored_times, span->id);
     span->duration = (int64_t)(times.duration_and_unfinished >> 1);
     span->is_unfinished = times.duration_and_unfinished & 1;
     span->self = (int64_t)(times.self_and_has_extras >> 1);

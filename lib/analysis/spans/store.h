@@ -74,7 +74,18 @@ tracekit_status tk_store_start(tk_span_store *store, const tk_options *options, 
 void tk_store_begin(tk_span_store *store, const tk_span *span);
 
 uint64_t tk_store_end_args(tk_span_store *store, tk_str args);
-void tk_store_times(tk_span_store *store, uint64_t id, tk_span_times times);
+
+/* No time is negative, which leaves a bit in each. */
+typedef struct tk_stored_times {
+    uint64_t duration_and_unfinished;
+    uint64_t self_and_has_extras;
+} tk_stored_times;
+
+TK_ALWAYS_INLINE void tk_store_times(tk_span_store *store, uint64_t id, tk_span_times times)
+{
+    *TK_PAGED_AT(&store->times, tk_stored_times, id) = (tk_stored_times){
+        (uint64_t)times.length << 1 | times.is_unfinished, (uint64_t)times.self << 1};
+}
 
 /* For a span whose times are stored. */
 void tk_store_extras(tk_span_store *store, uint64_t id, tk_span_extras extras);

@@ -1,6 +1,5 @@
 /* Spans for databases and spreadsheets. */
 #include "analysis/spans/rows.h"
-#include "base/number_format.h"
 #include "base/printable.h"
 #include "report/csv.h"
 
@@ -71,12 +70,14 @@ static void write_row(tk_row_writer *writer, const tk_span *span)
     at = tk_put_bytes(at, thread.data, thread.size);
     at = tk_put_bytes(at, name.data, name.size);
     at = tk_put_bytes(at, category.data, category.size);
-    at = tk_put_int(at, span->start);
-    at = put_cell(at, true, span->duration);
-    at = put_cell(at, true, span->self);
-    at = put_cell(at, true, span->depth);
-    at = put_cell(at, true, (int64_t)span->id);
-    at = put_cell(at, span->parent, (int64_t)span->parent);
+    char *duration = TK_PUT_LITERAL(tk_put_span_start(at, writer, span), ",");
+    at = tk_put_digits(duration, (uint64_t)span->duration);
+    at = tk_put_span_self(TK_PUT_LITERAL(at, ","), span, duration, at);
+    at = tk_put_digits(TK_PUT_LITERAL(at, ","), span->depth);
+    at = TK_PUT_LITERAL(tk_put_digits_after(TK_PUT_LITERAL(at, ","), span->id, 2, &writer->ids),
+                        ",");
+    if (span->parent)
+        at = tk_put_digits_after(at, span->parent, 2, &writer->parents);
     at = span->is_async ? TK_PUT_LITERAL(at, ",1") : TK_PUT_LITERAL(at, ",0");
     at = span->is_unfinished ? TK_PUT_LITERAL(at, ",1") : TK_PUT_LITERAL(at, ",0");
     at = put_cell(at, span->cpu >= 0, span->cpu);

@@ -87,12 +87,15 @@ static void write_row(tk_row_writer *writer, const tk_span *span)
     at = tk_put_bytes(at, thread.data, thread.size);
     at = tk_put_bytes(at, name.data, name.size);
     at = tk_put_bytes(TK_PUT_LITERAL(at, ",\"category\":"), category.data, category.size);
-    at = tk_put_int(TK_PUT_LITERAL(at, ",\"start_ns\":"), span->start);
-    at = tk_put_int(TK_PUT_LITERAL(at, ",\"duration_ns\":"), span->duration);
-    at = tk_put_int(TK_PUT_LITERAL(at, ",\"self_ns\":"), span->self);
-    at = tk_put_uint(TK_PUT_LITERAL(at, ",\"depth\":"), span->depth);
-    at = tk_put_uint(TK_PUT_LITERAL(at, ",\"id\":"), span->id);
-    at = put_or_null(TK_PUT_LITERAL(at, ",\"parent\":"), span->parent, (int64_t)span->parent);
+    at = tk_put_span_start(TK_PUT_LITERAL(at, ",\"start_ns\":"), writer, span);
+    char *duration = TK_PUT_LITERAL(at, ",\"duration_ns\":");
+    at = tk_put_digits(duration, (uint64_t)span->duration);
+    at = tk_put_span_self(TK_PUT_LITERAL(at, ",\"self_ns\":"), span, duration, at);
+    at = tk_put_digits(TK_PUT_LITERAL(at, ",\"depth\":"), span->depth);
+    at = tk_put_digits_after(TK_PUT_LITERAL(at, ",\"id\":"), span->id, 2, &writer->ids);
+    at = TK_PUT_LITERAL(at, ",\"parent\":");
+    at = span->parent ? tk_put_digits_after(at, span->parent, 2, &writer->parents)
+                      : TK_PUT_LITERAL(at, "null");
     at = put_bool(TK_PUT_LITERAL(at, ",\"async\":"), span->is_async);
     at = put_bool(TK_PUT_LITERAL(at, ",\"unfinished\":"), span->is_unfinished);
     at = put_or_null(TK_PUT_LITERAL(at, ",\"cpu_ns\":"), span->cpu >= 0, span->cpu);

@@ -1,6 +1,5 @@
 /* Spans for people. Rows stream, so the widths come from what the store knows beforehand. */
 #include "analysis/spans/rows.h"
-#include "base/number_format.h"
 #include "base/printable.h"
 #include "report/figures.h"
 #include "report/table.h"

@@ -2,16 +2,14 @@
 
 #include <stdlib.h>
 
-TK_ALWAYS_INLINE void count_kind(tk_overlap *overlap, tk_span_kind kind, int64_t elapsed)
+TK_ALWAYS_INLINE void count_kind(tk_overlap *overlap, tk_span_kind kind, int64_t elapsed,
+                                 uint64_t extra)
 {
-    uint64_t running = overlap->running[kind];
-    if (running < 2)
-        return;
     int64_t surplus;
-    if (__builtin_mul_overflow(elapsed, running - 1, &surplus))
+    if (__builtin_mul_overflow(elapsed, extra, &surplus))
         surplus = INT64_MAX;
     overlap->surplus[kind] = tk_add_clamped(overlap->surplus[kind], surplus);
-    overlap->peak[kind] = TK_MAX(overlap->peak[kind], running);
+    overlap->peak[kind] = TK_MAX(overlap->peak[kind], overlap->running[kind]);
 }
 
 /* Only time that passes counts, so a span that starts as another ends does not overlap it. */
@@ -21,9 +19,13 @@ TK_ALWAYS_INLINE void count_until(tk_overlap *overlap, int64_t time)
         return;
     int64_t elapsed = tk_subtract_clamped(time, overlap->now);
     overlap->now = time;
-    count_kind(overlap, TK_THREAD_SPANS, elapsed);
-    count_kind(overlap, TK_ASYNC_SPANS, elapsed);
-    count_kind(overlap, TK_ALL_SPANS, elapsed);
+    const uint64_t *running = overlap->running;
+    for (tk_span_kind kind = TK_THREAD_SPANS; kind < TK_ALL_SPANS; kind++) {
+        if (running[kind] > 1)
+            count_kind(overlap, kind, elapsed, running[kind] - 1);
+    }
+    if (TK_UNLIKELY(running[TK_THREAD_SPANS] && running[TK_ASYNC_SPANS]))
+        count_kind(overlap, TK_ALL_SPANS, elapsed, 1);
 }
 
 /* Damage to a sealed file can stop a span that never started. */
@@ -95,6 +97,26 @@ void tk_concurrency_finish(tk_concurrency *group, int64_t trace_end)
         memset(overlap->running, 0, sizeof overlap->running);
         overlap->ends.count = 0;
     }
+}
+
+int64_t tk_concurrency_surplus(const tk_concurrency *group, tk_span_kind kind)
+{
+    int64_t surplus = 0;
+    for (tk_span_kind part = 0; group->overlap && part < TK_SPAN_KINDS; part++) {
+        if (kind == part || kind == TK_ALL_SPANS)
+            surplus = tk_add_clamped(surplus, group->overlap->surplus[part]);
+    }
+    return surplus;
+}
+
+uint64_t tk_concurrency_peak(const tk_concurrency *group, tk_span_kind kind)
+{
+    uint64_t peak = 1;
+    for (tk_span_kind part = 0; group->overlap && part < TK_SPAN_KINDS; part++) {
+        if (kind == part || kind == TK_ALL_SPANS)
+            peak = TK_MAX(peak, group->overlap->peak[part]);
+    }
+    return peak;
 }
 
 void tk_concurrency_free(tk_concurrency *group)

@@ -23,8 +23,9 @@ typedef enum tk_span_kind {
 typedef struct tk_overlap {
     uint64_t running[TK_SPAN_KINDS]; /* all 0 while there is at most one */
     int64_t now;
-    tk_min_heap ends;               /* of those whose end is known, which are no async ones */
-    int64_t surplus[TK_SPAN_KINDS]; /* the time of all spans but one */
+    tk_min_heap ends; /* of those whose end is known, which are no async ones */
+    /* For TK_ALL_SPANS, these two hold only what it adds that both kinds run together. */
+    int64_t surplus[TK_SPAN_KINDS];
     uint64_t peak[TK_SPAN_KINDS];
 } tk_overlap;
 
@@ -63,6 +64,10 @@ TK_ALWAYS_INLINE void tk_concurrency_stop(tk_concurrency *group, int64_t time, b
 
 /* Ends a trace. The next has a clock of its own, so its spans overlap none of these. */
 void tk_concurrency_finish(tk_concurrency *group, int64_t trace_end);
+
+/* The total less the wall time, and the most spans at once. */
+int64_t tk_concurrency_surplus(const tk_concurrency *group, tk_span_kind kind);
+uint64_t tk_concurrency_peak(const tk_concurrency *group, tk_span_kind kind);
 
 /* Frees what is not in the arena. */
 void tk_concurrency_free(tk_concurrency *group);

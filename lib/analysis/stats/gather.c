@@ -24,7 +24,7 @@ TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, 
                    step->role == TK_ROLE_ASYNC_BEGIN);
     tk_timed_span *span = TK_DATA(tk_timed_span, step->slice);
     if (step->role == TK_ROLE_COMPLETE)
-        tk_add_cpu_time(span, tk_cpu_reading(event));
+        tk_add_cpu_time(span, tk_cpu_time_of(event));
     else if (step->role == TK_ROLE_BEGIN)
         span->cpu_at_begin = tk_cpu_reading(event);
     return true;
@@ -211,7 +211,6 @@ tracekit_status tk_stats_gather(tk_stats *stats, tk_source *source)
     tk_ranks_init(&ranks, NULL);
     tk_needs needs = {.paths = paths,
                       .category = tk_keys_have(&stats->keys, TK_KEY_CATEGORY),
-                      .cpu_time = true,
                       .counters = true,
                       .ranks = tk_keys_have(&stats->keys, TK_KEY_RANK) ? &ranks : NULL};
     for (size_t at = 0; at < stats->keys.count; at++) {

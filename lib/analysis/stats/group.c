@@ -105,17 +105,11 @@ static tk_span_kind kind_of(const tk_group *group)
                                              : TK_ALL_SPANS;
 }
 
+/* A total that has stopped at the end of the range must not make it too short. */
 static int64_t wall_time(const tk_group *group)
 {
-    const tk_overlap *overlap = group->in_table->concurrency.overlap;
-    return overlap ? TK_MAX(group->total - overlap->surplus[kind_of(group)], group->max)
-                   : group->total;
-}
-
-static int64_t peak_concurrency(const tk_group *group)
-{
-    const tk_overlap *overlap = group->in_table->concurrency.overlap;
-    return overlap ? TK_MAX((int64_t)overlap->peak[kind_of(group)], 1) : 1;
+    int64_t surplus = tk_concurrency_surplus(&group->in_table->concurrency, kind_of(group));
+    return TK_MAX(group->total - surplus, TK_MIN(group->max, group->total));
 }
 
 double tk_mean_concurrency(const tk_group *group)
@@ -156,7 +150,7 @@ int64_t tracekit_group_metric(const tracekit_group *group, tracekit_metric metri
     case TRACEKIT_METRIC_WALL:
         return wall_time(group);
     case TRACEKIT_METRIC_PEAK:
-        return peak_concurrency(group);
+        return (int64_t)tk_concurrency_peak(&group->in_table->concurrency, kind_of(group));
     }
     return 0;
 }

@@ -44,21 +44,17 @@ TK_ALWAYS_INLINE void project_args(const project_stage *stage, tk_event *event)
     event->arg_count = kept;
 }
 
-/* Leaves at most one field: see tk_cpu_reading. */
-TK_ALWAYS_INLINE void strip_fields(const project_stage *stage, tk_event *event)
+/* Leaves only the field of CPU time: see tk_cpu_reading and tk_cpu_time_of. */
+TK_ALWAYS_INLINE void keep_time_field(tk_event *event, tk_str key)
 {
-    if (event->field_count == 0)
-        return;
-    tk_arg *reading = !stage->needs.cpu_time ? NULL
-                      : event->phase == 'X'  ? TK_FIELD(event, "tdur")
-                                             : TK_FIELD(event, "tts");
-    event->fields = reading ? reading : event->fields;
-    event->field_count = reading && reading->type == TRACEKIT_TYPE_TIME;
+    tk_arg *time = tk_find(event->fields, event->field_count, key);
+    event->field_count = time && time->type == TRACEKIT_TYPE_TIME;
+    if (time)
+        event->fields = time;
 }
 
-TK_ALWAYS_INLINE void strip_labels(const project_stage *stage, tk_event *event)
+TK_ALWAYS_INLINE void strip_category(const project_stage *stage, tk_event *event)
 {
-    strip_fields(stage, event);
     if (!stage->needs.category) {
         event->category = (tk_str){0};
         event->flags &= (uint16_t)~TK_HAS_CATEGORY;
@@ -74,11 +70,17 @@ TK_ALWAYS_INLINE bool project_event(const project_stage *stage, tk_event *event)
             count_omission(stage, event);
             return false;
         }
-        __attribute__((fallthrough));
+        keep_time_field(event, TK_STR("tdur"));
+        if (event->field_count)
+            event->fields->key = (tk_str){0}; /* which spares a sort comparing it */
+        project_args(stage, event);
+        strip_category(stage, event);
+        return true;
     case 'B':
     case 'E':
+        keep_time_field(event, TK_STR("tts"));
         project_args(stage, event);
-        strip_labels(stage, event);
+        strip_category(stage, event);
         return true;
     case 'b':
     case 'e':

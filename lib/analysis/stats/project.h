@@ -6,13 +6,12 @@
 #include "model/rank.h"
 #include "model/source.h"
 
-/* What is needed beside the names and times of spans. The pointers are borrowed. */
+/* What is needed beside the names, times and CPU times of spans. The pointers are borrowed. */
 typedef struct tk_needs {
     const tk_str *paths; /* of arguments */
     size_t path_count;
     bool all_args;
     bool category;
-    bool cpu_time; /* see tk_cpu_reading */
     bool counters;
     tk_ranks *ranks; /* takes the members; may be NULL */
 } tk_needs;

@@ -75,13 +75,19 @@ bool tk_close_all_spans(tk_timeline *timeline, int64_t trace_end, tk_span_closer
 /* No CPU time is negative, so this and all below it stand for none. */
 #define TK_NO_CPU_TIME INT64_C(-1)
 
-/*
- * What a projected event of a thread says: a complete event's CPU time, or the thread's CPU clock
- * at a begin or an end.
- */
-TK_ALWAYS_INLINE int64_t tk_cpu_reading(const tk_event *event)
+/* The thread's CPU clock at a projected begin or end. */
+TK_ALWAYS_INLINE int64_t tk_cpu_reading(const tk_event *half)
 {
-    return event->field_count ? event->fields[0].integer : TK_NO_CPU_TIME;
+    return half->field_count ? half->fields[0].integer : TK_NO_CPU_TIME;
+}
+
+/* That of a projected complete event. One that a sort has made of a pair may have "tts" too. */
+TK_ALWAYS_INLINE int64_t tk_cpu_time_of(const tk_event *complete)
+{
+    if (complete->field_count == 0)
+        return TK_NO_CPU_TIME;
+    const tk_arg *last = &complete->fields[complete->field_count - 1];
+    return TK_STR_IS(last->key, "tts") ? TK_NO_CPU_TIME : last->integer;
 }
 
 /* The CPU time of a span with these readings at its begin and its end. */

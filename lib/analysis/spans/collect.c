@@ -2,6 +2,7 @@
 #include "analysis/spans/spans.h"
 #include "analysis/stats/project.h"
 #include "report/omissions.h"
+#include "sort/key.h"
 #include "sort/sort.h"
 #include "timeline/step.h"
 
@@ -20,6 +21,9 @@ typedef struct collection {
     tk_ranks ranks;
     tk_timeline timeline;
     tk_batch batch;
+    /* These two are for a file that is tried without a sort. */
+    int64_t latest_time;
+    tk_sort_key last_start;
 } collection;
 
 static tk_span_thread *add_thread(tk_spans *spans)
@@ -84,18 +88,32 @@ static void close_last_span(void *spans, tk_slice *slice, int64_t now, bool was_
     close_span(spans, slice, now, was_innermost);
 }
 
-/* False if there is no memory. */
-TK_ALWAYS_INLINE bool take_event(collection *state, const tk_event *event, tk_role role)
+/* Spans must also start in a sort's order, so that their ids do not depend on the format. */
+TK_ALWAYS_INLINE void check_order(collection *state, const tk_thread *thread, const tk_event *event,
+                                  tk_role role)
 {
-    const unsigned features = TK_TRUST_ORDER | TK_PAIRS | TK_NESTING | TK_ASYNC | TK_NAMES;
+    tk_check_time_order(&state->timeline, thread, event, role, &state->latest_time);
+    if (role == TK_ROLE_END || role == TK_ROLE_ASYNC_END)
+        return;
+    tk_sort_key start = tk_key_of(event->phase, event->flags, event->time, event->duration, 0);
+    state->timeline.needs_sort |= tk_key_precedes(&start, &state->last_start);
+    state->last_start = start;
+}
+
+/* False if there is no memory. */
+TK_ALWAYS_INLINE bool take_event(collection *state, const tk_event *event, unsigned features,
+                                 tk_role role)
+{
     tk_spans *spans = state->spans;
     tk_timeline *timeline = &state->timeline;
     tk_thread *thread = tk_timeline_thread(timeline, event, features);
     if (TK_UNLIKELY(!thread))
         return false;
+    if ((features & TK_CHECK_ORDER) && role != TK_ROLE_METADATA)
+        check_order(state, thread, event, role);
     if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN) {
-        while (tk_must_leave(thread, event->time, tk_nesting_end(event, role)))
-            close_span(spans, tk_timeline_leave(timeline, thread), event->time, true);
+        for (tk_slice *left; (left = tk_next_to_stop(timeline, thread, event, role, features));)
+            close_span(spans, left, event->time, true);
     }
     tk_step step;
     if (TK_UNLIKELY(!tk_timeline_step_on(timeline, event, role, thread, &step, features)))
@@ -114,6 +132,17 @@ TK_ALWAYS_INLINE bool take_event(collection *state, const tk_event *event, tk_ro
     open->extras.cpu = tk_cpu_between(open->cpu_at_begin, tk_cpu_reading(event));
     if (TK_UNLIKELY(!step.slice->is_nested)) /* a span that overlaps it has closed it */
         store_extras(spans, open);
+    return true;
+}
+
+TK_ALWAYS_INLINE bool take_batch(collection *state, unsigned order)
+{
+    const tk_event *end = state->batch.events.items + state->batch.events.count;
+    for (const tk_event *event = state->batch.events.items; event != end; event++) {
+        if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, take_event, state, event,
+                                         order | TK_PAIRS | TK_NESTING | TK_ASYNC | TK_NAMES)))
+            return false;
+    }
     return true;
 }
 
@@ -144,16 +173,16 @@ static void label_threads(collection *state)
     }
 }
 
+/* A source that is not sorted is read only until it `needs_sort`. */
 static tracekit_status take_source(collection *state)
 {
     tk_spans *spans = state->spans;
     tk_error *error = &spans->error;
-    while (!error->status && tk_pull(state->source, &state->batch) == TRACEKIT_OK) {
-        const tk_event *end = state->batch.events.items + state->batch.events.count;
-        for (const tk_event *event = state->batch.events.items; event != end; event++) {
-            if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, take_event, state, event)))
-                return tk_fail_memory(error);
-        }
+    bool is_sorted = state->source->sorted;
+    while (!error->status && (is_sorted || !state->timeline.needs_sort) &&
+           tk_pull(state->source, &state->batch) == TRACEKIT_OK) {
+        if (!(is_sorted ? take_batch(state, TK_TRUST_ORDER) : take_batch(state, TK_CHECK_ORDER)))
+            return tk_fail_memory(error);
     }
     TK_TRY(tk_fail_like(error, &state->source->error));
     TK_TRY(error->status);
@@ -162,40 +191,45 @@ static tracekit_status take_source(collection *state)
         spans->arena.failed || spans->args.failed || spans->folding.failed)
         return tk_fail_memory(error);
     TK_TRY(tk_store_flush(&spans->store));
-    return tk_timeline_check_lengths(&state->timeline, state->source, error);
+    return is_sorted ? tk_timeline_check_lengths(&state->timeline, state->source, error)
+                     : TRACEKIT_OK;
 }
 
-static tracekit_status collect(collection *state, bool sorts)
+/* Returns whether a sort might have given other spans. Errors are the handle's. */
+static bool collect(collection *state)
 {
-    if (sorts)
-        state->source = tk_sort_with(state->source, TK_SORT_SKIP_FLOWS);
-    if (!state->source)
-        return tk_fail_memory(&state->spans->error);
     tk_data_sizes sizes = {.slice = sizeof(open_span), .thread = sizeof(tk_span_thread *)};
     tk_timeline_init(&state->timeline, sizes, &state->spans->budget);
-    tracekit_status status = take_source(state);
+    /* Damage may have cost a sealed file the end of a span, which only a sort can allow for. */
+    bool needs_sort = take_source(state) == TRACEKIT_OK &&
+                      (state->timeline.needs_sort || tk_broke_order(state->source));
     tk_timeline_free(&state->timeline);
-    return status;
+    return needs_sort;
 }
 
-static tracekit_status collect_in_order(collection *state, bool is_sealed)
+/* A file can be read again, so it is first tried as it is. One out of order mostly shows it soon.
+ */
+static tracekit_status collect_in_order(collection *state, bool is_file)
 {
     tk_spans *spans = state->spans;
-    uint64_t before = spans->store.count;
-    TK_TRY(collect(state, !state->source->sorted));
-    /* Damage may have cost a sealed file the end of a span, which only a sort can allow for. */
-    if (is_sealed && tk_broke_order(state->source)) {
-        tk_store_truncate(&spans->store, before);
-        tracekit_source_rewind(state->source);
-        TK_TRY(collect(state, true));
+    tk_store_mark before = tk_store_mark_of(&spans->store);
+    bool is_tried = is_file || state->source->sorted;
+    if (!is_tried || (collect(state) && is_file)) {
+        if (is_tried) {
+            tk_store_truncate(&spans->store, before);
+            tracekit_source_rewind(state->source);
+        }
+        if (!(state->source = tk_sort_with(state->source, TK_SORT_SKIP_FLOWS)))
+            return tk_fail_memory(&spans->error);
+        collect(state);
     }
     return tk_notify_omissions(&state->projection.omissions, state->source, &spans->error);
 }
 
 tracekit_status tk_spans_collect(tk_spans *spans, tk_source *source)
 {
-    collection state = {.spans = spans};
-    bool is_sealed = tk_trust_seal(source);
+    collection state = {.spans = spans, .latest_time = INT64_MIN, .last_start.time = INT64_MIN};
+    bool is_file = tk_trust_seal(source) || tk_is_unread_file(source);
     spans->budget = (tk_budget){.limit = source->options.table_memory,
                                 .used = spans->budget.used,
                                 .error = &spans->error,
@@ -209,7 +243,7 @@ tracekit_status tk_spans_collect(tk_spans *spans, tk_source *source)
         needs.all_args |= TK_STR_IS(needs.paths[at], TK_ALL_ARGS);
     state.source = tk_project(source, &needs, &state.projection);
     tracekit_status status =
-        state.source ? collect_in_order(&state, is_sealed) : tk_fail_memory(&spans->error);
+        state.source ? collect_in_order(&state, is_file) : tk_fail_memory(&spans->error);
     tk_batch_free(&state.batch);
     tracekit_source_free(state.source);
     tk_ranks_free(&state.ranks);

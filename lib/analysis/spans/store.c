@@ -10,7 +10,6 @@ enum {
 typedef struct tk_stored_chunk {
     uint64_t offset;
     size_t size;
-    uint64_t last_id;
 } tk_stored_chunk;
 
 tracekit_status tk_store_start(tk_span_store *store, const tk_options *options, tk_error *error)
@@ -90,22 +89,13 @@ void tk_store_extras(tk_span_store *store, uint64_t id, tk_span_extras extras)
 
 tracekit_status tk_store_flush(tk_span_store *store)
 {
-    tk_stored_chunk chunk = {tk_spool_size(store->starts), store->chunk.size, store->count};
+    tk_stored_chunk chunk = {tk_spool_size(store->starts), store->chunk.size};
     store->chunk.size = 0;
     store->last_start = 0;
     if (store->chunk.failed || (chunk.size && !TK_PUSH(store->chunks, chunk)))
         return tk_fail_memory(store->error);
     TK_TRY(store->error->status);
     return tk_spool_append(store->starts, store->chunk.data, chunk.size, store->error);
-}
-
-void tk_store_truncate(tk_span_store *store, uint64_t count)
-{
-    while (store->chunks.count && TK_LAST(store->chunks).last_id > count)
-        store->chunks.count--;
-    store->count = count;
-    store->chunk.size = 0;
-    store->last_start = 0;
 }
 
 void tk_store_free(tk_span_store *store)

@@ -93,8 +93,25 @@ void tk_store_extras(tk_span_store *store, uint64_t id, tk_span_extras extras);
 /* Makes all spans so far readable. */
 tracekit_status tk_store_flush(tk_span_store *store);
 
-/* Forgets the spans after the first `count`, at which it was flushed. */
-void tk_store_truncate(tk_span_store *store, uint64_t count);
+/* How full a store was after a flush. */
+typedef struct tk_store_mark {
+    uint64_t spans;
+    size_t threads;
+    size_t chunks;
+} tk_store_mark;
+
+static inline tk_store_mark tk_store_mark_of(const tk_span_store *store)
+{
+    return (tk_store_mark){store->count, store->threads.count, store->chunks.count};
+}
+
+/* After a flush, forgets what was added since the mark. */
+static inline void tk_store_truncate(tk_span_store *store, tk_store_mark mark)
+{
+    store->count = mark.spans;
+    store->threads.count = mark.threads;
+    store->chunks.count = mark.chunks;
+}
 
 void tk_store_free(tk_span_store *store);
 

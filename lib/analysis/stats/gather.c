@@ -41,20 +41,11 @@ TK_ALWAYS_INLINE bool take_event(tk_gathering *gathering, const tk_event *event,
         return false;
     if (role < TK_ROLE_COMPLETE || role == TK_ROLE_FLOW || role > TK_ROLE_COUNTER)
         return true;
-    if (features & TK_CHECK_ORDER) {
-        /* Producers that mix the two seldom keep their order to the end, so give up early. */
-        bool is_mixed = role == TK_ROLE_COMPLETE && thread->begins;
-        timeline->needs_sort |= is_mixed || event->time < gathering->latest_time;
-        gathering->latest_time = event->time;
-    }
+    if (features & TK_CHECK_ORDER)
+        tk_check_time_order(timeline, thread, event, role, &gathering->latest_time);
     if (role == TK_ROLE_COMPLETE || role == TK_ROLE_BEGIN) {
-        int64_t end = tk_nesting_end(event, role);
-        while (tk_must_leave(thread, event->time, end)) {
-            tk_slice *left = tk_timeline_leave(timeline, thread);
-            timeline->needs_sort |= (features & TK_CHECK_ORDER) && left->start == event->time &&
-                                    left->end > event->time;
+        for (tk_slice *left; (left = tk_next_to_stop(timeline, thread, event, role, features));)
             tk_totals_close(&gathering->times, left, event->time, true, false);
-        }
     } else if (role == TK_ROLE_COUNTER) {
         return tk_counters_add(&stats->counters, &stats->keys, event, tk_label_of(thread),
                                &stats->folding);

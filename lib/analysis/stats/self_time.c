@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "timeline/step.h"
-
 bool tk_close_all_spans(tk_timeline *timeline, int64_t trace_end, tk_span_closer close,
                         void *context)
 {

@@ -6,7 +6,7 @@
 #ifndef TK_ANALYSIS_STATS_SELF_TIME_H
 #define TK_ANALYSIS_STATS_SELF_TIME_H
 
-#include "timeline/timeline.h"
+#include "timeline/step.h"
 
 /* The first member of the caller's data in a slice. */
 typedef struct tk_span_clock {
@@ -63,6 +63,31 @@ TK_ALWAYS_INLINE tk_span_times tk_self_time_stop(tk_slice *slice, int64_t now, b
     return (tk_span_times){end, end > slice->start ? tk_subtract_clamped(end, slice->start) : 0,
                            (int64_t)TK_MIN(clock->self, (uint64_t)INT64_MAX),
                            never_ends || slice->is_passed_over};
+}
+
+/*
+ * With TK_CHECK_ORDER, what self time needs beyond the timeline's own check: all threads' events in
+ * one time order. `*latest` starts at INT64_MIN.
+ */
+TK_ALWAYS_INLINE void tk_check_time_order(tk_timeline *timeline, const tk_thread *thread,
+                                          const tk_event *event, tk_role role, int64_t *latest)
+{
+    /* Producers that mix the two seldom keep their order to the end, so give up early. */
+    bool is_mixed = role == TK_ROLE_COMPLETE && thread->begins;
+    timeline->needs_sort |= is_mixed || event->time < *latest;
+    *latest = event->time;
+}
+
+/* Before the step of a thread's span: each slice that must stop for it, and then NULL. */
+TK_ALWAYS_INLINE tk_slice *tk_next_to_stop(tk_timeline *timeline, tk_thread *thread,
+                                           const tk_event *event, tk_role role, unsigned features)
+{
+    if (!tk_must_leave(thread, event->time, tk_nesting_end(event, role)))
+        return NULL;
+    tk_slice *left = tk_timeline_leave(timeline, thread);
+    timeline->needs_sort |=
+        (features & TK_CHECK_ORDER) && left->start == event->time && left->end > event->time;
+    return left;
 }
 
 /* A caller's function that calls tk_self_time_stop. */

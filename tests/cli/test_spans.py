@@ -220,6 +220,7 @@ class Forms(SpansTest):
         self.write("in.json", [span("n" * 200, 0, 1), thread_name(1, "t" * 200)])
         lines = self.tracekit("spans", "in.json", "--width", "70").text.splitlines()
         self.assertEqual(len(lines[1]), 70)
+        self.assertRegex(lines[1], r"n{10}\.\.n{10}")
 
     def test_text_from_a_trace_stays_text(self):
         name = f"{HOSTILE}##[error]\u202e"

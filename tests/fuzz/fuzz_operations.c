@@ -185,6 +185,14 @@ static void report(bytes trace, size_t variant)
     require_fair_end(tracekit_overview_write(overview, take_report, NULL), "overview");
     tracekit_overview_free(overview);
 
+    tracekit_spans *spans = tracekit_spans_new();
+    tracekit_spans_keep_arg(spans, variant & 2 ? "*" : "i");
+    tracekit_spans_set_sort(spans, (tracekit_span_order)(variant % 4));
+    tracekit_spans_fold(spans, variant & 4 ? "templates" : variant & 8 ? "numbers" : "addresses");
+    tracekit_spans_add(spans, source_of(trace));
+    require_fair_end(tracekit_spans_write(spans, layout, take_report, NULL), "spans");
+    tracekit_spans_free(spans);
+
     tracekit_stats *stats = tracekit_stats_new();
     if (variant & 1)
         tracekit_stats_set_keep_stacks(stats, true);

@@ -62,6 +62,7 @@ COMMANDS = (
     "repair in.json -f fxt -o /dev/null",
     "info in.json",
     "stats in.json",
+    "spans in.json -f csv -o /dev/null",
 )
 
 

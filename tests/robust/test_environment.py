@@ -22,6 +22,7 @@ REPORTERS = (
     ("validate", "--format", "json"),
     ("info",),
     ("stats",),
+    ("spans",),
     ("diff", "features.json"),
 )
 

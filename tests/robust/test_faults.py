@@ -214,6 +214,11 @@ class Faults(JobTest):
 
     def test_stats(self):
         self.check(job("stats features.json"))
+        self.check(job("stats features.fxt.zst --by rank --by name --fold numbers -f csv"))
+
+    def test_spans(self):
+        self.check(job("spans features.json --show-arg * --fold templates --top 5", "out.csv"))
+        self.check(job("spans features.fxt.zst -f jsonl"))
 
     def test_diff(self):
         self.check(job("diff features.json records.fxt --format json"))

@@ -288,6 +288,28 @@ UNIT_TEST(keys_are_read_back_in_their_order)
     tracekit_stats_free(stats);
 }
 
+UNIT_TEST(counters_are_read_back_by_their_keys)
+{
+    static const char samples[] =
+        "[{\"ph\":\"C\",\"name\":\"c\",\"ts\":0,\"args\":{\"z\":1,\"a\":2}},"
+        "{\"ph\":\"C\",\"name\":\"c\",\"ts\":3,\"args\":{\"a\":10}},"
+        "{\"ph\":\"C\",\"name\":\"c\",\"ts\":4,\"args\":{\"a\":3}}]";
+    tracekit_stats *stats = tracekit_stats_new();
+    tracekit_stats_group_by(stats, "file");
+    assert_ok(tracekit_stats_add(stats, read_text(samples)));
+    assert_int_equal(tracekit_stats_counter_count(stats), 2);
+    assert_null(tracekit_stats_counter_at(stats, 2));
+    const tracekit_counter *counter = tracekit_stats_counter_at(stats, 0);
+    const char *const parts[] = {"c", "", "a", "", "text", "", ""};
+    for (tracekit_counter_part part = 0; part < TK_COUNT(parts); part++)
+        assert_true(tracekit_string_equals(tracekit_counter_key(counter, part), parts[part]));
+    const double figures[] = {3, 2, 5, 4, 10, 3};
+    for (tracekit_counter_figure figure = 0; figure < TK_COUNT(figures); figure++)
+        assert_true(fabs(tracekit_counter_value(counter, figure) - figures[figure]) < 1e-9);
+    assert_int_equal(tracekit_counter_max_time(counter), 3000);
+    tracekit_stats_free(stats);
+}
+
 UNIT_TEST(misuse_is_an_error_that_stays)
 {
     tracekit_stats *stats = tracekit_stats_new();
@@ -320,6 +342,7 @@ int main(void)
         cmocka_unit_test(percentiles_keep_their_bound_at_every_scale),
         cmocka_unit_test(skipping_the_sort_changes_no_figure),
         cmocka_unit_test(keys_are_read_back_in_their_order),
+        cmocka_unit_test(counters_are_read_back_by_their_keys),
         cmocka_unit_test(misuse_is_an_error_that_stays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

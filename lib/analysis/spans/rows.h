@@ -38,7 +38,7 @@ struct tk_row_writer {
     tk_arena row_arena; /* for text that is not in the dictionary */
     tk_buffer spelling;
     tk_buffer scratch[2]; /* the syntax's */
-    size_t widths[3];     /* likewise */
+    size_t widths[5];     /* likewise */
 };
 
 /* The slow paths of the calls below. */

@@ -5,9 +5,11 @@
 #include "report/table.h"
 #include "report/width.h"
 
-/* The writer's widths. */
+/* The writer's widths. Those of CPU and DEPTH have their gap, and are 0 where they are left out. */
 enum {
     START,
+    CPU,
+    DEPTH,
     THREAD,
     NAME /* what is left of the page */
 };
@@ -18,6 +20,7 @@ enum {
     DEPTH_WIDTH = 5,
     WIDEST_THREAD = 40,
     NARROWEST_TEXT = 12,
+    READABLE_TEXTS = 44, /* figures give way before the thread and the name have less */
     FIGURES_ROOM = 12 * TK_NUMBER_MAX
 };
 
@@ -43,6 +46,26 @@ static size_t widest_place(tk_row_writer *writer)
     return TK_MIN(widest, (size_t)WIDEST_THREAD);
 }
 
+static size_t room_for_texts(const tk_row_writer *writer)
+{
+    const size_t *widths = writer->widths;
+    size_t taken =
+        widths[START] + 2 * (size_t)(2 * GAP + LENGTH_WIDTH) + widths[CPU] + widths[DEPTH];
+    return writer->page->layout.width - TK_MIN(writer->page->layout.width, taken);
+}
+
+static void fit(tk_row_writer *writer)
+{
+    size_t *widths = writer->widths;
+    if (room_for_texts(writer) < READABLE_TEXTS)
+        widths[DEPTH] = 0;
+    if (room_for_texts(writer) < READABLE_TEXTS && writer->spans->order != TRACEKIT_SPANS_BY_CPU)
+        widths[CPU] = 0;
+    size_t room = room_for_texts(writer);
+    widths[THREAD] = TK_MIN(widths[THREAD], TK_MAX(room * 2 / 5, (size_t)NARROWEST_TEXT));
+    widths[NAME] = TK_MAX(room - TK_MIN(room, widths[THREAD]), (size_t)NARROWEST_TEXT);
+}
+
 static void write_head(tk_row_writer *writer)
 {
     tk_page *page = writer->page;
@@ -50,17 +73,14 @@ static void write_head(tk_row_writer *writer)
     char digits[TK_NUMBER_MAX];
     widths[START] =
         (size_t)(tk_put_uint(digits, writer->spans->farthest_start) - digits) + strlen("-.ms");
+    widths[CPU] = writer->spans->store.has_cpu_time ? GAP + LENGTH_WIDTH : 0;
+    widths[DEPTH] = GAP + DEPTH_WIDTH;
     widths[THREAD] = widest_place(writer);
-    size_t lengths = writer->spans->store.has_cpu_time ? 3 : 2;
-    size_t figures = widths[START] + lengths * (GAP + LENGTH_WIDTH) + DEPTH_WIDTH + 3 * (size_t)GAP;
-    if (page->layout.width) {
-        size_t room = page->layout.width - TK_MIN(page->layout.width, figures);
-        widths[THREAD] = TK_MIN(widths[THREAD], TK_MAX(room * 2 / 5, (size_t)NARROWEST_TEXT));
-        widths[NAME] = TK_MAX(room - TK_MIN(room, widths[THREAD]), (size_t)NARROWEST_TEXT);
-    }
+    if (page->layout.width)
+        fit(writer);
     tk_page_style(page, TK_STYLE_HEADING);
-    tk_buffer_printf(&page->text, "%*s  duration      self%s  depth  %-*s  name",
-                     (int)widths[START], "start", lengths == 3 ? "       cpu" : "",
+    tk_buffer_printf(&page->text, "%*s  duration      self%s%s  %-*s  name", (int)widths[START],
+                     "start", widths[CPU] ? "       cpu" : "", widths[DEPTH] ? "  depth" : "",
                      (int)widths[THREAD], "thread");
     tk_page_style(page, TK_STYLE_PLAIN);
     tk_page_end_line(page);
@@ -132,10 +152,11 @@ static void write_row(tk_row_writer *writer, const tk_span *span)
     char text[TK_NUMBER_MAX];
     at = put_cell(at, writer->widths[START], text, tk_put_duration(text, span->start));
     at = put_length(put_length(at, span->duration), span->self);
-    if (writer->spans->store.has_cpu_time)
+    if (writer->widths[CPU])
         at = put_length(at, span->cpu);
-    *at++ = ' ';
-    at = put_cell(at, GAP - 1 + DEPTH_WIDTH, text, tk_put_uint(text, span->depth));
+    if (writer->widths[DEPTH])
+        at = put_cell(TK_PUT_LITERAL(at, " "), writer->widths[DEPTH] - 1, text,
+                      tk_put_uint(text, span->depth));
     tk_buffer_commit(&page->text, tk_put_bytes(at, thread.data, thread.size));
 
     tk_buffer *last = page->layout.width ? &writer->scratch[0] : &page->text;

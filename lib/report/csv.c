@@ -11,7 +11,7 @@ void tk_add_csv_text(tk_buffer *csv, tk_str text, tk_buffer *scratch)
     const char *printable = tk_buffer_terminate(scratch);
     char *at = tk_buffer_room(csv, 2 * scratch->size + 3);
     csv->failed |= scratch->failed;
-    if (csv->failed)
+    if (!at || csv->failed)
         return;
     bool is_quoted = strpbrk(printable, "\",;");
     if (is_quoted)

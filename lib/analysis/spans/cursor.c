@@ -64,7 +64,7 @@ static tracekit_status fill_sort(tk_spans *spans, tk_min_heap *largest)
     bool ranks = cursor->top && cursor->top <= MOST_RANKED;
     while (tk_store_next(&spans->store, &cursor->stored)) {
         int64_t value = value_of(&cursor->stored.span, cursor->order);
-        if (ranks && largest->count == cursor->top) {
+        if (largest->count && largest->count == cursor->top) {
             if (value <= largest->items[0])
                 continue;
             tk_min_heap_pop(largest);

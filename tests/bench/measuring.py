@@ -151,8 +151,8 @@ class Bench:
         flush_to_disk(converted)
         return converted
 
-    def repeated(self, workload: Path, copies: int) -> Path:
-        longer = self.scratch / f"{copies}-times.json"
+    def repeated(self, workload: Path, copies: int, suffix: str = ".json") -> Path:
+        longer = self.scratch / f"{copies}-times{suffix}"
         repeat = self.compile(PROGRAMS / "repeat.c", *self.library_flags())
         execute(repeat, workload, str(copies), longer)
         flush_to_disk(longer)

@@ -27,7 +27,7 @@ def long_trace(bench: Bench) -> LongTrace:
     copies = SIZE // bench.as_fxt(workload).stat().st_size + 1
     path = bench.common / "longer.fxt"
     if not path.exists():
-        longer = bench.repeated(workload, copies)
+        longer = bench.repeated(workload, copies, ".unsorted.fxt")
         bench.converted(longer, ".fxt").rename(path)
         longer.unlink()
     periods = json.loads(execute(bench.tracekit, "info", "-f", "json", workload))["density"]

@@ -15,6 +15,7 @@ NEEDS_WORKLOADS = False
 SPANS = 3_000_000
 FLOOR = "two rdtsc"
 SCOPE = "scope"
+WITH_ARGUMENT = "scope with an argument"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ CASES = {
     "two rdtsc, a buffer and write()": Case("buffered", "spans.raw"),
     SCOPE: Case("scopes", "spans.fxt", most_ratio=1.75),
     "begin and end": Case("pairs", "spans.fxt"),
-    "scope with an argument": Case("arguments", "spans.fxt", SPANS // 2),
+    WITH_ARGUMENT: Case("arguments", "spans.fxt", SPANS // 2),
     "scope, flight recorder": Case("ring", "spans.fxt"),
     "scope, JSON": Case("scopes", "spans.json", SPANS // 6),
     "recording off": Case("scopes", None, 30 * SPANS, most_nanoseconds=1),
@@ -78,7 +79,7 @@ def uftrace_nanoseconds(bench: Bench, threads: int) -> float:
 def run(bench: Bench) -> None:
     costs = Table("Recorder: wall nanoseconds a span, through the shared library, file included")
     ratios = Table("Recorder: the same, over two rdtsc")
-    others = Table("Recorder: size and start")
+    others = Table("Recorder: arguments, size and start")
     for threads, column in ((1, "1 thread"), (2, "2 threads")):
         runs: dict[str, list[Run]] = defaultdict(list)
         for _ in range(bench.rounds):
@@ -97,6 +98,8 @@ def run(bench: Bench) -> None:
             peer = uftrace_nanoseconds(bench, threads)
             costs.add("uftrace", column, peer)
             ratios.add("uftrace", column, peer / medians[FLOOR])
+        with_argument = medians[WITH_ARGUMENT] / medians[SCOPE]
+        others.add("with an argument, over without", column, with_argument, each=1.4)
         others.add("bytes a span", column, runs[SCOPE][0].bytes_a_span, digits=1)
         start = statistics.median(r.start_nanoseconds for r in runs[SCOPE])
         others.add("milliseconds to start", column, start / 1e6, each=5)

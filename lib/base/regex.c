@@ -84,7 +84,7 @@ void tk_regex_find(tk_regex *regex, tk_str value, tk_match_visitor visit, void *
     for (size_t first = 0, end; first < value.size; first = end + 1) {
         end = first + strlen(regex->value.data + first);
         for (size_t at = first; at < end;) {
-            size_t base = REG_STARTEND ? first : at;
+            size_t base = REG_STARTEND != 0 ? first : at;
             regmatch_t match = {(regoff_t)(at - base), (regoff_t)(end - base)};
             if (!search(regex, base, &match, REG_STARTEND | (at > first ? REG_NOTBOL : 0), error))
                 break;

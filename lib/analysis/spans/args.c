@@ -91,11 +91,11 @@ static tk_str join_objects(tk_span_args *args, tk_str begin, tk_str end)
 static void unpack(tk_span_args *args, tk_str packed)
 {
     for (const char *at = packed.data; at < packed.data + packed.size;) {
-        size_t index = tk_take_varint(&at);
+        size_t index = (size_t)tk_take_varint(&at);
         tk_arg value = {.key = args->keys.items[index], .type = (tracekit_type)tk_take_varint(&at)};
         value.word = tk_take_varint(&at);
         if (tk_type_has_text(value.type)) {
-            value.text = tk_str_of(at, value.word);
+            value.text = tk_str_of(at, (size_t)value.word);
             at += value.text.size;
         }
         tk_arg *kept = &args->values.items[index];

@@ -153,7 +153,7 @@ TK_ALWAYS_INLINE tk_span_text take_text(const tk_span_store *store, const char *
         return (tk_span_text){store->dictionary.entries.items[word >> 1].key,
                               (uint32_t)(word >> 1)};
     *at += word >> 1;
-    return (tk_span_text){tk_str_of(*at - (word >> 1), word >> 1), TK_MAP_ABSENT};
+    return (tk_span_text){tk_str_of(*at - (word >> 1), (size_t)(word >> 1)), TK_MAP_ABSENT};
 }
 
 bool tk_store_next(tk_span_store *store, tk_store_cursor *cursor)
@@ -173,7 +173,7 @@ bool tk_store_next(tk_span_store *store, tk_store_cursor *cursor)
     span->name = take_text(store, &at);
     span->category = take_text(store, &at);
     word = tk_take_varint(&at);
-    span->begin_args = tk_str_of(at, word);
+    span->begin_args = tk_str_of(at, (size_t)word);
     cursor->at = (size_t)(at + word - cursor->chunk.data);
 
     tk_stored_times times = *TK_PAGED_AT(&store->times, tk_stored_times, span->id);

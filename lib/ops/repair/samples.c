@@ -20,7 +20,7 @@ void tk_sample_fixer_init(tk_sample_fixer *self, tk_fixer *fixer, tk_source *own
 {
     *self = (tk_sample_fixer){.fixer = fixer,
                               .cut = {.profiles = &self->profiles, .mark = 1},
-                              .mover = {move_sample, self}};
+                              .mover = {.move = move_sample, .context = self}};
     tk_v8_profiles_init(&self->profiles, owner, &owner->error);
 }
 

@@ -135,19 +135,25 @@ static void answer_stats(view_request *request)
     tracekit_layout_free(layout);
 }
 
-static void write_span(FILE *body, const tracekit_span *span)
+static void write_id(FILE *body, const tracekit_span *span,
+                     tracekit_id_type (*id_of)(const tracekit_span *, int64_t *, tracekit_string *))
 {
     int64_t number;
     tracekit_string text;
-    (void)fputs("{\"name\": ", body);
-    write_text(body, tracekit_span_name(span));
-    (void)fputs(", \"thread\": ", body);
-    if (tracekit_span_thread_name(span).size)
-        write_text(body, tracekit_span_thread_name(span));
-    else if (tracekit_span_tid(span, &number, &text) == TRACEKIT_ID_TEXT)
+    if (id_of(span, &number, &text) == TRACEKIT_ID_TEXT)
         write_text(body, text);
     else
         (void)fprintf(body, "\"%" PRId64 "\"", number);
+}
+
+static void write_span(FILE *body, const tracekit_span *span)
+{
+    (void)fputs("{\"name\": ", body);
+    write_text(body, tracekit_span_name(span));
+    (void)fputs(", \"pid\": ", body);
+    write_id(body, span, tracekit_span_pid);
+    (void)fputs(", \"tid\": ", body);
+    write_id(body, span, tracekit_span_tid);
     (void)fprintf(body, ", \"start\": \"%" PRId64 "ns\", \"duration_ns\": %" PRId64 "}",
                   tracekit_span_start(span), tracekit_span_duration(span));
 }

@@ -226,7 +226,12 @@ test("the figures follow the window, which the address keeps", async (t) => {
     });
   assert.deepEqual(painted, [true, false, false, true]);
 
-  assert.deepEqual((await tableOf(page, "#longest"))[0], ["frame", "main", "110 ms", "8 ms"]);
+  assert.deepEqual((await tableOf(page, "#longest"))[0], [
+    "frame",
+    "game · main",
+    "110 ms",
+    "8 ms",
+  ]);
   await page.locator("#longest tbody tr").first().click();
   assert.match(await textOf(page, "#command"), /--start 1700000000.11s --end 1700000000.118s/);
   await page.goBack();

@@ -36,7 +36,7 @@ function drawAxis(axis, { start, end }) {
 }
 
 export class Activity {
-  #peak = 0;
+  #peaks = { events: 1, busy: 1 };
   #sharpened = "";
 
   /**
@@ -49,9 +49,10 @@ export class Activity {
     this.panel = panel;
     this.selection = selection;
     this.whole = this.sharp = new Picture(overview, selection.whole);
-    this.rows = new Rows(processes, selection, (canvas, threads) =>
-      this.picture.draw(canvas, threads, selection.window, this.#peak),
-    );
+    this.rows = new Rows(processes, selection, (canvas, track) => {
+      const peaks = track.process ? { ...this.#peaks, busy: 1 } : this.#peaks;
+      this.picture.draw(canvas, threadsOf(track), selection.window, peaks);
+    });
     offerWindowControls(selection);
     const chart = find("#chart");
     chart.onpointermove = (event) => event.buttons || this.#readOut(event);
@@ -101,10 +102,10 @@ export class Activity {
 
   #draw() {
     const { window, whole, hasWindow } = this.selection;
-    this.#peak = this.picture.peak(this.rows.processes, window);
+    this.#peaks = this.picture.peaks(this.rows.processes, window);
     this.rows.redraw();
     const map = /** @type {HTMLCanvasElement} */ (find("#map canvas"));
-    this.whole.draw(map, this.rows.threads, whole);
+    this.whole.draw(map, this.rows.threads, whole, this.whole.peaks([this.rows], whole));
     const band = find("#map-window");
     band.hidden = !hasWindow;
     band.style.left = `min(${(100 * window.start) / whole.end}%, 100% - 3px)`;

@@ -1,6 +1,6 @@
 // A flame graph, with the outermost spans on top.
 import { find, make, remark } from "./dom.js";
-import { duration, percent, printable } from "./text.js";
+import { duration, percent, printable, splitPath } from "./text.js";
 
 const ROW_PIXELS = 20;
 const LEAST_SHARE = 0.002;
@@ -62,20 +62,22 @@ export function drawFlame(holder, root, zoomed = root) {
   /** @type {Frame[][]} */
   const levels = [];
 
+  const zoomTo = (/** @type {Frame} */ frame) => {
+    drawFlame(holder, root, frame);
+    find("#flame [tabindex='0']").focus();
+  };
+
   /** @type {(frame: Frame, depth: number, left: number, width: number) => HTMLElement} */
   const add = (frame, depth, left, width) => {
     const text =
-      `${duration(frame.total)} (${percent(frame.total / root.total)}), ` +
-      `self ${duration(frame.self)}: ${frame.name}`;
+      `${duration(frame.total)} (${percent(frame.total / root.total)})` +
+      `${frame.self ? `, self ${duration(frame.self)}` : ""}: ${frame.name}`;
     const box = make("button", { ariaLabel: text, tabIndex: frame === zoomed ? 0 : -1 });
-    box.textContent = width * pixels >= LEAST_NAMED_PIXELS ? frame.name : "";
+    box.textContent = width * pixels >= LEAST_NAMED_PIXELS ? splitPath(frame.name)[1] : "";
     box.style.cssText = `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * ROW_PIXELS}px`;
     box.style.setProperty("--hue", String(hueOf(frame.name)));
     box.onfocus = box.onpointerenter = () => (caption.textContent = text);
-    box.onclick = () => {
-      drawFlame(holder, root, frame);
-      find("#flame [tabindex='0']").focus();
-    };
+    box.onclick = () => zoomTo(frame);
     const place = (levels[depth] ??= []).push(frame) - 1;
     box.onkeydown = (event) => {
       const next = {
@@ -93,17 +95,32 @@ export function drawFlame(holder, root, zoomed = root) {
 
   /** @type {(frame: Frame, depth: number, left: number) => void} */
   const addTree = (frame, depth, left) => {
-    add(frame, depth, left, frame.total / zoomed.total).classList.toggle("above", frame === root);
+    add(frame, depth, left, frame.total / zoomed.total).classList.toggle("grey", frame === root);
+    let rest = frame.total - frame.self;
     for (const child of frame.children.sort((a, b) => b.total - a.total)) {
       if (child.total < LEAST_SHARE * zoomed.total) break;
       addTree(child, depth + 1, left);
       left += child.total / zoomed.total;
+      rest -= child.total;
+    }
+    // A gap would read as self time.
+    if (rest >= LEAST_SHARE * zoomed.total) {
+      const others = {
+        name: "(narrower spans)",
+        total: rest,
+        self: 0,
+        parent: frame,
+        children: [],
+      };
+      const box = add(others, depth + 1, left, rest / zoomed.total);
+      box.classList.add("grey");
+      box.onclick = () => zoomTo(frame);
     }
   };
 
   const above = [];
   for (let frame = zoomed.parent; frame; frame = frame.parent) above.unshift(frame);
-  above.forEach((frame, depth) => add(frame, depth, 0, 1).classList.add("above"));
+  above.forEach((frame, depth) => add(frame, depth, 0, 1).classList.add("grey"));
   addTree(zoomed, above.length, 0);
   graph.style.height = `${levels.length * ROW_PIXELS}px`;
   holder.replaceChildren(graph);

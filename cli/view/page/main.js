@@ -72,7 +72,7 @@ async function start(panel) {
   const parts = [
     activity,
     new Piece(session, selection, estimate, readWhole(selection)),
-    new Spans(selection),
+    new Spans(selection, processes),
   ];
   const refresh = () => parts.forEach((part) => part?.refresh());
   selection.addEventListener("change", refresh);

@@ -31,8 +31,8 @@ import { printable } from "./text.js";
 /** @typedef {import("./selection.js").Interval} Interval */
 /** @typedef {{events: Float64Array, busy: Float64Array}} Columns */
 
-/** @param {ThreadRecord} thread */
-const keyOf = ({ pid, tid }) => JSON.stringify([pid, tid]);
+/** @param {{pid: string, tid: string}} thread */
+export const keyOf = ({ pid, tid }) => JSON.stringify([pid, tid]);
 
 /**
  * @param {string} name
@@ -73,13 +73,6 @@ export function processesOf(overview) {
     });
   }
   return [...processes.values()];
-}
-
-/** @param {Iterable<number>} values */
-function largest(values) {
-  let most = 0;
-  for (const value of values) most = Math.max(most, value);
-  return most;
 }
 
 export class Picture {
@@ -134,15 +127,21 @@ export class Picture {
   }
 
   /**
-   * The most events that a process has in a column of the window.
-   * @param {Track[]} processes
+   * The most that one of these processes has in a column of the window.
+   * @param {{threads: Track[]}[]} processes
    * @param {Interval} window
    */
-  peak(processes, window) {
+  peaks(processes, window) {
     const [first, past] = this.within(window);
-    return largest(
-      processes.map(({ threads }) => largest(this.columnsOf(threads).events.subarray(first, past))),
-    );
+    const peaks = { events: 1, busy: 1 };
+    for (const { threads } of processes) {
+      const { events, busy } = this.columnsOf(threads);
+      for (let column = first; column < past; column++) {
+        peaks.events = Math.max(peaks.events, events[column]);
+        peaks.busy = Math.max(peaks.busy, busy[column]);
+      }
+    }
+    return peaks;
   }
 
   /**
@@ -160,14 +159,13 @@ export class Picture {
   }
 
   /**
-   * Busy time is drawn against the row's own peak. Events are drawn against a peak that rows
-   * share, by their root, so that a quiet row still shows its shape.
+   * Heights are square roots, so that a quiet row still shows its shape beside a busy one.
    * @param {HTMLCanvasElement} canvas
    * @param {Track[]} threads
    * @param {Interval} window
-   * @param {number} [peak]
+   * @param {{events: number, busy: number}} peaks
    */
-  draw(canvas, threads, window, peak) {
+  draw(canvas, threads, window, peaks) {
     const pixel = devicePixelRatio;
     const width = (canvas.width = Math.round(canvas.clientWidth * pixel));
     const height = (canvas.height = Math.round(canvas.clientHeight * pixel));
@@ -190,13 +188,12 @@ export class Picture {
         );
         const least = values[column - 1] || values[column + 1] ? pixel : 2 * pixel;
         const left = Math.min(Math.max(xOf(column), 0), width - least);
-        const wide = Math.max(Math.min(xOf(column + 1), width) - left, least);
+        const isInstant = values === events && this.width === 1;
+        const wide = isInstant ? least : Math.max(Math.min(xOf(column + 1), width) - left, least);
         context.fillRect(left, height - pixel - tall, wide, tall);
       }
     };
-    const mostBusy = Math.max(largest(busy.subarray(first, past)), 1);
-    const mostEvents = peak ?? largest(events);
-    fill(busy, "--busy", (value) => value / mostBusy);
-    fill(events, "--accent", (value) => 0.85 * Math.sqrt(value / mostEvents));
+    fill(busy, "--busy", (value) => Math.sqrt(value / peaks.busy));
+    fill(events, "--accent", (value) => 0.85 * Math.sqrt(value / peaks.events));
   }
 }

@@ -121,10 +121,10 @@ export class Piece {
           (brief) => brief.bytes / brief.events,
           () => 0,
         );
-      const events = Math.max(Number(this.estimate().toPrecision(2)), 1);
+      const events = Math.max(this.estimate(), 1);
       const bytes = events * (await this.#bytesPerEvent);
       signal.throwIfAborted();
-      this.#showSize(Math.round(events), bytes, true);
+      this.#showSize(events, Number(bytes.toPrecision(2)), true);
       if (bytes * GROWTH_OF_BINARY > 1.5 * MOST_MEMORY) return "";
     }
     const response = await ask("size", this.#request(this.viewerSuffix).options, signal);
@@ -140,7 +140,9 @@ export class Piece {
   #showSize(events, bytes, isEstimate = false) {
     const isText = !isEstimate && this.viewerSuffix === ".json";
     const memory = bytes * (isText ? GROWTH_OF_TEXT : GROWTH_OF_BINARY);
-    const figures = `${isEstimate ? "About " : ""}${size(bytes)}, ${counted(events, "event")}`;
+    const figures = isEstimate
+      ? `About ${size(bytes)}`
+      : `${size(bytes)}, ${counted(events, "event")}`;
     say(find("#size"), events ? figures : "Nothing is selected");
     const fit = find("#fit");
     if (!events) say(fit, "Widen the window, or tick more threads or categories.", "doubtful");

@@ -30,7 +30,7 @@ export class Rows {
   /**
    * @param {Track[]} processes
    * @param {import("./selection.js").Selection} selection
-   * @param {(canvas: HTMLCanvasElement, threads: Track[]) => void} draw
+   * @param {(canvas: HTMLCanvasElement, track: Track) => void} draw
    */
   constructor(processes, selection, draw) {
     this.processes = processes;
@@ -62,7 +62,7 @@ export class Rows {
   #drawRow(row) {
     const track = this.#tracks.get(row);
     const canvas = row.querySelector("canvas");
-    if (track && canvas) this.draw(canvas, threadsOf(track));
+    if (track && canvas) this.draw(canvas, track);
   }
 
   /** @param {IntersectionObserverEntry[]} entries */

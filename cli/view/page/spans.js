@@ -1,9 +1,10 @@
 // Where the selection's time goes: the top spans, the longest ones, and the flame graph.
 import { find, findControl, make, remark, rove } from "./dom.js";
 import { drawFlame, treeOf } from "./flame.js";
+import { keyOf } from "./picture.js";
 import { globOf } from "./selection.js";
 import { ask, Panel, SETTLING_MS, warningOf } from "./server.js";
-import { count, counted, decode, duration, exactTime, printable } from "./text.js";
+import { count, counted, decode, duration, exactTime, printable, splitPath } from "./text.js";
 
 /**
  * @typedef {object} Group
@@ -23,8 +24,9 @@ import { count, counted, decode, duration, exactTime, printable } from "./text.j
  */
 /**
  * @typedef {object} Span
- * @property {string} name Percent-encoded, as the next is.
- * @property {string} thread
+ * @property {string} name Percent-encoded, as the ids are.
+ * @property {string} pid
+ * @property {string} tid
  * @property {string} start
  * @property {number} duration_ns
  */
@@ -48,7 +50,8 @@ const ORDERS = {
  */
 function makeRow(name, share, cells, onclick) {
   const title = printable(name);
-  const first = make("td", { title }, make("button", { className: "plain" }, title));
+  const parts = splitPath(title).map((part) => make("span", {}, part));
+  const first = make("td", { title }, make("button", { className: "plain" }, ...parts));
   first.style.setProperty("--share", String(share || 0));
   return make("tr", { onclick }, first, ...cells);
 }
@@ -81,9 +84,17 @@ export class Spans {
   /** @type {string | null} */
   #name = null;
 
-  /** @param {import("./selection.js").Selection} selection */
-  constructor(selection) {
+  /**
+   * @param {import("./selection.js").Selection} selection
+   * @param {import("./picture.js").Track[]} processes
+   */
+  constructor(selection, processes) {
     this.selection = selection;
+    this.places = new Map(
+      processes.flatMap(({ name: process, threads }) =>
+        threads.map(({ key, name }) => [key, processes.length > 1 ? `${process} · ${name}` : name]),
+      ),
+    );
     find("#any-name").onclick = () => this.#chooseName(null);
     this.#withAsync.onchange = () => this.refresh();
   }
@@ -200,14 +211,11 @@ export class Spans {
       this.#longest.content.replaceChildren(remark(`${which} lies wholly in the selection.`));
       return;
     }
-    const rows = spans.map(({ name, thread, start, duration_ns }) => {
+    const rows = spans.map(({ name, pid, tid, start, duration_ns }) => {
+      const place = this.places.get(keyOf({ pid: decode(pid), tid: decode(tid) })) ?? "";
       const offset = this.selection.offsetOf(start) ?? 0;
       const cells = [
-        make(
-          "td",
-          { className: "faint", title: printable(decode(thread)) },
-          printable(decode(thread)),
-        ),
+        make("td", { className: "faint", title: place }, place),
         figure(duration(offset)),
         figure(duration(duration_ns)),
       ];

@@ -92,6 +92,15 @@ export function printable(name) {
 }
 
 /**
+ * The folders, if the name is a path, and the rest. A build's names differ only at their ends.
+ * @param {string} name
+ */
+export function splitPath(name) {
+  const folders = /^\S*\/(?=[^/]+$)/.exec(name)?.[0] ?? "";
+  return [folders, name.slice(folders.length)];
+}
+
+/**
  * The server's percent-encoded bytes as text.
  * @param {string} encoded
  */

@@ -75,7 +75,7 @@ function drag(selection, down, plot) {
     band.hidden = !isDrag(event);
     band.style.left = `${offset + (start - range.start) * scale}px`;
     band.style.width = `${(end - start) * scale}px`;
-    band.style.top = isMap ? "0" : `${find("#map").offsetHeight}px`;
+    band.style.top = `${find(isMap ? "#map" : "#axis").offsetTop}px`;
     band.style.height = isMap ? `${bounds.height}px` : "";
     find("#readout").textContent =
       `${duration(end - start)}, from ${exactTime(start)} to ${exactTime(end)}`;

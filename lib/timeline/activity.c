@@ -32,8 +32,8 @@ static void put_cell(tk_activity *activity, tk_activity_cell cell)
 {
     tk_activity_row *row = &activity->rows.items[cell.thread];
     tk_activity_cell *cells = activity->grid.cells.items;
-    tk_activity_cell *last = row->last_cell ? &cells[row->last_cell - 1] : NULL;
-    if (last && last->column == cell.column) {
+    if (row->last_cell && cells[row->last_cell - 1].column == cell.column) {
+        tk_activity_cell *last = &cells[row->last_cell - 1];
         last->events += cell.events;
         last->busy += cell.busy;
         last->busy_after = cell.busy_after;

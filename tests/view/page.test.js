@@ -279,6 +279,14 @@ test("a thousand ranks, by keyboard in a narrow window", async (t) => {
   assert.equal(await page.evaluate("document.activeElement.id"), "open");
 });
 
+test("Perfetto gets JSON where FXT would hide a part of the trace", async (t) => {
+  const line = "app-1 [000] .... 1.000000: sched_wakeup: comm=app pid=1 prio=1 target_cpu=0\n";
+  const { page } = await view(t, { traceEvents: JOB, systemTraceEvents: line });
+  assert.equal(await textOf(page, "#piece > .head > .status"), "as .json");
+  const choices = await page.locator("#suffix option").allTextContents();
+  assert.deepEqual(choices, [...new Set(choices)]);
+});
+
 test("a single event, and none", async (t) => {
   let { page } = await view(t, [{ ph: "i", name: "once", ts: 5, pid: 1, tid: 1 }]);
   assert.match(await textOf(page, "#size"), /, 1 event$/);

@@ -12,7 +12,6 @@ import { counted, decode, size } from "./text.js";
  * @property {number} samples
  * @property {{name: string}[]} members
  * @property {{name: string, events: number}[]} categories
- * @property {{categories: number}} unlisted_bytes
  */
 
 // A tab can usually have 2 GB, and WebAssembly 4 GB. It holds the file, and tables that are up to
@@ -24,6 +23,18 @@ const GROWTH_OF_TEXT = 2;
 
 const COMPACT_SUFFIX = ".fxt";
 const ADVICE = "Choose a shorter window, fewer threads or categories, or a least duration.";
+
+/**
+ * Perfetto shows FXT best, but not the samples or the system trace that it keeps of a JSON file.
+ * @param {Info} info
+ */
+function needsJson({ samples, members, categories }) {
+  return (
+    samples > 0 ||
+    members.some(({ name }) => name === "systemTraceEvents") ||
+    categories.some(({ name }) => name === "ftrace")
+  );
+}
 
 export class Piece {
   #panel = new Panel("#piece");
@@ -46,18 +57,16 @@ export class Piece {
     this.stem = name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "").replace(/[^\p{L}\p{N}.-]+/gu, "_");
     this.stem = this.stem.replace(/^[-._]+/, "") || "trace";
 
-    // Perfetto shows FXT best, but shows samples and ftrace text only in the input's own format.
     this.viewerSuffix = session.is_binary ? session.own_suffix : COMPACT_SUFFIX;
     this.settled = session.is_binary
       ? Promise.resolve()
       : info.then((facts) => {
-          if (!facts?.samples && !facts?.members.some((one) => one.name === "systemTraceEvents"))
-            return;
+          if (!facts || !needsJson(facts)) return;
           this.viewerSuffix = ".json";
           this.refresh();
         });
 
-    const suffixes = session.suffixes.flatMap((suffix) => [
+    const suffixes = [...new Set(session.suffixes)].flatMap((suffix) => [
       suffix,
       `${suffix}.gz`,
       `${suffix}.zst`,

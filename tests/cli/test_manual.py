@@ -101,7 +101,7 @@ class ManualTest(CommandTest):
         for command in COMMANDS:
             with self.subTest(command):
                 page, options = MAN / f"tracekit-{command}.1", self.help_options(command)
-                missing = options - options_in(page)
+                missing = options - options_in(page) - listed_options_in(MAN / "tracekit.1")
                 if command != "filter" and ".Xr tracekit-filter 1" in page.read_text():
                     missing -= self.selection_options(command)
                 self.assertEqual(missing, set(), "missing from the page")
@@ -144,6 +144,12 @@ class ManualTest(CommandTest):
         for page in MAN.iterdir():
             references = re.findall(r"\bXr ((?:lib)?tracekit\S*) (\d)", page.read_text())
             self.assertEqual({".".join(parts) for parts in references} - known, set(), page.name)
+
+    def test_the_front_pages_list_all_others(self):
+        for front, pages in (("tracekit.1", "tracekit-*"), ("libtracekit.3", "tracekit_*")):
+            listed = re.findall(r"^\.It Xr (\S+) (\d)", (MAN / front).read_text(), re.M)
+            names = [page.name for page in MAN.glob(pages)]
+            self.assertCountEqual([".".join(parts) for parts in listed], names)
 
     def test_every_public_call_has_a_page(self):
         named = {name for page in MAN.glob("*.3") for name in names_in(page)}

@@ -254,7 +254,7 @@ static const cli_group gate_group = {"Gate", gate_options};
 const cli_command cli_diff_command = {
     .name = "diff",
     .topic = CLI_TOPIC_INSPECT,
-    .summary = "compare the figures of two runs, and fail where one got slower",
+    .summary = "compare the figures of runs, and fail where one got slower",
     .usage = "BEFORE AFTER\n--before RUNS --after RUNS",
     .description =
         "Shows the figures of 'tracekit stats' for two traces side by side, the largest change "

@@ -93,7 +93,7 @@ void cli_print_overview(FILE *stream)
                                          [CLI_TOPIC_INSPECT] = "Inspect and check",
                                          [CLI_TOPIC_RECORD] = "Record"};
     fputs("Usage: tracekit COMMAND [OPTION]... [FILE]...\n\n"
-          "Works on performance traces of any size, in Chrome JSON and Fuchsia's FXT.\n",
+          "Works on traces of any size, in Chrome JSON, Perfetto's protobuf and FXT.\n",
           stream);
     for (size_t topic = 0; topic < sizeof topics / sizeof topics[0]; topic++) {
         fprintf(stream, "\n%s:\n", topics[topic]);

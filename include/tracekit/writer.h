@@ -1,5 +1,5 @@
 /*
- * Writing a trace, in either format.
+ * Writing a trace.
  *
  *     tracekit_writer *writer = tracekit_write_path("out.fxt", NULL);
  *     tracekit_writer_set_thread(writer, 1, 7);

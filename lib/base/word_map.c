@@ -12,7 +12,7 @@ static uint64_t *slot_at(const tk_word_map *map, size_t index)
 
 static size_t home_of(const tk_word_map *map, uint64_t key)
 {
-    return tk_hash_pair(key, 0) & (map->slot_count - 1);
+    return (size_t)tk_hash_pair(key, 0) & (map->slot_count - 1);
 }
 
 /* The slot that holds the key, or the free one where it belongs. */

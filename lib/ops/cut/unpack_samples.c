@@ -169,7 +169,8 @@ static tracekit_status rewind_unpacker(tk_source *source)
     tk_sample_store_free(self->store);
     self->input_ended = self->list.in_member = false;
     self->record = NULL;
-    self->next_record = self->next_item = 0;
+    self->next_record = 0;
+    self->next_item = 0;
     return tk_rewind_input(source);
 }
 

@@ -83,7 +83,8 @@ static bool pad_to_page(void)
 {
     size_t unit = pages_for(1);
     return tk_trace_file_fill_page(&file) &&
-           tk_trace_file_append_padding(&file, (unit - file.size / TK_PAGE_SIZE % unit) % unit);
+           tk_trace_file_append_padding(&file,
+                                        (unit - (size_t)(file.size / TK_PAGE_SIZE % unit)) % unit);
 }
 
 const tk_sink *tk_file_sink_open(const tk_trace_file *given, tk_error *error)

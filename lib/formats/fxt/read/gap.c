@@ -69,7 +69,7 @@ static evidence look_ahead(tk_fxt_reading *reading)
     bool after_note = false;
     for (uint64_t size;
          (size = tk_fxt_valid_size(bytes, seen.size)) && size <= bytes.size - seen.size;
-         seen.size += size) {
+         seen.size += (size_t)size) {
         const char *record = bytes.data + seen.size;
         uint64_t header = tk_fxt_load(record, bytes.is_swapped);
         uint64_t type = tk_fxt_bits(header, 0, 4);

@@ -117,7 +117,7 @@ static tk_pb_frame next_inflated(tk_pb_framer *framer, tk_str *packet)
             return fail_size(framer);
         if (TK_LIKELY(header && header + size <= bytes_left(window))) {
             *packet = tk_str_of(byte_at(window, header), (size_t)size);
-            window->at += header + size;
+            window->at += header + (size_t)size;
             return TK_PB_GOT_PACKET;
         }
         if (window->has_ended || (!header && bytes_left(window) >= TK_PB_LONGEST_HEADER) ||
@@ -179,7 +179,7 @@ static bool is_run(tk_pb_framer *framer, size_t ahead)
             return false;
         if (!is_whole)
             return true;
-        ahead += header + size;
+        ahead += header + (size_t)size;
     }
     return true;
 }

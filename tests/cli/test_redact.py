@@ -32,6 +32,19 @@ TEXTS = {
     "/bin/cc -I/opt/ann --out=/tmp/o -O2": "P P --out=P -O2",
     "PATH=/a/b:/c/d": "PATH=P:P",
     "%2Fhome%2Fann": "P",
+    "cd /Users/Ann Lee failed": "cd P failed",
+    r"Load(C:\Users\Ann Lee)": "Load(P)",
+    "read /data/user=ann twice": "read P twice",
+    'open "/ann/tax return 2024" failed': 'open "P" failed',
+    "no '/ann/Bob's tax return' or 'x'": "no 'P' or 'x'",
+    "ann.cpuprofile: node": "P: node",
+    "GET /api/users?token=abc&name=ann 200": "GET U 200",
+    "main.js?token=abc": "U",
+    "/app/[id]/page?token=abc": "P",
+    "to localhost:3000/admin or 10.1.2.3:8080/ now": "to U or U now",
+    "ann@work.de git@git.work.de:plan.git": "U U",
+    "icon@dark.png": "P",
+    'https://a.de/?q="tax return"&token=abc\nnext': "U\nnext",
     "https://ann:pw@host:8/a?b=/c#d": "U",
     "see (http://a.b/c), then": "see (U), then",
     "chrome-extension://abc/x.js": "U",
@@ -58,6 +71,9 @@ HARMLESS = (
     "data: 5",
     r"char<'\x00'>",
     "1.5",
+    "memcpy@GLIBC_2.2.5",
+    "android.hardware.power@1.0-service",
+    "?at_key@?$result@Vobject@dom@@@Z",
 )
 
 
@@ -106,6 +122,10 @@ class Texts(RedactTest):
         self.assertEqual(self.texts(["see ann.com."], what="paths"), ["see ann.com."])
         paths = list(map(shape, self.texts(texts, what="paths")))
         self.assertEqual(paths, ["P", "https://a.de/b?f=P", "P"])
+        texts = ["//cdn.work.de/a.js", "/login?user=ann", "https://a.de/b saved as /home/ann"]
+        self.assertEqual(list(map(shape, self.texts(texts, what="urls"))), ["U", "U", "U"])
+        paths = list(map(shape, self.texts(texts, what="paths")))
+        self.assertEqual(paths, ["P", "P", "https://a.de/b saved as P"])
 
     def test_long_texts_take_one_pass(self):
         words, query = "a/b " * 300_000, "http://a?" * 200_000

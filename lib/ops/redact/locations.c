@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/json_parts.h"
 #include "base/number_parse.h"
 
 enum {
@@ -12,12 +13,12 @@ enum {
 
 /* These lists have a blank on both sides of each word. */
 static const char file_suffixes[] =
-    " a asm bat bazel bin bzl c c++ cc cfg cjs ckpt cmake conf cpp cs css csv cu cubin cuh cxx dart"
-    " db dll doc docx dylib exe fxt gch gif gn go gz h h5 hh hip hpp htm html hxx inc ini inl ipp"
-    " ipynb jar java jpeg jpg js json jsonl jsx kt lua m md mjs mm mp3 mp4 npy npz o obj onnx"
-    " parquet pb pch pcm pdb pdf pftrace php pkl png proto ps1 pt pth py pyc pyx rb rs safetensors"
-    " scala sh so sql sqlite svg swift tar tcc tmp toml ts tsv tsx ttf txt vue webp woff woff2 xls"
-    " xlsx xml yaml yml zig zip zst ";
+    " a apk asm bat bazel bin bzl c c++ cc cfg cjs ckpt cmake conf cpp cpuprofile cs css csv cu"
+    " cubin cuh cxx dart db dll doc docx dylib exe fxt gch gguf gif gn go gz h h5 hh hip hpp htm"
+    " html hxx inc ini inl ipp ipynb jar java jpeg jpg js json jsonl jsx kt lua m md mjs mm mp3"
+    " mp4 npy npz o obj odt onnx parquet pb pch pcm pdb pdf pem perfetto-trace pftrace php pkl png"
+    " ppt pptx proto ps1 pt pth py pyc pyx rb rs safetensors scala sh so sql sqlite svg swift tar"
+    " tcc tmp toml ts tsv tsx ttf txt vue wav webp woff woff2 xls xlsx xml yaml yml zig zip zst ";
 static const char domains[] = " com edu gov net org ";
 static const char schemes_without_host[] =
     " about blob data file filesystem javascript mailto node tel urn view-source ";
@@ -188,26 +189,46 @@ static size_t end_of_value(tk_str text, size_t end, size_t stop)
     return stop;
 }
 
+static bool is_absolute_at(tk_str text, size_t start)
+{
+    return is_separator(text, start) || is_one_of(text.data[start], "~.") ||
+           starts_with_drive(text, start) || has_at(text, start, "file:");
+}
+
+/* As in "/Users/Ann Lee" and "/data/user=ann". */
+static bool continues_name(char joint, tk_str word)
+{
+    return word.size && (joint == '=' || (joint == ' ' && is_capital(word.data[0])));
+}
+
 /*
  * Names may hold blanks, brackets and the like. So a path goes on to a later word that has a
- * separator or a suffix. An absolute one that is a whole value also goes on to the end of that.
+ * separator or a suffix. An absolute one that is a whole value, or is quoted, also goes on to the
+ * end of that.
  */
-static size_t end_of_path(tk_str text, size_t start, size_t end, bool is_whole)
+static size_t end_of_path(tk_str text, size_t start, size_t end)
 {
+    bool is_absolute = is_absolute_at(text, start);
+    char before = byte_at(text, start - 1);
+    bool is_whole = is_absolute && (start == 0 || is_one_of(before, "|\"'`"));
     bool after_blank = false;
     size_t at = end;
     while (at - end <= LONGEST_GAP) {
         bool is_file = is_listed(suffix_of(part(text, start, end)), file_suffixes);
-        if (ends_path(text, at, after_blank))
-            return is_whole && !is_file && byte_at(text, at) != '=' && !has_at(text, at, ":/")
+        char joint = byte_at(text, at);
+        bool ends_quote = before == '\'' && joint == '\'' && !is_letter(byte_at(text, at + 1));
+        if (ends_quote || ends_path(text, at, after_blank))
+            return is_whole && !is_file && joint != '=' && !has_at(text, at, ":/")
                        ? end_of_value(text, end, at)
                        : end;
-        if (is_file && is_one_of(text.data[at], " ,"))
+        if (is_file && is_one_of(joint, " ,"))
             break;
-        after_blank |= text.data[at++] == ' ';
-        tk_str word = part(text, at, end_of_word(text, at));
-        at += word.size;
-        if (first_separator(word) < word.size || is_letter(byte_at(suffix_of(word), 0))) {
+        bool may_continue = is_absolute && !is_file && at == end;
+        after_blank |= joint == ' ';
+        tk_str word = part(text, at + 1, end_of_word(text, at + 1));
+        at += 1 + word.size;
+        if (first_separator(word) < word.size || is_letter(byte_at(suffix_of(word), 0)) ||
+            (may_continue && continues_name(joint, word))) {
             end = at;
             after_blank = false;
         }
@@ -223,6 +244,22 @@ static size_t end_of_url(tk_str text, size_t start)
     while (end > start && is_one_of(text.data[end - 1], ".,;:')]}\\"))
         end--;
     return end;
+}
+
+/* As in "localhost:3000/admin" and "10.0.0.1:80/". */
+static bool has_port(tk_str text, size_t start, size_t colon)
+{
+    tk_str host = part(text, start, colon);
+    size_t end = colon + 1;
+    while (tk_is_digit(byte_at(text, end)))
+        end++;
+    return end > colon + 2 && byte_at(text, end) == '/' && first_separator(host) == host.size &&
+           (suffix_of(host).size || TK_STR_IS(host, "localhost"));
+}
+
+static bool starts_query(tk_str text, size_t at)
+{
+    return byte_at(text, at) == '?' && is_in_word(byte_at(text, at + 1));
 }
 
 /* The scheme is the end of the word before the colon. */
@@ -245,7 +282,7 @@ static bool find_url(tk_str text, size_t start, size_t colon, tk_location *found
         return false;
     bool is_path = is_listed(scheme, " file ") || has_at(text, rest, "///");
     if (is_path)
-        end = end_of_path(text, scheme_at, end, scheme_at == 0);
+        end = end_of_path(text, scheme_at, end);
     else if (scheme_at == 0 && is_listed(scheme, " data javascript "))
         end = text.size; /* a whole document */
     /* As in "/mirror/http://host". */
@@ -254,10 +291,27 @@ static bool find_url(tk_str text, size_t start, size_t colon, tk_location *found
     return true;
 }
 
-/* Such as "www.example.de" and "example.com/news", and a URL within the query of another. */
+/* Whether a name has a dot and a suffix that could be a domain's. */
+static bool may_be_host(tk_str name)
+{
+    return is_letter(byte_at(name, 0)) && is_letter(byte_at(suffix_of(name), 0)) &&
+           !file_name_size(name);
+}
+
+/*
+ * Such as "www.example.de", "example.com/news", "//example.de/news" and "ann@example.de", and a URL
+ * within the query of another.
+ */
 static bool is_url_without_colon(tk_str word, size_t separator)
 {
+    if (has_at(word, 0, "//")) {
+        tk_str rest = part(word, 2, word.size);
+        return may_be_host(part(rest, 0, first_separator(rest)));
+    }
     tk_str host = part(word, 0, separator);
+    const char *sign = memchr(host.data, '@', host.size);
+    if (sign && sign > host.data && may_be_host(tk_text_after(host, tk_str_of(sign, 1))))
+        return true;
     return is_listed(suffix_of(host), domains) || (host.size > 4 && has_at(host, 0, "www.")) ||
            (separator > 3 && has_at(word, separator - 3, "%3a%2f%2f"));
 }
@@ -278,8 +332,7 @@ static bool find_in_word(tk_str text, size_t start, size_t end, bool wants_paths
 {
     if (wants_paths && end - start == 1 && starts_with_drive(text, start) &&
         end_of_word(text, start + 2) > start + 2) {
-        bool is_whole = start == 0 || text.data[start - 1] == '|';
-        end = end_of_path(text, start, end_of_word(text, start + 2), is_whole);
+        end = end_of_path(text, start, end_of_word(text, start + 2));
         *found = (tk_location){start, end, .is_path = true};
         return true;
     }
@@ -287,8 +340,12 @@ static bool find_in_word(tk_str text, size_t start, size_t end, bool wants_paths
         return true;
     tk_str word = part(text, start, end);
     size_t separator = first_separator(word);
-    if (is_url_without_colon(word, separator)) {
-        *found = (tk_location){start, end_of_url(text, start), separator < word.size, true};
+    bool is_request = byte_at(text, end) == ':' ? has_port(text, start, end)
+                                                : starts_query(text, end) &&
+                                                      (separator < word.size || file_name_size(word));
+    if (is_request || is_url_without_colon(word, separator)) {
+        bool is_path = is_request || separator < word.size;
+        *found = (tk_location){start, end_of_url(text, start), is_path, true};
         return true;
     }
     if (!wants_paths)
@@ -299,10 +356,20 @@ static bool find_in_word(tk_str text, size_t start, size_t end, bool wants_paths
     }
     if ((separator == 0 && is_syntax(text, start, end)) || has_harmless_slash(word, separator))
         return false;
-    bool is_absolute = separator == 0 || is_one_of(word.data[0], "~.");
-    bool is_whole = is_absolute && (start == 0 || text.data[start - 1] == '|');
-    *found = (tk_location){start, end_of_path(text, start, end, is_whole), .is_path = true};
+    *found = (tk_location){start, end_of_path(text, start, end), .is_path = true};
     return true;
+}
+
+/* A query is often what is most private. A value that is a URL may hold blanks and quotes. */
+static void take_rest(tk_str text, bool wants_urls, tk_location *found)
+{
+    if (starts_query(text, found->end))
+        found->end = end_of_url(text, found->end);
+    if (found->start > 0 || !found->is_url || !wants_urls ||
+        !has_at(text, end_of_word(text, 0), "://"))
+        return;
+    while ((unsigned char)byte_at(text, found->end) >= ' ')
+        found->end++;
 }
 
 /* Most strings have none of the bytes that every location needs. */
@@ -324,8 +391,10 @@ bool tk_next_location(tk_str text, size_t from, bool wants_paths, bool wants_url
     for (size_t at = from; at < text.size; at++) {
         size_t end = end_of_word(text, at);
         if (end > at && find_in_word(text, at, end, wants_paths, found)) {
-            if ((found->is_path && wants_paths) || (found->is_url && wants_urls))
+            if ((found->is_path && wants_paths) || (found->is_url && wants_urls)) {
+                take_rest(text, wants_urls, found);
                 return true;
+            }
             /* A URL that stays may have a path in its query. A long one is not searched again. */
             while (end < found->end && !is_one_of(text.data[end], "?#"))
                 end++;

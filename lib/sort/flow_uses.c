@@ -68,8 +68,10 @@ void tk_flow_uses_note(tk_flow_uses *uses, const tk_batch *batch)
 /* A step is taken for the last of its flow, until another use shows that it is not. */
 static part decide_use(tk_flow_uses *uses, id_state *id, uint64_t index, part noted)
 {
-    if (id->is_declared)
+    if (id->is_declared) {
+        uses->second_starts += noted == AS_START;
         return noted == AS_START ? AS_NOTHING : noted;
+    }
     if (noted == AS_START) {
         id->is_declared = true;
         return id->has_served ? AS_NEW_START : AS_START;

@@ -21,6 +21,7 @@ typedef struct tk_flow_uses {
     tk_error error;      /* of the list */
     uint64_t count;
     uint64_t given;
+    uint64_t second_starts; /* that are removed */
     tk_word_map new_ids; /* of the open flows whose id has served before */
 } tk_flow_uses;
 

@@ -221,7 +221,14 @@ static tracekit_status decide_flow_uses(sort_stage *sort, tk_batch *batch)
         tk_flow_uses_note(&sort->flow_uses, batch);
     TK_TRY(error->status);
     sort->applies_flow_uses = true;
-    return tk_flow_uses_decide(&sort->flow_uses, error);
+    TK_TRY(tk_flow_uses_decide(&sort->flow_uses, error));
+    unsigned long long removed = sort->flow_uses.second_starts;
+    if (removed && !(sort->extras & TK_SORT_QUIET))
+        tk_notify(&sort->source.options, TRACEKIT_NOTICE_WARNING, "flow-second-start",
+                  sort->source.name,
+                  "left out %llu flow start%s whose id had been started before, as Perfetto does",
+                  removed, removed == 1 ? "" : "s");
+    return TRACEKIT_OK;
 }
 
 /* The passes that find what no single event tells. */

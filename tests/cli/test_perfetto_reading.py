@@ -433,7 +433,8 @@ class Flows(ReadingTest):
 
     def test_bind_ids_are_flow_ids_that_never_close(self):
         uses = [self.bound(time, direction) for time, direction in enumerate([2, 3, 1, 2, 1], 1)]
-        events = self.read(START, *uses)
+        events = self.read(START, *uses, warns="flow-second-start")
+        self.assertIn("left out 1 flow start whose", self.said)
         self.assertEqual(
             pick(events, "ph", "ts", "id", ph="stf"),
             [("s", 1, 5), ("t", 2, 5), ("f", 3, 5), ("f", 5, 5)],

@@ -195,7 +195,7 @@ tracekit_source *tracekit_merge(tracekit_merger *merger)
         tracekit_merger_free(merger);
         return NULL;
     }
-    self->source.name = "merged trace";
+    self->source.name = self->source.input->name = "merged trace";
     self->source.sorted = true;
     self->merger = merger;
     self->scheduling = TK_SCHEDULING_INIT;

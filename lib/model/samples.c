@@ -66,8 +66,7 @@ static bool is_renumbered(tk_id was, tk_id id)
     return was.kind != TK_ID_ABSENT && id.kind == TK_ID_NUMBER && !tk_same_spelling(was, id);
 }
 
-static void add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was,
-                             const tk_event *event)
+void tk_add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was, const tk_event *event)
 {
     tk_str rest = item;
     tk_str key;
@@ -98,7 +97,7 @@ static tracekit_status move_item(void *context, tk_str index, tk_str item)
     tk_event sample = was;
     TK_TRY(mover->move(mover->context, item, &sample));
     tk_buffer_add_text(&mover->text, mover->has_items ? "," : "[");
-    add_moved_sample(&mover->text, item, &was, &sample);
+    tk_add_moved_sample(&mover->text, item, &was, &sample);
     mover->has_items = true;
     return TRACEKIT_OK;
 }

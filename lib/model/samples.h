@@ -36,6 +36,9 @@ bool tk_sample_list_add(tk_sample_list *list, const tk_event *piece, size_t max_
  */
 tk_event tk_sample_event(tk_str item, tk_arena *arena);
 
+/* Adds the item, whose event was `was`, with the time and the numeric ids of `event`. */
+void tk_add_moved_sample(tk_buffer *text, tk_str item, const tk_event *was, const tk_event *event);
+
 /* Rewrites that member with new times and ids. Set the first two members, and zero the rest. */
 typedef struct tk_sample_mover {
     /* Changes the time or the ids of the item's event. It records its own error. */

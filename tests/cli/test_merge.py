@@ -361,6 +361,12 @@ class Ids(MergeTest):
         ]
         self.assertTrue(merged["samples"] == expected)
 
+    def test_a_sample_stays_with_a_process_whose_id_is_escaped(self):
+        profile = trace(span("a", 1, 1, pid='"é"'), samples=[{"ts": 1, "pid": '"é"', "tid": 1}])
+        merged = self.merge(profile, profile)
+        pids = [event["pid"] for event in having(merged, "X")]
+        self.assertEqual([sample["pid"] for sample in merged["samples"]], pids)
+
 
 class Members(MergeTest):
     def test_agreed_members_stay_and_others_go_with_their_input(self):

@@ -1,6 +1,5 @@
 #include "ops/merge/inner_times.h"
 
-#include "base/json_parts.h"
 #include "base/number_format.h"
 #include "base/number_parse.h"
 
@@ -24,21 +23,6 @@ bool tk_arg_as_time(const tk_arg *arg, int64_t *time)
     return tk_type_has_text(arg->type) && tk_parse_scaled(arg->text, 3, time, NULL);
 }
 
-static tk_str shifted_text(char *digits, int64_t time, int64_t shift)
-{
-    return tk_str_of(digits,
-                     (size_t)(tk_put_microseconds(digits, tk_add_clamped(time, shift)) - digits));
-}
-
-void tk_add_shifted_time(tk_buffer *buffer, tk_str time, int64_t shift)
-{
-    char digits[TK_NUMBER_MAX];
-    int64_t nanoseconds;
-    if (shift != 0 && tk_parse_scaled(tk_unquoted(time), 3, &nanoseconds, NULL))
-        time = shifted_text(digits, nanoseconds, shift);
-    tk_buffer_add_str(buffer, time);
-}
-
 static void shift_issue_time(tk_event *event, int64_t shift, tk_arena *arena)
 {
     tk_arg *issued = TK_ARG(event, "issue_ts");
@@ -46,7 +30,8 @@ static void shift_issue_time(tk_event *event, int64_t shift, tk_arena *arena)
     if (!tk_arg_as_time(issued, &time))
         return;
     char digits[TK_NUMBER_MAX];
-    tk_str text = shifted_text(digits, time, shift);
+    char *end = tk_put_microseconds(digits, tk_add_clamped(time, shift));
+    tk_str text = tk_str_of(digits, (size_t)(end - digits));
     int64_t whole;
     /* As text, a fraction keeps digits that a double would lose. */
     *issued = tk_parse_int(text, &whole)

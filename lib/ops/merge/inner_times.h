@@ -24,8 +24,4 @@ void tk_shift_inner_time(tk_event *event, int64_t shift, tk_arena *arena);
 /* An argument in microseconds, as nanoseconds. Accepts NULL. */
 bool tk_arg_as_time(const tk_arg *arg, int64_t *time);
 
-/* Adds a time in microseconds, which is JSON text, shifted. Text that is not a time stays as it is.
- */
-void tk_add_shifted_time(tk_buffer *buffer, tk_str time, int64_t shift);
-
 #endif

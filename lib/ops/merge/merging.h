@@ -38,7 +38,6 @@ typedef struct tk_merging {
     tracekit_format format;
     bool input_has_events;
     bool has_timed_metadata;
-
     bool has_inner_times;
     bool loaded;
 } tk_merging;

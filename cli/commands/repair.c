@@ -73,12 +73,10 @@ const cli_command cli_repair_command = {
     .usage = "IN... [-o OUT]",
     .description =
         "Writes a trace that passes 'tracekit validate --strict' and that Perfetto loads without "
-        "an "
-        "import error, and lists what it changed. It closes open spans, drops stray ends and "
+        "an import error, and lists what it changed. It closes open spans, drops stray ends and "
         "flows that lead nowhere, moves overlaps to lanes, renumbers ids that viewers fuse, and "
-        "more: "
-        "'tracekit validate --list-rules' gives each rule's fix. A selection comes first, so it "
-        "goes by the input's times and ids.\n" CLI_MERGED_INPUTS_HELP,
+        "more: 'tracekit validate --list-rules' gives each rule's fix. A selection comes first, so "
+        "it goes by the input's times and ids.\n" CLI_MERGED_INPUTS_HELP,
     .examples = "tracekit repair crashed.json -o fixed.json.gz\n"
                 "# Leave open spans open, and times as they are:\n"
                 "tracekit repair run.json --ignore span-unclosed,negative-time -o run.fxt\n",

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
+#include "ops/cut/look_ahead.h"
 #include "ops/cut/member_uses.h"
 #include "ops/cut/samples.h"
 
@@ -25,15 +26,6 @@ static bool is_shared(const trimmer *self)
     return self->uses.store != &self->own_store;
 }
 
-/* A filter can start over if what it reads can. */
-static bool can_rewind(const tk_source *filter)
-{
-    const tk_source *source = filter->input;
-    while (source->class->rewind && source->live && source->input)
-        source = source->input;
-    return source->class->rewind && !source->live;
-}
-
 /* In a sorted input, members come before all timed events. */
 static size_t count_possible_members(const trimmer *self, const tk_batch *batch)
 {
@@ -47,7 +39,7 @@ static bool needs_scan(const trimmer *self, const tk_batch *batch)
         const tk_event *event = &batch->events.items[index];
         if (event->phase == TRACEKIT_PHASE_MEMBER &&
             tk_stored_kind_of(event->name) != TK_STORED_KINDS)
-            return can_rewind(tk_before_packing(self->base.input));
+            return tk_can_look_ahead(tk_before_packing(self->base.input));
     }
     return is_shared(self);
 }

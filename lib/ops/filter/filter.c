@@ -92,8 +92,7 @@ static void apply_marks(tk_filter *filter, tk_batch *batch)
     batch->events.count = kept;
 }
 
-/* Members and metadata. A sort gives them first, so most of its batches need not be searched for
- * them. */
+/* A sort gives members and metadata first, so most of its batches need no search. */
 static bool may_hold_metadata(const tk_filter *filter, const tk_batch *batch)
 {
     return batch->events.count &&
@@ -120,7 +119,7 @@ static const char *start(tk_filter *filter)
         tk_tracks_keep_seen(&filter->tracks);
         tk_evaluator_free(&filter->evaluator);
         tk_evaluator_init(&filter->evaluator, &filter->prescan, filter->window, NULL);
-        filter->evaluator.is_only_pass = !tk_filter_can_look_ahead(filter);
+        filter->evaluator.is_only_pass = !tk_can_look_ahead(&filter->base);
     }
     return unknown;
 }
@@ -134,7 +133,7 @@ static const char *evaluate_at_once(tk_filter *filter, tk_batch *batch)
     tk_evaluate_at_once(&filter->evaluator, batch);
     /* In a pipe, pairing in input order is the best that can be done. */
     if (filter->evaluator.met_disorder && filter->base.options.keep_order &&
-        tk_filter_can_look_ahead(filter))
+        tk_can_look_ahead(&filter->base))
         return "the begin of an end";
     return filter->evaluator.unknown;
 }

@@ -9,15 +9,6 @@ enum {
 
 typedef tracekit_status (*batch_visitor)(tk_filter *filter, tk_batch *batch, void *context);
 
-/* A stage may call itself live only because its reader was not yet open when it was made. */
-bool tk_filter_can_look_ahead(const tk_filter *filter)
-{
-    const tk_source *source = filter->base.input;
-    while (source->class->rewind && source->live && source->input)
-        source = source->input;
-    return source->class->rewind && !source->live;
-}
-
 static bool may_need_names(const tk_selection *selection, int property)
 {
     const tk_conditions *conditions = &selection->conditions[property];
@@ -48,7 +39,7 @@ static const char *unknown_in_input_order(const tk_filter *filter)
     if (tk_selection_names_spans(selection) || selection->limits.max_depth ||
         selection->chains.count)
         return "what lies within which span";
-    if (tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && tk_filter_can_look_ahead(filter))
+    if (tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) && tk_can_look_ahead(&filter->base))
         return "the arguments of ends";
     return NULL;
 }
@@ -201,7 +192,7 @@ tracekit_status tk_filter_plan(tk_filter *filter, const char *unknown)
         filter->index ? filter->index->has_flows : filter->prescan.is_partial;
     if (!base->options.keep_order)
         TK_TRY(evaluate_all(filter, base->input));
-    else if (tk_filter_can_look_ahead(filter))
+    else if (tk_can_look_ahead(&filter->base))
         TK_TRY(plan_in_input_order(filter));
     else
         return tk_fail(&base->error, TRACEKIT_ERROR_USAGE,

@@ -15,6 +15,7 @@
 #define TK_OPS_FILTER_STAGE_H
 
 #include "ops/cut/ends.h"
+#include "ops/cut/look_ahead.h"
 #include "ops/cut/samples.h"
 #include "ops/filter/evaluator.h"
 #include "ops/filter/prescan.h"
@@ -59,9 +60,6 @@ const char *tk_filter_unknown(const tk_filter *filter);
 
 /* Sets the window from the start, end and duration. */
 void tk_filter_set_bounds(tk_filter *filter);
-
-/* Whether the input can be read again. */
-bool tk_filter_can_look_ahead(const tk_filter *filter);
 
 /* Marks every event, and rewinds the input. `unknown` is why, for the message if it cannot. */
 tracekit_status tk_filter_plan(tk_filter *filter, const char *unknown);

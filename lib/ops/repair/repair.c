@@ -3,8 +3,8 @@
  *
  *   1. Single events are fixed as they are read, and go to the first sort.
  *   2. From there, with all ids and times known, they are renumbered, shifted, balanced, linked and
- *      laid out on lanes (see fixer.h). That changes times and threads, so they go to a second
- * sort.
+ *      laid out on lanes (see fixer.h). That changes times and threads, so they go to a
+ *      second sort.
  *   3. From there, pairs that viewers would misorder are joined.
  */
 #include <tracekit/repair.h>

@@ -22,7 +22,7 @@ typedef struct tk_flow_uses {
     uint64_t count;
     uint64_t given;
     uint64_t second_starts; /* that are removed */
-    tk_word_map new_ids; /* of the open flows whose id has served before */
+    tk_word_map new_ids;    /* of the open flows whose id has served before */
 } tk_flow_uses;
 
 void tk_flow_uses_init(tk_flow_uses *uses, const tk_options *options);

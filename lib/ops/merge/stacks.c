@@ -110,9 +110,10 @@ static tracekit_status write_sample(void *context, tk_str index, tk_str item)
     add_with_frame(join, tk_buffer_str(&moved), "sf");
     /* Within one input a tid was enough to find the thread; now it is not. */
     tk_str pid;
-    const tk_merged_process *process = was.tid.kind != TK_ID_ABSENT && !tk_json_find(item, "pid", &pid)
-                                           ? tk_process_with_tid(join->input, was.tid)
-                                           : NULL;
+    const tk_merged_process *process =
+        was.tid.kind != TK_ID_ABSENT && !tk_json_find(item, "pid", &pid)
+            ? tk_process_with_tid(join->input, was.tid)
+            : NULL;
     if (process && !writer->text.failed) {
         writer->text.size--; /* the closing brace */
         tk_buffer_add_text(&writer->text, ",\"pid\":");

@@ -340,9 +340,10 @@ static bool find_in_word(tk_str text, size_t start, size_t end, bool wants_paths
         return true;
     tk_str word = part(text, start, end);
     size_t separator = first_separator(word);
-    bool is_request = byte_at(text, end) == ':' ? has_port(text, start, end)
-                                                : starts_query(text, end) &&
-                                                      (separator < word.size || file_name_size(word));
+    bool is_request =
+        byte_at(text, end) == ':'
+            ? has_port(text, start, end)
+            : starts_query(text, end) && (separator < word.size || file_name_size(word));
     if (is_request || is_url_without_colon(word, separator)) {
         bool is_path = is_request || separator < word.size;
         *found = (tk_location){start, end_of_url(text, start), is_path, true};

@@ -224,6 +224,15 @@ class Places(RedactTest):
         folded = self.tracekit("stats", "out.json", "--samples", "-f", "folded").text
         self.assertRegex(folded, r"<text-\d+> 1\n$")
 
+    def test_a_wide_pattern_leaves_the_records_of_the_system(self):
+        events = [
+            record("context_switch", "i", cpu=1, outgoing_state=3, outgoing_tid=8, incoming_tid=2),
+            record("wakeup", "i", cpu=1, tid=8),
+            record("log", "i", message="ann"),
+        ]
+        result = self.redact(events, what="[a-z]+").events()
+        self.assertEqual(result, [*events[:2], record("log", "i", message="<text-1>")])
+
     def test_binary_data_is_dropped(self):
         secret = "/home/ann".encode("utf-16")
         packet = {"ph": "M", "name": "perfetto_process_tree", "fxt": "packet", "args": {"type": 2}}
@@ -256,6 +265,7 @@ class SystemText(RedactTest):
         for name, what, stand_in in (
             ("/ann/x y", "paths", "<path-1>"),
             ("ann", "^ann$", "<text-1>"),
+            ("ann", "^(ann|sched.*|tracing.*)$", "<text-1>"),
         ):
             self.assertEqual(self.redact(self.trace(name), what=what).json(), self.trace(stand_in))
             self.assert_gone(self.trace(name), b"ann", what=what)

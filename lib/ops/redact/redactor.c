@@ -22,13 +22,24 @@ static const tk_str openings[] = {TK_STR_INIT("<path-"), TK_STR_INIT("<url-"),
 /* The words that give a trace its meaning. A pattern such as "[a-z]+" must leave it a trace. */
 static const char format_words[] =
     " CpuProfile Profile ProfileChunk args atrace atrace_flags atrace_ip atrace_text"
-    " baseTimeNanoseconds bind_id bp callFrame cat category children cname columnNumber comm cookie"
-    " cpu cpuProfile cutBefore data displayTimeUnit dur e endTime esf flow_in flow_out ftrace"
-    " functionName fxt g global head hitCount id id2 issue_ts labels lineNumber local ms name"
-    " next_pid nodes ns p packet parent pid prev_pid process_labels process_name process_sort_index"
-    " s samples scope scriptId sf sort_index stack stackFrames startTime sync_id systemTraceEvents"
-    " systrace systrace_line systrace_text t tdur thread_name thread_sort_index tid timeDeltas"
-    " timestamps track ts tts type url value weight ";
+    " baseTimeNanoseconds bind_id bp callFrame cat category children cname columnNumber comm"
+    " cookie cpu cpuProfile cutBefore data displayTimeUnit dur e endTime esf flow_in flow_out"
+    " ftrace functionName fxt g global head hitCount id id2 issue_ts labels lineNumber local ms"
+    " name next_pid nodes ns p packet parent pid prev_pid process_labels process_name"
+    " process_sort_index s samples scope scriptId sf sort_index stack stackFrames startTime"
+    " steadyBaseTimeNanoseconds sync_id systemTraceEvents systrace systrace_line systrace_text t"
+    " tdur thread_name thread_sort_index tid timeDeltas timestamps track ts tts type url value"
+    " weight"
+    /* FXT's records */
+    " backtrace build_id context_switch event flags frames fxt_id fxt_kernel_object fxt_mapping"
+    " fxt_module fxt_provider fxt_provider_event fxt_userspace_object incoming_pid"
+    " incoming_priority incoming_tid kernel_object koid legacy_context_switch length log mapping"
+    " message module module_address outgoing_priority outgoing_state outgoing_tid pointer provider"
+    " provider_event start userspace_object waker wakeup"
+    /* ftrace's marks and scheduling */
+    " cpu_frequency cpu_id cpu_idle ftrace_loss ftrace_start next_comm next_prio perfetto_clocks"
+    " prev_comm prev_prio prev_state print prio sched_switch sched_wakeup sched_wakeup_new"
+    " sched_waking state success target_cpu tracing_mark_write ";
 
 void tk_redactor_init(tk_redactor *redactor, tk_budget budget)
 {

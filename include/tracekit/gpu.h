@@ -24,6 +24,7 @@
 #include "writer.h"
 
 typedef struct tracekit_gpu tracekit_gpu;
+typedef struct tracekit_gpu_row tracekit_gpu_row;
 
 /* Times are nanoseconds. */
 typedef enum tracekit_gpu_figure {
@@ -49,12 +50,16 @@ TRACEKIT_API tracekit_gpu *tracekit_gpu_new(void);
 /* Adds one trace, of one rank or merged, sorting it if need be, and frees the source. */
 TRACEKIT_API tracekit_status tracekit_gpu_add(tracekit_gpu *gpu, tracekit_source *source);
 
-/* The rows for the whole trace come first, then each step's; those of one step go by rank. */
+/*
+ * The rows for the whole trace come first, then each step's; those of one step go by rank. A row is
+ * borrowed until the next trace is added. An index past the end gives NULL.
+ */
 TRACEKIT_API size_t tracekit_gpu_row_count(const tracekit_gpu *gpu);
+TRACEKIT_API const tracekit_gpu_row *tracekit_gpu_row_at(tracekit_gpu *gpu, size_t index);
 
-/* False, with `*value` 0, if there is no such row or the traces do not tell that figure. */
-TRACEKIT_API bool tracekit_gpu_row_figure(tracekit_gpu *gpu, size_t index,
-                                          tracekit_gpu_figure figure, int64_t *value);
+/* False, with `*value` 0, if the traces do not tell that figure. */
+TRACEKIT_API bool tracekit_gpu_row_value(const tracekit_gpu_row *row, tracekit_gpu_figure figure,
+                                         int64_t *value);
 
 /* Writes the report as text, Markdown, JSON or CSV. Without rows it is TRACEKIT_ERROR_MISSING. */
 TRACEKIT_API tracekit_status tracekit_gpu_write(tracekit_gpu *gpu, const tracekit_layout *layout,

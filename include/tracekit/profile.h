@@ -56,8 +56,7 @@ TRACEKIT_API double tracekit_profile_row_self(const tracekit_profile_row *row);
 TRACEKIT_API int64_t tracekit_profile_row_total_time(const tracekit_profile_row *row);
 TRACEKIT_API int64_t tracekit_profile_row_self_time(const tracekit_profile_row *row);
 
-/* Writes the report as text, JSON, folded stacks, Markdown or SVG. A top keeps the heaviest frames.
- */
+/* Writes text, JSON, folded stacks, Markdown or SVG. A top keeps the heaviest frames. */
 TRACEKIT_API tracekit_status tracekit_profile_write(tracekit_profile *profile,
                                                     const tracekit_layout *layout,
                                                     tracekit_write_callback write, void *context);

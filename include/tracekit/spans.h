@@ -105,7 +105,7 @@ TRACEKIT_API int64_t tracekit_span_cpu_time(const tracekit_span *span);
 
 /* Ids count from 1, by start, through all traces. An outermost span has parent 0 and depth 1. */
 TRACEKIT_API uint64_t tracekit_span_id(const tracekit_span *span);
-TRACEKIT_API uint64_t tracekit_span_parent(const tracekit_span *span);
+TRACEKIT_API uint64_t tracekit_span_parent_id(const tracekit_span *span);
 TRACEKIT_API size_t tracekit_span_depth(const tracekit_span *span);
 
 TRACEKIT_API bool tracekit_span_is_async(const tracekit_span *span);

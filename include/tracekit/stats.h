@@ -38,21 +38,20 @@ typedef enum tracekit_metric {
     TRACEKIT_METRIC_P99 = 5,
     TRACEKIT_METRIC_MAX = 6,
     TRACEKIT_METRIC_MIN = 7,
-    TRACEKIT_METRIC_CPU = 8, /* of the spans that have a CPU time: see tracekit_group_cpu_count */
-    TRACEKIT_METRIC_WALL =
-        9, /* in which any of them runs; the total over it is the mean concurrency */
+    TRACEKIT_METRIC_CPU = 8,  /* of the spans that have one: see tracekit_group_cpu_count */
+    TRACEKIT_METRIC_WALL = 9, /* in which at least one of them runs */
     TRACEKIT_METRIC_PEAK = 10 /* the most that run at once */
 } tracekit_metric;
 
-/* What tells series apart. The last three are empty unless spans are grouped by the like. */
-typedef enum tracekit_counter_part {
-    TRACEKIT_COUNTER_NAME = 0,
-    TRACEKIT_COUNTER_ID = 1,
-    TRACEKIT_COUNTER_SERIES = 2,
-    TRACEKIT_COUNTER_PROCESS = 3,
-    TRACEKIT_COUNTER_FILE = 4,
-    TRACEKIT_COUNTER_RANK = 5
-} tracekit_counter_part;
+/* What tells series apart. The last three are empty unless spans are grouped by them too. */
+typedef enum tracekit_counter_key_part {
+    TRACEKIT_COUNTER_KEY_NAME = 0,
+    TRACEKIT_COUNTER_KEY_ID = 1,
+    TRACEKIT_COUNTER_KEY_SERIES = 2,
+    TRACEKIT_COUNTER_KEY_PROCESS = 3,
+    TRACEKIT_COUNTER_KEY_FILE = 4,
+    TRACEKIT_COUNTER_KEY_RANK = 5
+} tracekit_counter_key_part;
 
 typedef enum tracekit_counter_figure {
     TRACEKIT_COUNTER_SAMPLES = 0,
@@ -118,7 +117,7 @@ TRACEKIT_API size_t tracekit_stats_counter_count(const tracekit_stats *stats);
 TRACEKIT_API const tracekit_counter *tracekit_stats_counter_at(tracekit_stats *stats, size_t index);
 
 TRACEKIT_API tracekit_string tracekit_counter_key(const tracekit_counter *counter,
-                                                  tracekit_counter_part part);
+                                                  tracekit_counter_key_part part);
 TRACEKIT_API double tracekit_counter_value(const tracekit_counter *counter,
                                            tracekit_counter_figure figure);
 

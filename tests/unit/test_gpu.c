@@ -24,7 +24,7 @@ static tracekit_status add_rank(tracekit_gpu *gpu, int rank, int start)
 static int64_t figure(tracekit_gpu *gpu, size_t row, tracekit_gpu_figure which)
 {
     int64_t value;
-    return tracekit_gpu_row_figure(gpu, row, which, &value) ? value : -1;
+    return tracekit_gpu_row_value(tracekit_gpu_row_at(gpu, row), which, &value) ? value : -1;
 }
 
 UNIT_TEST(figures_follow_each_added_trace)

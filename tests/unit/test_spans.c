@@ -75,7 +75,7 @@ UNIT_TEST(a_span_tells_all_of_its_row)
 
     span = next(spans);
     assert_true(tracekit_string_equals(tracekit_span_name(span), "in N"));
-    assert_int_equal(tracekit_span_parent(span), 1);
+    assert_int_equal(tracekit_span_parent_id(span), 1);
     assert_int_equal(tracekit_span_depth(span), 2);
     assert_int_equal(tracekit_span_cpu_time(span), -1);
     assert_null(tracekit_span_arg(span, 1));

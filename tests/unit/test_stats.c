@@ -301,7 +301,7 @@ UNIT_TEST(counters_are_read_back_by_their_keys)
     assert_null(tracekit_stats_counter_at(stats, 2));
     const tracekit_counter *counter = tracekit_stats_counter_at(stats, 0);
     const char *const parts[] = {"c", "", "a", "", "text", "", ""};
-    for (tracekit_counter_part part = 0; part < TK_COUNT(parts); part++)
+    for (tracekit_counter_key_part part = 0; part < TK_COUNT(parts); part++)
         assert_true(tracekit_string_equals(tracekit_counter_key(counter, part), parts[part]));
     const double figures[] = {3, 2, 5, 4, 10, 3};
     for (tracekit_counter_figure figure = 0; figure < TK_COUNT(figures); figure++)

@@ -91,12 +91,15 @@ static tracekit_status conclude(tk_gpu *gpu)
 
 static bool give(int64_t *value, bool is_known, int64_t figure)
 {
-    *value = is_known ? figure : 0;
+    if (value)
+        *value = is_known ? figure : 0;
     return is_known;
 }
 
-bool tk_gpu_figure(const tk_gpu_row *row, tracekit_gpu_figure figure, int64_t *value)
+bool tracekit_gpu_row_value(const tracekit_gpu_row *row, tracekit_gpu_figure figure, int64_t *value)
 {
+    if (!row)
+        return give(value, false, 0);
     const tk_gpu_device *device = row->device;
     int64_t span = tk_subtract_clamped(row->busy.end, row->start);
     int64_t compute = row->classes[TK_COMPUTE].length;
@@ -140,14 +143,10 @@ size_t tracekit_gpu_row_count(const tracekit_gpu *gpu)
     return gpu && !gpu->error.status ? gpu->rows.count : 0;
 }
 
-bool tracekit_gpu_row_figure(tracekit_gpu *gpu, size_t index, tracekit_gpu_figure figure,
-                             int64_t *value)
+const tracekit_gpu_row *tracekit_gpu_row_at(tracekit_gpu *gpu, size_t index)
 {
-    int64_t unused = 0;
-    value = value ? value : &unused;
-    *value = 0;
-    return index < tracekit_gpu_row_count(gpu) && conclude(gpu) == TRACEKIT_OK &&
-           tk_gpu_figure(gpu->rows.items[index], figure, value);
+    bool exists = index < tracekit_gpu_row_count(gpu) && conclude(gpu) == TRACEKIT_OK;
+    return exists ? gpu->rows.items[index] : NULL;
 }
 
 tracekit_status tracekit_gpu_write(tracekit_gpu *gpu, const tracekit_layout *layout,

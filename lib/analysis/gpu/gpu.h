@@ -56,7 +56,7 @@ typedef enum tk_work_class {
     TK_WORK_CLASSES
 } tk_work_class;
 
-typedef struct tk_gpu_row {
+typedef struct tracekit_gpu_row {
     const tk_gpu_device *device;
     int64_t step;
     uint64_t count;
@@ -135,7 +135,6 @@ bool tk_add_arrival(tk_collectives *collectives, tk_arrival arrival);
 tracekit_status tk_pair_collectives(tk_gpu *gpu);
 
 /* These take a report that is concluded. */
-bool tk_gpu_figure(const tk_gpu_row *row, tracekit_gpu_figure figure, int64_t *value);
 void tk_gpu_write_tables(const tk_gpu *gpu, tk_page *page);
 void tk_gpu_write_json(const tk_gpu *gpu, tk_page *page);
 void tk_gpu_write_csv(const tk_gpu *gpu, tk_page *page);

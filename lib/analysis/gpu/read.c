@@ -133,7 +133,6 @@ static tracekit_status start_input(tk_gpu *gpu, const tk_source *source)
     if (gpu->inputs.count == 0)
         gpu->options = source->options;
     gpu->budget.limit = source->options.table_memory;
-    gpu->budget.file = source->name;
     tk_gpu_input input = {.file = tk_arena_copy_text(&gpu->arena, source->name)};
     gpu->budget.file = input.file;
     if (gpu->arena.failed || !TK_PUSH(gpu->inputs, input) ||

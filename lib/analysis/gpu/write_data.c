@@ -27,7 +27,7 @@ static json_t *figures_row(const void *context, size_t index)
     json_t *object = json_pack("{so}", "file", tk_json_text(tk_device_file(gpu, row->device)));
     for (size_t at = 0; at < TK_COUNT(members); at++) {
         int64_t value;
-        bool is_known = tk_gpu_figure(row, members[at].figure, &value);
+        bool is_known = tracekit_gpu_row_value(row, members[at].figure, &value);
         object = tk_json_set(object, members[at].key, tk_json_int_if(is_known, value));
     }
     return object;
@@ -116,7 +116,7 @@ void tk_gpu_write_csv(const tk_gpu *gpu, tk_page *page)
         for (size_t at = 0; at < TK_COUNT(members); at++) {
             int64_t value;
             tk_buffer_add_byte(csv, ',');
-            if (tk_gpu_figure(row, members[at].figure, &value))
+            if (tracekit_gpu_row_value(row, members[at].figure, &value))
                 tk_buffer_printf(csv, "%" PRId64, value);
         }
         csv->failed |= scratch.failed;

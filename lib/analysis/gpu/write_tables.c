@@ -55,7 +55,7 @@ static void add_device(tk_buffer *text, const sheet *on, const tk_gpu_device *de
 static int64_t figure_of(const tk_gpu_row *row, tracekit_gpu_figure figure)
 {
     int64_t value;
-    tk_gpu_figure(row, figure, &value);
+    tracekit_gpu_row_value(row, figure, &value);
     return value;
 }
 
@@ -76,7 +76,7 @@ static void add_figure(tk_buffer *text, const sheet *on, const tk_gpu_row *row, 
     } else if (id == OVERLAP_SHARE) {
         add_share(text, figure_of(row, TRACEKIT_GPU_OVERLAP),
                   figure_of(row, TRACEKIT_GPU_COMMUNICATION));
-    } else if (!tk_gpu_figure(row, (tracekit_gpu_figure)id, &value)) {
+    } else if (!tracekit_gpu_row_value(row, (tracekit_gpu_figure)id, &value)) {
         return;
     } else if (id == TRACEKIT_GPU_COUNT) {
         tk_add_count(text, (uint64_t)value);

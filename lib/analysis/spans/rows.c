@@ -31,7 +31,7 @@ tk_str tk_spell_text(tk_row_writer *writer, const tk_span_text *text)
 
 static const tk_row_syntax *syntax_of(tracekit_layout_format format)
 {
-    if (format == TRACEKIT_LAYOUT_JSON || format == TRACEKIT_LAYOUT_JSONL)
+    if (format == TRACEKIT_LAYOUT_JSON || format == TRACEKIT_LAYOUT_JSON_LINES)
         return &tk_spans_as_json;
     return format == TRACEKIT_LAYOUT_CSV    ? &tk_spans_as_csv
            : format == TRACEKIT_LAYOUT_TEXT ? &tk_spans_as_text

@@ -77,7 +77,7 @@ uint64_t tracekit_span_id(const tracekit_span *span)
     return or_nothing(span)->id;
 }
 
-uint64_t tracekit_span_parent(const tracekit_span *span)
+uint64_t tracekit_span_parent_id(const tracekit_span *span)
 {
     return or_nothing(span)->parent;
 }

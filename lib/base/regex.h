@@ -2,6 +2,7 @@
 #ifndef TK_BASE_REGEX_H
 #define TK_BASE_REGEX_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/str.h"
 
@@ -17,6 +18,12 @@ bool tk_regex_matches(tk_regex *regex, tk_str value, tk_error *error);
 typedef void (*tk_match_visitor)(void *context, size_t start, size_t end);
 void tk_regex_find(tk_regex *regex, tk_str value, tk_match_visitor visit, void *context,
                    tk_error *error);
+
+size_t tk_regex_group_count(const tk_regex *regex);
+
+/* Adds the value with those matches replaced. In `replacement`, \0 to \9 stand for groups. */
+void tk_regex_replace(tk_regex *regex, tk_str value, const char *replacement, tk_buffer *out,
+                      tk_error *error);
 
 /* Accepts NULL. */
 void tk_regex_free(tk_regex *regex);

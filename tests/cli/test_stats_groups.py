@@ -137,6 +137,9 @@ class Folding(GroupsTest, SpansTest):
         self.assertEqual(rows, [("dma N", 10000), ("dma N", 29000)])
         self.assertEqual(self.totals("in.json", "--fold=numbers", "--name=dma 2"), {"dma N": 29})
 
+    def test_a_word_goes_on_after_a_match(self):
+        self.assert_folds([r"--fold=\<[a-z]=_"], [("one two", "_ne _wo")])
+
     def test_what_else_is_folded(self):
         events = [thread_name(1, "pool 1"), thread_name(2, "pool 2")]
         for n in (1, 2):

@@ -1,21 +1,18 @@
 #include "analysis/stats/fold.h"
 
-#include <locale.h>
-#include <regex.h>
 #include <stdlib.h>
 
 #include "analysis/stats/fold_rules.h"
 #include "base/number_parse.h"
+#include "base/regex.h"
 
 enum {
-    MOST_GROUPS = 10, /* \0 to \9 */
     MOST_CACHED = 4 * 1024 * 1024
 };
 
 typedef struct tk_fold_rule {
     void (*built_in)(tk_buffer *out, tk_str name);
-    regex_t regex;
-    locale_t locale; /* "C", which stands in for the caller's; set once `regex` is */
+    tk_regex *regex;
     const char *replacement;
     char text[]; /* the expression, then the replacement */
 } tk_fold_rule;
@@ -55,24 +52,10 @@ static tracekit_status compile(tk_fold_rule *rule, const char *spelling, tk_erro
         return tk_fail(error, TRACEKIT_ERROR_USAGE, "cannot fold by '%s'; %s", spelling,
                        signs > 1 ? "write \\= for each = but the one between REGEX and TEXT"
                                  : "use numbers, addresses, templates or REGEX=TEXT");
-    locale_t locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!locale)
-        return tk_fail_memory(error);
-    char cause[128];
-    locale_t callers = uselocale(locale);
-    int code = regcomp(&rule->regex, rule->text, REG_EXTENDED);
-    regerror(code, &rule->regex, cause, sizeof cause);
-    uselocale(callers);
-    if (code) {
-        freelocale(locale);
-        return code == REG_ESPACE
-                   ? tk_fail_memory(error)
-                   : tk_fail(error, TRACEKIT_ERROR_USAGE, "'%s' is not a regular expression: %s",
-                             rule->text, cause);
-    }
-    rule->locale = locale;
+    if (!(rule->regex = tk_regex_new(rule->text, true, error)))
+        return error->status;
     for (const char *at = rule->replacement; (at = strchr(at, '\\')) && at[1]; at += 2) {
-        if (tk_is_digit(at[1]) && (size_t)(at[1] - '0') > rule->regex.re_nsub)
+        if (tk_is_digit(at[1]) && (size_t)(at[1] - '0') > tk_regex_group_count(rule->regex))
             return tk_fail(error, TRACEKIT_ERROR_USAGE, "cannot fold by '%s'; it has no group %c",
                            spelling, at[1]);
     }
@@ -105,38 +88,15 @@ tracekit_status tk_folding_set_demangle(tk_folding *folding, bool demangles, tk_
     return TRACEKIT_OK;
 }
 
-static void add_replacement(tk_buffer *out, const char *replacement, const char *searched,
-                            const regmatch_t *groups)
+static void apply_rule(const tk_fold_rule *rule, tk_buffer *out, tk_str name)
 {
-    for (const char *at = replacement; *at; at++) {
-        bool is_escape = *at == '\\' && at[1];
-        at += is_escape;
-        const regmatch_t *group = is_escape && tk_is_digit(*at) ? &groups[*at - '0'] : NULL;
-        if (!group)
-            tk_buffer_add_byte(out, *at);
-        else if (group->rm_so >= 0)
-            tk_buffer_add(out, searched + group->rm_so, (size_t)(group->rm_eo - group->rm_so));
+    if (rule->built_in) {
+        rule->built_in(out, name);
+        return;
     }
-}
-
-/* Replaces each match that is not empty. The name has a terminator, and may hold NUL. */
-static void replace_all(const tk_fold_rule *rule, tk_buffer *out, tk_str name)
-{
-    locale_t callers = uselocale(rule->locale);
-    const char *end = name.data + name.size;
-    for (const char *at = name.data; at < end && !out->failed;) {
-        regmatch_t groups[MOST_GROUPS];
-        int code = regexec(&rule->regex, at, MOST_GROUPS, groups, at > name.data ? REG_NOTBOL : 0);
-        out->failed |= code == REG_ESPACE;
-        bool replaces = code == 0 && groups[0].rm_eo > groups[0].rm_so;
-        size_t kept = code ? strlen(at) + 1 : (size_t)groups[0].rm_so + !replaces;
-        kept = TK_MIN(kept, (size_t)(end - at));
-        tk_buffer_add(out, at, kept);
-        if (replaces)
-            add_replacement(out, rule->replacement, at, groups);
-        at += replaces ? (size_t)groups[0].rm_eo : kept;
-    }
-    uselocale(callers);
+    tk_error error = {0};
+    tk_regex_replace(rule->regex, name, rule->replacement, out, &error);
+    out->failed |= error.status != TRACEKIT_OK;
 }
 
 static tk_str apply_rules(tk_folding *folding, tk_str name)
@@ -147,16 +107,11 @@ static tk_str apply_rules(tk_folding *folding, tk_str name)
         tk_fold_mangled(text, name, &folding->demangler);
     else
         tk_buffer_add_str(text, name);
-    for (size_t at = 0; at < folding->rules.count && tk_buffer_terminate(text) && !text->failed;
-         at++) {
-        const tk_fold_rule *rule = folding->rules.items[at];
+    for (size_t at = 0; at < folding->rules.count && !text->failed; at++) {
         name = tk_buffer_str(text);
         text = &folding->texts[(at + 1) % 2];
         text->size = 0;
-        if (rule->built_in)
-            rule->built_in(text, name);
-        else
-            replace_all(rule, text, name);
+        apply_rule(folding->rules.items[at], text, name);
         text->failed |= text->size > UINT32_MAX / 8;
     }
     folding->failed |= text->failed || folding->demangler.failed;
@@ -184,12 +139,8 @@ tk_str tk_fold_slowly(tk_folding *folding, tk_str name)
 void tk_folding_free(tk_folding *folding)
 {
     for (size_t at = 0; at < folding->rules.count; at++) {
-        tk_fold_rule *rule = folding->rules.items[at];
-        if (rule->locale) {
-            regfree(&rule->regex);
-            freelocale(rule->locale);
-        }
-        free(rule);
+        tk_regex_free(folding->rules.items[at]->regex);
+        free(folding->rules.items[at]);
     }
     free(folding->rules.items);
     tk_demangler_free(&folding->demangler);

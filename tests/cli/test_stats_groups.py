@@ -185,6 +185,17 @@ class Times(StatsTest):
         self.assertIn("CPU time is that of the 3 spans that have it.", text)
         self.assertRegex(text, r"self +cpu +count.*\n.* 60\.0us .* a\n.* 7\.00us .* b\n")
 
+    def test_cpu_time_inside_a_span_without_any(self):
+        events = [event("B", 0, "open", tts=0), span("open", 10, 20, tdur=15)]
+        events += [span("open", 12, 5, tdur=4), span("open", 40, 20), span("open", 45, 5, tdur=3)]
+        events += [event("B", 100, "late", tid=2, tts=0), span("late", 101, 5, tid=2, tdur=2)]
+        events += [span("across", 110, 50, tid=2), event("E", 120, tid=2, tts=9)]
+        expected = {"open": (18000, 3), "late": (9000, 2), "across": (None, 0)}
+        self.assertEqual(self.fields(events, "cpu_ns cpu_count"), expected)
+        cut = [span("a", 0, 100, tdur=60), span("b", 20, 10, tdur=7)]
+        figures = self.fields(cut, "cpu_ns", "--by=thread", "--start=10us")
+        self.assertEqual(list(figures.values()), [(7000,)])
+
     def test_a_gate_on_cpu_time_needs_it(self):
         for name, cpu in (("old", {"tdur": 2000}), ("new", {"tdur": 4000}), ("none", {})):
             self.write(f"{name}.json", [span("a", 0, 9000, **cpu)])

@@ -26,15 +26,16 @@ select name, count(*), sum(self_ns), max(duration_ns), min(duration_ns), sum(unf
        count(cpu_ns) from spans group by name"""
 FIGURES = ("count", "self_ns", "max_ns", "min_ns", "unfinished", "cpu_count")
 
-# The total leaves out each span that lies inside another of its name.
+# A sum leaves out each span that lies inside another of its name which has that figure.
 TOTALS = """
 with recursive chain(id, name, above) as (
-    select id, name, parent from spans where parent is not null
+    select id, name, parent from spans where parent is not null and {0} is not null
     union all select chain.id, chain.name, parent from chain join spans on spans.id = above
-    where spans.name != chain.name),
-repeated as (select chain.id from chain join spans on spans.id = above and spans.name = chain.name)
-select name, sum(duration_ns), sum(cpu_ns) from spans where id not in repeated
-group by name having not max(async)"""
+    where spans.name != chain.name or {0} is null),
+repeated as (
+    select chain.id from chain join spans on spans.id = above
+    where spans.name = chain.name and {0} is not null)
+select name, sum({0}) from spans where id not in repeated group by name having not max(async)"""
 
 MISPLACED = """
 select count(*) from spans span left join spans parent on parent.id = span.parent
@@ -73,8 +74,9 @@ class Spans(CommandTest):
 
         sums = {name: tuple(figures) for name, *figures in database.execute(SUMS)}
         self.assertEqual(sums, {name: expected(name, FIGURES) for name in groups})
-        for name, *figures in database.execute(TOTALS):
-            self.assertEqual(tuple(figures), expected(name, ("total_ns", "cpu_ns")), name)
+        for column, figure in (("duration_ns", "total_ns"), ("cpu_ns", "cpu_ns")):
+            for name, total in database.execute(TOTALS.format(column)):
+                self.assertEqual((total,), expected(name, [figure]), name)
         self.assertEqual(database.execute(MISPLACED).fetchone(), (0,))
         return sum(figures[0] for figures in sums.values())
 

@@ -24,7 +24,7 @@ TK_ALWAYS_INLINE bool open_span(tk_gathering *gathering, const tk_event *event, 
                    step->role == TK_ROLE_ASYNC_BEGIN);
     tk_timed_span *span = TK_DATA(tk_timed_span, step->slice);
     if (step->role == TK_ROLE_COMPLETE)
-        tk_add_cpu_time(span, tk_cpu_time_of(event));
+        span->cpu = tk_cpu_time_of(event);
     else if (step->role == TK_ROLE_BEGIN)
         span->cpu_at_begin = tk_cpu_reading(event);
     return true;

@@ -1,7 +1,8 @@
 /*
  * Adds the times of the timeline's spans to their groups.
  *
- * A span inside another of its group adds nothing to the group's total.
+ * A span inside another of its group adds nothing to the group's total. It adds its CPU time only
+ * if none of those around it has one.
  */
 #ifndef TK_ANALYSIS_STATS_TOTALS_H
 #define TK_ANALYSIS_STATS_TOTALS_H
@@ -14,6 +15,7 @@ typedef struct tk_recursion {
     int64_t start;
     uint64_t open;
     bool is_listed;
+    int64_t cpu; /* of those that have closed */
 } tk_recursion;
 
 /* The stats' data in a slice. */
@@ -22,7 +24,9 @@ typedef struct tk_timed_span {
     tk_group *group;
     const tk_thread_label *thread;
     tk_recursion *recursion; /* NULL while no other span of its group is open with it */
-    int64_t cpu_at_begin;
+    int64_t cpu;          /* or TK_NO_CPU_TIME; after its close, what it added to its group */
+    int64_t cpu_at_begin; /* the clock of its thread */
+    int64_t cpu_before;   /* that of its recursion, at its start */
     uint32_t frame;    /* its stack of groups, or 0 */
     bool is_listed;    /* in the table of recursions */
     bool is_outermost; /* of its group on its track */
@@ -47,6 +51,7 @@ static inline tk_timed_span *tk_timed(const tk_slice *slice)
 tk_recursion *tk_recursion_of(tk_totals *times, tk_slice *slice);
 tk_recursion *tk_look_up_recursion(tk_totals *times, tk_slice *slice);
 void tk_totals_end_recursion(tk_totals *times, tk_slice *slice);
+void tk_count_late_cpu_time(const tk_timed_span *span, int64_t cpu);
 
 TK_ALWAYS_INLINE tk_recursion *tk_find_recursion(tk_totals *times, tk_slice *slice, bool is_async)
 {
@@ -70,16 +75,19 @@ TK_ALWAYS_INLINE void tk_totals_open(tk_totals *times, tk_slice *slice, tk_group
     tk_timed_span *span = tk_timed(slice);
     span->group = group;
     span->thread = thread;
+    span->cpu = TK_NO_CPU_TIME;
     span->frame = 0;
     span->is_listed = false;
     tk_self_time_start(slice, is_async);
     span->recursion = tk_find_recursion(times, slice, is_async);
     span->is_outermost = !span->recursion;
-    if (span->recursion)
+    if (span->recursion) {
         span->recursion->open++;
-    else if (!tk_concurrency_start(&(is_async ? group->in_table : group)->concurrency, slice->start,
-                                   slice->end, is_async, times->arena))
+        span->cpu_before = span->recursion->cpu;
+    } else if (!tk_concurrency_start(&(is_async ? group->in_table : group)->concurrency,
+                                     slice->start, slice->end, is_async, times->arena)) {
         times->failed = true;
+    }
     if (TK_UNLIKELY(times->stacks) && has_frame) {
         const tk_slice *parent = tk_parent_of(slice, is_async);
         span->frame = tk_stacks_enter(times->stacks, parent ? tk_timed(parent)->frame : 0, group);
@@ -87,23 +95,29 @@ TK_ALWAYS_INLINE void tk_totals_open(tk_totals *times, tk_slice *slice, tk_group
     }
 }
 
-TK_ALWAYS_INLINE void tk_add_cpu_time(const tk_timed_span *span, int64_t cpu)
+/* A span's CPU time takes the place of that of the spans of its group inside it. */
+TK_ALWAYS_INLINE void tk_count_cpu_time(const tk_timed_span *span)
 {
-    if (cpu < 0)
-        return;
     span->group->cpu_count++;
-    if (span->is_outermost)
-        span->group->cpu = tk_add_clamped(span->group->cpu, cpu);
+    if (span->recursion)
+        span->recursion->cpu = tk_add_clamped(span->is_outermost ? 0 : span->cpu_before, span->cpu);
+    else
+        span->group->cpu = tk_add_clamped(span->group->cpu, span->cpu);
 }
 
 /* For the end of a span on a thread, which comes before or after its close. */
 TK_ALWAYS_INLINE void tk_totals_end(tk_slice *slice, const tk_event *end)
 {
-    const tk_timed_span *span = tk_timed(slice);
+    tk_timed_span *span = tk_timed(slice);
     if (span->is_outermost && !slice->is_measured)
         tk_concurrency_stop(&span->group->concurrency, end->time, false);
-    if (TK_UNLIKELY(end->field_count))
-        tk_add_cpu_time(span, tk_cpu_between(span->cpu_at_begin, tk_cpu_reading(end)));
+    if (TK_LIKELY(!end->field_count))
+        return;
+    int64_t cpu = tk_cpu_between(span->cpu_at_begin, tk_cpu_reading(end));
+    if (slice->is_nested)
+        span->cpu = cpu;
+    else
+        tk_count_late_cpu_time(span, cpu);
 }
 
 TK_ALWAYS_INLINE void tk_count_length(tk_totals *times, tk_slice *slice, int64_t length)
@@ -138,6 +152,8 @@ TK_ALWAYS_INLINE void tk_totals_close(tk_totals *times, tk_slice *slice, int64_t
     if (TK_UNLIKELY(own.is_unfinished))
         group->unfinished++;
     tk_count_length(times, slice, own.length);
+    if (span->cpu >= 0)
+        tk_count_cpu_time(span);
     if (span->recursion) {
         if (--span->recursion->open)
             return;

@@ -1,6 +1,7 @@
 """tracekit stats --samples and --tasks, on small made-up traces."""
 
 from harness import CommandTest, span
+from v8 import cpuprofile
 
 
 def instant(name, ts, category="app", tid=1, **args):
@@ -35,6 +36,16 @@ class Samples(CommandTest):
         trace = [span(name, depth, 100 - 2 * depth) for depth, name in enumerate("aababc")]
         trace += [sample("c", 50), sample("f", 3.5, weight=2)]
         self.assertEqual(self.folded(trace), ["a;f 2", "a;b;c 1"])
+
+    def totals_after(self, *words):
+        rows = self.tracekit("diff", "--samples", "-f", "json", *words).json()["groups"]
+        return {row["key"]["function"]: row["after"]["total_ns"] for row in rows}
+
+    def test_v8_keeps_the_functions_between_two_calls_of_one(self):
+        trace = cpuprofile(["load;app;load;parse", "load;app;load;parse", "load;app", "load"])
+        self.assertEqual(self.folded(trace), ["load 1", "load;app 1", "load;app;load;parse 2"])
+        totals = {"load": 30000, "app": 30000, "parse": 20000}
+        self.assertEqual(self.totals_after("in.json", "in.json"), totals)
 
     def test_tree_and_its_top(self):
         trace = [

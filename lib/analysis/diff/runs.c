@@ -134,7 +134,7 @@ tracekit_status tracekit_diff_add_stats(tracekit_diff *diff, tracekit_diff_side 
     return status;
 }
 
-/* A profile has no name twice in a stack, but may once the lines are gone from the names. */
+/* A function that is in a stack twice adds to its total once. */
 static bool recurs(const tk_frame *frame)
 {
     tk_str name = tk_frame_name_across_runs(frame);

@@ -46,17 +46,28 @@ static tk_frame *enter(tk_profile *profile, tk_frame_tree *tree, tk_frame *paren
         frame->parent = parent;
         frame->number = (uint32_t)tree->frames.entries.count;
         frame->level = parent->level + 1;
-        for (tk_frame *above = parent; above->parent && !frame->folded_to; above = above->parent) {
-            if (tk_str_equal(above->name, name))
-                frame->folded_to = above;
-        }
     }
-    return frame->folded_to ? frame->folded_to : frame;
+    return frame;
+}
+
+tk_frame *tk_profile_child(tk_profile *profile, tk_frame *parent, tk_str name)
+{
+    return enter(profile, &profile->parts[TRACEKIT_PROFILE_FRAMES], parent, name);
 }
 
 tk_frame *tk_profile_enter(tk_profile *profile, tk_frame *parent, tk_str name)
 {
-    return enter(profile, &profile->parts[TRACEKIT_PROFILE_FRAMES], parent, name);
+    tk_frame *frame = tk_profile_child(profile, parent, name);
+    if (frame == parent)
+        return parent;
+    if (!frame->outermost) {
+        frame->outermost = frame;
+        for (tk_frame *above = parent; above->parent; above = above->parent) {
+            if (tk_str_equal(above->name, name))
+                frame->outermost = above;
+        }
+    }
+    return frame->outermost;
 }
 
 static void add_weight(tk_frame *frame, double weight)

@@ -19,7 +19,7 @@ enum {
 typedef struct tracekit_profile_row {
     tk_str name;
     struct tracekit_profile_row *parent;
-    struct tracekit_profile_row *folded_to; /* where the name recurs, the frame that had it first */
+    struct tracekit_profile_row *outermost; /* of its name in its stack; set by tk_profile_enter */
     double self;
     double total;
     int64_t self_time; /* where samples have a length */
@@ -58,7 +58,10 @@ static inline tk_frame *tk_profile_root(tk_profile *profile)
     return &profile->parts[TRACEKIT_PROFILE_FRAMES].root;
 }
 
-/* The frame of that name under `parent`, or above it if the name recurs. Never NULL. */
+/* The frame of that name under `parent`. Never NULL. */
+tk_frame *tk_profile_child(tk_profile *profile, tk_frame *parent, tk_str name);
+
+/* Likewise, but a name that is already on the stack leads back to that frame. */
 tk_frame *tk_profile_enter(tk_profile *profile, tk_frame *parent, tk_str name);
 
 /* A sample within these spans. The activity and the function may be empty. Returns its frame. */

@@ -64,7 +64,7 @@ static void place_nodes(namer *names, const tk_v8_tree *tree)
         if (tk_v8_is_placeholder(node))
             continue;
         tk_str name = name_of(names, node);
-        tk_frame *frame = node->data = tk_profile_enter(profile, parent, name);
+        tk_frame *frame = node->data = tk_profile_child(profile, parent, name);
         if (tk_str_equal(frame->name, name))
             frame->line_size = (uint32_t)names->line_size;
     }

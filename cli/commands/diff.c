@@ -59,7 +59,7 @@ static int add_profile(tracekit_diff *diff, tracekit_diff_side side, const char 
     int status = cli_read_selected(path, true, &source);
     if (status != CLI_DONE)
         return status;
-    tracekit_status added = tracekit_diff_add_profile(diff, side, tracekit_profile_read(source));
+    tracekit_status added = tracekit_diff_add_profile(diff, side, cli_read_profile(source));
     return cli_report(added, tracekit_diff_message(diff));
 }
 
@@ -160,8 +160,8 @@ static int check_usage(int count)
                                "them for more");
     if (has_runs() ? !runs[0].count || !runs[1].count : count != SIDES)
         return cli_usage_error("give two traces, or both --before and --after");
-    if (samples && cli_has_keys())
-        return cli_usage_error("--by, --fold and --demangle do not apply to --samples");
+    if (samples && cli_refuse_grouping("--samples", CLI_CAN_SORT | CLI_CAN_FOLD) != CLI_DONE)
+        return CLI_TROUBLE;
     if (!gates() && cli_layout_format() == TRACEKIT_LAYOUT_JUNIT)
         return cli_usage_error("JUnit reports a gate; give --fail-above or --limit");
     if (!gates() && allow_missing)

@@ -39,7 +39,7 @@ static int report_groups(int count, char **operands, const tracekit_layout *layo
 
 static int report_samples(tracekit_source *source, const tracekit_layout *layout)
 {
-    tracekit_profile *profile = tracekit_profile_read(source);
+    tracekit_profile *profile = cli_read_profile(source);
     tracekit_status written = tracekit_profile_write(profile, layout, cli_write_report, NULL);
     int status = cli_finish_report(written, tracekit_profile_message(profile));
     tracekit_profile_free(profile);
@@ -57,11 +57,8 @@ static int report_tasks(tracekit_source *source, const tracekit_layout *layout)
 
 static int report_recording(int count, char **operands, const tracekit_layout *layout)
 {
-    const char *option = samples ? "--samples" : "--tasks";
-    if (samples && tasks)
-        return cli_usage_error("give only one of --samples and --tasks");
-    if (cli_has_grouping())
-        return cli_usage_error("--by, --sort, --fold and --demangle do not apply to %s", option);
+    if (cli_refuse_grouping(samples ? "--samples" : "--tasks", samples ? CLI_CAN_FOLD : 0) != CLI_DONE)
+        return CLI_TROUBLE;
     tracekit_source *source;
     int status = cli_read_selection(CLI_OPERANDS(count, operands), true, &source);
     if (status != CLI_DONE)
@@ -73,7 +70,7 @@ static int report(int count, char **operands)
 {
     bool is_piped = cli_layout_format() == TRACEKIT_LAYOUT_TEXT && !cli_report_is_on_terminal();
     const tracekit_layout *layout = cli_layout(is_piped ? 0 : CLI_DEFAULT_GROUPS);
-    if (gpu && (samples || tasks))
+    if (gpu + samples + tasks > 1)
         return cli_usage_error("give only one of --gpu, --samples and --tasks");
     if (gpu)
         return cli_report_gpu(count, operands, layout);

@@ -54,14 +54,22 @@ void cli_fold_spans(tracekit_spans *spans)
         tracekit_spans_fold(spans, fold_rules.items[at]);
 }
 
-bool cli_has_grouping(void)
+tracekit_profile *cli_read_profile(tracekit_source *source)
 {
-    return cli_has_keys() || order != NOT_GIVEN;
+    tracekit_profile *profile = tracekit_profile_read(source);
+    for (size_t at = 0; at < fold_rules.count; at++)
+        tracekit_profile_fold(profile, fold_rules.items[at]);
+    return profile;
 }
 
-bool cli_has_keys(void)
+int cli_refuse_grouping(const char *report, unsigned allowed)
 {
-    return keys.count || fold_rules.count || demangles;
+    const char *option = keys.count                                        ? "--by"
+                         : demangles                                       ? "--demangle"
+                         : order != NOT_GIVEN && !(allowed & CLI_CAN_SORT) ? "--sort"
+                         : fold_rules.count && !(allowed & CLI_CAN_FOLD)   ? "--fold"
+                                                                           : NULL;
+    return option ? cli_usage_error("%s does not apply to %s", option, report) : CLI_DONE;
 }
 
 bool cli_sort_metric(tracekit_metric *metric)

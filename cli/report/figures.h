@@ -1,8 +1,8 @@
-/* What stats, diff and spans share: the options that shape the figures, and reading traces into
- * them. */
+/* The options that shape the figures of stats, diff and spans, and reading traces into those. */
 #ifndef CLI_REPORT_FIGURES_H
 #define CLI_REPORT_FIGURES_H
 
+#include <tracekit/profile.h>
 #include <tracekit/spans.h>
 #include <tracekit/stats.h>
 
@@ -21,11 +21,16 @@ extern const cli_group cli_folding_group; /* --fold, --demangle */
 /* Gives the spans what the options of that group say. */
 void cli_fold_spans(tracekit_spans *spans);
 
-/* Whether an option of either group was given. */
-bool cli_has_grouping(void);
+/* Takes over the source, and folds its profile as --fold says. */
+tracekit_profile *cli_read_profile(tracekit_source *source);
 
-/* Likewise, but for --sort. */
-bool cli_has_keys(void);
+enum {
+    CLI_CAN_SORT = 1 << 0,
+    CLI_CAN_FOLD = 1 << 1
+};
+
+/* For a report such as "--gpu", fails on any other option of the two groups. Returns a status. */
+int cli_refuse_grouping(const char *report, unsigned allowed);
 
 /* False without --sort. */
 bool cli_sort_metric(tracekit_metric *metric);

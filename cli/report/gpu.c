@@ -8,8 +8,8 @@
 
 int cli_report_gpu(int count, char **operands, const tracekit_layout *layout)
 {
-    if (cli_has_grouping())
-        return cli_usage_error("--gpu has its own groups and order");
+    if (cli_refuse_grouping("--gpu", 0) != CLI_DONE)
+        return CLI_TROUBLE;
     tracekit_layout_format format = cli_layout_format();
     if (format != TRACEKIT_LAYOUT_TEXT && format != TRACEKIT_LAYOUT_MARKDOWN &&
         format != TRACEKIT_LAYOUT_JSON && format != TRACEKIT_LAYOUT_CSV)

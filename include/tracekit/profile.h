@@ -37,10 +37,16 @@ typedef enum tracekit_profile_part {
  */
 TRACEKIT_API tracekit_profile *tracekit_profile_read(tracekit_source *source);
 
+/*
+ * Rewrites the names of the frames by a rule of tracekit_stats_fold, and joins those that become
+ * equal under one parent.
+ */
+TRACEKIT_API void tracekit_profile_fold(tracekit_profile *profile, const char *rule);
+
 /* The weight of all samples. One of tracekit's weighs as many sampling periods as it stands for. */
 TRACEKIT_API double tracekit_profile_weight(const tracekit_profile *profile);
 
-/* Rows last as long as their profile. An index past the end gives NULL. */
+/* Rows last until their profile is folded or freed. An index past the end gives NULL. */
 TRACEKIT_API size_t tracekit_profile_row_count(const tracekit_profile *profile,
                                                tracekit_profile_part part);
 TRACEKIT_API const tracekit_profile_row *

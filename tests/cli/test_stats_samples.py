@@ -47,6 +47,17 @@ class Samples(CommandTest):
         totals = {"load": 30000, "app": 30000, "parse": 20000}
         self.assertEqual(self.totals_after("in.json", "in.json"), totals)
 
+    def test_folding_matches_the_bundles_of_two_builds(self):
+        for name, bundle in (("old", "3f2a9c1d"), ("new", "77b0e4aa")):
+            frames = {f: {"url": f"app.{bundle}.js", "lineNumber": 6} for f in ("f1", "f2")}
+            self.write(name, cpuprofile(["f1;g", "f2;g", "f2", "g"], frames=frames))
+        rules = ("--fold=addresses", "--fold=numbers")
+        stacks = self.tracekit("stats", "--samples", "new", "-f", "folded", *rules).text
+        self.assertEqual(stacks, "fN app.ADDR.js:7 1\nfN app.ADDR.js:7;g 2\ng 1\n")
+        self.assertEqual(self.totals_after("old", "new", *rules), {"fN app.ADDR.js": 30000, "g": 20000})
+        for option, cause in (("--fold=f", "cannot fold by 'f'"), ("--by=name", "--by does not")):
+            self.assertIn(cause, self.tracekit("stats", "--samples", "new", option, status=2).stderr)
+
     def test_tree_and_its_top(self):
         trace = [
             span("a", 0, 10),

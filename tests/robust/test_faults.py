@@ -227,5 +227,5 @@ class Faults(JobTest):
         self.add_input("a.json", b'[{"ph":"X","ts":1,"dur":2},{"ph":"C","ts":1,"args":{"n":1}}]')
         self.add_input("s.json", b'[{"ph":"i","cat":"tracekit.sample","name":"f","ts":1}]')
         self.check(job("diff --before a.json --after a.json --after a.json --limit *=5% -f junit"))
-        self.check(job("diff s.json s.json --samples -f svg"))
+        self.check(job("diff s.json s.json --samples --fold numbers -f svg"))
         self.check(job("stats a.json -f svg"))

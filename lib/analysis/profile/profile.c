@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/stats/fold.h"
+
 /* Keeps every sum finite, and exact as a count. */
 static const double max_weight = 1e15;
 
@@ -166,6 +168,51 @@ void tk_profile_finish(tk_profile *profile)
         finish_tree(profile, &profile->parts[i]);
 }
 
+static void free_tree(tk_frame_tree *tree)
+{
+    tk_map_free(&tree->frames);
+    free(tree->rows);
+}
+
+/* The line of a V8 function is no part of what is folded. */
+static void add_folded_frames(tk_profile *profile, const tk_frame_tree *from, tk_folding *folding)
+{
+    tk_frame *stack[TK_PROFILE_MAX_DEPTH + 1] = {tk_profile_root(profile)};
+    tk_buffer name = {0};
+    for (size_t i = 0; i < from->root.rows && !profile->error.status; i++) {
+        const tk_frame *old = from->rows[i];
+        tk_str function = tk_frame_name_across_runs(old);
+        name.size = 0;
+        tk_buffer_add_str(&name, tk_fold(folding, function));
+        tk_buffer_add(&name, function.data + function.size, old->line_size);
+        if (name.failed || folding->failed)
+            tk_fail_memory(&profile->error);
+        tk_frame *frame = stack[old->level] =
+            tk_profile_child(profile, stack[old->level - 1], tk_buffer_str(&name));
+        frame->line_size = old->line_size;
+        add_weight(frame, old->self);
+        tk_profile_add_time(frame, old->self_time);
+    }
+    tk_buffer_free(&name);
+}
+
+void tracekit_profile_fold(tracekit_profile *profile, const char *rule)
+{
+    if (tracekit_profile_status(profile) != TRACEKIT_OK)
+        return;
+    tk_folding folding = {0};
+    if (tk_folding_add(&folding, rule, &profile->error) == TRACEKIT_OK) {
+        tk_frame_tree *tree = &profile->parts[TRACEKIT_PROFILE_FRAMES];
+        tk_frame_tree old = *tree;
+        *tree = (tk_frame_tree){.frames = TK_MAP_OF(tk_frame)};
+        add_folded_frames(profile, &old, &folding);
+        free_tree(&old);
+        if (!profile->error.status)
+            finish_tree(profile, tree);
+    }
+    tk_folding_free(&folding);
+}
+
 double tracekit_profile_weight(const tracekit_profile *profile)
 {
     return profile ? profile->parts[TRACEKIT_PROFILE_FRAMES].root.total : 0;
@@ -227,10 +274,8 @@ void tracekit_profile_free(tracekit_profile *profile)
 {
     if (!profile)
         return;
-    for (size_t i = 0; i < TK_PROFILE_PARTS; i++) {
-        tk_map_free(&profile->parts[i].frames);
-        free(profile->parts[i].rows);
-    }
+    for (size_t i = 0; i < TK_PROFILE_PARTS; i++)
+        free_tree(&profile->parts[i]);
     tk_buffer_free(&profile->key);
     free(profile->file);
     free(profile);

@@ -64,7 +64,7 @@ void tk_add_unstacked_async(tk_buffer *words, uint64_t count)
         return;
     tk_buffer_add_byte(words, ' ');
     tk_add_counted(words, count, "async span is", "async spans are");
-    tk_buffer_add_text(words, " left out; name b in --phase to draw them.");
+    tk_buffer_add_text(words, " left out; --phase X,B,b draws async spans too.");
 }
 
 void tk_stats_write_flame(const tk_stats *stats, tk_page *page)

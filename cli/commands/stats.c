@@ -57,7 +57,8 @@ static int report_tasks(tracekit_source *source, const tracekit_layout *layout)
 
 static int report_recording(int count, char **operands, const tracekit_layout *layout)
 {
-    if (cli_refuse_grouping(samples ? "--samples" : "--tasks", samples ? CLI_CAN_FOLD : 0) != CLI_DONE)
+    if (cli_refuse_grouping(samples ? "--samples" : "--tasks", samples ? CLI_CAN_FOLD : 0) !=
+        CLI_DONE)
         return CLI_TROUBLE;
     tracekit_source *source;
     int status = cli_read_selection(CLI_OPERANDS(count, operands), true, &source);

@@ -19,9 +19,9 @@ typedef enum tracekit_layout_format {
     TRACEKIT_LAYOUT_MARKDOWN = 4,
     TRACEKIT_LAYOUT_SARIF = 5,
     TRACEKIT_LAYOUT_JUNIT = 6,
-    TRACEKIT_LAYOUT_GITHUB = 7, /* workflow commands, which become annotations */
-    TRACEKIT_LAYOUT_JSON_LINES = 8,  /* an object a line */
-    TRACEKIT_LAYOUT_SVG = 9     /* a flame graph */
+    TRACEKIT_LAYOUT_GITHUB = 7,     /* workflow commands, which become annotations */
+    TRACEKIT_LAYOUT_JSON_LINES = 8, /* an object a line */
+    TRACEKIT_LAYOUT_SVG = 9         /* a flame graph */
 } tracekit_layout_format;
 
 /* Returns NULL if there is no memory. The setters and tracekit_layout_free accept NULL. */

@@ -54,9 +54,13 @@ class Samples(CommandTest):
         rules = ("--fold=addresses", "--fold=numbers")
         stacks = self.tracekit("stats", "--samples", "new", "-f", "folded", *rules).text
         self.assertEqual(stacks, "fN app.ADDR.js:7 1\nfN app.ADDR.js:7;g 2\ng 1\n")
-        self.assertEqual(self.totals_after("old", "new", *rules), {"fN app.ADDR.js": 30000, "g": 20000})
+        self.assertEqual(
+            self.totals_after("old", "new", *rules), {"fN app.ADDR.js": 30000, "g": 20000}
+        )
         for option, cause in (("--fold=f", "cannot fold by 'f'"), ("--by=name", "--by does not")):
-            self.assertIn(cause, self.tracekit("stats", "--samples", "new", option, status=2).stderr)
+            self.assertIn(
+                cause, self.tracekit("stats", "--samples", "new", option, status=2).stderr
+            )
 
     def test_tree_and_its_top(self):
         trace = [

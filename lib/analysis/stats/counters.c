@@ -165,7 +165,8 @@ void tk_add_series_label(tk_buffer *text, const tk_series *series)
     add_part(text, " in ", part_of(series, TK_SERIES_FILE), "");
 }
 
-tracekit_string tracekit_counter_key(const tracekit_counter *counter, tracekit_counter_key_part part)
+tracekit_string tracekit_counter_key(const tracekit_counter *counter,
+                                     tracekit_counter_key_part part)
 {
     tk_str value =
         counter && (unsigned)part < TK_SERIES_PARTS ? part_of(counter, part) : TK_STR("");

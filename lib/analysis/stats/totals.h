@@ -24,12 +24,12 @@ typedef struct tk_timed_span {
     tk_group *group;
     const tk_thread_label *thread;
     tk_recursion *recursion; /* NULL while no other span of its group is open with it */
-    int64_t cpu;          /* or TK_NO_CPU_TIME; after its close, what it added to its group */
-    int64_t cpu_at_begin; /* the clock of its thread */
-    int64_t cpu_before;   /* that of its recursion, at its start */
-    uint32_t frame;    /* its stack of groups, or 0 */
-    bool is_listed;    /* in the table of recursions */
-    bool is_outermost; /* of its group on its track */
+    int64_t cpu;             /* or TK_NO_CPU_TIME; after its close, what it added to its group */
+    int64_t cpu_at_begin;    /* the clock of its thread */
+    int64_t cpu_before;      /* that of its recursion, at its start */
+    uint32_t frame;          /* its stack of groups, or 0 */
+    bool is_listed;          /* in the table of recursions */
+    bool is_outermost;       /* of its group on its track */
 } tk_timed_span;
 
 /* A failed allocation sets `failed`, and leaves all fit to be freed. */

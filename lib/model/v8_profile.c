@@ -153,10 +153,14 @@ tk_v8_node *tk_v8_node_of(tk_v8_tree *tree, int64_t id)
     return slot ? *slot : NULL;
 }
 
+/* A program that saves a profile again may write 2 as 2.0. */
 static int64_t number_or(tk_str text, int64_t otherwise)
 {
     int64_t number;
-    return text.size && tk_parse_int(tk_unquoted(text), &number) ? number : otherwise;
+    bool is_whole = text.size && tk_parse_int(tk_unquoted(text), &number);
+    if (text.size && !is_whole && !tk_parse_scaled(tk_unquoted(text), 0, &number, &is_whole))
+        return otherwise;
+    return is_whole ? number : otherwise;
 }
 
 /* The members of a node or of its call frame; the old form has both in one object. */

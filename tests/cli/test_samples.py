@@ -98,6 +98,21 @@ class Figures(SampleTest):
             )
         self.assertRegex(self.tracekit("stats", "--samples", "a.json").text, r"79.0us +1.00us +a\n")
 
+    def test_an_excluded_function_loses_its_samples_and_no_other_its_time(self):
+        stacks, deltas = ["a", "(idle)", "(idle)", "a;b", "(idle)"], [10, 1, 2, 4, 8]
+        self.write("a.json", chunked(stacks, deltas=deltas))
+        self.write("a.cpuprofile", cpuprofile(stacks, deltas))
+        for name in ("a.json", "a.cpuprofile"):
+            frames = self.frames(name, "--exclude-name=(idle)")
+            found = {name: (f["total"], f["total_ns"]) for name, f in frames.items()}
+            self.assertEqual(found, {"a": (2, 9000), "b": (1, 8000)})
+        both = self.folded("a.json", "a.cpuprofile", "--exclude-name=(*")
+        self.assertEqual(both, {"a": 2, "a;b": 2})
+
+    def test_ids_may_have_a_point(self):
+        text = json.dumps(json.loads(json.dumps(cpuprofile(["a", "a;b"])), parse_int=float))
+        self.assertEqual(self.folded(self.write("a.cpuprofile", text)), {"a": 1, "a;b": 1})
+
     def test_a_sample_does_not_last_through_what_is_cut_out(self):
         path = self.write("a.json", [span("w", 1010, 15), span("w", 1070, 15), *chunked(STACKS)])
         self.tracekit("filter", path, "--during=w", "-o", "cut.json")

@@ -67,7 +67,8 @@ static void add_event(reading *in, const tk_event *event)
     }
 }
 
-static void read_source(tk_profile *profile, tk_source *source, bool is_counted)
+/* `source` is `given` once it is sorted. */
+static void read_source(tk_profile *profile, tk_source *given, tk_source *source, bool is_counted)
 {
     tk_budget budget = tk_table_budget(&source->options, &profile->error, source->name);
     reading in = {.profile = profile};
@@ -84,7 +85,8 @@ static void read_source(tk_profile *profile, tk_source *source, bool is_counted)
     tk_notify_omissions(&profile->omissions, source, &profile->error);
     tk_chrome_samples_finish(&in.chrome);
     profile->is_timed = profile->parts[TRACEKIT_PROFILE_FRAMES].frames.entries.count == 0;
-    tk_add_v8_samples(profile, &in.v8, source);
+    tk_add_v8_samples(profile, &in.v8, given);
+    tk_fail_like(&profile->error, &given->error);
     tk_v8_profiles_free(&in.v8);
     tk_timeline_free(&in.timeline);
     free(in.path.items);
@@ -96,11 +98,12 @@ tracekit_profile *tracekit_profile_read(tracekit_source *source)
     for (tk_source *stage = source; stage; stage = stage->input)
         stage->options.prefers_samples = true;
     tk_profile *profile = source ? tk_profile_new() : NULL;
+    tk_source *given = source;
     bool is_counted = profile && tk_filter_count_omissions(source, &profile->omissions);
     if (profile && !(source = tk_sort_with(source, TK_SORT_MEASURE))) {
         tk_fail_memory(&profile->error);
     } else if (profile) {
-        read_source(profile, source, is_counted);
+        read_source(profile, given, source, is_counted);
         tk_profile_finish(profile);
         profile->is_timed &= tk_profile_root(profile)->total_time > 0;
         profile->cut = tracekit_source_was_cut(source);

@@ -4,6 +4,7 @@
 
 #include "base/json_text.h"
 #include "model/notice.h"
+#include "ops/filter/queries.h"
 
 /* The columns at which functions of one name, URL and line start. */
 typedef struct columns {
@@ -11,7 +12,13 @@ typedef struct columns {
     bool differ;
 } columns;
 
+/* The mark of a node whose own samples do not count. */
+enum {
+    EXCLUDED = 1
+};
+
 typedef struct namer {
+    tk_source *selected;
     tk_profile *profile;
     tk_map columns; /* by name */
     tk_buffer name;
@@ -54,6 +61,14 @@ static tk_str name_of(namer *names, const tk_v8_node *node)
     return tk_buffer_str(name);
 }
 
+static bool is_excluded(namer *names, const tk_v8_node *node)
+{
+    names->name.size = 0;
+    add_unescaped(&names->name, tk_v8_function_of(node).name);
+    return names->name.size &&
+           tk_filter_excludes_name(names->selected, tk_buffer_str(&names->name));
+}
+
 /* A node's data becomes its frame. */
 static void place_nodes(namer *names, const tk_v8_tree *tree)
 {
@@ -63,6 +78,7 @@ static void place_nodes(namer *names, const tk_v8_tree *tree)
         node->data = parent;
         if (tk_v8_is_placeholder(node))
             continue;
+        node->mark = is_excluded(names, node) ? EXCLUDED : 0;
         tk_str name = name_of(names, node);
         tk_frame *frame = node->data = tk_profile_child(profile, parent, name);
         if (tk_str_equal(frame->name, name))
@@ -84,7 +100,9 @@ static void add_samples(tk_profile *profile, tk_v8_profiles *profiles, tk_v8_pro
             const tk_v8_node *node = tk_v8_node_of(&own->tree, samples.node);
             if (!node)
                 return;
-            frame = tk_profile_add_sample(profile, node->data, TK_STR(""), TK_STR(""), 1);
+            frame = node->mark == EXCLUDED
+                        ? NULL
+                        : tk_profile_add_sample(profile, node->data, TK_STR(""), TK_STR(""), 1);
             /* A sample without a stack counts, but its time is a gap. */
             frame = node->data == tk_profile_root(profile) ? NULL : frame;
             since = time;
@@ -92,11 +110,11 @@ static void add_samples(tk_profile *profile, tk_v8_profiles *profiles, tk_v8_pro
     }
 }
 
-void tk_add_v8_samples(tk_profile *profile, tk_v8_profiles *profiles, const tk_source *source)
+void tk_add_v8_samples(tk_profile *profile, tk_v8_profiles *profiles, tk_source *source)
 {
     if (tk_v8_profiles_finish(profiles) != TRACEKIT_OK)
         return;
-    namer names = {.profile = profile, .columns = TK_MAP_OF(columns)};
+    namer names = {.selected = source, .profile = profile, .columns = TK_MAP_OF(columns)};
     unsigned faults = 0;
     for (const tk_v8_profile *each = profiles->first; each; each = each->next) {
         for (const tk_v8_node *node = each->tree.first; node; node = node->next)

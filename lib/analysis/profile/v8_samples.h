@@ -6,6 +6,6 @@
 #include "timeline/profiles.h"
 
 /* After the last event. It warns of what it cannot place; errors are left in the profile. */
-void tk_add_v8_samples(tk_profile *profile, tk_v8_profiles *profiles, const tk_source *source);
+void tk_add_v8_samples(tk_profile *profile, tk_v8_profiles *profiles, tk_source *source);
 
 #endif

@@ -293,6 +293,12 @@ bool tk_filter_asks_for_async(tk_source *source)
            (tk_hits_of(&filter->matcher, TRACEKIT_PROPERTY_PHASE, TK_STR("S")) & ~TK_EXCLUDED);
 }
 
+bool tk_filter_excludes_name(tk_source *source, tk_str name)
+{
+    tk_filter *filter = tk_untyped(as_filter(source));
+    return filter && (tk_hits_of(&filter->matcher, TRACEKIT_PROPERTY_NAME, name) & TK_EXCLUDED);
+}
+
 bool tk_filter_count_omissions(tk_source *source, tk_omissions *omissions)
 {
     tk_filter *filter = tk_untyped(as_filter(source));

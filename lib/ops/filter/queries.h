@@ -15,6 +15,9 @@ bool tk_filter_trace_end(const tk_source *source, int64_t *end);
 /* Whether the source is a filter whose selection names a phase of async spans. */
 bool tk_filter_asks_for_async(tk_source *source);
 
+/* Whether the source is a filter whose selection excludes that name. */
+bool tk_filter_excludes_name(tk_source *source, tk_str name);
+
 /*
  * Makes an unread filter count the omissions of its input, which it may drop. Only names,
  * categories and phases rule a span out. False for any other source.

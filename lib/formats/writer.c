@@ -249,7 +249,13 @@ static tracekit_status open_output(tracekit_writer *writer, const tk_destination
     tk_options *options = &writer->options;
     if (options->format == TRACEKIT_FORMAT_AUTO)
         options->format = tracekit_format_of_name(writer->name);
-    if (!tk_format_row(options->format)->new_encoder)
+    const tk_format *format = tk_format_row(options->format);
+    if (format->name && !format->new_encoder)
+        return tk_fail(&writer->error, TRACEKIT_ERROR_USAGE,
+                       "%s: a %s can be read but not written; give a name that ends in a suffix "
+                       "such as %s",
+                       writer->name, format->title, tracekit_format_suffix(format->written_as));
+    if (!format->new_encoder)
         return tk_fail(&writer->error, TRACEKIT_ERROR_USAGE,
                        "%s: no format that can be written is set, and the name does not end in a "
                        "suffix such as .json",

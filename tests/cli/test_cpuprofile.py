@@ -114,9 +114,8 @@ class CpuProfile(CommandTest):
         self.tracekit("diff", main, main, "--fail-above=10%")
         self.assertIn("V8 CPU profile", self.tracekit("info", main).text)
         self.tracekit("validate", "--strict", main)
-        self.assertIn(
-            "can be written", self.tracekit("convert", main, "a.cpuprofile", status=2).stderr
-        )
+        said = self.tracekit("convert", main, "a.cpuprofile", status=2).stderr
+        self.assertIn("a V8 CPU profile can be read but not written", said)
 
     def test_as_people_save_it(self):
         text = json.dumps(SIMPLE, indent=2)

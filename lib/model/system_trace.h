@@ -16,6 +16,15 @@
 /* The value of TK_KIND_FIELD for a whole packet. */
 #define TK_PACKET_KIND "packet"
 
+/* Likewise for the name of a thread whose process is unknown. */
+#define TK_COMM_KIND "comm"
+
+static inline bool tk_is_comm(const tk_event *event)
+{
+    return event->phase == TRACEKIT_PHASE_METADATA &&
+           tk_arg_is_string(TK_FIELD(event, TK_KIND_FIELD), TK_STR(TK_COMM_KIND));
+}
+
 /* Its time, such as that of a clock snapshot, is exact, and may lie before all that is drawn. */
 static inline bool tk_is_packet_metadata(const tk_event *event)
 {

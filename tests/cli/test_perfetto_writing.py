@@ -214,8 +214,9 @@ class Display(WritingTest):
         self.assertIn("1 event has no", self.tracekit("convert", "in.json", "a.pftrace").stderr)
 
     def test_no_text_of_a_member_stands_where_perfetto_guesses_the_format(self):
-        data = self.written({"systemTraceEvents": "# tracer: nop\n", "traceEvents": []})
-        self.assertGreater(data.index(b"# tracer"), 128)
+        for lines in ("", "a-1 [000] 1.5: 0: I|1|read as events\n"):
+            data = self.written({"systemTraceEvents": "# tracer: nop\n" + lines, "traceEvents": []})
+            self.assertGreater(data.index(b"# tracer"), 128)
 
 
 class PrivateField(WritingTest):
@@ -267,7 +268,7 @@ class PrivateField(WritingTest):
 
     def test_another_version_gives_the_standard_packets(self):
         data = self.written(TRACE)
-        result = self.read(data.replace(b"tracekit.v1", b"tracekit.v2"))
+        result = self.read(data.replace(b"tracekit.v1", b"tracekit.v2"), status=1)
         self.assertIn("[perfetto-unknown-version]", result.stderr)
         self.assertEqual(result.json(), self.read(self.written(TRACE, "--plain")).json())
 

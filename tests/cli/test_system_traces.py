@@ -251,6 +251,13 @@ class Protobuf(SystemTest):
         self.assertEqual(len(self.payloads(written, 11)), 2)
         self.assertIn('"next_pid":"9"', self.read(written))
 
+    def test_another_version_still_gives_what_its_packets_tell(self):
+        newer = self.cut(SYSTEM, "convert").replace(b"tracekit.v1", b"tracekit.v2")
+        result = self.tracekit("convert", self.write("in", newer), "-f", "json", status=1)
+        self.assertEqual(result.json()["baseTimeNanoseconds"], UNIX)
+        names = {e["tid"]: e["args"]["name"] for e in result.events() if e.get("fxt") == "comm"}
+        self.assertEqual(names, {9: "t9", 20: "t20"})
+
     def test_what_is_not_carried_fails_the_commands_that_write(self):
         self.write("in", SYSTEM + packet(f37=b"") * 2 + packet(f53=b"", flags=NEEDS_STATE))
         for words in (["convert"], ["filter", "--phase=i"], ["merge"], ["split", "--every=1s"]):
@@ -303,6 +310,40 @@ class Text(SystemTest):
             for name in ("a.json", "a.jsonl", "a.fxt", "a.pftrace"):
                 self.tracekit("convert", "in.json", name, "--memory", "256K")
                 self.assertEqual(self.tracekit("convert", name, "-f", "json").json(), trace)
+
+    def test_protobuf_shows_the_scheduler_and_the_cpus(self):
+        preempted = switch_line("1.000001", 8, 9).replace("=S", "=R+").replace("=t9", "=a pid=b")
+        text = preempted + line(
+            "1.000002", 9, "comm=t8 pid=8 prio=-1 target_cpu=002", "sched_waking"
+        )
+        text += line("1.000003", 0, "state=300000 cpu_id=2", "cpu_frequency")
+        text += line("1.000004", 0, "state=300000", "cpu_frequency")
+        trace = {"systemTraceEvents": text, "traceEvents": []}
+        self.write("in.json", trace)
+        wanted = [
+            (1000001000, 1, SWITCH, {1: b"t8", 2: 8, 3: 120, 4: 2048, 5: b"a pid=b", 6: 9, 7: 120}),
+            (1000002000, 1, 20, {1: b"t8", 2: 8, 3: 2**64 - 1, 5: 2}),
+            (1000003000, 1, 11, {1: 300000, 2: 2}),
+        ]
+        for words in (["--plain"], ["--keep-order"], []):
+            data = self.tracekit("convert", "in.json", "-f", "perfetto", *words).stdout
+            self.assertEqual(ftrace_of(data), wanted)
+            if "--plain" not in words:
+                back = self.tracekit("convert", self.write("a.pftrace", data), "-f", "json")
+                self.assertEqual(back.json(), trace)
+        merged = self.tracekit("merge", "in.json", "a.pftrace", "-f", "perfetto").stdout
+        switches = [(e[1], e[3][2]) for e in ftrace_of(merged) if e[2] == SWITCH]
+        self.assertEqual([(cpu, tid == 8) for cpu, tid in switches], [(1, True), (3, False)])
+
+    def test_a_merge_makes_no_process_for_threads_without_one(self):
+        for source in ({"systemTraceEvents": switch_line("1.0", 8, 0)}, bundle(0, switch(5, 8, 0))):
+            inputs = [self.write(name, source) for name in ("a", "b")]
+            events = self.events_in(self.tracekit("merge", *inputs, "-f", "perfetto").stdout)
+            self.assertEqual([e for e in events if "pid" in e], [])
+            names = {e["tid"]: e["args"]["name"] for e in events if e.get("name") == "thread_name"}
+            tids = [e["args"]["prev_pid"] for e in events if e.get("name") == "sched_switch"]
+            self.assertEqual(names, {tids[0]: "t8", tids[1]: "t8"})
+            self.assertEqual(len(names), 2)
 
     def test_other_text_stays_a_member(self):
         self.assertIn("tracekit_members", self.read({"systemTraceEvents": "ETW\nlines\n"}))

@@ -64,6 +64,10 @@ class SystemTraces(CommandTest):
         self.assertEqual(samples.count('"ph":"C"'), 1611)
         whole = self.rows("a.json")
         self.assertEqual(self.counts(whole)[1:], (5984, 1611))
+        self.tracekit("convert", SYSTRACE, "a.pftrace")
+        shown = self.rows("a.pftrace")
+        self.assertEqual(self.counts(shown), (11074, 5984, 1611))
+        self.assertEqual([row for row in shown - whole if row[0] in ("sched", "error")], [])
         start, end = 50_263 * 10**9, 50_265 * 10**9
         window = [f"--start={start}ns", f"--end={end}ns"]
         self.tracekit("filter", SYSTRACE, *window, "-o", "cut.json")

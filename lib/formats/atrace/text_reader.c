@@ -201,11 +201,14 @@ static bool add_names(tk_systrace_reader *reader)
         tk_event event = {.phase = TRACEKIT_PHASE_METADATA,
                           .flags = TK_HAS_NAME,
                           .name = TK_STR("thread_name"),
-                          .pid = tk_id_of(task->pid),
                           .tid = tk_id_of((int64_t)tid)};
+        if (task->pid)
+            event.pid = tk_id_of(task->pid);
         tk_event_set_place(&event, reader->place);
         tk_str name = tk_arena_copy(arena, tk_comm_text(&task->name));
+        tk_arg kind = tk_arg_of_string(TK_STR(TK_KIND_FIELD), TK_STR(TK_COMM_KIND));
         if (!tk_event_set_arg(&event, tk_arg_of_string(TK_STR("name"), name), arena) ||
+            (!task->pid && !tk_event_set_field(&event, kind, arena)) ||
             !tk_event_set_field(
                 &event, tk_arg_of_word(TK_STR(TK_LINE_FIELD), TRACEKIT_TYPE_NULL, 0), arena) ||
             !TK_PUSH(reader->batch->events, event))

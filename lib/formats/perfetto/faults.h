@@ -81,7 +81,7 @@
     X(PB_UNKNOWN_VERSION, "perfetto-unknown-version", WARNING, NOTE,                               \
       "a newer tracekit wrote this file; only its standard packets were read, so upgrade to get "  \
       "the rest",                                                                                  \
-      "upgrade tracekit")                                                                          \
+      "upgrade tracekit", .leaves_out = true)                                                      \
     X(PB_BROKEN_NOTE, "perfetto-broken-note", LOST, ERROR,                                         \
       "tracekit's private field is damaged, or does not fit its packet; the event was skipped",    \
       "copy the file again, or convert it again from its source")

@@ -13,6 +13,7 @@
 /* Two bytes, and far from the small ids of other programs, whose files may be joined to ours. */
 enum {
     TK_PB_OWN_SEQUENCE = 14955,
+    TK_PB_NATIVE_SEQUENCE = 14956, /* of ftrace bundles and other packets: see system.h */
     TK_PB_SAMPLE_SEQUENCE = 14957
 };
 

@@ -9,9 +9,8 @@
 #include "formats/perfetto/fields.h"
 #include "model/system_trace.h"
 
-/* Further values of TK_KIND_FIELD */
+/* A further value of TK_KIND_FIELD */
 #define TK_PB_FTRACE_KIND "ftrace"
-#define TK_PB_COMM_KIND "comm" /* the name of a thread whose process is unknown */
 
 /* The further fields of an atrace mark, which most lack. */
 #define TK_PB_MARK_TEXT_FIELD "atrace_text"
@@ -23,7 +22,6 @@
 #define TK_PB_FTRACE_LOSS "ftrace_loss"
 
 enum {
-    TK_PB_NATIVE_SEQUENCE = 0x3a6c, /* on which tracekit writes them */
     TK_PB_MOST_FTRACE_FIELDS = 7,
     TK_PB_NAME_ROOM = 48
 };

@@ -4,6 +4,7 @@
 
 #include "model/batch.h"
 #include "model/metadata.h"
+#include "model/system_trace.h"
 #include "model/threads.h"
 #include "ops/merge/input.h"
 
@@ -35,7 +36,7 @@ static inline bool tk_has_process(const tk_event *event)
     if (TK_LIKELY(event->pid.kind != TK_ID_ABSENT))
         return true;
     if (event->phase == TRACEKIT_PHASE_METADATA)
-        return tk_describes_process(event) || tk_describes_thread(event);
+        return tk_describes_process(event) || (tk_describes_thread(event) && !tk_is_comm(event));
     return event->phase != TRACEKIT_PHASE_MEMBER && !TK_FIELD(event, TK_KIND_FIELD);
 }
 

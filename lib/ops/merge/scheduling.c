@@ -39,13 +39,23 @@ static void move_cpu(tk_scheduling *scheduling, const tk_merge_input *input, tk_
     }
 }
 
+/* The name of a thread without a process follows the thread. */
+static bool move_comm(tk_scheduling *scheduling, tk_processes *processes, tk_merge_input *input,
+                      tk_event *name)
+{
+    if (name->pid.kind != TK_ID_ABSENT || name->tid.kind != TK_ID_NUMBER || !name->tid.number)
+        return true;
+    name->tid.number = schedule(scheduling, processes, input, name->tid.number);
+    return name->tid.number;
+}
+
 bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
                             tk_merge_input *input, tk_event *event)
 {
     tk_scheduled threads[TK_MOST_SCHEDULED];
     size_t count = tk_scheduled_threads(event, threads);
     if (count == 0)
-        return true;
+        return !tk_is_comm(event) || move_comm(scheduling, processes, input, event);
     move_cpu(scheduling, input, TK_ARG(event, "cpu"));
     move_cpu(scheduling, input, TK_ARG(event, "cpu_id"));
     move_cpu(scheduling, input, TK_ARG(event, "target_cpu"));

@@ -48,7 +48,7 @@ void tk_pb_learn_pids(tk_pb_reading *reading, const tk_pb_packet *packet, bool i
 
 static void name_without_process(tk_pb_reading *reading, int64_t tid, tk_str name)
 {
-    tk_event *event = tk_pb_add_record(reading, TK_STR(TK_PB_COMM_KIND), (tk_str){0}, 1);
+    tk_event *event = tk_pb_add_record(reading, TK_STR(TK_COMM_KIND), (tk_str){0}, 1);
     if (!event)
         return;
     event->name = TK_STR("thread_name");

@@ -3,13 +3,14 @@
 #ifndef TK_FORMATS_PERFETTO_READ_PASSTHROUGH_H
 #define TK_FORMATS_PERFETTO_READ_PASSTHROUGH_H
 
+#include "formats/perfetto/private.h"
 #include "formats/perfetto/read/reading.h"
 #include "formats/perfetto/system.h"
 
 /* Whether tracekit wrote the packet, with notes that give all that could be derived from it. */
 static inline bool tk_pb_is_noted(const tk_pb_reading *reading, const tk_pb_packet *packet)
 {
-    return reading->section && packet->sequence_id == TK_PB_NATIVE_SEQUENCE;
+    return reading->reads_notes && packet->sequence_id == TK_PB_NATIVE_SEQUENCE;
 }
 
 /*

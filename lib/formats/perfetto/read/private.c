@@ -9,7 +9,6 @@
 
 typedef struct tk_pb_section {
     tk_pb_own_tables tables;
-    bool has_warned;
     bool hides_end; /* see show_as_displayed */
 
     tk_buffer parts;
@@ -55,15 +54,16 @@ static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
         if (section->tables.sequence == packet->sequence)
             section->tables.sequence = NULL;
     }
-    if (!tk_str_starts_with(packet->private_data, TK_STR(TK_PB_PRIVATE_PREFIX)) ||
-        (!section &&
-         !(section = reading->section = tk_pb_check(reading, calloc(1, sizeof *section)))))
+    if (!tk_str_starts_with(packet->private_data, TK_STR(TK_PB_PRIVATE_PREFIX)))
         return;
-    if (packet->sequence->is_own) {
+    reading->reads_notes = packet->sequence->is_own;
+    if (!reading->reads_notes) {
+        if (!reading->has_met_newer_version)
+            tk_pb_diagnose(reading, TK_PB_FAULT(UNKNOWN_VERSION));
+        reading->has_met_newer_version = true;
+    } else if (section ||
+               (section = reading->section = tk_pb_check(reading, calloc(1, sizeof *section)))) {
         tk_pb_start_own_tables(&section->tables, reading, packet->sequence);
-    } else if (!section->has_warned) {
-        section->has_warned = true;
-        tk_pb_diagnose(reading, TK_PB_FAULT(UNKNOWN_VERSION));
     }
 }
 
@@ -245,17 +245,20 @@ static bool show_as_displayed(tk_pb_reading *reading, const tk_pb_packet *packet
     return true;
 }
 
-/* Notes have given such a sample already. */
-static bool is_sample_for_display(const tk_pb_reading *reading, const tk_pb_packet *packet)
+/* Notes give the events of such a sample or bundle. */
+static bool is_for_display(const tk_pb_reading *reading, const tk_pb_packet *packet)
 {
-    return packet->sequence_id == TK_PB_SAMPLE_SEQUENCE && packet->private_data.data &&
-           packet->payload.tag == TK_PB_BYTES(TK_PB_PACKET_PERF_SAMPLE) && reading->section &&
-           reading->section->tables.sequence && !reading->options->as_displayed;
+    if (!packet->private_data.data || !reading->reads_notes || reading->options->as_displayed)
+        return false;
+    return packet->sequence_id == TK_PB_SAMPLE_SEQUENCE
+               ? packet->payload.tag == TK_PB_BYTES(TK_PB_PACKET_PERF_SAMPLE)
+               : packet->sequence_id == TK_PB_NATIVE_SEQUENCE &&
+                     packet->payload.tag == TK_PB_BYTES(TK_PB_PACKET_FTRACE_EVENTS);
 }
 
 bool tk_pb_take_private(tk_pb_reading *reading, const tk_pb_packet *packet, bool has_state)
 {
-    if (TK_UNLIKELY(is_sample_for_display(reading, packet))) {
+    if (TK_UNLIKELY(is_for_display(reading, packet))) {
         interrupt(reading, reading->section);
         return true;
     }

@@ -60,8 +60,11 @@ typedef struct tk_pb_reading {
     bool has_begun;
     bool has_ended;
     bool is_cut; /* and that has been reported */
-    struct tk_pb_section
-        *section; /* of tracekit's own packets, once there are any: see private.c */
+
+    /* Of tracekit's own packets: see private.c. */
+    struct tk_pb_section *section; /* once there are any */
+    bool reads_notes;              /* the latest section is of this version */
+    bool has_met_newer_version;
 
     /* Of the current call of `decode`. */
     tk_batch *batch;

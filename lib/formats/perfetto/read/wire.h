@@ -132,13 +132,6 @@ static inline tk_str tk_pb_bytes(tk_pb_field field)
     return tk_str_of(field.data, (size_t)field.value);
 }
 
-static inline double tk_pb_double(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 /* The last field with that tag, which is the one that counts. */
 static inline bool tk_pb_find(tk_str message, uint32_t tag, tk_pb_field *found)
 {

@@ -7,6 +7,7 @@
 #include "formats/atrace/marks.h"
 #include "formats/perfetto/read/wire.h"
 #include "formats/perfetto/write/native.h"
+#include "formats/perfetto/write/text_lines.h"
 
 enum {
     MOST_HELD_BYTES = 128 * 1024,
@@ -25,6 +26,7 @@ typedef struct tk_pb_bundle {
 
     /* Until it is written. */
     bool is_open;
+    bool is_for_display; /* notes give its events */
     bool follows_gap;
     int64_t start; /* these two are 0 for none */
     int64_t loss;
@@ -53,6 +55,8 @@ static void write_bundle(tk_pb_output *output, bundle *held)
                                         held->events.size + compact_size + 24 * TK_PB_FIELD_ROOM);
     if (!at)
         return;
+    if (held->is_for_display && !output->is_plain)
+        at = tk_pb_put_text(at, TK_PB_PACKET_PRIVATE, tk_str_of(&(char){TK_PB_NOTE_SKIP}, 1));
     char *start = tk_pb_put_open(at, TK_PB_PACKET_FTRACE_EVENTS);
     at = tk_pb_put_number(start, TK_PB_BUNDLE_CPU, held->cpu);
     if (held->loss) {
@@ -143,8 +147,8 @@ static bundle *find_bundle(tk_pb_native *native, uint32_t machine, uint32_t cpu)
 }
 
 /* The bundle that takes an event of that time, or NULL. */
-TK_ALWAYS_INLINE bundle *open_bundle(tk_pb_native *native, uint32_t machine, uint32_t cpu,
-                                     int64_t time)
+TK_ALWAYS_INLINE bundle *open_bundle_for(tk_pb_native *native, uint32_t machine, uint32_t cpu,
+                                         int64_t time, bool is_for_display)
 {
     if (TK_UNLIKELY(native->held_bytes > MOST_HELD_BYTES))
         tk_pb_flush_bundles(native);
@@ -152,14 +156,21 @@ TK_ALWAYS_INLINE bundle *open_bundle(tk_pb_native *native, uint32_t machine, uin
     if ((!held || held->cpu != cpu || held->machine != machine) &&
         !(held = find_bundle(native, machine, cpu)))
         return NULL;
-    if (TK_UNLIKELY(time < held->last_time))
+    if (TK_UNLIKELY(time < held->last_time || held->is_for_display != is_for_display))
         flush_bundle(native, held);
+    held->is_for_display = is_for_display;
     if (time != held->last_time)
         held->last_part = 0;
     held->last_time = time;
     held->is_open = true;
     native->held_bytes += COMPACT_BYTES;
     return held;
+}
+
+TK_ALWAYS_INLINE bundle *open_bundle(tk_pb_native *native, uint32_t machine, uint32_t cpu,
+                                     int64_t time)
+{
+    return open_bundle_for(native, machine, cpu, time, false);
 }
 
 static void add_to(bundle *held, unsigned list, const tk_arg *value)
@@ -375,6 +386,23 @@ static bool has_name_of(const tk_event *event, uint64_t number)
     return tk_str_equal(event->name, type ? type->name : tk_pb_unnamed_ftrace_type(number, room));
 }
 
+/* No ftrace event can keep the text of a line, so a note has that. */
+static bool write_text_line(tk_pb_native *native, const tk_event *event)
+{
+    tk_pb_text_line line;
+    if (!tk_pb_parse_text_line(event, &line))
+        return false;
+    if (native->keeps_order)
+        tk_pb_flush_bundles(native);
+    tk_pb_write_alone(native->output, event);
+    bundle *held = open_bundle_for(native, 0, line.cpu, event->time, true);
+    if (held) {
+        add_event(native, held, &line.values, line.type, TK_STR(""));
+        held->running.is_known = false;
+    }
+    return true;
+}
+
 bool tk_pb_write_ftrace_event(tk_pb_native *native, const tk_event *event)
 {
     tk_pb_arg_list args = tk_pb_args_of(event);
@@ -382,7 +410,7 @@ bool tk_pb_write_ftrace_event(tk_pb_native *native, const tk_event *event)
     const tk_arg *other = tk_pb_take_arg(&args, TK_STR("machine"), TRACEKIT_TYPE_INT);
     if (!cpu || cpu->word > UINT32_MAX || (other && other->word - 1 >= UINT32_MAX) ||
         !tk_pb_is_record(event, TK_STR(TK_PB_FTRACE_KIND), TK_STR("ftrace")))
-        return false;
+        return write_text_line(native, event);
     uint32_t machine = other ? (uint32_t)other->word : 0;
     if (TK_UNLIKELY(args.at == args.end) &&
         (TK_STR_IS(event->name, TK_PB_FTRACE_START) || TK_STR_IS(event->name, TK_PB_FTRACE_LOSS)))

@@ -177,7 +177,7 @@ bool tk_pb_write_native(tk_pb_native *native, const tk_event *event)
         return tk_pb_write_mark(native, event);
     if (tk_arg_is_string(kind, TK_STR(TK_PB_FTRACE_KIND)))
         return tk_pb_write_ftrace_event(native, event);
-    if (event->phase != TRACEKIT_PHASE_METADATA || !tk_arg_is_string(kind, TK_STR(TK_PB_COMM_KIND)))
+    if (!tk_is_comm(event))
         return write_packet(native, event);
     /* Perfetto has this name from the switches, and a descriptor would need a process. */
     if (native->keeps_order)

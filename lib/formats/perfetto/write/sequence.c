@@ -199,10 +199,22 @@ static void write_note(tk_pb_output *output)
         tk_pb_close_packet(output, at);
 }
 
+/* Perfetto takes a file for ftrace text if "# tracer" stands near its start. */
+static void pad_start(tk_pb_output *output)
+{
+    static const char padding[SNIFFED_BYTES];
+    if (TK_LIKELY(output->is_padded))
+        return;
+    make_note(output, TK_PB_NOTE_SKIP, NULL, tk_str_of(padding, sizeof padding));
+    write_note(output);
+    output->is_padded = true;
+}
+
 void tk_pb_write_alone(tk_pb_output *output, const tk_event *event)
 {
     if (output->is_plain)
         return;
+    pad_start(output);
     tk_shaper_alone(&output->shaper, event);
     make_shaped_note(output, TK_PB_NOTE_ALONE, find_shape(output));
     write_note(output);
@@ -212,13 +224,7 @@ void tk_pb_write_member(tk_pb_output *output, const tk_event *piece, bool is_fir
 {
     if (output->is_plain)
         return;
-    /* Perfetto takes a file for ftrace text if "# tracer" stands near its start. */
-    if (!output->has_member) {
-        static const char padding[SNIFFED_BYTES];
-        make_note(output, TK_PB_NOTE_SKIP, NULL, tk_str_of(padding, sizeof padding));
-        write_note(output);
-        output->has_member = true;
-    }
+    pad_start(output);
     unsigned head = is_first ? TK_PB_NOTE_MEMBER : TK_PB_NOTE_MEMBER_REST;
     make_note(output, head | (piece->flags & TK_MEMBER_CONTINUES ? TK_PB_NOTE_CONTINUES : 0),
               is_first ? &piece->name : NULL, tk_member_text(piece));

@@ -15,7 +15,7 @@ enum {
 typedef struct tk_pb_output {
     tk_buffer *out; /* any failed allocation sets its `failed` */
     bool is_plain;
-    bool has_member;
+    bool is_padded;
 
     /* A section starts with a packet that clears all that follows here. */
     uint32_t section; /* from 1 */

@@ -193,6 +193,31 @@ UNIT_TEST(a_seal_is_checked_on_a_pipe_too)
     tk_buffer_free(&fxt);
 }
 
+UNIT_TEST(every_cut_before_the_index_is_reported)
+{
+    tk_buffer fxt = fxt_of((plan){6, 2, 3});
+    tk_sealed_bytes sealed;
+    uint64_t index_offset;
+    assert_true(tk_fxt_read_tail(fxt.data + fxt.size - TK_TAIL_SIZE, &sealed, &index_offset));
+    for (size_t size = offset_of_event(&fxt, 1); size <= index_offset; size += 8) {
+        unit_trace trace = unit_read(tk_str_of(fxt.data, size), 0, NULL);
+        assert_contains(trace.notices.data, "truncated@");
+        unit_trace_free(&trace);
+    }
+
+    tk_buffer joined = {0};
+    tk_buffer_add(&joined, fxt.data, offset_of_event(&fxt, 4));
+    char expected[64];
+    snprintf(expected, sizeof expected, "truncated@%zu ", joined.size);
+    tk_buffer_add(&joined, fxt.data, fxt.size - TK_SEAL_SIZE); /* as an editor leaves it */
+    unit_trace both = unit_read(tk_buffer_str(&joined), 0, NULL);
+    assert_string_equal(both.notices.data, expected);
+    assert_int_equal(UNIT_COUNT(both), 4 + 6);
+    unit_trace_free(&both);
+    tk_buffer_free(&joined);
+    tk_buffer_free(&fxt);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +228,7 @@ int main(void)
         cmocka_unit_test(after_a_lost_start_the_next_file_is_read),
         cmocka_unit_test(every_flipped_bit_before_a_seal_is_damage),
         cmocka_unit_test(a_seal_is_checked_on_a_pipe_too),
+        cmocka_unit_test(every_cut_before_the_index_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

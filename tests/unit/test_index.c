@@ -323,6 +323,7 @@ UNIT_TEST(a_window_does_not_read_the_sections_between)
     unit_trace late = window_at(&fxt, 800000);
     assert_lines(&late,
                  "0.000us 1:10 B main\n800.000us 1:10 X step 2 (500ns)\n1001.000us 1:10 E\n");
+    assert_string_equal(late.notices.data, "");
     unit_trace_free(&late);
     tk_buffer_free(&fxt);
     tk_buffer_free(&json);
@@ -343,7 +344,7 @@ UNIT_TEST(damage_shows_in_a_section_that_is_only_skimmed)
     tk_buffer_free(&json);
 }
 
-UNIT_TEST(nor_does_a_window_of_a_merge)
+UNIT_TEST(a_window_of_a_merge_does_not_read_the_sections_between)
 {
     tk_buffer json = steady_trace(4000);
     tk_buffer fxt = indexed(&json, 50, 1, TRACEKIT_COMPRESSION_NONE);
@@ -384,6 +385,29 @@ UNIT_TEST(damage_costs_one_section_at_most)
     tk_buffer_free(&json);
 }
 
+/* Adds a note of a kind that is not assigned, and seals the file again. */
+UNIT_TEST(an_index_that_a_later_version_has_extended_still_serves)
+{
+    tk_buffer json = steady_trace(1000);
+    tk_buffer fxt = indexed(&json, 50, 1, TRACEKIT_COMPRESSION_NONE);
+    tk_sealed_bytes sealed;
+    uint64_t offset;
+    assert_true(tk_fxt_read_tail(fxt.data + fxt.size - TK_TAIL_SIZE, &sealed, &offset));
+    fxt.size -= TK_TAIL_SIZE;
+    tk_fxt_add_extension(&fxt, 200, TK_STR("\xff\xff\xff"));
+    sealed = (tk_sealed_bytes){0};
+    tk_sealed_bytes_add(&sealed, fxt.data, fxt.size);
+    tk_fxt_add_tail(&fxt, sealed, offset);
+
+    memset(fxt.data + fxt.size / 5, 0, fxt.size / 5); /* which only the index leads past */
+    unit_trace late = window_at(&fxt, 800000);
+    assert_int_equal(UNIT_COUNT(late), 3);
+    assert_string_equal(late.notices.data, "");
+    unit_trace_free(&late);
+    tk_buffer_free(&fxt);
+    tk_buffer_free(&json);
+}
+
 UNIT_TEST(jobs_change_no_byte_and_no_event)
 {
     for (uint64_t seed = 1; seed <= 12; seed++) {
@@ -414,9 +438,10 @@ int main(void)
         cmocka_unit_test(a_merge_of_sealed_files_is_the_same_as_through_pipes),
         cmocka_unit_test(a_window_does_not_read_the_sections_between),
         cmocka_unit_test(a_window_of_a_merge_is_the_same_as_through_pipes),
-        cmocka_unit_test(nor_does_a_window_of_a_merge),
+        cmocka_unit_test(a_window_of_a_merge_does_not_read_the_sections_between),
         cmocka_unit_test(damage_shows_in_a_section_that_is_only_skimmed),
         cmocka_unit_test(damage_costs_one_section_at_most),
+        cmocka_unit_test(an_index_that_a_later_version_has_extended_still_serves),
         cmocka_unit_test(jobs_change_no_byte_and_no_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -117,6 +117,7 @@ UNIT_TEST(a_file_that_was_changed_in_place_is_damaged_and_not_sealed_again)
     assert_false(proves_sorted(&again));
     unit_trace trace = unit_collect(reader_of(&again, NULL));
     assert_lines(&trace, "1.000us -:- B\n7.000us -:- E\n");
+    assert_string_equal(trace.notices.data, "");
     unit_trace_free(&trace);
     tracekit_writer_free(writer);
     tracekit_source_free(source);

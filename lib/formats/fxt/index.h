@@ -12,7 +12,8 @@ typedef enum tk_extension {
     TK_EXTENSION_SECTIONS = 3,
     TK_EXTENSION_THREADS = 4,
     TK_EXTENSION_CROSSINGS = 5,
-    TK_EXTENSION_ACTIVITY = 6
+    TK_EXTENSION_ACTIVITY = 6,
+    TK_EXTENSION_OPENING = 7 /* promises a note of sections, so that any cut shows */
 } tk_extension;
 
 /* The flags of the summary. */

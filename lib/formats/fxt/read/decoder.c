@@ -133,6 +133,22 @@ static uint64_t take_record(tk_fxt_reading *reading, bool is_full)
     return take_whole_record(reading, header, (size_t)size, is_valid);
 }
 
+static void diagnose_section(tk_fxt_reading *reading, const tk_fxt_section *section)
+{
+    tk_buffer message = {.arena = &reading->batch->arena};
+    tk_buffer_printf(&message,
+                     "the file does not match its seal, so it has changed since tracekit wrote "
+                     "it; any event from here to byte %llu may be wrong",
+                     (unsigned long long)section->offset + section->bytes.size);
+    tk_diagnostic changed = {.fault = TK_FXT_FAULT(BROKEN_SEAL),
+                             .place.offset = section->offset,
+                             .count = 1,
+                             .events_before = reading->batch->events.count,
+                             .message = tk_buffer_terminate(&message)};
+    if (!TK_PUSH(reading->batch->diagnostics, changed))
+        tk_fail_memory(reading->error);
+}
+
 /* The bytes end inside a record, or after one. Gives TRACEKIT_EOF unless reading goes on. */
 static tracekit_status take_end(tk_fxt_reading *reading)
 {
@@ -151,14 +167,14 @@ static tracekit_status take_end(tk_fxt_reading *reading)
     }
     reading->decoder.end = (tk_place){.offset = reading->offset + end};
     const tk_fxt_section *section = reading->section;
-    if (tk_fxt_drop_open_notes(reading) || reading->at < end)
+    if (tk_fxt_drop_open_notes(reading) || reading->at < end || tk_fxt_lacks_end(reading))
         tk_fxt_diagnose(reading, section ? TK_FXT_FAULT(BROKEN_RECORD) : TK_FAULT(TRUNCATED),
                         tk_fxt_offset(reading));
     if (section && tk_input_ending(reading->input) != TK_ENDED_WHOLE)
         tk_fxt_diagnose(reading, TK_FAULT(COMPRESSION_DAMAGED), tk_fxt_offset(reading));
     else if (section && (reading->sealed.size != section->bytes.size ||
                          reading->sealed.crc != section->bytes.crc))
-        tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_SEAL), section->offset);
+        diagnose_section(reading, section);
     return TRACEKIT_EOF;
 }
 

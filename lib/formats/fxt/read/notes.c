@@ -1,4 +1,5 @@
 /* Taking notes, and applying them to the records that follow. */
+#include "formats/fxt/index.h"
 #include "formats/fxt/read/tables.h"
 #include "formats/shapes/apply.h"
 
@@ -33,11 +34,19 @@ static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_byte
 
 static void check_seal(tk_fxt_reading *reading, tk_str body)
 {
+    reading->awaits_index = false;
     if (body.size != 12 ||
         !tk_fxt_matches_seal(
             reading,
             (tk_sealed_bytes){tk_load64(body.data), (uint32_t)(tk_load64(body.data + 4) >> 32)}))
         tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_SEAL), tk_fxt_offset(reading));
+}
+
+static void take_extension(tk_fxt_reading *reading, tk_str body)
+{
+    int kind = body.size ? body.data[0] : 0;
+    if (kind == TK_EXTENSION_OPENING || kind == TK_EXTENSION_SECTIONS)
+        reading->awaits_index = kind == TK_EXTENSION_OPENING;
 }
 
 static tk_member_target member_target(const tk_fxt_reading *reading)
@@ -73,6 +82,8 @@ static bool act_on(tk_fxt_reading *reading, uint64_t head, tk_note_bytes body)
     }
     if (operation == TK_NOTE_SEAL)
         check_seal(reading, tk_note_rest(&body));
+    if (operation == TK_NOTE_EXTENSION)
+        take_extension(reading, tk_note_rest(&body));
     if (operation == TK_NOTE_SEAL || operation == TK_NOTE_EXTENSION)
         return !was_in_member;
     if (operation == TK_NOTE_ALONE)

@@ -152,11 +152,12 @@ typedef struct tk_fxt_reading {
     tk_fxt_suspects suspects;
     tk_fxt_definition definitions[TK_FXT_RECENT_DEFINITIONS]; /* a ring */
     size_t definition_count;
+    bool awaits_index; /* an opening note has promised one */
     bool may_be_sealed;
     tk_sealed_bytes sealed; /* from the magic record up to `summed_to` */
     uint64_t summed_to;
-    const struct tk_fxt_section
-        *section; /* if the input is just that; `sealed` is then all it has given */
+    /* Set if the input is just one section. `sealed` is then all that it has given. */
+    const struct tk_fxt_section *section;
     tk_fxt_skim skim;
 } tk_fxt_reading;
 
@@ -180,6 +181,13 @@ static inline void tk_fxt_diagnose(tk_fxt_reading *reading, const tk_fault *faul
 {
     if (!tk_batch_diagnose(reading->batch, fault, (tk_place){.offset = offset}))
         tk_fail_memory(reading->error);
+}
+
+/* At the end of a file: whether it was cut between two records. Damage may have hidden its index.
+ */
+static inline bool tk_fxt_lacks_end(const tk_fxt_reading *reading)
+{
+    return reading->awaits_index && !reading->section && !reading->is_damaged;
 }
 
 TK_ALWAYS_INLINE void tk_fxt_set_current(tk_fxt_reading *reading, uint64_t type, uint64_t index)

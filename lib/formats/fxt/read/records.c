@@ -13,6 +13,9 @@ static void end_open_notes(tk_fxt_reading *reading, tk_fxt_record *record)
 static void start_file(tk_fxt_reading *reading, tk_fxt_record *record)
 {
     end_open_notes(reading, record);
+    if (tk_fxt_lacks_end(reading))
+        tk_fxt_diagnose(reading, TK_FAULT(TRUNCATED), tk_fxt_offset(reading));
+    reading->awaits_index = false;
     tk_fxt_forget_providers(reading);
     tk_fxt_select_provider(reading, 0, true);
     reading->author = TK_FXT_BY_OTHER;

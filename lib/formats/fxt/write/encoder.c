@@ -58,6 +58,8 @@ static void write_placements(section *own, tk_buffer *out)
         tk_put64(magic, TK_FXT_MAGIC);
         tk_buffer_add(out, magic, own->number ? 0 : sizeof magic);
         tk_notes_restart(&own->display.notes);
+        if (own->number == 0 && own->display.notes.gives_lengths)
+            tk_fxt_add_extension(out, TK_EXTENSION_OPENING, TK_STR(""));
     }
     own->display.expects_events = own->batches.count > 1;
     own->has_failed |= own->placements.arena.failed || out->failed ||
@@ -209,10 +211,13 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
     tk_layout_warn(&fxt->placer.tracks.layout, &fxt->options);
     TK_TRY(encode(encoder, NULL, 0, out, error));
     end_section(fxt, last_section(fxt), out, error);
-    if (error->status || !last_section(fxt)->display.notes.gives_lengths || encoder->doubts_order ||
-        fxt->placer.indexer.is_disordered)
+    if (error->status || !last_section(fxt)->display.notes.gives_lengths)
         return error->status;
-    return tk_write_index(&fxt->placer.indexer, encoder->output, out, error);
+    if (!encoder->doubts_order && !fxt->placer.indexer.is_disordered)
+        return tk_write_index(&fxt->placer.indexer, encoder->output, out, error);
+    /* Without an index, this alone tells that the file is whole. */
+    tk_fxt_add_extension(out, TK_EXTENSION_SECTIONS, TK_STR(""));
+    return out->failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
 static void free_encoder(tk_encoder *encoder)

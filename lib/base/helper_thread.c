@@ -20,7 +20,7 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context)
     return started;
 }
 
-bool tk_start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *context)
+bool tk_start_helper_thread(pthread_t *thread, void *(*run)(void *), void *context)
 {
     sigset_t blocked;
     sigset_t before;

@@ -6,6 +6,6 @@
 #include <stdbool.h>
 
 /* Starts a thread that receives no signals but its own faults. False if it cannot be created. */
-bool tk_start_deaf_thread(pthread_t *thread, void *(*run)(void *), void *context);
+bool tk_start_helper_thread(pthread_t *thread, void *(*run)(void *), void *context);
 
 #endif

@@ -36,8 +36,7 @@ bool tk_json_next_scalar(tk_str text, size_t *cursor, tk_str *key, tk_str *value
 /* The key is still escaped; in an array it is the index. Both last until the call returns. */
 typedef tracekit_status (*tk_item_visitor)(void *context, tk_str key, tk_str value);
 
-/* Cuts a value that arrives in pieces into its items. Set the first three members, zero the rest.
- */
+/* Finds the items of a value that arrives in pieces. Set the first three members, zero the rest. */
 typedef struct tk_json_items {
     tk_item_visitor visit;
     void *context;

@@ -187,8 +187,7 @@ static double read_with_strtod(decimal number)
     return strtod(text, NULL);
 }
 
-/* Takes the top 64 bits, and keeps any further ones in the lowest so that the cast rounds rightly.
- */
+/* Takes the top 64 bits, with a sticky bit for the rest so that the cast rounds correctly. */
 static double double_of(tk_wide value)
 {
     if (value.high == 0)

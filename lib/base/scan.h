@@ -17,8 +17,7 @@
 
 #define TK_EACH_BYTE(byte) (0x0101010101010101U * (byte))
 
-/* Sets the top bit of the first byte that is not plain, of none before it, and maybe of later ones.
- */
+/* Sets the top bit of the first byte that is not plain. Later bytes may be marked falsely. */
 static inline uint64_t tk_mark_special(uint64_t word)
 {
     uint64_t quotes = (word ^ TK_EACH_BYTE('"')) - TK_EACH_BYTE(1);
@@ -33,8 +32,7 @@ static inline size_t tk_first_marked(uint64_t marks)
 }
 
 #ifdef __SSE2__
-/* A bit for each byte that is not plain. The comparison is signed, which finds those beyond ASCII.
- */
+/* A bit for each byte that is not plain. Those beyond ASCII compare as negative. */
 static inline unsigned tk_mark_special16(__m128i bytes)
 {
     __m128i special = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),

@@ -53,7 +53,7 @@ void tk_workers_add(tk_workers *workers, tk_job *job)
     pthread_mutex_unlock(&workers->lock);
     if (needs_thread && workers->thread_count < workers->most_threads)
         workers->thread_count +=
-            tk_start_deaf_thread(&workers->threads[workers->thread_count], work, workers);
+            tk_start_helper_thread(&workers->threads[workers->thread_count], work, workers);
 }
 
 tk_job *tk_workers_take(tk_workers *workers, bool waits)

@@ -38,8 +38,7 @@ void tk_workers_init(tk_workers *workers, size_t most_threads);
 
 void tk_workers_add(tk_workers *workers, tk_job *job);
 
-/* The oldest job, once it is done. NULL if there is none, or it is not done and `waits` is false.
- */
+/* The oldest job, once it is done. NULL if there is none or, without `waits`, if it is not done. */
 tk_job *tk_workers_take(tk_workers *workers, bool waits);
 
 /* Waits for the jobs that are running, and forgets all. */

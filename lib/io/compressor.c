@@ -4,8 +4,7 @@
 
 #include "base/workers.h"
 
-/* Besides a block for each thread, one is being filled and one is ready for the next idle thread.
- */
+/* Besides a block for each thread, one is being filled and one waits for an idle thread. */
 enum {
     SPARE_BLOCKS = 2
 };

@@ -32,8 +32,7 @@ bool tk_is_readable(int fd)
     return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) > 0;
 }
 
-/* After a failed call: whether to make it again, having waited for `event` if that was the cause.
- */
+/* Whether to repeat a failed call. If it would have blocked, this first waits for `event`. */
 static bool should_retry(int fd, short event)
 {
     if (errno == EAGAIN)

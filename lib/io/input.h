@@ -92,8 +92,7 @@ bool tk_input_resume(tk_input *input);
  */
 bool tk_input_lost_start(const tk_input *input, uint64_t *offset);
 
-/* For unread bytes that no format knows: goes on at the next member or frame, if there is one.
- */
+/* For unread bytes that no format knows: goes on at the next member or frame, if any. */
 tracekit_status tk_input_skip_to_member(tk_input *input, tk_error *error);
 
 /* Stored bytes consumed so far, and in all (0 if unknown). Safe while another thread reads. */

@@ -18,8 +18,7 @@ typedef struct tk_seek_table {
 /* Adds a frame to a table as it is stored. The buffer is empty at first, and then always whole. */
 void tk_seek_table_add(tk_buffer *table, uint32_t stored_size, uint32_t plain_size);
 
-/* Leaves the table all zeros unless a valid one covers the whole input. The caller frees `starts`.
- */
+/* Leaves it all zeros unless a valid table covers the whole input. The caller frees `starts`. */
 tracekit_status tk_seek_table_read(const tk_raw_input *raw, tk_seek_table *table, tk_error *error);
 
 /* The frame that holds a decoded offset, or `count` if none does. */

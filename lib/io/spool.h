@@ -24,8 +24,7 @@ tracekit_status tk_spool_read(const tk_spool *spool, uint64_t offset, void *data
 tracekit_status tk_spool_overwrite(tk_spool *spool, uint64_t offset, const void *data, size_t size,
                                    tk_error *error);
 
-/* The bytes where they lie in one piece of memory, which stays until the spool is freed; or NULL.
- */
+/* The bytes in place, until the spool is freed. NULL unless they are in memory in one piece. */
 const char *tk_spool_view(const tk_spool *spool, uint64_t offset, size_t size);
 
 /* Accepts NULL. */

@@ -5,8 +5,7 @@
 #include "base/buffer.h"
 #include "model/event.h"
 
-/* Both calls may replace the content of `scratch` and point into it; its `failed` tells of errors.
- */
+/* A result may replace the content of `scratch`, and point into it. Check its `failed`. */
 
 /* A string or blob as it is, a pointer as "0x...", and all else as JSON spells it. */
 tk_str tk_arg_text(const tk_arg *arg, tk_buffer *scratch);

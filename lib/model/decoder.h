@@ -6,8 +6,7 @@
 #include "model/batch.h"
 #include "model/options.h"
 
-/* An argument takes 40 bytes for as few as 6 of input, so the limit on an event's size is not
- * enough. */
+/* An argument takes 40 bytes for as few as 6 of input, so their number needs a limit too. */
 enum {
     TK_MOST_ARGS = 1000000
 };

@@ -13,8 +13,7 @@ void tk_set_category(tk_event *event, tk_str category);
 /* Gives an end the name of its begin, and keeps the one that it had as the argument "end_name". */
 void tk_rename_end(tk_event *end, tk_str name, tk_arena *arena);
 
-/* An event of that phase with only the time, thread, name and category of the model, into which it
- * points. */
+/* An event of that phase that borrows only the model's time, thread, name and category. */
 tk_event tk_bare_copy(const tk_event *model, char phase);
 
 /* Moves "bind_id", "flow_in" and "flow_out" to another event, or drops them if `to` is NULL. */

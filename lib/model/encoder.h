@@ -27,8 +27,7 @@ struct tk_encoder {
     tracekit_status (*take)(tk_encoder *encoder, tk_batch *batch, tk_buffer *out, tk_error *error);
 
     /* The writer sets these. */
-    tk_output
-        *output; /* where `out` goes, for an encoder that writes ahead; NULL to measure sizes */
+    tk_output *output; /* where `out` goes, to write ahead; NULL while sizes are measured */
     bool doubts_order; /* events were lost from an input that was taken to be sorted */
 };
 

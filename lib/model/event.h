@@ -63,16 +63,16 @@ enum {
     TK_YIELDS = 1 << 12,      /* a longer span overlaps this one, and keeps the lane */
     TK_SORT_FLAGS = TK_MEASURED | TK_PASSED_OVER | TK_DISPUTED | TK_YIELDS,
     /*
-     * Of a flow event that stands for an id on a slice: see sort/flow_uses.h. A sort keeps one that
-     * is on a begin or an end beside it, since other spans may start or end at the same time.
+     * Of a flow event that stands for an id on a slice: see sort/flow_uses.h. The next two make a
+     * sort keep it beside its begin or end, since other spans may start or end at the same time.
      */
     TK_IS_FLOW_USE = 1 << 13,
     TK_FOLLOWS_ITS_BEGIN = 1 << 14,
     TK_PRECEDES_ITS_END = 1 << 15,
     TK_FLOW_FLAGS = TK_MAY_SHARE_ID | TK_IS_FLOW_USE | TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END,
     /*
-     * Of a begin or an end, which never has those: its format pairs by time and then by position,
-     * so the order of the file says no more than that. A sort removes it.
+     * Of a begin or an end whose format pairs by time, so that the order of the file matters only
+     * in a tie. A sort removes it. All 16 bits are taken, so it shares one that only flows use.
      */
     TK_PAIRS_BY_TIME = TK_MAY_SHARE_ID
 };

@@ -5,12 +5,12 @@
 #include "model/decoder.h"
 
 /* The events of one section of the file. */
-typedef struct tk_stretch {
+typedef struct tk_section_summary {
     int64_t first_time; /* above `last_time` if they have no times */
     int64_t last_time;
     uint64_t events;
     uint64_t bytes;
-} tk_stretch;
+} tk_section_summary;
 
 typedef struct tk_indexed_thread {
     tk_id pid;
@@ -37,13 +37,13 @@ typedef struct tk_activity_grid {
     TK_ARRAY(tk_activity_cell) cells; /* by thread, then by column */
 } tk_activity_grid;
 
-/* The first member of each format's index. It may be forged, so its figures prove nothing. */
+/* The first member of each format's index. It may be forged, so no memory access may trust it. */
 typedef struct tk_index {
     /* The index is borrowed. */
     tracekit_status (*open_decoder)(struct tk_index *index, tk_decoder **decoder, tk_error *error);
     /*
-     * Makes decoders leave out most of what a window cannot keep. They still give all that decides
-     * on its events, whole pairs and flows, and all that has no time. Sets `is_narrowed`, unless
+     * Makes decoders skip most events outside a window. They still give those that a filter needs
+     * to judge it, whole pairs and flows, and all that has no time. Sets `is_narrowed`, unless
      * that takes too much memory. For an index that `serves_windows`.
      */
     tracekit_status (*narrow)(struct tk_index *index, int64_t start, int64_t end, tk_error *error);
@@ -55,12 +55,12 @@ typedef struct tk_index {
      */
     tracekit_status (*read_activity)(struct tk_index *index, tk_activity_grid *grid,
                                      tk_error *error);
-    tk_stretch (*stretch_at)(const struct tk_index *index, size_t number);
+    tk_section_summary (*section_at)(const struct tk_index *index, size_t number);
     void (*free)(struct tk_index *index);
 
     uint64_t size;            /* of the file, once it is decompressed */
     _Atomic uint64_t reached; /* the offset of the section that a decoder is giving */
-    size_t stretch_count;
+    size_t section_count;
     uint64_t events;
     int64_t first_time; /* above `last_end` if no event has a time */
     int64_t last_end;

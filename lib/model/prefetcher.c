@@ -73,7 +73,7 @@ static void start_thread(tk_prefetcher *prefetcher)
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
     prefetcher->queue = queue;
-    if (!tk_start_deaf_thread(&queue->thread, produce_all, prefetcher))
+    if (!tk_start_helper_thread(&queue->thread, produce_all, prefetcher))
         free_queue(prefetcher);
 }
 

@@ -38,8 +38,7 @@ typedef struct tk_signatures {
     tk_arena arena;
 } tk_signatures;
 
-/* Cheap to compute, and nearly unique to a signature. It holds a name of up to 16 bytes whole.
- */
+/* Cheap to compute, and nearly unique to a signature. It holds names of up to 16 bytes. */
 TK_ALWAYS_INLINE tk_fingerprint tk_fingerprint_of(const tk_event *event)
 {
     tk_fingerprint print = {.head = (uint64_t)event->name.size << 32 |

@@ -33,7 +33,7 @@ typedef struct tk_read_facts {
     bool cut;
     bool damaged; /* an event was skipped */
     bool partial; /* for that or another reason, the events do not hold all that the input does */
-    bool broke_order;     /* it was damaged while it stood in for a sort */
+    bool broke_order;     /* it was damaged while it stood in for a sort, so may be unsorted */
     bool left_out;        /* see tk_fault */
     bool is_other_format; /* it is not a trace, yet looks intact: some other JSON, say */
 } tk_read_facts;

@@ -35,7 +35,7 @@ static inline uint64_t tk_thread_hash(const tk_event *event, uint64_t seed)
     return tk_id_hash(tk_thread_id(event), tk_id_hash(tk_process_id(event), seed));
 }
 
-/* A quick test for caches. Equal ids may fail it, and a text may have changed since. */
+/* Compares the structs, for caches. Equal ids may differ here, and a text is not looked at. */
 TK_ALWAYS_INLINE bool tk_same_bits(const tk_id *a, const tk_id *b)
 {
     return tk_load64((const char *)a) == tk_load64((const char *)b) &&

@@ -20,7 +20,7 @@ typedef enum tk_v8_kind {
 #define TK_V8_CHUNK_NAME "ProfileChunk"
 #define TK_V8_WHOLE_NAME "CpuProfile"
 
-/* What a cut adds to a chunk: the indices of the samples before which it took others out. */
+/* What filter and split add to a chunk: the indices of the samples that follow a removed one. */
 #define TK_V8_GAPS_KEY "cutBefore"
 
 /* For events of phase P or I. */

@@ -327,7 +327,7 @@ const tk_sink *tk_relay_open(const tk_relay_output *output, tk_error *error)
     if (tk_session.plan.appends)
         drop_wall_clock(self);
     begin_file(self);
-    if (!tk_start_deaf_thread(&self->thread, run_relay, self)) {
+    if (!tk_start_helper_thread(&self->thread, run_relay, self)) {
         tracekit_writer_free(self->output.writer);
         tk_fail(error, TRACEKIT_ERROR_MEMORY, "cannot start the thread that writes the trace");
         free_relay(self);

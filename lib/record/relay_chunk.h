@@ -1,5 +1,4 @@
-/* A chunk in memory, which a buffer fills while the relay empties it. All of this needs the lock.
- */
+/* A chunk in memory, which a buffer fills while the relay empties it. Hold the lock. */
 #ifndef TK_RECORD_RELAY_CHUNK_H
 #define TK_RECORD_RELAY_CHUNK_H
 

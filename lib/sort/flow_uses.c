@@ -3,7 +3,7 @@
 #include "base/wide.h"
 #include "timeline/links.h"
 
-/* What a use is to become. It is noted as the first, the second or the third. */
+/* What a use is to become. Until that is decided, it is a start, step or end, by its phase. */
 typedef enum part {
     AS_START,
     AS_STEP,
@@ -24,7 +24,7 @@ enum {
 /* What is known of an id so far. */
 typedef struct id_state {
     uint64_t latest : 60; /* the place of its last step in the list */
-    bool has_served : 1;  /* an earlier flow */
+    bool has_served : 1;  /* an earlier flow has had this id */
     bool is_open : 1;
     bool is_declared : 1; /* by a start of its own */
 } id_state;

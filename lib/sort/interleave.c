@@ -4,22 +4,22 @@
 
 #include "sort/key.h"
 
-typedef struct strand {
+typedef struct cursor {
     tk_source *source;
     tk_shared_batch *current; /* NULL before the first batch and after the last */
     size_t at;
     tk_sort_key key; /* of the event at `at` */
     bool is_shared;  /* with the batch that is being filled */
-} strand;
+} cursor;
 
 typedef struct interleaver {
     tk_source base;
-    strand strands[1 + TK_MOST_INTERLEAVED];
+    cursor cursors[1 + TK_MOST_INTERLEAVED];
     size_t count;
     TK_ARRAY(tk_shared_batch *) batches;
 } interleaver;
 
-/* One that no strand and no later stage holds any more, or NULL if there is no memory. */
+/* One that no cursor and no later stage holds any more, or NULL if there is no memory. */
 static tk_shared_batch *spare_batch(interleaver *self)
 {
     for (size_t index = 0; index < self->batches.count; index++) {
@@ -32,20 +32,20 @@ static tk_shared_batch *spare_batch(interleaver *self)
     return fresh;
 }
 
-static void let_go(strand *own)
+static void drop_batch(cursor *own)
 {
     tk_shared_batch_release(own->current);
     own->current = NULL;
 }
 
-TK_ALWAYS_INLINE void look_at(strand *own, size_t at)
+TK_ALWAYS_INLINE void look_at(cursor *own, size_t at)
 {
     const tk_event *event = &own->current->batch.events.items[own->at = at];
     own->key =
         tk_key_of(event->phase, event->flags, event->time, event->duration, own->key.position);
 }
 
-static tracekit_status refill(interleaver *self, strand *own)
+static tracekit_status refill(interleaver *self, cursor *own)
 {
     tk_shared_batch *spare = spare_batch(self);
     if (!spare)
@@ -60,28 +60,28 @@ static tracekit_status refill(interleaver *self, strand *own)
     return TRACEKIT_OK;
 }
 
-TK_ALWAYS_INLINE strand *earliest(strand **open, size_t count)
+TK_ALWAYS_INLINE cursor *earliest(cursor **open, size_t count)
 {
-    strand *best = open[0];
+    cursor *best = open[0];
     for (size_t index = 1; index < count; index++)
         best = tk_key_precedes(&open[index]->key, &best->key) ? open[index] : best;
     return best;
 }
 
-/* Stops where a strand's batch ends, so that few of them are held at a time. */
-static bool fill(tk_batch *batch, strand **open, size_t count)
+/* Stops where a cursor's batch ends, so that few of them are held at a time. */
+static bool fill(tk_batch *batch, cursor **open, size_t count)
 {
     if (!TK_RESERVE(batch->events, TK_BATCH_EVENTS))
         return false;
     while (batch->events.count < TK_BATCH_EVENTS) {
-        strand *own = earliest(open, count);
+        cursor *own = earliest(open, count);
         if (TK_UNLIKELY(!own->is_shared) && !tk_batch_share(batch, own->current))
             return false;
         own->is_shared = true;
         const tk_batch *from = &own->current->batch;
         batch->events.items[batch->events.count++] = from->events.items[own->at];
         if (own->at + 1 == from->events.count) {
-            let_go(own);
+            drop_batch(own);
             break;
         }
         look_at(own, own->at + 1);
@@ -92,9 +92,9 @@ static bool fill(tk_batch *batch, strand **open, size_t count)
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
     interleaver *self = (interleaver *)source;
-    strand *open[TK_COUNT(self->strands)];
+    cursor *open[TK_COUNT(self->cursors)];
     size_t count = 0;
-    for (strand *own = self->strands; own < self->strands + self->count; own++) {
+    for (cursor *own = self->cursors; own < self->cursors + self->count; own++) {
         if (!own->current && !own->source->ended)
             TK_TRY(refill(self, own));
         own->is_shared = false;
@@ -109,8 +109,8 @@ static tracekit_status pull(tk_source *source, tk_batch *batch)
 static tracekit_status rewind_all(tk_source *source)
 {
     interleaver *self = (interleaver *)source;
-    for (strand *own = self->strands; own < self->strands + self->count; own++) {
-        let_go(own);
+    for (cursor *own = self->cursors; own < self->cursors + self->count; own++) {
+        drop_batch(own);
         tracekit_source_rewind(own->source);
         TK_TRY(tk_fail_like(&source->error, &own->source->error));
     }
@@ -121,9 +121,9 @@ static void release(tk_source *source)
 {
     interleaver *self = (interleaver *)source;
     for (size_t index = 0; index < self->count; index++) {
-        let_go(&self->strands[index]);
+        drop_batch(&self->cursors[index]);
         if (index > 0)
-            tracekit_source_free(self->strands[index].source);
+            tracekit_source_free(self->cursors[index].source);
     }
     for (size_t index = 0; index < self->batches.count; index++)
         tk_shared_batch_release(self->batches.items[index]);
@@ -140,8 +140,8 @@ tk_source *tk_interleave(tk_source *input, tk_source **others, size_t count)
         return NULL;
     }
     for (self->count = 0; self->count <= count; self->count++)
-        self->strands[self->count] =
-            (strand){self->count ? others[self->count - 1] : input, .key.position = self->count};
+        self->cursors[self->count] =
+            (cursor){self->count ? others[self->count - 1] : input, .key.position = self->count};
     self->base.sorted = true;
     return &self->base;
 }

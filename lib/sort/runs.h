@@ -39,7 +39,6 @@ typedef struct tk_runs {
 
     bool is_by_key; /* events are ordered by the keys of their batches */
     TK_ARRAY(tk_sort_key) keys;
-
 } tk_runs;
 
 /* `runs` is all zeros. False if there is no memory. */

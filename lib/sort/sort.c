@@ -331,8 +331,7 @@ static tk_source *prepare(sort_stage *sort, unsigned extras)
         return NULL;
     sort->source.sorted = true;
     sort->source.live = false;
-    /* Plain output keeps no trace of the thread that a lane stands for, so its lanes must be right.
-     */
+    /* Plain output does not record a lane's thread, so its choice of lanes is final. */
     sort->extras =
         extras | (sort->source.options.plain && !(extras & TK_SORT_BY_KEY) ? TK_SORT_LANES : 0);
     tk_file_order_init(&sort->order, TK_MAX(sort->source.options.memory, TK_LEAST_TABLE_MEMORY));

@@ -17,8 +17,7 @@ enum {
     TK_SORT_BY_KEY = 1 << 2,
     /* Of two spans that overlap, marks the first if it is the shorter (see TK_YIELDS). */
     TK_SORT_LANES = 1 << 3,
-    /* Where the order of the file pairs begins and ends otherwise than time does, follows the file.
-     */
+    /* Pairs begins and ends by the order of the file, where time order would differ. */
     TK_SORT_FOLLOW_FILE = 1 << 4,
     /* Leaves it to the caller to report TK_DISPUTED. */
     TK_SORT_QUIET = 1 << 5,
@@ -39,8 +38,8 @@ tk_source *tk_sort_new(const tk_options *options, unsigned extras);
 tracekit_status tk_sort_add(tk_source *source, const tk_batch *batch);
 
 /*
- * Adds go to numbered sections, from 0, so that their times can be shifted once it is known by
- * how much. This starts the next one.
+ * Added events go to sections, numbered from 0, whose times can be shifted later: a merge has one
+ * for each input. They are unrelated to the sections of FXT. This starts the next one.
  */
 tracekit_status tk_sort_next_section(tk_source *source);
 

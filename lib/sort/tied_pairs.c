@@ -52,8 +52,7 @@ static bool prescan_event(join_stage *self, const tk_event *event)
     tk_step step;
     if (!tk_timeline_step(&self->timeline, event, &step, TK_PAIRS))
         return false;
-    /* Viewers leave ties alone unless a complete event is there, but pairs of length 0 may cross.
-     */
+    /* Viewers reorder only ties with a complete event, but pairs of length 0 may cross. */
     self->needs_joins |= step.role == TK_ROLE_COMPLETE ||
                          ((step.oddities & TK_CROSSES) && step.slice->start == event->time);
     if (tk_event_is_timed(event))

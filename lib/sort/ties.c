@@ -144,8 +144,7 @@ static bool order_roles(tk_ties *ties, tk_batch *batch, size_t first, size_t end
     return order_places(ties, batch);
 }
 
-/* Whether keys have put the event in its place: they order complete events, unless they are equal.
- */
+/* Whether keys have put the event in its place, as they do for complete events that differ. */
 static bool is_settled(const tk_event *first, const tk_event *event)
 {
     const tk_event *before = event - 1;

@@ -36,7 +36,7 @@ typedef struct tk_tied {
 typedef struct tk_ties {
     tk_word_map children_first; /* by tk_thread_hash */
     TK_ARRAY(tk_pair) pairs;    /* for each event of the batch; none if there are no lengths */
-    bool has_async;             /* they are among those */
+    bool has_async;             /* `pairs` covers async spans too */
     bool is_mixed;     /* else complete events stay after begins and ends, as keys put them */
     bool places_flows; /* some were written before an end of their time, and bind to its span */
     tk_word_map following;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    FREE_CELLS = 4096, /* which need not have `events_per_cell` */
+    FREE_CELLS = 4096, /* allowed however few events there are */
     CELLS_PER_THREAD = 4
 };
 
@@ -19,7 +19,7 @@ static void stop(tk_activity *activity, bool has_failed)
     activity->rows.count = 0;
 }
 
-/* Moves so much of what follows the cell's column into it. */
+/* Widens the cell's column by `more`, which takes in that much of `busy_after`. */
 static void lengthen(tk_activity_cell *cell, uint64_t more)
 {
     uint64_t moved = TK_MIN(cell->busy_after, more);

@@ -51,8 +51,7 @@ typedef struct tk_dispute {
     uint64_t own;      /* the file gives it this end, but another of the same time has closed it */
 } tk_dispute;
 
-/* Then takes begins and ends, async ones too, in time order. Slices are numbered by their begins.
- */
+/* Then takes begins and ends, async ones too, in time order. A slice has its begin's number. */
 bool tk_file_order_pair(tk_file_order *order, const tk_event *event, tk_step *step,
                         tk_dispute *dispute);
 

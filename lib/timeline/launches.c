@@ -6,7 +6,7 @@
 enum {
     /* Correlations are counted up, so a table of blocks of them stays small. */
     BLOCK_SIZE = 64,
-    MOST_WALKED = 1024
+    MOST_WALKED = 1024 /* steps of a search, so that no trace makes it quadratic */
 };
 
 tk_gpu_kind tk_gpu_kind_of(tk_str category)

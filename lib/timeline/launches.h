@@ -40,7 +40,7 @@ static inline bool tk_is_gpu_work(tk_gpu_kind kind)
 /* The start of the data of each slice. */
 typedef struct tk_launch_slice {
     uint64_t ordinal;
-    uint64_t work; /* its number, or 0 */
+    uint64_t work; /* the number of its tk_gpu_span, or 0 */
     uint32_t tag;  /* the caller's, who sets it before tk_launches_note */
     bool has_category;
 } tk_launch_slice;
@@ -93,8 +93,7 @@ static inline tk_gpu_span tk_gpu_span_at(tk_launches *launches, uint64_t number)
     return *TK_PAGED_AT(&launches->spans, tk_gpu_span, number);
 }
 
-/* After the pass. False if the trace lacks the launch of the span with that number, or after a
- * failure. */
+/* After the pass: the launch of the span with that number. False if it has none, or on failure. */
 bool tk_find_launch(tk_launches *launches, uint64_t number, tk_launch *launch);
 
 /* Warns if any answer was guessed. */

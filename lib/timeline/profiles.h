@@ -77,8 +77,7 @@ tk_v8_samples tk_v8_load(tk_v8_profiles *profiles, tk_v8_record *record);
 /* Leaves it empty and ready for use. */
 void tk_v8_profiles_free(tk_v8_profiles *profiles);
 
-/* An item of "samples" may have a tid alone. This gives it that thread's pid; false if no memory.
- */
+/* Gives an item of "samples" that has only a tid that thread's pid. False if there is no memory. */
 bool tk_timeline_place_sample(tk_timeline *timeline, tk_event *sample);
 
 #endif

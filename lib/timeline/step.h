@@ -1,5 +1,4 @@
-/* Feeding the timeline. The common cases are inline, so that what is not asked for costs nothing.
- */
+/* Feeding the timeline. The common cases are inline, so that unused features cost nothing. */
 #ifndef TK_TIMELINE_STEP_H
 #define TK_TIMELINE_STEP_H
 
@@ -218,8 +217,8 @@ TK_ALWAYS_INLINE bool tk_timeline_end(tk_timeline *timeline, const tk_event *end
 }
 
 /*
- * File order does where each thread's events are in a sort's order, and those that link threads are
- * in time order.
+ * Sets `needs_sort` unless each thread's events are in a sort's order, and those that link threads
+ * are in time order.
  */
 TK_ALWAYS_INLINE void tk_timeline_check_order(tk_timeline *timeline, const tk_event *event,
                                               tk_role role, const tk_step *step, unsigned features)

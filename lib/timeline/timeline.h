@@ -38,7 +38,7 @@ enum {
     TK_OVERLAPS = 1 << 4,     /* a span starts inside others and outlasts them; see `other` */
     TK_TOO_DEEP = 1 << 5,     /* for its parent's lane */
     TK_OUT_OF_LANES = 1 << 6, /* it is on the last, where it does not fit */
-    TK_FOLLOWS_END = 1 << 7   /* a flow binds to a slice that an end has just taken from viewers */
+    TK_FOLLOWS_END = 1 << 7   /* a flow follows an end of its time, so viewers miss its slice */
 };
 
 enum {

@@ -1,5 +1,4 @@
-/* The JSON reader: it survives anything, and agrees with jansson wherever that accepts the input.
- */
+/* The JSON reader: it survives anything, and agrees with jansson on what that accepts. */
 #include <jansson.h>
 #include <math.h>
 #include <string.h>

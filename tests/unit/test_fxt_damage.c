@@ -10,8 +10,7 @@ typedef enum gap_kind {
     REPEATED
 } gap_kind;
 
-/* Event N is at N us, and is named by N modulo `names`. From `quoted_from` on its tid is a string.
- */
+/* Event N is at N us, and is named by N modulo `names`. From `quoted_from` on, tids are quoted. */
 typedef struct plan {
     size_t events;
     size_t names;

@@ -1,5 +1,4 @@
-/* FXT as other programs write it. The records are spelled out here, apart from the library's code.
- */
+/* FXT as other programs write it. The records are built here, without the library's code. */
 #include "support/traces.h"
 
 #define MAGIC 0x0016547846040010
@@ -99,8 +98,7 @@ UNIT_TEST(big_endian_words_are_swapped_and_streams_are_not)
           BIG(ARG(3, 3, INLINE(1), 0)), TEXT("k"), BIG(5), START, EVENT(2, 2, 0, 1, 1), 2);
 }
 
-/* Every record that is not an event, with its strings and threads inline, as tracekit writes them.
- */
+/* Every record that is not an event, with strings and threads inline, as tracekit writes them. */
 #define OWN_RECORDS                                                                                \
     HEADER(9, 5) | AT(16, 5), 1, 7, 8, TEXT("hello"),                                              \
         HEADER(5, 3) | AT(16, INLINE(1)) | AT(32, 2) | AT(48, 1), TEXT("b"), TEXT("\xff\1"),       \

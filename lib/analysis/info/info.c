@@ -121,7 +121,7 @@ static tracekit_status read_info(tk_info *info, tk_source *source)
         return tk_fail_memory(&info->error);
     info->categories.map = TK_MAP_OF(tk_tally);
     const tk_index *index = info->is_brief && tk_trust_seal(source) ? source->index : NULL;
-    if (index && index->stretch_count >= SECTIONS_FOR_DENSITY) {
+    if (index && index->section_count >= SECTIONS_FOR_DENSITY) {
         if (!tk_summary_of_index(&info->summary, index))
             return tk_fail_memory(&info->error);
         source->read.size = source->read.stored_size = index->size;

@@ -348,18 +348,18 @@ bool tk_summary_of_index(tk_summary *summary, const tk_index *index)
                             .density = TK_DENSITY_INIT,
                             .start = index->first_time,
                             .end = index->last_end};
-    for (size_t number = 0; number < index->stretch_count; number++) {
-        tk_stretch stretch = index->stretch_at(index, number);
-        int64_t step = tk_subtract_clamped(stretch.last_time, stretch.first_time) / (PARTS - 1);
-        for (unsigned left = PARTS; left && stretch.first_time <= stretch.last_time; left--) {
+    for (size_t number = 0; number < index->section_count; number++) {
+        tk_section_summary section = index->section_at(index, number);
+        int64_t step = tk_subtract_clamped(section.last_time, section.first_time) / (PARTS - 1);
+        for (unsigned left = PARTS; left && section.first_time <= section.last_time; left--) {
             tk_tally *bucket =
-                tk_density_at(&summary->density, stretch.last_time - step * (left - 1));
+                tk_density_at(&summary->density, section.last_time - step * (left - 1));
             if (!bucket)
                 return false;
-            tk_tally part = {stretch.events / left, stretch.bytes / left};
+            tk_tally part = {section.events / left, section.bytes / left};
             tk_tally_add(bucket, part);
-            stretch.events -= part.events;
-            stretch.bytes -= part.bytes;
+            section.events -= part.events;
+            section.bytes -= part.bytes;
         }
     }
     return true;

@@ -166,7 +166,7 @@ static void start_workers(tk_json_chunks *chunks)
 {
     chunks->slot_count = SLOTS_A_WORKER * chunks->wanted_workers;
     while (chunks->worker_count < chunks->wanted_workers &&
-           tk_start_deaf_thread(&chunks->workers[chunks->worker_count], work, chunks))
+           tk_start_helper_thread(&chunks->workers[chunks->worker_count], work, chunks))
         chunks->worker_count++;
 }
 

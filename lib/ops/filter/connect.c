@@ -55,7 +55,7 @@ static tk_index *index_for_window(tk_filter *filter)
         tk_is_unread_file(input) && tk_trust_seal(input) ? input->index : tk_joint_index(input);
     bool picks_values =
         tk_selection_has(selection, TRACEKIT_PROPERTY_ARG) || selection->chains.count;
-    return index && index->serves_windows && index->stretch_count > FEW_SECTIONS &&
+    return index && index->serves_windows && index->section_count > FEW_SECTIONS &&
                    !(index->has_counters && picks_values) &&
                    !(index->has_crossed_async && limits->max_depth)
                ? index

@@ -53,7 +53,7 @@ tk_index *tk_joint_index(tk_source *source)
     for (size_t number = 0; number < self->inputs.count; number++) {
         const tk_index *own = index_of(self, number);
         int64_t shift = self->inputs.items[number].shift;
-        joint->stretch_count += own->stretch_count;
+        joint->section_count += own->section_count;
         joint->events += own->events;
         joint->has_flows |= own->has_flows;
         joint->has_counters |= own->has_counters;

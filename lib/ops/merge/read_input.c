@@ -174,7 +174,7 @@ static tracekit_status skip_input(tk_merging *self, const tk_source *source)
 /* Where the timed events have no ids, the index tells all that the rest of them would. */
 static tracekit_status take_from_index(tk_merging *self, tk_merge_input *input, tk_index *index)
 {
-    input->last = TK_MAX(input->last, index->stretch_at(index, index->stretch_count - 1).last_time);
+    input->last = TK_MAX(input->last, index->section_at(index, index->section_count - 1).last_time);
     for (size_t at = 0; at < index->threads.count; at++) {
         tk_event ids = {.pid = index->threads.items[at].pid, .tid = index->threads.items[at].tid};
         if (!tk_processes_of(&self->processes, &ids))

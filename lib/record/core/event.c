@@ -160,8 +160,7 @@ static TK_NEVER_INLINE uint64_t record_any(tracekit_site *site, int kind, const 
     return result;
 }
 
-/* The short path. Without arguments it makes no call but in tail position, and saves no registers.
- */
+/* The short path. Without arguments it makes only tail calls, and so saves no registers. */
 
 /* The thread's buffer, entered, if it is up to date. */
 TK_ALWAYS_INLINE tk_thread_buffer *enter_ready_buffer(void)

@@ -205,8 +205,7 @@ size_t tk_ring_size(void)
     return current ? (size_t)(start_of(current, current->count) - current->words) * 8 : 0;
 }
 
-/* Thread buffers carry on meanwhile, and may end a span: its header and its last word then change.
- */
+/* Meanwhile a thread may end a span, which changes its header and its last word. */
 static uint64_t *copy_records(uint64_t *to, const uint64_t *at, const uint64_t *end)
 {
     while (at < end) {

@@ -35,8 +35,7 @@ typedef struct tk_plan {
 } tk_plan;
 
 typedef struct tk_session_state {
-    /* Changes with the sink, and is never 0. Thread buffers read it without the lock, to see if
-     * they lag. */
+    /* Changes with the sink, and is never 0. Thread buffers poll it without the lock. */
     uint32_t generation;
     bool awake; /* the environment has been read; may be read without the lock */
     bool paused;

@@ -190,7 +190,7 @@ size_t tk_thread_buffer_measure(const tk_thread_buffer *buffer, const tk_request
 uint64_t *tk_thread_buffer_add_plain(tk_thread_buffer *buffer, const tk_request *request,
                                      size_t words, bool spare);
 
-/* For a span's record within a page. NULL if they do not fit, or one is no plain argument. */
+/* Writes a span's arguments, and returns their end. NULL if they do not fit, or need a note. */
 uint64_t *tk_put_arguments(uint64_t *at, const uint64_t *end, tk_details details);
 
 /* Adds it in whichever form it needs. */

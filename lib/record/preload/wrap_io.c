@@ -18,8 +18,7 @@
 #include "base/number_format.h"
 #include "record/preload/call.h"
 
-/* The kernel is asked each time, because libc closes and reuses descriptors without our wrappers.
- */
+/* Asks the kernel each time, as libc closes and reuses descriptors without our wrappers. */
 static void add_descriptor(tk_call *call, int fd)
 {
     int saved_errno = errno;

@@ -61,7 +61,7 @@ bool tk_finder_start(unsigned hertz)
 {
     usual_pause = TK_MIN(TK_MAX(TK_SECOND / hertz, SHORTEST_PAUSE), LONGEST_PAUSE);
     must_stop = false;
-    if (tk_start_deaf_thread(&finder, run_finder, NULL))
+    if (tk_start_helper_thread(&finder, run_finder, NULL))
         return true;
     errno = EAGAIN;
     return false;

@@ -79,7 +79,6 @@ static bool read_outline(scan *state, int kind, tk_note_bytes *body)
 
 static tk_id take_id(scan *state, tk_note_bytes *body)
 {
-
     uint64_t size = tk_note_varint(body);
     if (size == 0)
         return tk_id_of(take_signed(body, 0));
@@ -242,11 +241,11 @@ static tracekit_status read_activity(tk_index *base, tk_activity_grid *grid, tk_
     return error->status;
 }
 
-static tk_stretch stretch_at(const tk_index *index, size_t number)
+static tk_section_summary section_at(const tk_index *index, size_t number)
 {
     const tk_fxt_section *section = &((const tk_fxt_index *)index)->sections.items[number];
-    return (tk_stretch){section->first_time, section->last_time, section->events,
-                        section->bytes.size};
+    return (tk_section_summary){section->first_time, section->last_time, section->events,
+                                section->bytes.size};
 }
 
 static void free_index(tk_index *base)
@@ -283,7 +282,7 @@ static bool read_sections(tk_fxt_index *index, tk_error *error)
     if (!read_notes(&state, read_outline) || state.sections.size != index->offset || !index->offset)
         return false;
     index->index.size = index->sealed.size + TK_SEAL_SIZE;
-    index->index.stretch_count = index->sections.count;
+    index->index.section_count = index->sections.count;
     tk_sealed_bytes_join(&state.sections, state.notes);
     return state.sections.crc == index->sealed.crc;
 }
@@ -294,7 +293,7 @@ tracekit_status tk_fxt_read_index(tk_input *input, const char *name, const tk_op
     tk_fxt_index *index = malloc(sizeof *index);
     if (!index)
         return tk_fail_memory(error);
-    *index = (tk_fxt_index){{tk_fxt_open_sections, narrow, list_threads, read_activity, stretch_at,
+    *index = (tk_fxt_index){{tk_fxt_open_sections, narrow, list_threads, read_activity, section_at,
                              free_index, .first_time = INT64_MAX, .last_end = INT64_MIN},
                             input,
                             name,

@@ -210,7 +210,7 @@ tracekit_status tk_fxt_open_sections(tk_index *index, tk_decoder **decoder, tk_e
         return tk_fail_memory(error);
     sections->decoder = (tk_decoder){.decode = decode, .free = free_decoder};
     sections->index = (tk_fxt_index *)index;
-    unsigned workers = index->stretch_count > FEW_SECTIONS
+    unsigned workers = index->section_count > FEW_SECTIONS
                            ? tk_section_workers(sections->index->options, MOST_WORKERS)
                            : 0;
     sections->decoder.has_threads = workers > 0;

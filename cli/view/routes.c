@@ -64,7 +64,7 @@ static void answer_activity(view_request *request)
         request->start == INT64_MIN && request->end == INT64_MAX
             ? tracekit_overview_read(source)
             : tracekit_overview_read_window(source, request->start, request->end);
-    tracekit_overview_write(overview, tracekit_to_stream, request->body);
+    tracekit_overview_write(overview, NULL, tracekit_to_stream, request->body);
     view_report(request, tracekit_overview_status(overview), tracekit_overview_message(overview));
     tracekit_overview_free(overview);
 }

@@ -52,10 +52,11 @@ bool view_open_temporary(int *descriptors, size_t count)
     return is_open;
 }
 
-/* The page gives Perfetto a trace with samples in its own format, so this warning would mislead. */
+/* The page gives Perfetto a format that hides nothing, so these warnings would mislead. */
 static void show_notice(void *context, const tracekit_notice *notice)
 {
-    if (strcmp(tracekit_notice_rule(notice), "output-hides-samples") != 0)
+    static const char family[] = "output-hides-";
+    if (strncmp(tracekit_notice_rule(notice), family, strlen(family)) != 0)
         cli_show_notice(context, notice);
 }
 

@@ -2,7 +2,7 @@
  * Each thread's activity over time: the figures for a picture of a trace of any size.
  *
  *     tracekit_overview *overview = tracekit_overview_read(tracekit_read_path("in.fxt", NULL));
- *     if (tracekit_overview_write(overview, tracekit_to_stream, stdout) != TRACEKIT_OK)
+ *     if (tracekit_overview_write(overview, NULL, tracekit_to_stream, stdout) != TRACEKIT_OK)
  *         puts(tracekit_overview_message(overview));
  *     tracekit_overview_free(overview);
  *
@@ -14,17 +14,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "layout.h"
 #include "source.h"
 #include "status.h"
 #include "writer.h"
 
 typedef struct tracekit_overview tracekit_overview;
-
-/*
- * Whether this reader, which has given no event yet, has a file with an index. Overviews and
- * windows then read only a part of it. It opens the file, and an error in that is the source's.
- */
-TRACEKIT_API bool tracekit_source_has_index(tracekit_source *source);
 
 /*
  * These read the source, sorting it if need be, and free it. They give NULL only for lack of
@@ -34,8 +29,9 @@ TRACEKIT_API tracekit_overview *tracekit_overview_read(tracekit_source *source);
 TRACEKIT_API tracekit_overview *tracekit_overview_read_window(tracekit_source *source,
                                                               int64_t start, int64_t end);
 
-/* Writes it as JSON: see tracekit_overview(3). */
+/* Writes it as JSON, also for a NULL layout: see tracekit_overview(3). */
 TRACEKIT_API tracekit_status tracekit_overview_write(tracekit_overview *overview,
+                                                     const tracekit_layout *layout,
                                                      tracekit_write_callback write, void *context);
 
 /* TRACEKIT_OK and "", or the first error. */

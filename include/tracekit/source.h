@@ -58,6 +58,12 @@ TRACEKIT_API tracekit_status tracekit_source_rewind(tracekit_source *source);
 /* The format of the (first) input, reading its start if need be. AUTO after an error. */
 TRACEKIT_API tracekit_format tracekit_source_format(tracekit_source *source);
 
+/*
+ * Whether this reader, which has given no event yet, has a file with an index. Overviews and
+ * windows then read only a part of it. It opens the file, and an error in that is the source's.
+ */
+TRACEKIT_API bool tracekit_source_has_index(tracekit_source *source);
+
 /* TRACEKIT_OK, or the error that ended the source. */
 TRACEKIT_API tracekit_status tracekit_source_status(const tracekit_source *source);
 

@@ -5,7 +5,6 @@
 #include "formats/table.h"
 #include "formats/writer_state.h"
 #include "model/notice.h"
-#include "model/samples.h"
 #include "sort/flow_uses.h"
 #include "sort/sort.h"
 #include "sort/tied_pairs.h"
@@ -32,39 +31,12 @@ static tracekit_status start_encoder(tracekit_writer *writer)
     return TRACEKIT_OK;
 }
 
-static void look_for_hidden_samples(tracekit_writer *writer, const tk_batch *batch)
-{
-    const tk_viewer *viewer = tk_format_row(writer->options.format)->viewer;
-    if (writer->hides_samples || (viewer->shows_v8_profiles && viewer->shows_stack_samples))
-        return;
-    for (size_t index = 0; index < batch->events.count; index++) {
-        const tk_event *event = &batch->events.items[index];
-        if (TK_LIKELY(!tk_may_hold_samples(event) && event->phase != TRACEKIT_PHASE_MEMBER))
-            continue;
-        bool is_stack = event->phase == TRACEKIT_PHASE_MEMBER ? tk_starts_samples(event)
-                                                              : tk_is_stack_sample(event);
-        writer->hides_samples |= is_stack ? !viewer->shows_stack_samples
-                                          : tk_v8_kind_of(event) && !viewer->shows_v8_profiles;
-    }
-}
-
-static void warn_of_hidden_samples(const tracekit_writer *writer)
-{
-    if (writer->hides_samples)
-        tk_notify(&writer->options, TRACEKIT_NOTICE_WARNING, "output-hides-samples", NULL,
-                  "viewers of %s will not show the trace's stack samples; %s",
-                  tk_format_row(writer->options.format)->title,
-                  writer->options.plain ? "--plain leaves them out, and JSON keeps them"
-                                        : "they are kept for 'tracekit stats --samples', and for "
-                                          "a conversion to JSON");
-}
-
 static tracekit_status encode(tracekit_writer *writer, const tk_batch *batch)
 {
     TK_TRY(start_encoder(writer));
     TK_TRY(writer->encoder->encode(writer->encoder, batch->events.items, batch->events.count,
                                    &writer->bytes, &writer->error));
-    look_for_hidden_samples(writer, batch); /* now that it is in the cache */
+    tk_look_for_hidden(&writer->hidden, batch, &writer->options);
     return writer->bytes.size >= BYTES_PER_WRITE ? write_bytes(writer) : TRACEKIT_OK;
 }
 
@@ -88,7 +60,7 @@ static tracekit_status take_over(tracekit_writer *writer, tk_batch *batch)
     if (tk_writer_sorts(writer) || start_encoder(writer) != TRACEKIT_OK || !writer->encoder->take)
         return writer->error.status ? writer->error.status : take(writer, batch);
     writer->has_events = true;
-    look_for_hidden_samples(writer, batch);
+    tk_look_for_hidden(&writer->hidden, batch, &writer->options);
     TK_TRY(writer->encoder->take(writer->encoder, batch, &writer->bytes, &writer->error));
     return writer->bytes.size >= BYTES_PER_WRITE ? write_bytes(writer) : TRACEKIT_OK;
 }
@@ -227,7 +199,7 @@ tracekit_status tracekit_writer_close(tracekit_writer *writer)
     }
     TK_TRY(encode(writer, &writer->pending));
     writer->is_closed = true;
-    warn_of_hidden_samples(writer);
+    tk_warn_of_hidden(writer->hidden, &writer->options);
     TK_TRY(writer->encoder->finish(writer->encoder, &writer->bytes, &writer->error));
     TK_TRY(write_bytes(writer));
     return tk_output_close(writer->output, &writer->error);

@@ -2,6 +2,7 @@
 #ifndef TK_FORMATS_WRITER_STATE_H
 #define TK_FORMATS_WRITER_STATE_H
 
+#include "formats/hidden.h"
 #include "formats/writer.h"
 #include "io/output.h"
 #include "model/encoder.h"
@@ -22,8 +23,8 @@ struct tracekit_writer {
     tk_source *sort;
     bool comes_sorted;
     bool has_events;
-    bool joins_ties;    /* see sort/tied_pairs.h */
-    bool hides_samples; /* it has written some that the format's viewers do not show */
+    bool joins_ties; /* see sort/tied_pairs.h */
+    tk_hidden hidden;
     bool is_closed;
 
     tk_batch pending;

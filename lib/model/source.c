@@ -160,6 +160,11 @@ bool tracekit_source_was_damaged(const tracekit_source *source)
     return source && (source->read.damaged || tracekit_source_was_damaged(source->input));
 }
 
+bool tracekit_source_has_index(tracekit_source *source)
+{
+    return tk_is_unread_file(source) && tk_trust_seal(source);
+}
+
 void tracekit_source_free(tracekit_source *source)
 {
     if (!source)

@@ -13,7 +13,8 @@
 /* The CPU of an atrace mark that was an ftrace event. */
 #define TK_MARK_FIELD "atrace"
 
-/* The value of TK_KIND_FIELD for a whole packet. */
+/* The value of TK_KIND_FIELD for an ftrace event, and for a whole packet. */
+#define TK_FTRACE_KIND "ftrace"
 #define TK_PACKET_KIND "packet"
 
 /* Likewise for the name of a thread whose process is unknown. */

@@ -29,9 +29,10 @@ typedef struct tk_viewer {
     bool rounds_times;          /* to a double that counts microseconds */
     bool fuses_tid_zero;        /* with the thread whose tid is the pid */
     bool names_by_string_ids;   /* a pid or tid that is a string overrides the given name */
-    bool reads_system_trace;    /* refuses a "systemTraceEvents" that is not a string */
+    bool reads_system_trace;    /* shows "systemTraceEvents", which must be a string */
 
-    /* Samples */
+    /* Samples, and the parts of a system trace */
+    bool shows_system_packets; /* ftrace events and the other packets that pass through */
     bool shows_v8_profiles;
     bool shows_stack_samples; /* events of phase P, and the member "samples" */
 } tk_viewer;

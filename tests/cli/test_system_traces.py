@@ -345,6 +345,13 @@ class Text(SystemTest):
             self.assertEqual(names, {tids[0]: "t8", tids[1]: "t8"})
             self.assertEqual(len(names), 2)
 
+    def test_convert_says_where_viewers_will_not_show_scheduling(self):
+        text = {"systemTraceEvents": switch_line("1.0", 8, 9)}
+        for source, hiding in ((text, {"fxt"}), (bundle(0, switch(5, 8, 9)), {"fxt", "json"})):
+            for form in ("json", "fxt", "perfetto"):
+                said = self.tracekit("convert", self.write("in", source), "-f", form).stderr
+                self.assertEqual("[output-hides-system-data]" in said, form in hiding, said)
+
     def test_other_text_stays_a_member(self):
         self.assertIn("tracekit_members", self.read({"systemTraceEvents": "ETW\nlines\n"}))
 

@@ -182,7 +182,7 @@ static void report(bytes trace, size_t variant)
     tracekit_overview *overview =
         variant & 4 ? tracekit_overview_read_window(source_of(trace), 0, (int64_t)variant << 12)
                     : tracekit_overview_read(source_of(trace));
-    require_fair_end(tracekit_overview_write(overview, take_report, NULL), "overview");
+    require_fair_end(tracekit_overview_write(overview, NULL, take_report, NULL), "overview");
     tracekit_overview_free(overview);
 
     tracekit_spans *spans = tracekit_spans_new();

@@ -81,7 +81,7 @@ static bool add_to_buffer(void *buffer, const void *data, size_t size)
 static json_t *parsed(tracekit_overview *overview)
 {
     tk_buffer text = {0};
-    assert_ok(tracekit_overview_write(overview, add_to_buffer, &text));
+    assert_ok(tracekit_overview_write(overview, NULL, add_to_buffer, &text));
     json_t *json = json_loadb(text.data, text.size, 0, NULL);
     assert_non_null(json);
     tk_buffer_free(&text);
@@ -219,7 +219,8 @@ UNIT_TEST(the_ends_of_time_and_no_time)
 UNIT_TEST(errors_stay_on_the_handle)
 {
     tracekit_overview *overview = tracekit_overview_read_window(reading("[]"), 5, 5);
-    assert_int_equal(tracekit_overview_write(overview, add_to_buffer, NULL), TRACEKIT_ERROR_USAGE);
+    assert_int_equal(tracekit_overview_write(overview, NULL, add_to_buffer, NULL),
+                     TRACEKIT_ERROR_USAGE);
     tracekit_overview_free(overview);
     overview = tracekit_overview_read(tracekit_read_path("missing.fxt", NULL));
     assert_int_equal(tracekit_overview_status(overview), TRACEKIT_ERROR_IO);

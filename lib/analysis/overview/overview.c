@@ -131,11 +131,6 @@ static tk_overview *new_overview(tk_source *source, bool has_window, int64_t sta
     return overview;
 }
 
-bool tracekit_source_has_index(tracekit_source *source)
-{
-    return tk_is_unread_file(source) && tk_trust_seal(source);
-}
-
 tracekit_overview *tracekit_overview_read(tracekit_source *source)
 {
     return new_overview(source, false, INT64_MAX, INT64_MIN);

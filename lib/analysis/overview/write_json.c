@@ -58,19 +58,27 @@ static json_t *head_object(const tk_overview *overview)
                      "column_ns", (json_int_t)TK_MIN(overview->activity.grid.width, INT64_MAX));
 }
 
-tracekit_status tracekit_overview_write(tracekit_overview *overview, tracekit_write_callback write,
-                                        void *context)
+static void write_json(tracekit_overview *overview, tk_page *page)
 {
-    TK_TRY(tracekit_overview_status(overview));
-    tk_page page = tk_page_open(NULL, write, context, &overview->error);
     thread_rows rows = {.overview = overview};
     const tk_activity_grid *grid = &overview->activity.grid;
     for (size_t at = 0; at < grid->cells.count; at++) {
         if (at == 0 || grid->cells.items[at].thread != grid->cells.items[at - 1].thread)
-            page.text.failed |= !TK_PUSH(rows.first_cells, at);
+            page->text.failed |= !TK_PUSH(rows.first_cells, at);
     }
-    tk_write_json(&page, head_object(overview),
+    tk_write_json(page, head_object(overview),
                   &(tk_json_rows){"threads", rows.first_cells.count, thread_row, &rows}, 1);
     free(rows.first_cells.items);
+}
+
+tracekit_status tracekit_overview_write(tracekit_overview *overview, const tracekit_layout *layout,
+                                        tracekit_write_callback write, void *context)
+{
+    TK_TRY(tracekit_overview_status(overview));
+    tk_page page = tk_page_open(layout, write, context, &overview->error);
+    if (!layout || layout->format == TRACEKIT_LAYOUT_JSON)
+        write_json(overview, &page);
+    else
+        tk_page_refuse_format(&page, "an overview");
     return tk_page_close(&page);
 }

@@ -147,7 +147,8 @@ static bool make_record(tk_systrace_reader *reader, const tk_ftrace_line *line, 
         if (key.size && line->digits[slot].data)
             args[event->arg_count++] = tk_arg_of_int(key, line->values[slot]);
     }
-    event->fields[event->field_count++] = tk_arg_of_string(TK_STR(TK_KIND_FIELD), TK_STR("ftrace"));
+    event->fields[event->field_count++] =
+        tk_arg_of_string(TK_STR(TK_KIND_FIELD), TK_STR(TK_FTRACE_KIND));
     return true;
 }
 

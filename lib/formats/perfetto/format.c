@@ -13,6 +13,7 @@ static const tk_viewer viewer = {
     .binds_flows_to_async = true,
     .binds_flows_to_instants = true,
 
+    .shows_system_packets = true,
     .shows_stack_samples = true,
 };
 

@@ -9,9 +9,6 @@
 #include "formats/perfetto/fields.h"
 #include "model/system_trace.h"
 
-/* A further value of TK_KIND_FIELD */
-#define TK_PB_FTRACE_KIND "ftrace"
-
 /* The further fields of an atrace mark, which most lack. */
 #define TK_PB_MARK_TEXT_FIELD "atrace_text"
 #define TK_PB_MARK_FLAGS_FIELD "atrace_flags"

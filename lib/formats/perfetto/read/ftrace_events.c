@@ -41,7 +41,7 @@ tk_event *tk_pb_add_ftrace_record(tk_pb_reading *reading, tk_str name, int64_t t
 {
     const tk_pb_ftrace *ftrace = reading->ftrace;
     tk_event *event =
-        tk_pb_add_record(reading, TK_STR(TK_PB_FTRACE_KIND), TK_STR("ftrace"), MOST_ARGS);
+        tk_pb_add_record(reading, TK_STR(TK_FTRACE_KIND), TK_STR("ftrace"), MOST_ARGS);
     if (TK_UNLIKELY(!event))
         return NULL;
     event->name = name;

@@ -409,7 +409,7 @@ bool tk_pb_write_ftrace_event(tk_pb_native *native, const tk_event *event)
     const tk_arg *cpu = tk_pb_take_arg(&args, TK_STR("cpu"), TRACEKIT_TYPE_INT);
     const tk_arg *other = tk_pb_take_arg(&args, TK_STR("machine"), TRACEKIT_TYPE_INT);
     if (!cpu || cpu->word > UINT32_MAX || (other && other->word - 1 >= UINT32_MAX) ||
-        !tk_pb_is_record(event, TK_STR(TK_PB_FTRACE_KIND), TK_STR("ftrace")))
+        !tk_pb_is_record(event, TK_STR(TK_FTRACE_KIND), TK_STR("ftrace")))
         return write_text_line(native, event);
     uint32_t machine = other ? (uint32_t)other->word : 0;
     if (TK_UNLIKELY(args.at == args.end) &&

@@ -175,7 +175,7 @@ bool tk_pb_write_native(tk_pb_native *native, const tk_event *event)
     const tk_arg *kind = TK_FIELD(event, TK_KIND_FIELD);
     if (!kind)
         return tk_pb_write_mark(native, event);
-    if (tk_arg_is_string(kind, TK_STR(TK_PB_FTRACE_KIND)))
+    if (tk_arg_is_string(kind, TK_STR(TK_FTRACE_KIND)))
         return tk_pb_write_ftrace_event(native, event);
     if (!tk_is_comm(event))
         return write_packet(native, event);

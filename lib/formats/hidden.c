@@ -25,8 +25,8 @@ static TK_NEVER_INLINE void look_at(tk_hidden *hidden, const tk_event *event,
 void tk_look_for_hidden(tk_hidden *hidden, const tk_batch *batch, const tk_options *options)
 {
     const tk_viewer *viewer = tk_format_row(options->format)->viewer;
-    const tk_event *end = batch->events.items + batch->events.count;
-    for (const tk_event *event = batch->events.items; event < end; event++) {
+    const tk_event *event = batch->events.items;
+    for (size_t left = batch->events.count; left; left--, event++) {
         if (TK_UNLIKELY(tk_may_hold_samples(event) || event->phase == TRACEKIT_PHASE_MEMBER))
             look_at(hidden, event, viewer);
     }

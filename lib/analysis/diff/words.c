@@ -5,8 +5,8 @@
 #include "report/figures.h"
 #include "report/table.h"
 
-void tk_add_row_value(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
-                      tk_figure figure, double value)
+static void add_row_value(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
+                          tk_figure figure, double value)
 {
     if (!row->is_counter && tk_diff_is_time(diff, figure))
         tk_add_length(text, tk_round_clamped(value));
@@ -18,7 +18,7 @@ void tk_add_row_median(tk_buffer *text, const tk_diff *diff, const tk_diff_row *
                        tk_figure figure)
 {
     if (row->sides[side].runs)
-        tk_add_row_value(text, diff, row, figure, tk_row_median(diff, row, side, figure));
+        add_row_value(text, diff, row, figure, tk_row_median(diff, row, side, figure));
     else
         tk_buffer_add_byte(text, '-');
 }
@@ -31,7 +31,7 @@ static void add_sign(tk_buffer *text, double value)
 void tk_add_row_change(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row)
 {
     add_sign(text, tk_row_change(row));
-    tk_add_row_value(text, diff, row, tk_row_figure(diff, row), fabs(tk_row_change(row)));
+    add_row_value(text, diff, row, tk_row_figure(diff, row), fabs(tk_row_change(row)));
 }
 
 void tk_add_relative_change(tk_buffer *text, const tk_diff_row *row)
@@ -53,7 +53,7 @@ void tk_add_share_of_median(tk_buffer *text, const tk_diff *diff, const tk_diff_
     else if (row->spreads[side].median != 0)
         tk_add_percent(text, amount / row->spreads[side].median);
     else
-        tk_add_row_value(text, diff, row, tk_row_figure(diff, row), amount);
+        add_row_value(text, diff, row, tk_row_figure(diff, row), amount);
 }
 
 void tk_add_limit(tk_buffer *text, const tk_limit *limit)

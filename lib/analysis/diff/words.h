@@ -4,11 +4,7 @@
 
 #include "analysis/diff/diff.h"
 
-/* A value of one of the row's figures, in its unit. */
-void tk_add_row_value(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row,
-                      tk_figure figure, double value);
-
-/* The same for a side's median, or "-" if the side lacks the row. */
+/* A side's median of one of the row's figures, in its unit, or "-" if the side lacks the row. */
 void tk_add_row_median(tk_buffer *text, const tk_diff *diff, const tk_diff_row *row, size_t side,
                        tk_figure figure);
 

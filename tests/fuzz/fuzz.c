@@ -97,7 +97,9 @@ static void add_member(digest *sum, const tk_event *piece, tk_buffer *value)
         return;
     REQUIRE(tk_json_is_valid(tk_buffer_str(value), TK_JSON_MAX_DEPTH), "a member is valid JSON",
             tk_buffer_terminate(value));
-    sum->any_order += hash_text(tk_buffer_str(value), hash_text(piece->name, 0, sum), sum);
+    /* A list of events that is null is written as an empty one. */
+    if (!TK_STR_IS(piece->name, "traceEvents") || !TK_STR_IS(tk_buffer_str(value), "null"))
+        sum->any_order += hash_text(tk_buffer_str(value), hash_text(piece->name, 0, sum), sum);
     value->size = 0;
 }
 

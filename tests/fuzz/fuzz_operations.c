@@ -203,6 +203,7 @@ static void report(bytes trace, size_t variant)
     if (variant & 1) {
         tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_SVG);
         require_fair_end(tracekit_stats_write(stats, layout, take_report, NULL), "flame graph");
+        tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_TEXT);
     }
     tracekit_stats_free(stats);
 

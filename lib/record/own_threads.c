@@ -29,6 +29,12 @@ bool tk_only_own_threads_remain(void)
            strtol(threads + strlen("\nThreads:"), NULL, 10) <= 1 + own_count;
 }
 
+void tk_own_thread_join(pthread_t thread)
+{
+    if (!pthread_equal(thread, pthread_self()))
+        pthread_join(thread, NULL);
+}
+
 static void forget(void)
 {
     own_count = 0;

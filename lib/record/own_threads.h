@@ -5,6 +5,7 @@
 #ifndef TK_RECORD_OWN_THREADS_H
 #define TK_RECORD_OWN_THREADS_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* Each such thread calls these as it begins and ends. */
@@ -12,5 +13,8 @@ void tk_own_thread_begin(void);
 void tk_own_thread_end(void);
 
 bool tk_only_own_threads_remain(void);
+
+/* The last thread to end runs the exit handlers, and under musl would wait for itself for ever. */
+void tk_own_thread_join(pthread_t thread);
 
 #endif

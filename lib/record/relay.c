@@ -273,7 +273,7 @@ static void close_relay(void)
     relay *self = current;
     self->is_closing = true;
     if (wait_for_flush(UINT64_MAX)) {
-        pthread_join(self->thread, NULL);
+        tk_own_thread_join(self->thread);
         free_relay(self);
     } else {
         TK_STORE(self->output.is_abandoned, true);

@@ -97,6 +97,8 @@ class Namespaces(RecordTest):
             self.assertNotEqual(spans[0]["pid"], spans[1]["pid"])
 
     def test_a_mount_that_hides_the_folder_is_told(self):
+        if self.run_program("sh", "-c", f"{self.unshare} -m true", status=None).status:
+            self.skipTest("no mount namespace can be made, as in a chroot")
         self.write("other/file", "")
         for place, is_told in (("other", False), (self.temp, True)):
             script = f"{self.unshare} -m sh -c 'mount -nt tmpfs none {place}; sleep 0'"

@@ -71,5 +71,5 @@ void tk_finder_stop(void)
 {
     TK_STORE(must_stop, true);
     tk_kernel_wake(&must_stop, 1);
-    pthread_join(finder, NULL);
+    tk_own_thread_join(finder);
 }

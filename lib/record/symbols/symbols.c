@@ -49,6 +49,9 @@ static bool read_table(tk_symbols *symbols, module *target, Elf *elf, GElf_Word 
         const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
         if (!name)
             continue;
+#ifdef __arm__
+        entry.st_value &= ~(GElf_Addr)1; /* the mark of Thumb code */
+#endif
         symbol found = {entry.st_value, TK_MAX(entry.st_size, 1), keep_name(symbols, name),
                         GELF_ST_BIND(entry.st_info) == STB_LOCAL, false};
         if (!TK_PUSH(target->symbols, found))

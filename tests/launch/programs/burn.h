@@ -9,6 +9,10 @@
 
 #include "scenario.h"
 
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 static _Thread_local volatile sig_atomic_t has_burnt;
 
 static void end_burning(int number)
@@ -39,7 +43,7 @@ __attribute__((noinline)) static long burn(long milliseconds)
     CHECK(pthread_sigmask(SIG_UNBLOCK, &ending, NULL) == 0);
 
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN};
-    event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+    event.sigev_notify_thread_id = (pid_t)syscall(SYS_gettid);
     struct itimerspec times = {.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000000}};
     timer_t timer;
     has_burnt = 0;

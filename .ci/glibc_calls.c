@@ -26,11 +26,15 @@ int is_nan(double value)
 
 int print_list(char *text, size_t size, int flag, size_t room, const char *format, va_list values)
 {
+    (void)flag;
+    (void)room;
     return vsnprintf(text, size, format, values);
 }
 
 int print_sized(char *text, size_t size, int flag, size_t room, const char *format, ...)
 {
+    (void)flag;
+    (void)room;
     va_list values;
     va_start(values, format);
     int length = vsnprintf(text, size, format, values);
@@ -40,6 +44,8 @@ int print_sized(char *text, size_t size, int flag, size_t room, const char *form
 
 int print(char *text, int flag, size_t room, const char *format, ...)
 {
+    (void)flag;
+    (void)room;
     va_list values;
     va_start(values, format);
     int length = vsprintf(text, format, values);

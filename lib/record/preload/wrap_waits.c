@@ -27,11 +27,13 @@ static void add_object(tk_call *call, const void *object)
         return result == (busy) ? record_##name(next, TK_UNPACK arguments) : result;               \
     }
 
-#define WRAP_LOCK(name, timed_name, clock_name, try_name, type)                                    \
+#define WRAP_LOCK(name, timed_name, try_name, type)                                                \
     WRAP_TRIED(name, try_name, EBUSY, (type object), (object), result)                             \
     WRAP_TRIED(timed_name, try_name, EBUSY, (type object, const struct timespec *limit),           \
-               (object, limit), result)                                                            \
-    WRAP_TRIED(clock_name, try_name, EBUSY,                                                        \
+               (object, limit), result)
+
+#define WRAP_CLOCK_LOCK(name, try_name, type)                                                      \
+    WRAP_TRIED(name, try_name, EBUSY,                                                              \
                (type object, clockid_t clock, const struct timespec *limit),                       \
                (object, clock, limit), result)
 
@@ -61,29 +63,35 @@ static bool is_taken(sem_t *semaphore)
     TK_WRAP(TRACEKIT_WRAP_SLEEP, type, name, parameters, arguments, 0, error)
 
 /* clang-format off */
-WRAP_LOCK(pthread_mutex_lock, pthread_mutex_timedlock, pthread_mutex_clocklock,
-          pthread_mutex_trylock, pthread_mutex_t *)
-WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock,
-          pthread_rwlock_tryrdlock, pthread_rwlock_t *)
-WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
-          pthread_rwlock_trywrlock, pthread_rwlock_t *)
+WRAP_LOCK(pthread_mutex_lock, pthread_mutex_timedlock, pthread_mutex_trylock, pthread_mutex_t *)
+WRAP_LOCK(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_tryrdlock,
+          pthread_rwlock_t *)
+WRAP_LOCK(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_trywrlock,
+          pthread_rwlock_t *)
 
 WRAP_WAIT(pthread_cond_wait, (pthread_cond_t *object, pthread_mutex_t *mutex), (object, mutex))
 WRAP_WAIT(pthread_cond_timedwait,
           (pthread_cond_t *object, pthread_mutex_t *mutex, const struct timespec *limit),
           (object, mutex, limit))
-WRAP_WAIT(pthread_cond_clockwait,
-          (pthread_cond_t *object, pthread_mutex_t *mutex, clockid_t clock,
-           const struct timespec *limit),
-          (object, mutex, clock, limit))
 WRAP_WAIT(pthread_barrier_wait, (pthread_barrier_t *object), (object))
 TK_WRAP(TRACEKIT_WRAP_LOCKS, int, pthread_join, (pthread_t thread, void **value), (thread, value),
         0, result)
 
 WRAP_SEMAPHORE(sem_wait, (sem_t *object), (object))
 WRAP_SEMAPHORE(sem_timedwait, (sem_t *object, const struct timespec *limit), (object, limit))
+
+/* With an older glibc, a program that probes for one of these must not find it. */
+#if __GLIBC_PREREQ(2, 30)
+WRAP_CLOCK_LOCK(pthread_mutex_clocklock, pthread_mutex_trylock, pthread_mutex_t *)
+WRAP_CLOCK_LOCK(pthread_rwlock_clockrdlock, pthread_rwlock_tryrdlock, pthread_rwlock_t *)
+WRAP_CLOCK_LOCK(pthread_rwlock_clockwrlock, pthread_rwlock_trywrlock, pthread_rwlock_t *)
+WRAP_WAIT(pthread_cond_clockwait,
+          (pthread_cond_t *object, pthread_mutex_t *mutex, clockid_t clock,
+           const struct timespec *limit),
+          (object, mutex, clock, limit))
 WRAP_SEMAPHORE(sem_clockwait, (sem_t *object, clockid_t clock, const struct timespec *limit),
                (object, clock, limit))
+#endif
 
 WRAP_SLEEP(unsigned, sleep, (unsigned seconds), (seconds), result ? EINTR : 0)
 WRAP_SLEEP(int, usleep, (useconds_t microseconds), (microseconds), result ? errno : 0)

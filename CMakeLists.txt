@@ -4,7 +4,7 @@ file(STRINGS include/tracekit/status.h version_lines REGEX "^#define TRACEKIT_VE
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
 list(JOIN version_parts "." version)
 project(tracekit VERSION ${version} LANGUAGES C
-        DESCRIPTION "Library and toolkit for Chrome JSON and FXT performance traces")
+        DESCRIPTION "Library and toolkit for performance traces")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" tracekit_is_top_level)
 option(TRACEKIT_TESTS "Build the tests" ${tracekit_is_top_level})

@@ -84,6 +84,10 @@ tracekit_status tk_sort_add(tk_source *source, const tk_batch *batch)
 {
     sort_stage *sort = (sort_stage *)source;
     TK_TRY(source->error.status);
+    /* The caller had room for an event, but none for its key. */
+    if ((batch->keys.count || (sort->extras & TK_SORT_BY_KEY)) &&
+        batch->keys.count < batch->events.count)
+        return tk_fail_memory(&source->error);
     sort->added += batch->events.count;
     if (!(sort->extras & TK_SORT_BY_KEY) && !tk_file_order_note(&sort->order, batch))
         return tk_fail_memory(&source->error);

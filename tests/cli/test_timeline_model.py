@@ -14,7 +14,7 @@ from cut_model import reaches, thread_of
 from harness import SANITIZED
 from timeline_model import Timeline, writes_children_first
 
-SEEDS = range(12 if SANITIZED else 40)
+SEEDS = range(6 if SANITIZED else 40)
 NAMES = "abcd"
 THREADS = [(1, 1), (1, 2), (2, 3)]
 LENGTH = 60

@@ -173,7 +173,7 @@ static ptrdiff_t give_all(void *context, void *buffer, size_t size)
 
 UNIT_TEST(a_window_is_the_same_as_through_a_pipe)
 {
-    for (uint64_t seed = 1; seed <= 60; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(60); seed++) {
         tk_buffer json = random_trace(seed);
         tk_buffer fxt = indexed(&json, 3 + seed % 40, 1,
                                 seed % 4 ? TRACEKIT_COMPRESSION_NONE : TRACEKIT_COMPRESSION_ZSTD);
@@ -232,7 +232,7 @@ static void order_ties_by_thread(unit_trace *trace)
 
 UNIT_TEST(a_merge_of_sealed_files_is_the_same_as_through_pipes)
 {
-    for (uint64_t seed = 1; seed <= 24; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(24); seed++) {
         tk_buffer inputs[11];
         tk_str pipes[TK_COUNT(inputs)];
         size_t count = seed % 8 ? 1 + seed % 4 : TK_COUNT(inputs);
@@ -261,7 +261,7 @@ UNIT_TEST(a_merge_of_sealed_files_is_the_same_as_through_pipes)
 
 UNIT_TEST(a_window_of_a_merge_is_the_same_as_through_pipes)
 {
-    for (uint64_t seed = 1; seed <= 16; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(16); seed++) {
         tk_buffer inputs[3];
         tk_str pipes[TK_COUNT(inputs)];
         size_t count = 2 + seed % 2;
@@ -410,7 +410,7 @@ UNIT_TEST(an_index_that_a_later_version_has_extended_still_serves)
 
 UNIT_TEST(jobs_change_no_byte_and_no_event)
 {
-    for (uint64_t seed = 1; seed <= 12; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(12); seed++) {
         tk_buffer json = seed % 2 ? random_trace(seed) : unit_random_json_of(seed, 3000, 20);
         size_t section_events = seed * seed * 9;
         tk_buffer serial = indexed(&json, section_events, 1, TRACEKIT_COMPRESSION_NONE);

@@ -35,7 +35,7 @@ static void check_survives(const unit_trace *trace)
 
 UNIT_TEST(random_traces_survive_every_format)
 {
-    for (uint64_t seed = 1; seed <= 30; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(30); seed++) {
         unit_trace trace = random_trace(seed, 500);
         check_survives(&trace);
         unit_trace_free(&trace);
@@ -45,7 +45,7 @@ UNIT_TEST(random_traces_survive_every_format)
 UNIT_TEST(the_display_mapping_loses_nothing)
 {
     tk_options sorting = unit_options();
-    for (uint64_t seed = 1; seed <= 30; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(30); seed++) {
         tk_buffer json = unit_random_json(seed, 1000);
         unit_trace sorted =
             unit_collect(tracekit_sort(tracekit_read_memory(json.data, json.size, NULL, NULL)));
@@ -63,7 +63,7 @@ UNIT_TEST(the_display_mapping_loses_nothing)
 UNIT_TEST(variations_on_few_signatures_survive)
 {
     tk_options sorting = unit_options();
-    for (uint64_t seed = 1; seed <= 40; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(40); seed++) {
         tk_buffer json = unit_random_json_of(seed, 600, 12);
         tk_source *source = tracekit_read_memory(json.data, json.size, NULL, NULL);
         unit_trace trace = unit_collect(seed % 2 ? tracekit_sort(source) : source);
@@ -89,7 +89,7 @@ static void assert_subsequence(const unit_trace *part, const unit_trace *whole)
 UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
 {
     tk_options options = unit_options();
-    for (uint64_t seed = 1; seed <= 600; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(600); seed++) {
         tk_buffer json = unit_random_json_of(seed % 20 + 1, 40, 5);
         options.as_displayed = false;
         tk_buffer fxt = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_FXT, &options);
@@ -122,7 +122,7 @@ UNIT_TEST(both_ways_through_protobuf_agree_on_any_damage)
 {
     tk_options options = unit_options();
     unsigned compared = 0;
-    for (uint64_t seed = 1; seed <= 300; seed++) {
+    for (uint64_t seed = 1; seed <= UNIT_SEEDS(300); seed++) {
         tk_buffer json = unit_random_json_of(seed % 20 + 1, 80, 3);
         tk_buffer bytes = unit_convert(tk_buffer_str(&json), TRACEKIT_FORMAT_PERFETTO, &options);
         uint64_t damage = seed;

@@ -57,7 +57,7 @@ static bool add_copy(router *route, tk_event copy, uint64_t ordinal, uint32_t pi
         piece = route->splitter->pieces.items[piece].number;
     if (piece == TK_GAP)
         return true;
-    if (!TK_RESERVE(route->copies.keys, 1) || !TK_PUSH(route->copies.events, copy) ||
+    if (!TK_PUSH(route->copies.events, copy) ||
         !TK_PUSH(route->copies.keys, (uint64_t)piece << TK_ORDINAL_BITS | ordinal))
         return lacks_memory(route);
     return !tk_batch_is_full(&route->copies) || flush(route);

@@ -14,6 +14,13 @@
 /* Starts a test function: UNIT_TEST(name) { ... } */
 #define UNIT_TEST(name) static void name(void **state __attribute__((unused)))
 
+/* How many of a property test's seeds to try: a sanitizer makes each ten times slower. */
+#ifdef __SANITIZE_ADDRESS__
+#define UNIT_SEEDS(count) ((count) / 4)
+#else
+#define UNIT_SEEDS(count) (count)
+#endif
+
 #define assert_ok(call) assert_int_equal(call, TRACEKIT_OK)
 #define assert_contains(text, part) unit_check_contains(text, part, __FILE__, __LINE__)
 

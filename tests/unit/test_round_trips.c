@@ -140,7 +140,7 @@ UNIT_TEST(both_ways_through_protobuf_agree_on_any_damage)
         tk_buffer_free(&bytes);
         tk_buffer_free(&json);
     }
-    assert_in_range(compared, 150, 300);
+    assert_in_range(compared, UNIT_SEEDS(150), UNIT_SEEDS(300));
 }
 
 UNIT_TEST(any_split_into_reads_gives_the_same_events)

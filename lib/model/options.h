@@ -49,8 +49,8 @@ typedef struct tracekit_options {
 const tk_options *tk_options_or_default(const tk_options *options);
 
 /*
- * How many workers should decode or encode whole sections. On few cores none: there a thread for
- * each stage is faster, as its batches stay in the cache.
+ * How many workers should decode or encode long runs of events. On few cores none: there a thread
+ * for each stage is faster, as its batches stay in the cache.
  */
 static inline unsigned tk_section_workers(const tk_options *options, unsigned most)
 {

@@ -9,6 +9,7 @@ from section_commands import category_filter, jobs_for
 from tables import Table
 
 MOST = 1.05
+COMMANDS = ("convert", "validate", "info", "stats", "filter", "merge")  # that every release has
 
 
 def run(bench: Bench) -> None:
@@ -32,8 +33,8 @@ def run(bench: Bench) -> None:
                 "convert, FXT to JSON": build.writing(".json", "convert", fxt),
             }
             for kind, trace in (("JSON", workload), ("FXT", fxt)):
-                for name, job in jobs_for(build, trace, selection).items():
-                    jobs[f"{name}, {kind}"] = job
+                known = jobs_for(build, trace, selection)
+                jobs.update({f"{name}, {kind}": known[name] for name in COMMANDS})
             for row, job in jobs.items():
                 rows.setdefault(row, {})[side] = job
         for row, sides in rows.items():

@@ -264,13 +264,12 @@ static void free_encoder(tk_encoder *encoder)
 
 tk_encoder *tk_json_encoder_new(tracekit_format format, bool sorted, const tk_options *options)
 {
-
     json_encoder *json = calloc(1, sizeof *json);
     if (!json)
         return NULL;
-    bool is_parallel = sorted && options->jobs > 1;
-    json->encoder = (tk_encoder){encode, finish, free_encoder, .take = is_parallel ? take : NULL};
-    tk_workers_init(&json->workers, is_parallel ? TK_MIN(options->jobs, MOST_WORKERS) : 0);
+    unsigned workers = sorted ? tk_section_workers(options, MOST_WORKERS) : 0;
+    json->encoder = (tk_encoder){encode, finish, free_encoder, .take = workers ? take : NULL};
+    tk_workers_init(&json->workers, workers);
     json->format = format;
     json->options = *options;
     return &json->encoder;

@@ -114,23 +114,29 @@ TK_ALWAYS_INLINE bool move_to_lane(tk_placer *placer, const tk_step *step, tk_sh
 TK_ALWAYS_INLINE bool place_slice(tk_placer *placer, const tk_event *event, tk_role role,
                                   const tk_step *step, tk_fxt_track *track)
 {
-    tk_placement placement = {event, .thread = track->shown,
-                              .kind = role == TK_ROLE_COMPLETE ? TK_PLACED_COMPLETE
-                                      : role == TK_ROLE_BEGIN  ? TK_PLACED_BEGIN
-                                      : role == TK_ROLE_END    ? TK_PLACED_END
-                                                               : TK_PLACED_INSTANT};
+    tk_placed kind = role == TK_ROLE_COMPLETE ? TK_PLACED_COMPLETE
+                     : role == TK_ROLE_BEGIN  ? TK_PLACED_BEGIN
+                     : role == TK_ROLE_END    ? TK_PLACED_END
+                                              : TK_PLACED_INSTANT;
     /* Viewers close the innermost begin, whatever an end is called. */
     if (role == TK_ROLE_END && TK_UNLIKELY(step->oddities & TK_STRAY) && track->open_begins &&
         !placer->tracks.layout.restarts)
-        placement.kind = TK_PLACED_ALONE;
+        kind = TK_PLACED_ALONE;
     else if (role == TK_ROLE_BEGIN && TK_UNLIKELY(event->flags & TK_PASSED_OVER) && placer->sorted)
-        placement.kind = TK_PLACED_PASSED_OVER;
+        kind = TK_PLACED_PASSED_OVER;
     else if (step->slice && !step->slice->lane)
         track->open_begins += (role == TK_ROLE_BEGIN) - (role == TK_ROLE_END);
-    return move_to_lane(placer, step, &placement.thread) &&
-           tk_place_as(placer->tracks.out, placement) &&
-           (role == TK_ROLE_END || TK_LIKELY(!step->arrived && !step->flow) ||
-            place_points_in(placer, event, step, placement.thread));
+    tk_placements *out = placer->tracks.out;
+    tk_shown_thread thread = track->shown;
+    if (!move_to_lane(placer, step, &thread) || !TK_RESERVE(out->list, 1))
+        return false;
+    /* In place: a copy of the whole would have to wait for the stores of its parts. */
+    tk_placement *placement = &out->list.items[out->list.count++];
+    placement->event = event;
+    placement->thread = thread;
+    placement->kind = kind;
+    return role == TK_ROLE_END || TK_LIKELY(!step->arrived && !step->flow) ||
+           place_points_in(placer, event, step, thread);
 }
 
 /* An end must repeat the id, category and name of its begin, which JSON may leave out. */

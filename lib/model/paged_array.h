@@ -17,6 +17,7 @@ enum {
 /* Start with tk_paged_array_init. Every record is zero at first. */
 typedef struct tk_paged_array {
     uint64_t held[TK_PAGES_HELD]; /* the number of the page in each slot plus 1, or 0 */
+    bool was_read[TK_PAGES_HELD]; /* from the spool */
     char *slots;
     tk_spool *spool;
     const tk_options *options;

@@ -22,16 +22,26 @@ static bool place_alone(tk_placements *out, const tk_event *event)
     return tk_place_as(out, (tk_placement){event, .kind = TK_PLACED_ALONE});
 }
 
-/* Without an event the record is hidden. The caller completes it; NULL if there is no memory. */
-static tk_linked_record *place_link(tk_placements *out, const tk_event *event,
-                                    tk_event_record record)
+/* In place: a copy of the whole would have to wait for the stores of its parts. */
+TK_ALWAYS_INLINE tk_placement *place(tk_placements *out, const tk_event *event, tk_placed kind)
+{
+    if (!TK_RESERVE(out->list, 1))
+        return NULL;
+    tk_placement *placement = &out->list.items[out->list.count++];
+    placement->event = event;
+    placement->kind = kind;
+    return placement;
+}
+
+/* Without an event the record is hidden. The caller fills it; NULL if there is no memory. */
+TK_ALWAYS_INLINE tk_linked_record *place_link(tk_placements *out, const tk_event *event)
 {
     tk_linked_record *linked = tk_arena_take(&out->arena, sizeof *linked);
-    tk_placed kind = event ? TK_PLACED_LINK : TK_PLACED_HIDDEN_LINK;
-    if (!linked || !tk_place_as(out, (tk_placement){event, {linked}, .kind = kind}))
-        return NULL;
-    linked->record = record;
-    return linked;
+    tk_placement *placement =
+        linked ? place(out, event, event ? TK_PLACED_LINK : TK_PLACED_HIDDEN_LINK) : NULL;
+    if (placement)
+        placement->linked = linked;
+    return placement ? linked : NULL;
 }
 
 static bool place_unshown(tk_placer *placer, const tk_event *event)
@@ -58,7 +68,12 @@ static bool start_again(tk_placer *placer, const tk_flow_point *point, tk_event_
     start.type = TK_FXT_FLOW_BEGIN;
     start.time = source->time;
     start.thread = source->thread;
-    return source->number != point->from || place_link(placer->tracks.out, NULL, start);
+    if (source->number != point->from)
+        return true;
+    tk_linked_record *linked = place_link(placer->tracks.out, NULL);
+    if (linked)
+        linked->record = start;
+    return linked;
 }
 
 static bool prepare_flow_sources(tk_placer *placer)
@@ -86,8 +101,9 @@ static bool place_point(tk_placer *placer, const tk_event *event, const tk_flow_
             placer->flow_sources[point->number % TK_FXT_FLOW_SOURCES] =
                 (tk_flow_source){point->number, record.time, record.thread};
     }
-    tk_linked_record *linked = place_link(placer->tracks.out, event, record);
+    tk_linked_record *linked = place_link(placer->tracks.out, event);
     if (linked) {
+        linked->record = record;
         linked->link = point->link;
         linked->has_link = record.last_word == tk_link_key(point->link);
     }
@@ -126,15 +142,12 @@ TK_ALWAYS_INLINE bool place_slice(tk_placer *placer, const tk_event *event, tk_r
         kind = TK_PLACED_PASSED_OVER;
     else if (step->slice && !step->slice->lane)
         track->open_begins += (role == TK_ROLE_BEGIN) - (role == TK_ROLE_END);
-    tk_placements *out = placer->tracks.out;
     tk_shown_thread thread = track->shown;
-    if (!move_to_lane(placer, step, &thread) || !TK_RESERVE(out->list, 1))
+    tk_placement *placement =
+        move_to_lane(placer, step, &thread) ? place(placer->tracks.out, event, kind) : NULL;
+    if (!placement)
         return false;
-    /* In place: a copy of the whole would have to wait for the stores of its parts. */
-    tk_placement *placement = &out->list.items[out->list.count++];
-    placement->event = event;
     placement->thread = thread;
-    placement->kind = kind;
     return role == TK_ROLE_END || TK_LIKELY(!step->arrived && !step->flow) ||
            place_points_in(placer, event, step, thread);
 }
@@ -143,11 +156,18 @@ TK_ALWAYS_INLINE bool place_slice(tk_placer *placer, const tk_event *event, tk_r
 static bool place_async(tk_placements *out, const tk_event *event, const tk_step *step,
                         tk_shown_thread thread)
 {
-    tk_linked_record *linked =
-        place_link(out, event, tk_record_of(event, type_of_link(event->phase), thread));
+    tk_fxt_event_type type = type_of_link(event->phase);
+    tk_linked_record *linked = place_link(out, event);
     if (!linked)
         return false;
     tk_event_record *record = &linked->record;
+    record->type = type;
+    record->thread = thread;
+    record->time = (uint64_t)TK_MAX(event->time, 0);
+    record->name = event->name;
+    record->category = event->category;
+    record->args = NULL;
+    record->arg_count = 0;
     linked->has_link = true;
     linked->link = step->link.track;
     record->last_word = tk_link_key(linked->link);

@@ -109,6 +109,14 @@ void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key)
     return NULL;
 }
 
+void tk_word_map_clear(tk_word_map *map)
+{
+    if (map->count)
+        memset(map->slots, 0, slot_bytes(map));
+    map->count = 0;
+    map->has_zero = false;
+}
+
 void tk_word_map_free(tk_word_map *map)
 {
     tk_budget_free(map->budget, map->slots, slot_bytes(map));

@@ -38,6 +38,9 @@ void tk_word_map_remove(tk_word_map *map, void *value);
 /* Gives each value in turn, then NULL. `*cursor` starts at 0; `key` may be NULL. */
 void *tk_word_map_next(const tk_word_map *map, size_t *cursor, uint64_t *key);
 
+/* Empties it, and keeps its memory. */
+void tk_word_map_clear(tk_word_map *map);
+
 /* Leaves the map empty and ready for use. */
 void tk_word_map_free(tk_word_map *map);
 

@@ -46,7 +46,7 @@ static bool keep_ended(tk_flows *flows, uint64_t key, uint64_t point, ending how
     if (flows->most_ended && flows->ended[0].count >= flows->most_ended) {
         tk_word_map older = flows->ended[1];
         flows->ended[1] = flows->ended[0];
-        tk_word_map_free(&older);
+        tk_word_map_clear(&older);
         flows->ended[0] = older;
         if (flows->new_ids.count >= flows->most_ended)
             tk_word_map_free(&flows->new_ids);

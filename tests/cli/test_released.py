@@ -1,11 +1,34 @@
 """What a released version wrote must read back whole for good. Never write these files anew."""
 
 import gzip
+import re
 import zlib
 
-from harness import TESTDATA, CommandTest, parse_json
+from harness import TESTDATA, CommandTest, parse_json, span
 
 RELEASED = TESTDATA / "released"
+
+
+def indexed_events():
+    """What 1-indexed.fxt.zst holds: five timed sections, and events that cross them."""
+
+    def at(ts, phase, name, tid=1, **more):
+        return {"ph": phase, "name": name, "ts": ts, "pid": 1, "tid": tid, **more}
+
+    link = {"cat": "net", "id": 7}
+    ticks = [at(ts, "i", "tick", tid=3) for ts in range(100, 1100, 100) for _ in range(10_000)]
+    others = [
+        at(1, "B", "run"),
+        at(2, "C", "queue", args={"depth": 4}),
+        at(3, "b", "fetch", **link),
+        span("send", 10, 5),
+        at(12, "s", "reply", **link),
+        span("receive", 950, 5, tid=2),
+        at(952, "f", "reply", tid=2, bp="e", **link),
+        at(1100, "e", "fetch", **link),
+        at(1200, "E", "run"),
+    ]
+    return sorted(ticks + others, key=lambda event: event["ts"])
 
 
 class Released(CommandTest):
@@ -19,7 +42,7 @@ class Released(CommandTest):
         self.assertEqual(self.read("1.fxt"), expected)
 
     def test_the_private_field_of_protobuf_in_version_1(self):
-        for name in ("1", "1-sealed"):
+        for name in ("1", "1-sealed", "1-system"):
             expected = parse_json(
                 (RELEASED / f"{name}.json").read_text(encoding="utf-8"), exact=True
             )
@@ -39,6 +62,23 @@ class Released(CommandTest):
         # Only with its length does the begin that outlasts a span move to a lane.
         self.tracekit("convert", sealed, "--plain", "shown.fxt")
         self.assertIn(b"(lane 1)", self.tracekit("print", "shown.fxt").stdout)
+
+    def test_the_sections_of_version_1(self):
+        self.assertEqual(self.read("1-indexed.fxt.zst")["traceEvents"], indexed_events())
+
+    def test_the_index_of_version_1(self):
+        # The middle frame is damaged, which only a reader that goes by the index can pass by.
+        stored = bytearray((RELEASED / "1-indexed.fxt.zst").read_bytes())
+        frames = [found.start() for found in re.finditer(rb"\x28\xb5\x2f\xfd", stored)]
+        stored[frames[2] + 20] ^= 0xFF
+        damaged = self.write("damaged.fxt.zst", bytes(stored))
+        self.tracekit("convert", damaged, "whole.json", status=1)
+        window = ("--start", "940us", "--end", "960us", "-f", "json")
+        events = self.tracekit("filter", damaged, *window).events()
+        self.assertEqual(
+            [f"{event['ph']} {event['name']}" for event in events],
+            ["B run", "C queue", "b fetch", "X receive", "e fetch", "E run"],
+        )
 
     def test_a_recording_of_version_1(self):
         events = self.read("1-recorded.fxt")["traceEvents"]

@@ -119,17 +119,12 @@ TK_ALWAYS_INLINE uint64_t *put_argument(uint64_t *at, const uint64_t *end,
     return at;
 }
 
-uint64_t *tk_put_arguments(uint64_t *at, const uint64_t *end, tk_details details)
+uint64_t *tk_put_argument(uint64_t *at, const uint64_t *end, const tracekit_detail *detail)
 {
-    for (const tracekit_detail *detail = details.items; details.count--; detail++) {
-        if (TK_UNLIKELY(!tk_detail_is_argument(detail)))
-            return NULL;
-        size_t words = argument_words(detail, TK_FXT_BEGIN);
-        if (TK_UNLIKELY(words > (size_t)(end - at)))
-            return NULL;
-        at = put_argument(at, at + words, detail);
-    }
-    return at;
+    if (TK_UNLIKELY(!tk_detail_is_argument(detail)))
+        return NULL;
+    size_t words = argument_words(detail, TK_FXT_BEGIN);
+    return TK_LIKELY(words <= (size_t)(end - at)) ? put_argument(at, at + words, detail) : NULL;
 }
 
 static uint64_t name_ref(const tk_name *name)

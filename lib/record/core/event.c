@@ -231,6 +231,21 @@ TK_ALWAYS_INLINE uint64_t open_plain_span(tracekit_site *site, const tk_name *na
     return open_at_cursor(buffer, category, name, kind, 0, 0);
 }
 
+/* As tk_put_argument, which takes twice the instructions for a small integer. */
+TK_ALWAYS_INLINE uint64_t *put_argument(uint64_t *at, const uint64_t *end,
+                                        const tracekit_detail *detail)
+{
+    int64_t number = (int64_t)detail->value.word;
+    if (detail->type != TRACEKIT_DETAIL_INT || number != (int32_t)number)
+        return tk_put_argument(at, end, detail);
+    tk_str key = tk_detail_key(detail);
+    size_t words = 1 + tk_fxt_words(key.size);
+    if (TK_UNLIKELY(words > (size_t)(end - at)))
+        return NULL;
+    *at = tk_fxt_arg_header(TK_FXT_ARG_INT32, words, tk_inline_ref(key), (uint32_t)number);
+    return tk_put_stream(at + 1, key);
+}
+
 static TK_NEVER_INLINE uint64_t open_span_with(tracekit_site *site, const tk_name *name, int kind,
                                                tk_details details)
 {
@@ -238,7 +253,9 @@ static TK_NEVER_INLINE uint64_t open_span_with(tracekit_site *site, const tk_nam
     tk_thread_buffer *buffer = enter_ready_buffer();
     if (TK_LIKELY(buffer)) {
         uint64_t *start = has_short_path(buffer, category, name) ? buffer->cursor + 2 : NULL;
-        const uint64_t *end = start ? tk_put_arguments(start, buffer->limit - 1, details) : NULL;
+        uint64_t *end = start;
+        for (size_t i = 0; end && i < details.count; i++)
+            end = put_argument(end, buffer->limit - 1, &details.items[i]);
         if (TK_LIKELY(end))
             return open_at_cursor(buffer, category, name, kind, details.count,
                                   (size_t)(end - start));

@@ -190,8 +190,8 @@ size_t tk_thread_buffer_measure(const tk_thread_buffer *buffer, const tk_request
 uint64_t *tk_thread_buffer_add_plain(tk_thread_buffer *buffer, const tk_request *request,
                                      size_t words, bool spare);
 
-/* Writes a span's arguments, and returns their end. NULL if they do not fit, or need a note. */
-uint64_t *tk_put_arguments(uint64_t *at, const uint64_t *end, tk_details details);
+/* Writes a span's argument, and returns its end. NULL if it does not fit, or needs a note. */
+uint64_t *tk_put_argument(uint64_t *at, const uint64_t *end, const tracekit_detail *detail);
 
 /* Adds it in whichever form it needs. */
 bool tk_thread_buffer_add(tk_thread_buffer *buffer, const tk_request *request);

@@ -22,7 +22,7 @@ typedef struct relay {
     tk_relay_chunk *first;
     tk_relay_chunk **last_link;
     size_t backlog;    /* words of full chunks */
-    bool is_thinning;  /* threads do not wait, until half of the backlog is gone */
+    bool is_dropping;  /* threads do not wait, until half of the backlog is gone */
     uint32_t work;     /* wakes the relay */
     uint32_t progress; /* wakes those who wait for it */
     uint64_t flushes_asked;
@@ -46,7 +46,8 @@ static void count_as_lost(relay *self, uint64_t events)
         __atomic_add_fetch(&tk_session.lost, events, __ATOMIC_RELAXED);
 }
 
-static void settle(relay *self, bool succeeded)
+/* After a failure, the events that the output has not taken are lost. */
+static void confirm_output(relay *self, bool succeeded)
 {
     if (!succeeded) {
         count_as_lost(self, self->unconfirmed - TK_MIN(self->unconfirmed, self->output.delivered));
@@ -56,7 +57,7 @@ static void settle(relay *self, bool succeeded)
     self->unconfirmed = 0;
 }
 
-/* It is declared once. */
+/* Only the first preamble declares the wall clock. */
 static void drop_wall_clock(relay *self)
 {
     self->preamble[1] = tk_fxt_header(TK_FXT_INITIALIZATION, 2);
@@ -71,7 +72,7 @@ static void pass_on_batch(relay *self, tk_locked *locked)
     bool succeeded = tk_relay_output_write(&self->output, tk_buffer_str(&self->batch));
     tk_lock(locked);
     if (!succeeded || self->output.sink)
-        settle(self, succeeded);
+        confirm_output(self, succeeded);
     self->batch.size = 0;
     drop_wall_clock(self);
 }
@@ -84,7 +85,7 @@ static void add_to_batch(relay *self, tk_relay_chunk *chunk)
         tk_fail_memory(&self->output.error);
         self->unconfirmed += tk_relay_chunk_skip(chunk);
         self->output.delivered = 0;
-        settle(self, false);
+        confirm_output(self, false);
         return;
     }
     size_t preamble_words = self->batch.size ? 0 : self->preamble_words;
@@ -102,7 +103,7 @@ static void remove_chunk(relay *self, tk_relay_chunk **link)
         self->last_link = link;
     if (!chunk->cursor)
         self->backlog -= TK_MIN(self->backlog, chunk->capacity);
-    self->is_thinning = self->is_thinning && self->backlog > MOST_BACKLOG_WORDS / 2;
+    self->is_dropping = self->is_dropping && self->backlog > MOST_BACKLOG_WORDS / 2;
     tk_relay_chunk_leave_queue(chunk);
 }
 
@@ -133,7 +134,7 @@ static void flush_output(relay *self, tk_locked *locked)
     tk_unlock(locked);
     bool succeeded = tk_relay_output_flush(&self->output);
     tk_lock(locked);
-    settle(self, succeeded);
+    confirm_output(self, succeeded);
 }
 
 static void relay_until_closed(relay *self, tk_locked *locked)
@@ -182,7 +183,7 @@ static void *run_relay(void *context)
     tk_buffer_free(&self->batch);
     bool succeeded = tk_relay_output_close(&self->output);
     tk_lock(&locked);
-    settle(self, succeeded);
+    confirm_output(self, succeeded);
     self->flushes_done = UINT64_MAX;
     tk_wake(&self->progress);
     bool is_abandoned = self != current;
@@ -193,7 +194,7 @@ static void *run_relay(void *context)
     return NULL;
 }
 
-/* The program's threads. A wait lets go of the lock, after which the recording may be over. */
+/* The program's threads. A wait releases the lock, after which the recording may be over. */
 
 static void release(const tk_chunk *chunk, uint64_t *cursor)
 {
@@ -209,19 +210,19 @@ static bool wait_for_room(void)
 {
     uint32_t generation = tk_session.generation;
     int64_t until = tk_system_time(CLOCK_MONOTONIC) + LONGEST_DELAY;
-    while (current->backlog >= MOST_BACKLOG_WORDS && !current->is_thinning) {
+    while (current->backlog >= MOST_BACKLOG_WORDS && !current->is_dropping) {
         int64_t left = until - tk_system_time(CLOCK_MONOTONIC);
         if (left > 0)
             tk_wait(&current->progress, left);
         else
-            current->is_thinning = true;
+            current->is_dropping = true;
         if (tk_session.generation != generation)
             return false;
     }
-    if (current->is_thinning)
+    if (current->is_dropping)
         tk_fail(&tk_session.error, TRACEKIT_ERROR_LIMIT,
                 "events were lost: the output is too slow");
-    return !current->is_thinning;
+    return !current->is_dropping;
 }
 
 static bool take(const tk_chunk_order *order, tk_chunk *chunk)

@@ -7,7 +7,7 @@
 #include "record/relay.h"
 
 /* What the program has asked for. At most one of path, stream and sink is set. */
-typedef struct wish {
+typedef struct start_request {
     const char *path;
     FILE *stream;
     tracekit_record_sink sink;
@@ -16,7 +16,7 @@ typedef struct wish {
     uint64_t ring_size;
     bool follows_environment;
     bool appends;
-} wish;
+} start_request;
 
 /* The part of the session's plan that only this file needs. */
 static tk_relay_output output;
@@ -80,30 +80,30 @@ static void choose_format(tk_options *options, const char *path)
         options->compression = TRACEKIT_COMPRESSION_NONE;
 }
 
-static tracekit_status make_plan(const wish *asked, tk_error *error)
+static tracekit_status make_plan(const start_request *request, tk_error *error)
 {
-    output = (tk_relay_output){.sink = asked->sink,
-                               .context = asked->context,
-                               .stream = asked->stream,
-                               .options = *tk_options_or_default(asked->options)};
-    choose_format(&output.options, asked->path);
+    output = (tk_relay_output){.sink = request->sink,
+                               .context = request->context,
+                               .stream = request->stream,
+                               .options = *tk_options_or_default(request->options)};
+    choose_format(&output.options, request->path);
     tk_plan *plan = &tk_session.plan;
-    plan->ring_size = asked->ring_size;
-    plan->is_inherited = plan->is_from_environment = asked->follows_environment;
-    plan->appends = asked->appends;
+    plan->ring_size = request->ring_size;
+    plan->is_inherited = plan->is_from_environment = request->follows_environment;
+    plan->appends = request->appends;
     plan->is_for_children = plan->ring_size > 0;
     plan->open = plan->ring_size ? open_ring_in_memory : open_relay;
     if (plan->ring_size && plan->ring_size < TK_SMALLEST_RING)
         return tk_fail(error, TRACEKIT_ERROR_USAGE, "a ring needs at least 64 KiB");
-    if (!asked->path)
+    if (!request->path)
         return TRACEKIT_OK;
     plan->open = open_path;
     if (plan->ring_size && !is_plain_fxt(&output.options))
         return tk_fail(error, TRACEKIT_ERROR_USAGE,
-                       "a ring is plain FXT, so it cannot be %s; name it .fxt", asked->path);
-    if (!asked->path[0])
+                       "a ring is plain FXT, so it cannot be %s; name it .fxt", request->path);
+    if (!request->path[0])
         return tk_fail(error, TRACEKIT_ERROR_USAGE, "the path of the trace is empty");
-    if (!tk_pattern_make_absolute(plan->pattern, asked->path))
+    if (!tk_pattern_make_absolute(plan->pattern, request->path))
         return tk_fail_errno(error, "cannot record to that path");
     return TRACEKIT_OK;
 }
@@ -117,35 +117,36 @@ static void protect_from_children(void)
 }
 
 /* A plugin that is loaded again continues its FXT file or its stream. Else it is like a child. */
-static tracekit_status read_environment(wish *asked, tk_error *error)
+static tracekit_status read_environment(start_request *request, tk_error *error)
 {
-    asked->path = tk_environment_output();
+    request->path = tk_environment_output();
     const char *left = tk_environment_left_output();
-    if (!asked->path && !left)
+    if (!request->path && !left)
         return TRACEKIT_OK;
-    TK_TRY(tk_environment_ring_size(&asked->ring_size, error));
-    tk_options options = *tk_options_or_default(asked->options);
+    TK_TRY(tk_environment_ring_size(&request->ring_size, error));
+    tk_options options = *tk_options_or_default(request->options);
     choose_format(&options, left);
-    asked->appends = left && (!asked->path || (is_plain_fxt(&options) && !asked->ring_size));
-    asked->path = asked->appends ? left : asked->path;
+    request->appends = left && (!request->path || (is_plain_fxt(&options) && !request->ring_size));
+    request->path = request->appends ? left : request->path;
     return TRACEKIT_OK;
 }
 
 /* Needs the lock, and an idle session. */
-static tracekit_status begin(wish asked)
+static tracekit_status begin(start_request request)
 {
     tk_session.error = tk_session.refusal = (tk_error){0};
     tk_error *error = &tk_session.error;
-    if (asked.follows_environment && read_environment(&asked, error) == TRACEKIT_OK && !asked.path)
+    if (request.follows_environment && read_environment(&request, error) == TRACEKIT_OK &&
+        !request.path)
         return TRACEKIT_OK;
-    if (error->status || make_plan(&asked, error) != TRACEKIT_OK) {
-        if (asked.follows_environment)
+    if (error->status || make_plan(&request, error) != TRACEKIT_OK) {
+        if (request.follows_environment)
             tk_session_complain(error);
         return error->status;
     }
     tk_session_plan();
     tk_session_open();
-    if (tk_session.sink && asked.follows_environment)
+    if (tk_session.sink && request.follows_environment)
         protect_from_children();
     return tk_session.error.status;
 }
@@ -154,18 +155,18 @@ void tk_record_follow_environment(void)
 {
     tk_environment_follow();
     if (tk_session.phase == TK_SESSION_IDLE && !program_is_starting && !tk_is_sandboxed)
-        begin((wish){.follows_environment = true});
+        begin((start_request){.follows_environment = true});
 }
 
 /* A recording that only the environment has asked for gives way to the program's own. */
-static tracekit_status begin_if_allowed(const wish *asked)
+static tracekit_status begin_if_allowed(const start_request *request)
 {
     program_is_starting = true;
     tk_session_wake();
     if (tk_session.plan.is_imposed || tk_is_sandboxed)
         return TRACEKIT_OK;
     bool is_from_environment = tk_session.plan.is_from_environment;
-    if (tk_session.phase != TK_SESSION_IDLE && is_from_environment && asked->follows_environment)
+    if (tk_session.phase != TK_SESSION_IDLE && is_from_environment && request->follows_environment)
         return tk_session.error.status;
     /* A forked child that has yet to record may choose another output too. */
     if (is_from_environment || tk_session.phase == TK_SESSION_PLANNED)
@@ -173,10 +174,10 @@ static tracekit_status begin_if_allowed(const wish *asked)
     if (tk_session.phase != TK_SESSION_IDLE)
         return tk_fail(tk_session_new_refusal(), TRACEKIT_ERROR_USAGE,
                        "a recording is running; stop it first");
-    return begin(*asked);
+    return begin(*request);
 }
 
-static tracekit_status start(wish asked, const char *fault)
+static tracekit_status start(start_request request, const char *fault)
 {
     if (tk_inside)
         return TRACEKIT_ERROR_USAGE;
@@ -184,7 +185,7 @@ static tracekit_status start(wish asked, const char *fault)
     tk_lock(&locked);
     tracekit_status status =
         fault ? tk_fail(tk_session_new_refusal(), TRACEKIT_ERROR_USAGE, "%s", fault)
-              : begin_if_allowed(&asked);
+              : begin_if_allowed(&request);
     tk_unlock(&locked);
     return status;
 }
@@ -196,12 +197,13 @@ tracekit_status tracekit_record_start(const char *path)
 
 tracekit_status tracekit_record_start_with(const char *path, const tracekit_options *options)
 {
-    return start((wish){.path = path, .options = options, .follows_environment = !path}, NULL);
+    return start((start_request){.path = path, .options = options, .follows_environment = !path},
+                 NULL);
 }
 
 tracekit_status tracekit_record_start_ring(const char *path, uint64_t size)
 {
-    return start((wish){.path = path, .ring_size = TK_MAX(size, 1U)}, NULL);
+    return start((start_request){.path = path, .ring_size = TK_MAX(size, 1U)}, NULL);
 }
 
 tracekit_status tracekit_record_start_stream(FILE *stream, const tracekit_options *options)
@@ -211,11 +213,12 @@ tracekit_status tracekit_record_start_stream(FILE *stream, const tracekit_option
     if (stream)
         (void)fflush(stream);
     errno = saved_errno;
-    return start((wish){.stream = stream, .options = options},
+    return start((start_request){.stream = stream, .options = options},
                  stream ? NULL : "the stream is NULL");
 }
 
 tracekit_status tracekit_record_start_sink(tracekit_record_sink sink, void *context)
 {
-    return start((wish){.sink = sink, .context = context}, sink ? NULL : "the sink is NULL");
+    return start((start_request){.sink = sink, .context = context},
+                 sink ? NULL : "the sink is NULL");
 }

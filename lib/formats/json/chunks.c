@@ -140,8 +140,7 @@ static bool parse_oldest(tk_json_chunks *chunks)
     return false;
 }
 
-/* A chunk is best parsed by the thread that has it in its cache, unless decompression must go on.
- */
+/* A thread parses the chunk that is in its cache first, unless decompression is the limit. */
 static void work_or_wait(tk_json_chunks *chunks, bool read_first)
 {
     if (!(read_first && can_read(chunks)) && parse_oldest(chunks))

@@ -28,7 +28,7 @@ static tk_json_step skip_leading_line(tk_json_reading *reading)
     const char *end = memchr(tk_window_next(window), '\n', most);
     size_t size = end ? (size_t)(end - tk_window_next(window)) : most;
     if (!end && size < TK_LONGEST_PREAMBLE && !window->text.final)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     reading->starts_with_text |=
         tk_window_here(window).offset == 0 && *tk_window_next(window) != '[';
     if (holds_events(tk_str_of(tk_window_next(window), size), &reading->preamble_braces) ||
@@ -49,7 +49,7 @@ static tk_json_step take_bracket(tk_json_reading *reading)
     char next = tk_window_next(&reading->window)[1];
     if (!reading->is_trace && !reading->documents) {
         if (tk_window_left(&reading->window) == 1 && !reading->window.text.final)
-            return TK_STEP_HUNGRY;
+            return TK_STEP_MORE;
         if (!tk_json_is_space(next) && !strchr("{[],/n", next))
             return skip_leading_line(reading);
     }
@@ -99,7 +99,7 @@ static tk_json_step take_other(tk_json_reading *reading)
     size_t shared = TK_MIN(tk_window_left(window), sizeof "null" - 1);
     if (memcmp(tk_window_next(window), "null", shared) == 0) {
         if (shared < sizeof "null" - 1)
-            return TK_STEP_HUNGRY;
+            return TK_STEP_MORE;
         tk_json_diagnose_here(reading, TK_FAULT_JSON_NULL_EVENT);
         window->text.at += shared;
         reading->has_items = true;
@@ -115,7 +115,7 @@ static tk_json_step take_other(tk_json_reading *reading)
 static tk_json_step step_among_events(tk_json_reading *reading)
 {
     if (tk_json_skip_blanks(reading) != TK_STEP_DONE)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     char next = *tk_window_next(&reading->window);
     if (next == '{')
         return tk_json_take_object(reading);
@@ -208,7 +208,7 @@ static tracekit_status refill(tk_json_reading *reading)
         tk_json_fail_size(reading);
         return reading->error->status;
     }
-    reading->hungry = false;
+    reading->needs_more = false;
     return tk_window_refill(&reading->window, reading->error);
 }
 
@@ -225,11 +225,11 @@ static tracekit_status decode_text(tk_decoder *decoder, tk_batch *batch, tk_erro
         /* Give nothing until the input has proved to be a trace. */
         bool has_output = reading->is_trace && (batch->events.count || batch->diagnostics.count);
         if (is_between_events(reading)) {
-            reading->hungry = false;
+            reading->needs_more = false;
             return has_output ? TRACEKIT_OK : take_chunk(reading);
         }
-        if (!reading->hungry)
-            reading->hungry = step(reading) == TK_STEP_HUNGRY;
+        if (!reading->needs_more)
+            reading->needs_more = step(reading) == TK_STEP_MORE;
         else if (reading->window.text.final && !reading->window.hole)
             return finish(reading);
         else if (has_output)
@@ -286,7 +286,7 @@ static tracekit_status find_form(tk_json_reading *reading)
             window->text.at++;
     } while (!window->text.final &&
              (tk_window_left(window) == 0 ||
-              (*tk_window_next(window) == '{' && tk_json_probe(reading, &kind) == TK_STEP_HUNGRY)));
+              (*tk_window_next(window) == '{' && tk_json_probe(reading, &kind) == TK_STEP_MORE)));
     if (window->text.final && *tk_window_next(window) == '{')
         tk_json_probe(reading, &kind);
     reading->decoder.format =

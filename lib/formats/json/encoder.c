@@ -18,7 +18,7 @@ enum {
     RUN_BYTES = 768 * 1024 /* of batches; few enough to stay in the cache */
 };
 
-/* Events in the midst of the array, which a worker writes. */
+/* Events that continue the open array, which a worker writes. */
 typedef struct run {
     tk_job job;
     bool is_lines;
@@ -196,7 +196,7 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
     return out->failed || json->held.failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 
-/* Or a line of one. */
+/* An event from a line of "systemTraceEvents" counts, as it may go back into that member. */
 static bool has_member(const tk_batch *batch)
 {
     bool found = false;
@@ -209,9 +209,9 @@ static bool has_member(const tk_batch *batch)
 static tracekit_status take(tk_encoder *encoder, tk_batch *batch, tk_buffer *out, tk_error *error)
 {
     json_encoder *json = (json_encoder *)encoder;
-    bool is_midst = json->in_array && !json->in_member && !has_member(batch);
+    bool continues_array = json->in_array && !json->in_member && !has_member(batch);
     tk_held_batches *held = &open_run(json)->batches;
-    tk_batch *spare = is_midst ? tk_spare_batch(held) : NULL;
+    tk_batch *spare = continues_array ? tk_spare_batch(held) : NULL;
     if (!spare)
         return encode(encoder, batch->events.items, batch->events.count, out, error);
     tk_batch_swap(spare, batch);

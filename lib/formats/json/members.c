@@ -76,7 +76,7 @@ tk_json_step tk_json_close_member(tk_json_reading *reading)
 static tk_json_step start_value(tk_json_reading *reading)
 {
     if (tk_json_skip_blanks(reading) != TK_STEP_DONE)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     bool is_events = TK_STR_IS(tk_buffer_str(&reading->member_key), "traceEvents");
     char first = *tk_window_next(&reading->window);
     if (is_events && first == '[' && !reading->in_members_event) {
@@ -156,7 +156,7 @@ tk_json_step tk_json_step_members(tk_json_reading *reading)
         emit(reading, tk_recovery_is_after_value(recovery, 1)) != TK_STEP_DONE)
         return TK_STEP_FAILED;
     if (result != TK_RECOVERY_OK)
-        return result == TK_RECOVERY_MORE ? TK_STEP_HUNGRY : give_up(reading);
+        return result == TK_RECOVERY_MORE ? TK_STEP_MORE : give_up(reading);
 
     if (recovery->depth == 1 && recovery->just_read_key)
         take_key(reading);
@@ -174,7 +174,7 @@ tk_json_step tk_json_step_members(tk_json_reading *reading)
 tk_json_step tk_json_step_after_members_event(tk_json_reading *reading)
 {
     if (tk_json_skip_blanks(reading) != TK_STEP_DONE)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     reading->state = reading->after_members_event;
     if (*tk_window_next(&reading->window) == '}')
         reading->window.text.at++;

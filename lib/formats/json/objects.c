@@ -33,7 +33,7 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
         tk_recovery_result result = tk_recover_token(recovery, &text);
         if (result == TK_RECOVERY_MORE && !text.final &&
             text.at - reading->window.text.at < TK_LONGEST_PROBE)
-            return TK_STEP_HUNGRY;
+            return TK_STEP_MORE;
         if (result != TK_RECOVERY_OK)
             break;
         if (recovery->depth == 0) {
@@ -81,8 +81,7 @@ static tk_json_range range_here(tk_json_reading *reading, tk_json_lead lead)
                            .place = tk_window_here(&reading->window)};
 }
 
-/* Bad syntax and a standard key that comes twice are two events, with what lay between them lost.
- */
+/* After bad syntax, a repeated standard key means that damage has joined two events. */
 static bool is_fused(tk_str recovered)
 {
     tk_str seen[MOST_EVENT_KEYS];
@@ -253,7 +252,7 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
         if (shared == members_start.size)
             return take_members_event(reading);
         if (!window->text.final)
-            return TK_STEP_HUNGRY;
+            return TK_STEP_MORE;
     }
 
     tk_json_object kind;
@@ -275,7 +274,7 @@ tk_json_step tk_json_take_object(tk_json_reading *reading)
         !tk_json_has_phase_keys(tk_str_of(tk_window_next(window), reading->max_event_size), 2))
         return tk_json_fail_size(reading);
     if (result == TK_RECOVERY_MORE && !window->text.final && !is_huge)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     note_item(reading);
     reading->is_trace |= result == TK_RECOVERY_MORE || kind == TK_OBJECT_EVENT;
     tk_json_start_skipping(

@@ -326,7 +326,7 @@ static void advance_place(tk_place *place, const char *text, size_t size)
 }
 
 /* The decoder must look at these itself: filler, an envelope, or members among the events. */
-TK_ALWAYS_INLINE bool needs_a_look(const tk_event *event)
+TK_ALWAYS_INLINE bool needs_decoder(const tk_event *event)
 {
     return event->phase == TRACEKIT_PHASE_NONE ||
            tk_event_is_metadata(event, TK_STR(TK_JSON_MEMBERS_EVENT));
@@ -376,7 +376,7 @@ TK_ALWAYS_INLINE bool parse_events(tk_json_range *range, tk_batch *batch, bool i
         tk_expect_more_events(event);
         tk_event_start(event, place);
         const char *end = scan_event(&parse, start, event, in_microseconds);
-        if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_a_look(event)))
+        if (!end || (size_t)(end - start) > range->max_event_size || (many && needs_decoder(event)))
             break;
         if (TK_UNLIKELY(scan->faults) && !note_faults(scan, start, place, batch))
             return false;

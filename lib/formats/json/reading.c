@@ -66,5 +66,5 @@ tk_json_step tk_json_skip_blanks(tk_json_reading *reading)
     recovery->faults = 0;
     tk_recovery_result result = tk_recover_blanks(recovery, &reading->window.text);
     tk_json_diagnose_recovered(reading, recovery, recovery->faults);
-    return result == TK_RECOVERY_OK ? TK_STEP_DONE : TK_STEP_HUNGRY;
+    return result == TK_RECOVERY_OK ? TK_STEP_DONE : TK_STEP_MORE;
 }

@@ -24,7 +24,7 @@ typedef enum tk_json_state {
 /* What a step of the decoder comes to. */
 typedef enum tk_json_step {
     TK_STEP_DONE,
-    TK_STEP_HUNGRY, /* it needs more text than is at hand; it can be taken again */
+    TK_STEP_MORE, /* it needs more text than is at hand; it can be taken again */
     TK_STEP_FAILED,
 } tk_json_step;
 
@@ -32,13 +32,12 @@ typedef enum tk_json_step {
 typedef struct tk_json_skip {
     tk_json_state resume;
     tk_place start;
-    bool is_damage; /* it is, or has proved to be, part of an event or a member, and not other text
-                     */
-    bool is_reported; /* already */
-    bool from_cut;    /* the event ran to the end of the input */
-    char previous;    /* the last byte that was not blank */
-    size_t depth;     /* of the brackets in other text */
-    uint64_t no_end_before;
+    bool is_damage; /* part of an event or a member, and not other text */
+    bool is_reported;
+    bool from_cut;          /* the event ran to the end of the input */
+    char previous;          /* the last byte that was not blank */
+    size_t depth;           /* of the brackets in other text */
+    uint64_t no_end_before; /* an offset up to which no bracket ends the events */
 } tk_json_skip;
 
 typedef struct tk_json_reading {
@@ -48,7 +47,7 @@ typedef struct tk_json_reading {
     size_t max_event_size;
     tracekit_time_unit time_unit;
     tk_json_window window;
-    bool hungry;
+    bool needs_more;
     bool has_byte_order_mark; /* that is yet to be reported */
 
     /* Of the call in progress. */
@@ -87,7 +86,7 @@ typedef struct tk_json_reading {
     uint64_t member_faults_seen;
     tk_sample_mover samples;
     bool has_system_text;
-    tk_systrace_reader *system; /* NULL until then */
+    tk_systrace_reader *system; /* NULL until there is such text */
 } tk_json_reading;
 
 /* reading.c */

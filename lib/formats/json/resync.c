@@ -54,7 +54,7 @@ static tk_json_step is_fresh_start(tk_json_reading *reading, bool *found)
         return tk_json_fail_depth(reading, end);
     if (result == TK_RECOVERY_MORE && !window->text.final &&
         tk_window_left(window) <= reading->max_event_size)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     const tk_event *event = reading->parsed.events.items;
     *found = result == TK_RECOVERY_OK && event->phase &&
              (event->flags & (TK_HAS_TIME | TK_HAS_NAME) || event->pid.kind);
@@ -88,7 +88,7 @@ static tk_json_step is_end_of_events(tk_json_reading *reading, bool *found)
     if (text.at - window->text.at >= TK_LONGEST_PROBE)
         *found = true;
     else if (result == TK_RECOVERY_MORE && !text.final)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     else if (result == TK_RECOVERY_MORE)
         *found = !has_members || recovery->depth == 0 || !window->hole;
     else
@@ -144,7 +144,7 @@ tk_json_step tk_json_step_skipping(tk_json_reading *reading)
             return step;
     }
     if (!window->text.final || window->hole)
-        return TK_STEP_HUNGRY;
+        return TK_STEP_MORE;
     if (reading->skip.from_cut)
         tk_json_diagnose(reading, TK_FAULT(TRUNCATED), reading->skip.start);
     else
@@ -174,7 +174,7 @@ tracekit_status tk_json_cross_hole(tk_json_reading *reading)
     window->text.at = window->text.size;
     tk_place place = tk_window_here(window);
     TK_TRY(tk_window_cross_hole(window, reading->error));
-    reading->hungry = false;
+    reading->needs_more = false;
 
     /* Zeros up to the end are the unused part of a preallocated file. */
     if (!is_gap && tk_window_left(window) == 0 && !window->hole) {

@@ -18,7 +18,7 @@ typedef struct tk_json_window {
     tk_buffer bytes;
     tk_recovery_input text; /* over `bytes`, up to the next zero; zeros follow them */
     tk_json_hole hole;      /* at the end of the text */
-    bool gap_follows;       /* the bytes */
+    bool gap_follows;       /* a gap in the compressed data comes after `bytes` */
     bool input_ended;
     tk_place place; /* of the byte at `place_at`, which is not after `text.at` */
     size_t place_at;

@@ -12,8 +12,7 @@
 bool tk_emit_member(tk_recovery *recovery, tk_str key, tk_place place, bool complete,
                     tk_batch *batch);
 
-/* Reads members that a binary format holds as pieces of text, which stays valid if it is damaged.
- */
+/* Reads members that a binary format holds in pieces. Even damaged text gives valid JSON. */
 typedef struct tk_member_reader {
     tk_recovery recovery;
     tk_buffer key;

@@ -20,7 +20,7 @@ void tk_recovery_note(tk_recovery *recovery, tk_json_fault fault, size_t at)
     recovery->faults |= bit;
 }
 
-void tk_recovery_end_value(tk_recovery *recovery)
+static void end_value(tk_recovery *recovery)
 {
     recovery->expect = TK_EXPECT_ITEM;
     recovery->has_items = true;
@@ -32,7 +32,7 @@ void tk_recovery_start_after_member(tk_recovery *recovery)
     tk_recovery_start(recovery);
     recovery->streaming = true;
     recovery->closers[recovery->depth++] = '}';
-    tk_recovery_end_value(recovery);
+    end_value(recovery);
 }
 
 /*
@@ -92,14 +92,14 @@ static tk_recovery_result take_value(tk_recovery *recovery, tk_recovery_input *t
             return TK_RECOVERY_TOO_DEEP;
         recovery->closers[recovery->depth++] = first == '{' ? '}' : ']';
         tk_buffer_add_byte(&recovery->out, first);
-        tk_recovery_end_value(recovery);
+        end_value(recovery);
         recovery->has_items = false;
         text->at++;
         return TK_RECOVERY_OK;
     }
     tk_recovery_result result = take_scalar(recovery, text, false);
     if (result == TK_RECOVERY_OK && recovery->expect != TK_EXPECT_STRING_REST)
-        tk_recovery_end_value(recovery);
+        end_value(recovery);
     return result;
 }
 
@@ -121,7 +121,7 @@ static tk_recovery_result take_key(tk_recovery *recovery, tk_recovery_input *tex
 static void close_container(tk_recovery *recovery)
 {
     tk_buffer_add_byte(&recovery->out, recovery->closers[--recovery->depth]);
-    tk_recovery_end_value(recovery);
+    end_value(recovery);
 }
 
 /* A comma is written only with the item after it, so that none ever has to be taken back. */
@@ -189,7 +189,7 @@ void tk_recovery_close_to(tk_recovery *recovery, unsigned depth)
                                               [TK_EXPECT_COLON] = ":null",
                                               [TK_EXPECT_STRING_REST] = "\""};
     tk_buffer_add_text(&recovery->out, completions[recovery->expect]);
-    tk_recovery_end_value(recovery);
+    end_value(recovery);
     while (recovery->depth > depth)
         close_container(recovery);
 }

@@ -74,9 +74,6 @@ static inline tk_str tk_recovery_key(const tk_recovery *recovery)
     return tk_str_of(recovery->out.data + recovery->key_at, recovery->out.size - recovery->key_at);
 }
 
-/* Goes on as if a value had been read. */
-void tk_recovery_end_value(tk_recovery *recovery);
-
 /* Completes what is open until `depth` containers are left, with null for a missing value. */
 void tk_recovery_close_to(tk_recovery *recovery, unsigned depth);
 

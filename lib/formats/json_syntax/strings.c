@@ -12,23 +12,23 @@ enum {
 };
 
 /* Looks ahead, and remembers whether it ran into the end of a text that is not final. */
-typedef struct lookout {
+typedef struct lookahead {
     const tk_recovery_input *text;
     char quote;
     char closer;
     bool is_key;
-    bool starved;
-} lookout;
+    bool needs_more;
+} lookahead;
 
-static int byte_at(lookout *look, size_t at)
+static int byte_at(lookahead *look, size_t at)
 {
     if (at < look->text->size)
         return (unsigned char)look->text->data[at];
-    look->starved |= !look->text->final;
+    look->needs_more |= !look->text->final;
     return END_OF_TEXT;
 }
 
-static int next_token(lookout *look, size_t *at)
+static int next_token(lookahead *look, size_t *at)
 {
     int byte;
     while ((byte = byte_at(look, *at)) != END_OF_TEXT && tk_json_is_space((char)byte))
@@ -41,7 +41,7 @@ static bool is_one_of(int byte, const char *set)
     return byte == END_OF_TEXT || (byte && strchr(set, byte));
 }
 
-static bool key_follows(lookout *look, size_t at)
+static bool key_follows(lookahead *look, size_t at)
 {
     if (next_token(look, &at) != look->quote)
         return byte_at(look, at) == END_OF_TEXT;
@@ -58,7 +58,7 @@ static bool key_follows(lookout *look, size_t at)
 }
 
 /* Whether the text after a quote goes on as JSON would after a string. */
-static bool structure_follows(lookout *look, size_t at)
+static bool structure_follows(lookahead *look, size_t at)
 {
     int byte = next_token(look, &at);
     if (look->is_key || byte == END_OF_TEXT)
@@ -72,7 +72,7 @@ static bool structure_follows(lookout *look, size_t at)
 }
 
 /* The milder test for the quote at which a strict parser would end the string. */
-static bool may_end_at(lookout *look, size_t quote)
+static bool may_end_at(lookahead *look, size_t quote)
 {
     size_t at = quote + 1;
     int byte = next_token(look, &at);
@@ -82,7 +82,7 @@ static bool may_end_at(lookout *look, size_t quote)
            (at > quote + 1 && (look->closer == ']' || key_follows(look, at)));
 }
 
-static bool is_escape(const lookout *look, size_t at)
+static bool is_escape(const lookahead *look, size_t at)
 {
     size_t length;
     const tk_recovery_input *text = look->text;
@@ -91,7 +91,7 @@ static bool is_escape(const lookout *look, size_t at)
 }
 
 /* The first quote before `limit` that no backslash escapes, else `limit`. */
-static size_t strict_end(const lookout *look, size_t start, size_t limit, size_t *bad_escape)
+static size_t strict_end(const lookahead *look, size_t start, size_t limit, size_t *bad_escape)
 {
     const char *data = look->text->data;
     for (size_t at = start; at < limit; at++) {
@@ -112,7 +112,7 @@ static size_t strict_end(const lookout *look, size_t start, size_t limit, size_t
  * The first quote that structure follows, with the quotes and braces before it paired; failing
  * that, with the braces alone paired. Else SIZE_MAX.
  */
-static size_t likeliest_end(lookout *look, size_t start, size_t strict)
+static size_t likeliest_end(lookahead *look, size_t start, size_t strict)
 {
     size_t fallback = SIZE_MAX;
     size_t quotes = 0;
@@ -140,7 +140,7 @@ static size_t likeliest_end(lookout *look, size_t start, size_t strict)
  * has lost its end and takes in members up to the end of a later one, which its last quote opens;
  * or if they are unpaired, in a key or among quotes that are escaped.
  */
-static bool is_splice(const lookout *look, size_t start, size_t end)
+static bool is_splice(const lookahead *look, size_t start, size_t end)
 {
     const char *data = look->text->data;
     bool holds_key = look->is_key;
@@ -216,7 +216,7 @@ static size_t copy_plain(tk_recovery *recovery, const char *data, size_t at, siz
     return length;
 }
 
-static void copy_string(tk_recovery *recovery, const lookout *look, size_t start, size_t end,
+static void copy_string(tk_recovery *recovery, const lookahead *look, size_t start, size_t end,
                         bool backslashes_are_literal)
 {
     const char *data = look->text->data;
@@ -231,7 +231,7 @@ static void copy_string(tk_recovery *recovery, const lookout *look, size_t start
 }
 
 /* The first backslash of the content that starts no escape within it, or SIZE_MAX. */
-static size_t find_bad_escape(const lookout *look, size_t start, size_t end)
+static size_t find_bad_escape(const lookahead *look, size_t start, size_t end)
 {
     for (size_t at = start; at < end; at++) {
         if (look->text->data[at] == '\\' && (!is_escape(look, at) || ++at == end))
@@ -242,7 +242,7 @@ static size_t find_bad_escape(const lookout *look, size_t start, size_t end)
 
 tk_recovery_result tk_recover_string(tk_recovery *recovery, tk_recovery_input *text, bool is_key)
 {
-    lookout look = {text, text->data[text->at], tk_recovery_closer(recovery), is_key, false};
+    lookahead look = {text, text->data[text->at], tk_recovery_closer(recovery), is_key, false};
     size_t start = text->at + 1;
     bool may_stream = recovery->streaming && !is_key && look.quote == '"';
     size_t limit = may_stream ? TK_MIN(text->size, start + LONGEST_HELD_STRING) : text->size;
@@ -262,10 +262,10 @@ tk_recovery_result tk_recover_string(tk_recovery *recovery, tk_recovery_input *t
     if (bad_escape != SIZE_MAX || !may_end_at(&look, end)) {
         end = likeliest_end(&look, start, end);
         if (end == SIZE_MAX)
-            return look.starved || unclosed ? TK_RECOVERY_MORE : TK_RECOVERY_BROKEN;
+            return look.needs_more || unclosed ? TK_RECOVERY_MORE : TK_RECOVERY_BROKEN;
         bad_escape = find_bad_escape(&look, start, end);
     }
-    if (look.starved)
+    if (look.needs_more)
         return TK_RECOVERY_MORE;
     bool has_raw_quotes = end > strict;
     if (has_raw_quotes && is_splice(&look, start, end))

@@ -8,8 +8,7 @@
 tk_recovery_result tk_recover_string(tk_recovery *recovery, tk_recovery_input *text, bool is_key);
 tk_recovery_result tk_recover_word(tk_recovery *recovery, tk_recovery_input *text, bool is_key);
 
-/* Likewise for a key of an event that lacks one of its quotes. Anything else is TK_RECOVERY_BROKEN.
- */
+/* Likewise for an event's key that lacks one quote. Anything else is TK_RECOVERY_BROKEN. */
 tk_recovery_result tk_recover_half_quoted_key(tk_recovery *recovery, tk_recovery_input *text);
 
 /* Takes what is at hand of a string that tk_recover_string has only begun. */

@@ -26,8 +26,7 @@ static bool is_container(const tk_arg *value)
            (value->text.data[0] == '{' || value->text.data[0] == '[');
 }
 
-/* Readers leave "ph", "name", "cat", "pid" and "tid" among the fields only where they do not fit.
- */
+/* "ph", "name", "cat", "pid" and "tid" are among the fields only if their values do not fit. */
 const char *tk_field_wants(const tk_arg *field)
 {
     tk_str key = field->key;

@@ -6,8 +6,8 @@
 
 static int by_place(const void *left, const void *right)
 {
-    const tk_suspect *a = left;
-    const tk_suspect *b = right;
+    const tk_pending_finding *a = left;
+    const tk_pending_finding *b = right;
     if (a->subject.place.offset != b->subject.place.offset)
         return a->subject.place.offset < b->subject.place.offset ? -1 : 1;
     return a->order < b->order ? -1 : a->order > b->order;
@@ -19,7 +19,7 @@ void tk_findings_trim(tk_findings *findings, tk_rule rule)
     size_t limit = findings->settings->max_findings;
     if (tally->kept.count < limit)
         return;
-    qsort(tally->kept.items, tally->kept.count, sizeof(tk_suspect), by_place);
+    qsort(tally->kept.items, tally->kept.count, sizeof(tk_pending_finding), by_place);
     while (tally->kept.count > limit)
         free(tally->kept.items[--tally->kept.count].message);
     tally->is_full = true;
@@ -33,17 +33,17 @@ void tk_keep_finding(tk_findings *findings, tk_rule rule, const tk_subject *subj
     /* Faults are met in time order, so an earlier one in the file may yet displace these. */
     if (tally->kept.count / 2 >= findings->settings->max_findings)
         tk_findings_trim(findings, rule);
-    tk_suspect suspect = {*subject, NULL, findings->kept_so_far++, rule};
+    tk_pending_finding pending = {*subject, NULL, findings->kept_so_far++, rule};
     if (format) {
         char message[1024];
         va_list values;
         va_start(values, format);
         vsnprintf(message, sizeof message, format, values);
         va_end(values);
-        suspect.message = strdup(message);
+        pending.message = strdup(message);
     }
-    if ((format && !suspect.message) || !TK_PUSH(tally->kept, suspect)) {
-        free(suspect.message);
+    if ((format && !pending.message) || !TK_PUSH(tally->kept, pending)) {
+        free(pending.message);
         findings->failed = true;
     }
 }

@@ -14,19 +14,19 @@ typedef struct tk_check_settings {
 } tk_check_settings;
 
 /* A finding until its input has been read, when threads have their names. */
-typedef struct tk_suspect {
+typedef struct tk_pending_finding {
     tk_subject subject;
     char *message; /* owned; NULL for the rule's cause */
     uint64_t order;
     tk_rule rule;
-} tk_suspect;
+} tk_pending_finding;
 
 typedef struct tk_rule_tally {
     uint64_t count;
     uint64_t unselected; /* not part of the count */
     bool is_full;
     uint64_t last_offset; /* once it is full, only what lies before this is kept */
-    TK_ARRAY(tk_suspect) kept;
+    TK_ARRAY(tk_pending_finding) kept;
 } tk_rule_tally;
 
 /* Start with all zeros but `settings`. A failed allocation sets `failed`. */

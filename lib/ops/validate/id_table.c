@@ -4,7 +4,6 @@
 #include "model/metadata.h"
 
 enum {
-
     AS_NUMBER = 1 << TK_ID_NUMBER,
     AS_STRING = 1 << TK_ID_QUOTED
 };

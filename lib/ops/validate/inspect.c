@@ -231,7 +231,7 @@ static bool needs_sort(const inspection *self)
     return self->rules.in_file_order && self->rules.timeline.needs_sort;
 }
 
-/* Reads to the end, or until the timeline needs a sort. What was checked before is not again. */
+/* Reads to the end, or until the timeline needs a sort. No event is checked twice. */
 static tracekit_status check_in_file_order(inspection *self)
 {
     for (uint64_t read = 0; !needs_sort(self);) {

@@ -8,14 +8,14 @@
 #include "model/notice.h"
 #include "ops/validate/id_table.h"
 
-typedef struct scribe {
+typedef struct describer {
     tk_arena *arena;
     tk_buffer text;
     tk_buffer id;
-} scribe;
+} describer;
 
 /* Moves the text so far to the arena. */
-static const char *take_text(scribe *self)
+static const char *take_text(describer *self)
 {
     tk_buffer_add_byte(&self->text, '\0');
     tk_str text = tk_buffer_str(&self->text);
@@ -23,20 +23,20 @@ static const char *take_text(scribe *self)
     return self->text.failed ? "" : tk_arena_copy(self->arena, text).data;
 }
 
-static const char *printable(scribe *self, tk_str text)
+static const char *printable(describer *self, tk_str text)
 {
     tk_add_printable(&self->text, text);
     return take_text(self);
 }
 
-static const char *id_text(scribe *self, tk_id id)
+static const char *id_text(describer *self, tk_id id)
 {
     self->id.size = 0;
     tk_add_id(&self->id, id);
     return printable(self, tk_utf8_prefix(tk_buffer_str(&self->id), 200));
 }
 
-static void describe_thread(scribe *self, tracekit_finding *finding, const tk_thread *thread)
+static void describe_thread(describer *self, tracekit_finding *finding, const tk_thread *thread)
 {
     finding->pid = id_text(self, tk_ids_of(thread)->pid);
     finding->tid = id_text(self, tk_ids_of(thread)->tid);
@@ -47,7 +47,7 @@ static void describe_thread(scribe *self, tracekit_finding *finding, const tk_th
     finding->thread = take_text(self);
 }
 
-static void describe_event(scribe *self, tracekit_finding *finding, const tk_subject *subject)
+static void describe_event(describer *self, tracekit_finding *finding, const tk_subject *subject)
 {
     finding->phase = printable(self, tk_str_of(&subject->phase, subject->phase != 0));
     tk_add_printable(&self->text, tk_str_of(subject->name, subject->name_size));
@@ -64,20 +64,20 @@ static void describe_event(scribe *self, tracekit_finding *finding, const tk_sub
     finding->event = take_text(self);
 }
 
-static tracekit_finding describe(scribe *self, const tk_suspect *suspect, const tk_total *total,
-                                 const char *file)
+static tracekit_finding describe(describer *self, const tk_pending_finding *pending,
+                                 const tk_total *total, const char *file)
 {
     tracekit_finding finding = {.rule = total->rule,
                                 .severity = total->severity,
-                                .place = suspect->subject.place,
+                                .place = pending->subject.place,
                                 .file = file};
     finding.event = finding.phase = finding.name = "";
     finding.thread = finding.pid = finding.tid = finding.thread_name = "";
-    finding.message = suspect->message ? printable(self, tk_str_from(suspect->message))
+    finding.message = pending->message ? printable(self, tk_str_from(pending->message))
                                        : tracekit_rule_cause(tk_rule_of(total->rule));
-    if (suspect->subject.thread) {
-        describe_event(self, &finding, &suspect->subject);
-        describe_thread(self, &finding, suspect->subject.thread);
+    if (pending->subject.thread) {
+        describe_event(self, &finding, &pending->subject);
+        describe_thread(self, &finding, pending->subject.thread);
     }
     return finding;
 }
@@ -110,7 +110,7 @@ static int by_place_then_rule(const void *left, const void *right)
     return a->rule != b->rule ? (int)a->rule - (int)b->rule : strcmp(a->message, b->message);
 }
 
-static void fill_outcome(scribe *self, tk_outcome *outcome, const tk_findings *findings)
+static void fill_outcome(describer *self, tk_outcome *outcome, const tk_findings *findings)
 {
     for (size_t index = 0; index < outcome->total_count; index++) {
         const tk_total *total = &outcome->totals[index];
@@ -157,7 +157,7 @@ static void count_unselected(tk_outcome *outcome, const tk_findings *findings,
 bool tk_add_outcome(tracekit_validator *validator, const tk_source *input, uint64_t events,
                     uint64_t selected, tk_findings *findings)
 {
-    scribe self = {.arena = &validator->arena};
+    describer self = {.arena = &validator->arena};
     tk_findings_blame_ring(findings);
     tk_total totals[TK_RULE_COUNT];
     tk_outcome outcome = {.file = printable(&self, tk_str_from(input->name)),

@@ -52,8 +52,7 @@ static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
          "write b, n and e, as repair does"),
     RULE(METADATA_VALUE, "metadata-value", WARNING,
          "a process or thread has a name that is empty or not a string, or a sort index that is "
-         "not a "
-         "number",
+         "not a number",
          "correct the value; repair converts it, or drops the event if it says nothing"),
     RULE(COUNTER_VALUE, "counter-value", WARNING,
          "a series of a counter has a value that viewers cannot plot",

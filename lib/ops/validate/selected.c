@@ -4,54 +4,54 @@
 #include "ops/validate/diversion.h"
 #include "timeline/role.h"
 
-/* Lends the input to a filter. */
-typedef struct loan {
+/* A source over the input that a filter can own and free, while the input stays the caller's. */
+typedef struct borrower {
     tk_source base;
-    tk_source *lent;
-} loan;
+    tk_source *input;
+} borrower;
 
 /*
  * A filter drops a flow event whose other end it does not take. That must not hide its faults, so
- * each gets a twin without an id, which is judged by itself.
+ * each gets a copy without an id, which is judged by itself.
  */
 static tracekit_status pull(tk_source *source, tk_batch *batch)
 {
-    tk_source *lent = ((loan *)source)->lent;
-    tracekit_status status = tk_pull(lent, batch);
+    tk_source *input = ((borrower *)source)->input;
+    tracekit_status status = tk_pull(input, batch);
     if (status != TRACEKIT_OK)
-        return status == TRACEKIT_EOF ? status : tk_fail_like(&source->error, &lent->error);
+        return status == TRACEKIT_EOF ? status : tk_fail_like(&source->error, &input->error);
     for (size_t index = 0, count = batch->events.count; index < count; index++) {
-        tk_event twin = batch->events.items[index];
-        if (tk_role_of(&twin) != TK_ROLE_FLOW)
+        tk_event copy = batch->events.items[index];
+        if (tk_role_of(&copy) != TK_ROLE_FLOW)
             continue;
-        twin.field_count = 0;
-        twin.flags &= (uint16_t)~TK_FLOW_FLAGS;
-        if (!TK_PUSH(batch->events, twin))
+        copy.field_count = 0;
+        copy.flags &= (uint16_t)~TK_FLOW_FLAGS;
+        if (!TK_PUSH(batch->events, copy))
             return tk_fail_memory(&source->error);
     }
     return TRACEKIT_OK;
 }
 
-static tracekit_status rewind_loan(tk_source *source)
+static tracekit_status rewind_input(tk_source *source)
 {
-    tk_source *lent = ((loan *)source)->lent;
-    tracekit_source_rewind(lent);
-    return tk_fail_like(&source->error, &lent->error);
+    tk_source *input = ((borrower *)source)->input;
+    tracekit_source_rewind(input);
+    return tk_fail_like(&source->error, &input->error);
 }
 
 static tracekit_format format(tk_source *source)
 {
-    return tracekit_source_format(((loan *)source)->lent);
+    return tracekit_source_format(((borrower *)source)->input);
 }
 
 /* In the order of the file, events keep their places. */
 static tk_source *new_filter(tk_source *input, const tracekit_selection *selection)
 {
-    static const tk_source_class class = {.pull = pull, .rewind = rewind_loan, .format = format};
-    loan *self = tk_source_new(&class, sizeof *self, &input->options);
+    static const tk_source_class class = {.pull = pull, .rewind = rewind_input, .format = format};
+    borrower *self = tk_source_new(&class, sizeof *self, &input->options);
     if (!self)
         return NULL;
-    self->lent = input;
+    self->input = input;
     self->base.name = input->name;
     self->base.options.keep_order = true;
     return tracekit_filter(&self->base, selection);

@@ -175,9 +175,9 @@ void tk_span_rules_restart(tk_span_rules *rules)
     tk_word_map_free(&rules->viewer_tracks);
     tk_paged_array_free(&rules->points);
     for (tk_rule rule = TK_RULE_SPAN_UNCLOSED; rule < TK_RULE_COUNT; rule++) {
-        /* These go by single events, which are not read again. */
+        /* These go by single events, which are not checked again. */
         if (rule != TK_RULE_FLOW_UNREADABLE_ID && rule != TK_RULE_FLOW_NO_DIRECTION &&
-            rule != TK_RULE_ASYNC_UNREADABLE_ID)
+            rule != TK_RULE_FLOW_NUMBER_FLAG && rule != TK_RULE_ASYNC_UNREADABLE_ID)
             tk_findings_forget(rules->findings, rule);
     }
 }

@@ -83,8 +83,7 @@ void tk_validator_write_sarif(const tracekit_validator *validator, tk_page *page
 /* What each rule found, as an array. */
 json_t *tk_json_totals(const tk_outcome *outcome);
 
-/* The message with the byte offset, event and thread, for formats that have one text for a finding.
- */
+/* The message with the byte offset, event and thread, for reports with one text a finding. */
 void tk_add_full_message(tk_buffer *out, const tracekit_finding *finding);
 
 #endif

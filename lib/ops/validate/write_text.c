@@ -209,8 +209,7 @@ static void add_test_case(escaper *text, const tk_outcome *outcome, const tk_tot
                      total->fails ? "failure" : "system-out");
 }
 
-/* A case for each rule that was tripped. A clean input has one that passes, or it would not show.
- */
+/* A case for each rule that was tripped. A clean input needs a passing one to be shown. */
 static void add_test_suite(escaper *text, const tk_outcome *outcome)
 {
     size_t failures = 0;

@@ -16,8 +16,7 @@ typedef struct tk_written_order {
     tk_moment last_begin;
     tk_moment last_end; /* of a span that started earlier */
     tk_moment last_empty_end;
-    tk_moment
-        first_slice; /* flows of this time that the file has earlier lie outside every slice */
+    tk_moment first_slice;   /* flows of this time and an earlier offset are in no slice */
     int64_t outlasted_start; /* the span on the thread that the latest overlap has outlasted */
     int64_t outlasted_end;
 } tk_written_order;
@@ -48,7 +47,6 @@ TK_ALWAYS_INLINE uint64_t tk_note_written_slice(tk_written_order *order, const t
                                                 tk_slice *slice, const tk_viewer *viewer)
 {
     tk_slice *parent = slice->parent;
-
     bool keeps_place = viewer->keeps_tie_order || event->phase != 'X';
     uint64_t offset = keeps_place ? event->offset : 0;
     if (order->first_slice.time != event->time)

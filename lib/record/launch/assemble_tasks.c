@@ -45,7 +45,7 @@ static void add_flow(tk_assembly *assembly, const tk_launch_task *task, int phas
 }
 
 /* A flow needs a span to start from, and one of a nanosecond nests in whatever is open. */
-static void add_arrow(tk_assembly *assembly, const tk_launch_task *task)
+static void add_flow_to_task(tk_assembly *assembly, const tk_launch_task *task)
 {
     if (task->earlier) {
         add_flow(assembly, task, TRACEKIT_PHASE_FLOW_BEGIN, task->earlier->end - 1);
@@ -179,7 +179,7 @@ void tk_assemble_tasks(tk_assembly *assembly)
     for (size_t i = 0; i < tree->tasks.count; i++) {
         const tk_launch_task *task = tree->tasks.items[i];
         tracekit_writer_set_thread(assembly->writer, task->pid, task->tid);
-        add_arrow(assembly, task);
+        add_flow_to_task(assembly, task);
     }
     add_loss_notice(assembly);
     assembly->totals[TRACEKIT_TOTAL_NANOSECONDS] = (uint64_t)(end - tree->start);

@@ -1,9 +1,10 @@
 #include "record/launch/facts.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "io/descriptor.h"
 
 static tracekit_status read_all(int fd, tk_buffer *bytes, const char *path, tk_error *error)
 {
@@ -11,13 +12,10 @@ static tracekit_status read_all(int fd, tk_buffer *bytes, const char *path, tk_e
         char *room = tk_buffer_room(bytes, TK_KIB(64));
         if (!room)
             return tk_fail_memory(error);
-        ssize_t got = read(fd, room, TK_KIB(64));
-        if (got == 0)
-            return TRACEKIT_OK;
-        if (got > 0)
-            tk_buffer_commit(bytes, room + got);
-        else if (errno != EINTR)
-            return tk_fail_errno(error, "cannot read %s", path);
+        ptrdiff_t got = tk_read_some(fd, room, TK_KIB(64));
+        if (got <= 0)
+            return got ? tk_fail_errno(error, "cannot read %s", path) : TRACEKIT_OK;
+        tk_buffer_commit(bytes, room + got);
     }
 }
 

@@ -183,9 +183,9 @@ void tk_folder_remove(tk_folder *folder)
 {
     if (!folder->path[0])
         return;
-    char doomed[PATH_MAX + 1];
-    (void)snprintf(doomed, sizeof doomed, "%s~", folder->path);
-    const char *path = rename(folder->path, doomed) == 0 ? doomed : folder->path;
+    char renamed[PATH_MAX + 1];
+    (void)snprintf(renamed, sizeof renamed, "%s~", folder->path);
+    const char *path = rename(folder->path, renamed) == 0 ? renamed : folder->path;
     DIR *listing = opendir(path);
     if (listing) {
         for (const struct dirent *entry; (entry = readdir(listing));)

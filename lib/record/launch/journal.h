@@ -29,8 +29,7 @@ typedef enum tk_fact_kind {
     TK_FACT_LOADED,         /* birth.parent_pid; text as for TK_FACT_EXEC */
     TK_FACT_EXITED,         /* death, of the process that tells it */
     TK_FACT_REAPED,         /* death, of a child */
-    TK_FACT_SHELL_OPENED,   /* shell: system or popen is about to start a child without our wrappers
-                             */
+    TK_FACT_SHELL_OPENED,   /* shell: system or popen starts a child without our wrappers */
     TK_FACT_SHELL_CLOSED,   /* shell */
     TK_FACT_THREAD_STARTED, /* thread */
     TK_FACT_THREAD_NAMED,   /* the text is the name */

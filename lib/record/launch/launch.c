@@ -171,9 +171,9 @@ static bool tell(const tracekit_launch *launch, tk_fact fact, tk_str text)
     return tk_journal_append(launch->folder.journal, fact, text);
 }
 
-/* Runs in the child. It tells of itself, so that nothing depends on our outliving it. */
-static _Noreturn void become(const tracekit_launch *launch, char *const argv[], char **environment,
-                             int report)
+/* Runs in the child. It journals its own start, in case the launcher is killed first. */
+static _Noreturn void exec_command(const tracekit_launch *launch, char *const argv[],
+                                   char **environment, int report)
 {
     char room[TK_FACT_MAX_TEXT];
     pid_t pid = getpid();
@@ -205,7 +205,7 @@ static tracekit_status spawn(tracekit_launch *launch, char *const argv[], char *
         return tk_fail_errno(&launch->error, "cannot run %s", argv[0]);
     pid_t pid = fork();
     if (pid == 0)
-        become(launch, argv, environment, report[1]);
+        exec_command(launch, argv, environment, report[1]);
     if (pid < 0)
         tk_fail_errno(&launch->error, "cannot run %s", argv[0]);
     else

@@ -1,12 +1,32 @@
-#include "record/launch/part.h"
-
+/* Adds one process's own trace to the launch's. */
 #include "formats/fxt/span_copy.h"
 #include "formats/writer.h"
 #include "model/recorded.h"
 #include "model/source.h"
+#include "model/threads.h"
+#include "record/launch/assemble.h"
 #include "record/launch/settings.h"
 
-static bool resolve(tk_part *part, tk_event *event, bool is_entry)
+typedef struct part_thread {
+    bool has_events;
+    tk_launch_task *task; /* NULL for a virtual thread */
+    tk_str name;
+    tk_launch_task *named; /* the last task of its tid, which takes the name if it has no events */
+    int64_t last;
+    size_t open_spans;
+} part_thread;
+
+typedef struct part_state {
+    tk_assembly *assembly;
+    uint32_t pid_namespace; /* 0 for the launch's own */
+    tk_threads threads;
+    tk_launch_task *program;
+    bool is_of_program; /* and not of the copy of its parent that it began as */
+    tk_map names[2];    /* from an address as text to its tk_str, for samples and for spans */
+    tk_str process_name;
+} part_state;
+
+static bool resolve(part_state *part, tk_event *event, bool is_entry)
 {
     tk_map *names = &part->names[is_entry];
     bool is_stable = !part->program || !part->program->is_remapped;
@@ -31,7 +51,7 @@ static bool resolve(tk_part *part, tk_event *event, bool is_entry)
  * Of several programs and recorders in one process, each gives names. They are held back, so that
  * the trace has one. Returns whether the event was such a name.
  */
-static bool hold_name(tk_part *part, tk_part_thread *on, const tk_event *event)
+static bool hold_name(part_state *part, part_thread *on, const tk_event *event)
 {
     bool of_thread = tk_event_is_metadata(event, TK_STR("thread_name"));
     if (!of_thread && !tk_event_is_metadata(event, TK_STR("process_name")))
@@ -46,11 +66,12 @@ static bool hold_name(tk_part *part, tk_part_thread *on, const tk_event *event)
     return true;
 }
 
-void tk_part_meet(tk_part *part, tk_part_thread *on, tk_id pid, tk_id tid, int64_t time)
+static TK_NEVER_INLINE void find_task(part_state *part, part_thread *on, tk_id pid, tk_id tid,
+                                      int64_t time)
 {
     if (on->task)
         tk_launch_task_extend(on->task, on->last);
-    on->is_met = true;
+    on->has_events = true;
     on->last = time;
     on->task =
         tk_id_is_text(tid) ? NULL : tk_process_tree_find(&part->assembly->tree, tid.number, time);
@@ -63,11 +84,20 @@ void tk_part_meet(tk_part *part, tk_part_thread *on, tk_id pid, tk_id tid, int64
     }
 }
 
-/* False if there is no memory. */
-static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
+/* Notes an event of the thread. A tid that the system has given out again brings a new task. */
+static inline void note_event(part_state *part, part_thread *on, tk_id pid, tk_id tid, int64_t time,
+                              int64_t end)
 {
-    tk_part_follow(part, on, tk_process_id(event), tk_thread_id(event), event->time,
-                   tk_event_end(event));
+    if (TK_UNLIKELY(!on->has_events || (on->task && time > on->task->limit)))
+        find_task(part, on, pid, tid, time);
+    on->last = TK_MAX(on->last, end);
+}
+
+/* False if there is no memory. */
+static bool follow(part_state *part, part_thread *on, tk_event *event)
+{
+    note_event(part, on, tk_process_id(event), tk_thread_id(event), event->time,
+               tk_event_end(event));
     if (event->phase == TRACEKIT_PHASE_BEGIN)
         on->open_spans++;
     else if (event->phase == TRACEKIT_PHASE_END && on->open_spans)
@@ -87,7 +117,7 @@ static bool follow(tk_part *part, tk_part_thread *on, tk_event *event)
 }
 
 /* Names come before the first event that has a time, and are for the same process. */
-static void rewrite_ids(const tk_part *part, tk_batch *batch)
+static void rewrite_ids(const part_state *part, tk_batch *batch)
 {
     const tk_pid_map *pids = &part->assembly->tree.pids;
     int64_t time = INT64_MAX;
@@ -103,7 +133,7 @@ static void rewrite_ids(const tk_part *part, tk_batch *batch)
     }
 }
 
-static tracekit_status pass_on(tk_part *part, tk_batch *batch)
+static tracekit_status pass_on(part_state *part, tk_batch *batch)
 {
     tk_assembly *assembly = part->assembly;
     size_t kept = 0;
@@ -111,7 +141,7 @@ static tracekit_status pass_on(tk_part *part, tk_batch *batch)
         rewrite_ids(part, batch);
     for (size_t i = 0; i < batch->events.count; i++) {
         tk_event *event = &batch->events.items[i];
-        tk_part_thread *on = tk_thread_of(&part->threads, event);
+        part_thread *on = tk_thread_of(&part->threads, event);
         if (TK_UNLIKELY(!on || (tk_event_is_timed(event) && !follow(part, on, event))))
             return tk_fail_memory(assembly->error);
         /* The one member is the clock's base, which the launch has declared for all. */
@@ -128,7 +158,7 @@ static tracekit_status pass_on(tk_part *part, tk_batch *batch)
     return assembly->error->status;
 }
 
-static void end_open_spans(tk_assembly *assembly, const tk_part_thread *on)
+static void end_open_spans(tk_assembly *assembly, const part_thread *on)
 {
     int64_t end = TK_MAX(on->last, tk_launch_task_end(on->task) - 1);
     tracekit_writer_set_thread(assembly->writer, on->task->pid, on->task->tid);
@@ -141,18 +171,18 @@ static void end_open_spans(tk_assembly *assembly, const tk_part_thread *on)
 }
 
 /* Spans that exit, exec or a signal left open end just inside the span of their thread. */
-static void finish_threads(tk_part *part)
+static void finish_threads(part_state *part)
 {
     size_t count = tk_threads_count(&part->threads);
     for (size_t i = 0; i < count; i++) {
-        const tk_part_thread *on = tk_threads_at(&part->threads, i);
+        const part_thread *on = tk_threads_at(&part->threads, i);
         if (on->named && on->name.size && part->is_of_program)
             (on->task ? on->task : on->named)->thread_name = on->name;
         if (on->task)
             tk_launch_task_extend(on->task, on->last);
     }
     for (size_t i = 0; i < count; i++) {
-        const tk_part_thread *on = tk_threads_at(&part->threads, i);
+        const part_thread *on = tk_threads_at(&part->threads, i);
         if (on->task)
             end_open_spans(part->assembly, on);
     }
@@ -160,14 +190,14 @@ static void finish_threads(tk_part *part)
 
 static void *find_thread(void *context, int64_t pid, int64_t tid)
 {
-    return tk_threads_get(&((tk_part *)context)->threads, tk_id_of(pid), tk_id_of(tid));
+    return tk_threads_get(&((part_state *)context)->threads, tk_id_of(pid), tk_id_of(tid));
 }
 
 static bool accept_span(void *context, void *thread, int64_t pid, int64_t tid, int64_t start,
                         int64_t end)
 {
-    tk_part *part = context;
-    tk_part_follow(part, thread, tk_id_of(pid), tk_id_of(tid), start, end);
+    part_state *part = context;
+    note_event(part, thread, tk_id_of(pid), tk_id_of(tid), start, end);
     bool has_stable_names = part->program && !part->program->is_remapped;
     part->assembly->totals[TRACEKIT_TOTAL_EVENTS] += has_stable_names;
     return has_stable_names;
@@ -175,11 +205,11 @@ static bool accept_span(void *context, void *thread, int64_t pid, int64_t tid, i
 
 static tk_str function_name(void *context, uint64_t address, int64_t time)
 {
-    tk_part *part = context;
+    part_state *part = context;
     return tk_assembly_function(part->assembly, part->program, address, time, true);
 }
 
-static void read_events(tk_part *part, const char *path)
+static void read_events(part_state *part, const char *path)
 {
     tk_assembly *assembly = part->assembly;
     tk_span_copy_hooks hooks = {part, find_thread, accept_span, function_name};
@@ -204,7 +234,7 @@ static void read_events(tk_part *part, const char *path)
 
 tracekit_status tk_assemble_part(void *context, const char *path)
 {
-    tk_part part = {.assembly = context, .threads = TK_THREADS_OF(tk_part_thread)};
+    part_state part = {.assembly = context, .threads = TK_THREADS_OF(part_thread)};
     part.names[0] = part.names[1] = TK_MAP_OF(tk_str);
     part.pid_namespace = tk_pid_map_namespace_of(&part.assembly->tree.pids, path);
     read_events(&part, path);

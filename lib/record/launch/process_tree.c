@@ -95,7 +95,7 @@ static tk_launch_task *replace(replay *play, tk_launch_task *old, int64_t time, 
 }
 
 /* Takes the task's last exec, if it has one, to have succeeded. */
-static tk_launch_task *settle(replay *play, tk_launch_task *task)
+static tk_launch_task *confirm_exec(replay *play, tk_launch_task *task)
 {
     const tk_entry *exec = task ? task->exec : NULL;
     if (!exec)
@@ -106,7 +106,7 @@ static tk_launch_task *settle(replay *play, tk_launch_task *task)
 }
 
 /* A process that no one announced comes from system, popen, or a program that we cannot enter. */
-static tk_launch_task *add_stranger(replay *play, const tk_fact *loaded)
+static tk_launch_task *add_unannounced(replay *play, const tk_fact *loaded)
 {
     tk_fact birth = *loaded;
     birth.birth.parent_tid = birth.birth.parent_pid;
@@ -129,7 +129,7 @@ static void on_loaded(replay *play, const tk_entry *entry)
 {
     tk_launch_task *task = running(play, entry->fact.pid);
     bool announced = task && task->exec && !tk_command_hides(task->exec->text, entry->text);
-    task = task ? settle(play, task) : add_stranger(play, &entry->fact);
+    task = task ? confirm_exec(play, task) : add_unannounced(play, &entry->fact);
     if (!announced)
         task = replace(play, task, entry->fact.time, entry->text);
     task->is_loaded = true;
@@ -144,9 +144,9 @@ static void on_exited(tk_launch_task *task, const tk_fact *fact)
 }
 
 /* The status that the parent saw wins: a process can still crash while it exits. */
-static tk_launch_task *bury(replay *play, int32_t pid, int status, int64_t time)
+static tk_launch_task *reap(replay *play, int32_t pid, int status, int64_t time)
 {
-    tk_launch_task *task = settle(play, latest(play, pid));
+    tk_launch_task *task = confirm_exec(play, latest(play, pid));
     if (!task || task->program != task || task->limit != INT64_MAX)
         return NULL;
     if (task->exit_state == TK_EXIT_RUNNING)
@@ -166,7 +166,7 @@ static void on_reaped(replay *play, const tk_fact *fact)
         parent->children.user_time += usage.user_time;
         parent->children.system_time += usage.system_time;
     }
-    tk_launch_task *task = bury(play, fact->death.pid, fact->death.status, fact->time);
+    tk_launch_task *task = reap(play, fact->death.pid, fact->death.status, fact->time);
     if (task && !task->usage.peak_bytes) {
         usage.user_time = TK_MAX(usage.user_time - task->children.user_time, 0);
         usage.system_time = TK_MAX(usage.system_time - task->children.system_time, 0);
@@ -190,7 +190,7 @@ static void on_shell_closed(replay *play, tk_launch_task *task, const tk_fact *f
         if (shell->opened->shell.key == fact->shell.key) {
             *link = shell->next;
             if (shell->child && fact->shell.status != -1)
-                bury(play, shell->child, fact->shell.status, fact->time);
+                reap(play, shell->child, fact->shell.status, fact->time);
             return;
         }
     }
@@ -303,7 +303,7 @@ static void close_running(replay *play)
     tk_process_tree *tree = play->tree;
     for (size_t i = 0; i < tree->tasks.count; i++) {
         tk_launch_task *task = tree->tasks.items[i];
-        if (task != task->program || settle(play, task) != task ||
+        if (task != task->program || confirm_exec(play, task) != task ||
             task->exit_state != TK_EXIT_RUNNING)
             continue;
         if (!tk_process_is_alive(task->pid))
@@ -384,8 +384,8 @@ const char *tk_launch_task_obstacle(const tk_launch_task *program)
     if (!program->is_followed)
         return "its environment was cleared or replaced";
     const char *obstacle = tk_command_obstacle(program->command);
-    bool died_young = program->has_status && WIFSIGNALED(program->status);
-    return obstacle || died_young ? obstacle : "it did not load the preloaded library";
+    bool was_killed = program->has_status && WIFSIGNALED(program->status);
+    return obstacle || was_killed ? obstacle : "it did not load the preloaded library";
 }
 
 const tk_entry *tk_launch_task_mapping(const tk_launch_task *program, uint64_t address,

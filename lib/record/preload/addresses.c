@@ -16,7 +16,7 @@ static struct {
 } ranges[MAX_RANGES];
 static atomic_uint range_count;
 
-atomic_uint tk_address_era;
+atomic_uint tk_address_generation;
 
 static TK_NEVER_INLINE void tell_mapping(uint64_t address)
 {
@@ -47,7 +47,7 @@ void tk_explain_address(uint64_t address)
 void tk_forget_addresses(void)
 {
     range_count = 0;
-    tk_address_era++;
+    tk_address_generation++;
 }
 
 void tk_name_address(char name[TK_ADDRESS_NAME_SIZE], uint64_t address)

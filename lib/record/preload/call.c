@@ -1,7 +1,8 @@
 #include "record/preload/call.h"
-#include "record/preload/error_names.h"
 
 #include <unistd.h>
+
+#include "record/preload/error_names.h"
 
 /* The forms of a call, such as __pread64_chk and fread_unlocked, go by its plain name. */
 static void set_name(tk_call *call, const char *name)

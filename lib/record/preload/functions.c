@@ -15,7 +15,7 @@ enum {
 
 typedef struct function {
     uintptr_t address;
-    atomic_uint era; /* in which its address was explained */
+    atomic_uint generation; /* in which its address was explained */
     char name[TK_ADDRESS_NAME_SIZE];
     tracekit_site site;
 } function;
@@ -98,7 +98,7 @@ static TK_NEVER_INLINE unsigned add_function(function_table *in, size_t slot, ui
         return 0;
     function *added = &in->functions[index];
     added->address = address;
-    added->era = tk_address_era - 1;
+    added->generation = tk_address_generation - 1;
     tk_name_address(added->name, address);
     added->site = (tracekit_site)TRACEKIT_SITE(TK_FUNCTION_CATEGORY, added->name);
     unsigned held = 0;
@@ -139,10 +139,10 @@ static uint64_t open_call(uintptr_t address)
         tk_explain_address(address);
         return open_scope(NULL, name);
     }
-    unsigned era = tk_address_era;
-    if (TK_UNLIKELY(known->era != era)) {
+    unsigned generation = tk_address_generation;
+    if (TK_UNLIKELY(known->generation != generation)) {
         tk_explain_address(address);
-        known->era = era;
+        known->generation = generation;
     }
     return open_scope(&known->site, known->name);
 }

@@ -75,7 +75,7 @@ void *tk_next_function(tk_next *next);
 /* addresses.c: tells the journal which file an address is in, unless it already knows. */
 void tk_explain_address(uint64_t address);
 void tk_forget_addresses(void);
-extern atomic_uint tk_address_era; /* grows when what was explained is forgotten */
+extern atomic_uint tk_address_generation; /* grows when what was explained is forgotten */
 
 /* "0x..." with a NUL. */
 enum {

@@ -150,7 +150,7 @@ static void start_afresh(void)
     }
 }
 
-__attribute__((constructor)) static void arrive(void)
+__attribute__((constructor)) static void on_load(void)
 {
     static const tk_guest guest = {current_activity, tk_hits_take};
     pthread_atfork(NULL, NULL, start_afresh);
@@ -160,7 +160,7 @@ __attribute__((constructor)) static void arrive(void)
 }
 
 /* No timer or thread may outlive its code. */
-__attribute__((destructor)) static void leave(void)
+__attribute__((destructor)) static void on_unload(void)
 {
     if (atomic_exchange(&sampler.is_running, false)) {
         tk_timers_stop();

@@ -92,6 +92,18 @@ class JenkinsAndGitHub(CommandTest):
             [("bad_json", "bad.json"), ("v1_2/good_json", "v1.2/good.json")],
         )
 
+    def test_a_selection_of_nothing_fails_in_the_report_too(self):
+        words = ("validate", self.write("a.json", [span("a", 1, 1)]), "--name=typo")
+        for options, failures in (([], 1), (["--allow-empty"], 0)):
+            junit, github = (
+                self.tracekit(*words, *options, "-f", form, status=failures)
+                for form in ("junit", "github")
+            )
+            suites = ElementTree.fromstring(junit.stdout)
+            self.assertEqual(len(suites.findall(".//failure")), failures)
+            self.assertEqual(sum(int(suite.get("failures")) for suite in suites), failures)
+            self.assertEqual(github.text.count("::error "), failures)
+
     def test_each_failing_file_is_among_the_first_annotations(self):
         names = [f"{number}.json" for number in range(8)]
         for name in names:

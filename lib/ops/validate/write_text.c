@@ -5,6 +5,8 @@
 
 #include "report/xml.h"
 
+#define NOTHING_SELECTED "no event is selected"
+
 static const char *name_of(tk_rule rule)
 {
     return tracekit_rule_name(tk_rule_of(rule));
@@ -84,7 +86,7 @@ void tk_validator_write_text(const tracekit_validator *validator, tk_buffer *out
         }
     }
     if (tk_selected_nothing(validator))
-        tk_buffer_add_text(out, "failed: no event is selected\n");
+        tk_buffer_add_text(out, "failed: " NOTHING_SELECTED "\n");
 }
 
 /* Text is first put together in `raw`, and then moves to `out` with the format's escapes. */
@@ -144,6 +146,8 @@ static void annotate_failure(escaper *text, const tk_outcome *outcome)
 void tk_validator_write_github(const tracekit_validator *validator, tk_buffer *out)
 {
     escaper text = {.out = out};
+    if (tk_selected_nothing(validator))
+        tk_buffer_add_text(out, "::error title=tracekit validate::" NOTHING_SELECTED "\n");
     /* GitHub shows only ten annotations of each severity, so the failing files come first. */
     for (size_t index = 0; index < validator->outcomes.count; index++) {
         if (!validator->outcomes.items[index].passed)
@@ -233,6 +237,13 @@ void tk_validator_write_junit(const tracekit_validator *validator, tk_buffer *ou
     tk_buffer_add_text(out, TK_XML_DECLARATION "<testsuites name=\"tracekit validate\">\n");
     for (size_t index = 0; index < validator->outcomes.count; index++)
         add_test_suite(&text, &validator->outcomes.items[index]);
+    if (tk_selected_nothing(validator))
+        tk_buffer_add_text(
+            out, "  <testsuite name=\"selection\" tests=\"1\" failures=\"1\" errors=\"0\">\n"
+                 "    <testcase classname=\"tracekit.selection\" name=\"no-match\">\n"
+                 "      <failure type=\"error\" message=\"" NOTHING_SELECTED "\"/>\n"
+                 "    </testcase>\n"
+                 "  </testsuite>\n");
     tk_buffer_add_text(out, "</testsuites>\n");
     finish(&text);
 }

@@ -170,7 +170,6 @@ int main(void)
         cmocka_unit_test(only_an_unread_repair_can_ignore_a_known_rule),
         cmocka_unit_test(nothing_passes_after_a_failure),
         cmocka_unit_test(null_is_accepted),
-
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,9 +28,7 @@ static double normal(uint64_t *seed)
 static tracekit_stats *stats_of(const char *json)
 {
     tracekit_stats *stats = tracekit_stats_new();
-    assert_int_equal(
-        tracekit_stats_add(stats, tracekit_read_memory(json, strlen(json), "run", NULL)),
-        TRACEKIT_OK);
+    assert_ok(tracekit_stats_add(stats, unit_read_text(json)));
     return stats;
 }
 

@@ -8,11 +8,6 @@
 #define AT(microseconds)                                                                           \
     "[{\"ph\":\"i\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":" #microseconds "}]"
 
-static tracekit_source *text_source(const char *json)
-{
-    return tracekit_read_memory(json, strlen(json), NULL, NULL);
-}
-
 static tracekit_merger *merger_of(tracekit_source *first, tracekit_source *second)
 {
     tracekit_merger *merger = tracekit_merger_new(NULL);
@@ -45,8 +40,9 @@ static void assert_fails(tracekit_merger *merger, tracekit_status status, const 
 
 UNIT_TEST(merges_chain_and_rewind)
 {
-    tracekit_source *inner = tracekit_merge(merger_of(text_source(AT(3)), text_source(AT(1))));
-    tracekit_merger *outer = merger_of(inner, tracekit_sort(text_source(AT(7))));
+    tracekit_source *inner =
+        tracekit_merge(merger_of(unit_read_text(AT(3)), unit_read_text(AT(1))));
+    tracekit_merger *outer = merger_of(inner, tracekit_sort(unit_read_text(AT(7))));
     tracekit_merger_set_shift(outer, 1, -5000);
     tracekit_source *merged = tracekit_merge(outer);
     assert_ptr_equal(tracekit_sort(merged), merged);
@@ -65,8 +61,8 @@ UNIT_TEST(keep_order_does_not_unsort_it)
     tracekit_options_set_keep_order(options, true);
     tracekit_merger *merger = tracekit_merger_new(options);
     tracekit_options_free(options);
-    tracekit_merger_add(merger, text_source(AT(2)));
-    tracekit_merger_add(merger, text_source(AT(1)));
+    tracekit_merger_add(merger, unit_read_text(AT(2)));
+    tracekit_merger_add(merger, unit_read_text(AT(1)));
     tracekit_source *merged = tracekit_merge(merger);
     assert_int_equal(instants_of(merged), 12);
     tracekit_source_free(merged);
@@ -76,9 +72,9 @@ UNIT_TEST(skipped_inputs_get_no_index_and_give_no_format)
 {
     tracekit_merger *merger = tracekit_merger_new(NULL);
     tracekit_merger_set_shift(merger, 0, 4000);
-    tracekit_merger_add_if_trace(merger, text_source("{\"version\":3}"));
-    tracekit_merger_add_if_trace(merger, text_source(AT(1)));
-    tracekit_merger_add_if_trace(merger, text_source(AT(2)));
+    tracekit_merger_add_if_trace(merger, unit_read_text("{\"version\":3}"));
+    tracekit_merger_add_if_trace(merger, unit_read_text(AT(1)));
+    tracekit_merger_add_if_trace(merger, unit_read_text(AT(2)));
     tracekit_source *merged = tracekit_merge(merger);
     assert_int_equal(tracekit_source_format(merged), TRACEKIT_FORMAT_JSON);
     assert_int_equal(instants_of(merged), 25);
@@ -88,11 +84,11 @@ UNIT_TEST(skipped_inputs_get_no_index_and_give_no_format)
 UNIT_TEST(the_first_error_reaches_the_source)
 {
     assert_fails(tracekit_merger_new(NULL), TRACEKIT_ERROR_USAGE, "no input");
-    assert_fails(merger_of(text_source(AT(1)), NULL), TRACEKIT_ERROR_MEMORY, "memory");
-    assert_fails(merger_of(text_source(AT(1)), tracekit_read_path("absent.json", NULL)),
+    assert_fails(merger_of(unit_read_text(AT(1)), NULL), TRACEKIT_ERROR_MEMORY, "memory");
+    assert_fails(merger_of(unit_read_text(AT(1)), tracekit_read_path("absent.json", NULL)),
                  TRACEKIT_ERROR_IO, "absent.json");
 
-    tracekit_merger *merger = merger_of(text_source(AT(1)), text_source(AT(2)));
+    tracekit_merger *merger = merger_of(unit_read_text(AT(1)), unit_read_text(AT(2)));
     tracekit_merger_set_align(merger, TRACEKIT_ALIGN_MARKER, NULL);
     tracekit_merger_set_align(merger, TRACEKIT_ALIGN_NONE, NULL);
     assert_fails(merger, TRACEKIT_ERROR_USAGE, "marker");
@@ -100,14 +96,14 @@ UNIT_TEST(the_first_error_reaches_the_source)
 
 UNIT_TEST(a_null_merger_still_takes_over_its_inputs)
 {
-    tracekit_merger_add(NULL, text_source(AT(1)));
-    tracekit_merger_add_if_trace(NULL, text_source(AT(1)));
+    tracekit_merger_add(NULL, unit_read_text(AT(1)));
+    tracekit_merger_add_if_trace(NULL, unit_read_text(AT(1)));
     tracekit_merger_set_align(NULL, TRACEKIT_ALIGN_START, NULL);
     tracekit_merger_set_keep_ids(NULL, true);
     tracekit_merger_set_label(NULL, 0, "label");
     tracekit_merger_set_shift(NULL, 0, 1);
     tracekit_merger_free(NULL);
-    tracekit_merger_free(merger_of(text_source(AT(1)), text_source(AT(2))));
+    tracekit_merger_free(merger_of(unit_read_text(AT(1)), unit_read_text(AT(2))));
     assert_null(tracekit_merge(NULL));
 }
 

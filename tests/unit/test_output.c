@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -194,17 +193,10 @@ UNIT_TEST(descriptors_that_do_not_block_are_waited_for)
     tk_buffer_free(&text);
 }
 
-static bool refuse(void *context, const void *data, size_t size)
-{
-    (void)context, (void)data, (void)size;
-    errno = ENOSPC;
-    return false;
-}
-
 UNIT_TEST(a_failed_write_is_reported_by_the_close_at_last)
 {
     tk_buffer text = unit_sample_text(100000, 4);
-    const tk_destination full[] = {{.path = "/dev/full"}, {.write = refuse}};
+    const tk_destination full[] = {{.path = "/dev/full"}, {.write = unit_refuse}};
     for (size_t way = 0; way < TK_COUNT(compressions) * 4; way++) {
         tk_error error = {0};
         tk_output_settings settings = {compressions[way / 4], .atomic = true,

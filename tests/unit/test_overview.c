@@ -72,16 +72,10 @@ static tk_buffer make_trace(tracekit_format format)
     return trace;
 }
 
-static bool add_to_buffer(void *buffer, const void *data, size_t size)
-{
-    tk_buffer_add(buffer, data, size);
-    return true;
-}
-
 static json_t *parsed(tracekit_overview *overview)
 {
     tk_buffer text = {0};
-    assert_ok(tracekit_overview_write(overview, NULL, add_to_buffer, &text));
+    assert_ok(tracekit_overview_write(overview, NULL, unit_append, &text));
     json_t *json = json_loadb(text.data, text.size, 0, NULL);
     assert_non_null(json);
     tk_buffer_free(&text);
@@ -195,22 +189,17 @@ UNIT_TEST(other_traces_are_read_whole)
     free(json.data);
 }
 
-static tracekit_source *reading(const char *text)
-{
-    return tracekit_read_memory(text, strlen(text), "in", NULL);
-}
-
 UNIT_TEST(the_ends_of_time_and_no_time)
 {
-    json_t *json = parsed(tracekit_overview_read(
-        reading("[{\"ph\":\"X\",\"ts\":-9e15,\"dur\":1},{\"ph\":\"X\",\"ts\":9e15,\"dur\":1}]")));
+    json_t *json = parsed(tracekit_overview_read(unit_read_text(
+        "[{\"ph\":\"X\",\"ts\":-9e15,\"dur\":1},{\"ph\":\"X\",\"ts\":9e15,\"dur\":1}]")));
     json_t *cells = json_object_get(json_array_get(json_object_get(json, "threads"), 0), "cells");
     assert_int_equal(json_array_size(cells), 2);
     assert_int_equal(number_at(json_array_get(cells, 0), 2), 1000);
     assert_int_equal(number_at(json_array_get(cells, 1), 0), 1023);
     json_decref(json);
 
-    json = parsed(tracekit_overview_read(reading("[{\"ph\":\"M\",\"name\":\"x\"}]")));
+    json = parsed(tracekit_overview_read(unit_read_text("[{\"ph\":\"M\",\"name\":\"x\"}]")));
     assert_true(json_is_null(json_object_get(json, "time")));
     assert_int_equal(json_integer_value(json_object_get(json, "events")), 1);
     json_decref(json);
@@ -218,8 +207,8 @@ UNIT_TEST(the_ends_of_time_and_no_time)
 
 UNIT_TEST(errors_stay_on_the_handle)
 {
-    tracekit_overview *overview = tracekit_overview_read_window(reading("[]"), 5, 5);
-    assert_int_equal(tracekit_overview_write(overview, NULL, add_to_buffer, NULL),
+    tracekit_overview *overview = tracekit_overview_read_window(unit_read_text("[]"), 5, 5);
+    assert_int_equal(tracekit_overview_write(overview, NULL, unit_append, NULL),
                      TRACEKIT_ERROR_USAGE);
     tracekit_overview_free(overview);
     overview = tracekit_overview_read(tracekit_read_path("missing.fxt", NULL));

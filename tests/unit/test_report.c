@@ -116,25 +116,13 @@ UNIT_TEST(stray_events_cost_no_resolution)
     assert_int_equal(periods.step, 100000000);
 }
 
-static tracekit_source *read_text(const char *json)
-{
-    return tracekit_read_memory(json, strlen(json), "text", NULL);
-}
-
-static bool refuse(void *context, const void *data, size_t size)
-{
-    (void)context, (void)data, (void)size;
-    errno = ENOSPC;
-    return false;
-}
-
 static const char fast[] =
     "[{\"ph\":\"X\",\"name\":\"a\",\"cat\":\"cmake\",\"ts\":1,\"dur\":5000}]";
 static const char slow[] = "[{\"ph\":\"X\",\"name\":\"a\",\"ts\":1,\"dur\":7000}]";
 
 UNIT_TEST(info_gives_its_facts_until_a_write_fails)
 {
-    tracekit_info *info = tracekit_info_read(read_text(fast));
+    tracekit_info *info = tracekit_info_read(unit_read_text(fast));
     int64_t start;
     int64_t end;
     assert_int_equal(tracekit_info_event_count(info), 1);
@@ -142,7 +130,7 @@ UNIT_TEST(info_gives_its_facts_until_a_write_fails)
     assert_int_equal(start, 1000);
     assert_int_equal(end, 5001000);
     assert_string_equal(tracekit_info_producer(info), "CMake");
-    assert_int_equal(tracekit_info_write(info, NULL, refuse, NULL), TRACEKIT_ERROR_IO);
+    assert_int_equal(tracekit_info_write(info, NULL, unit_refuse, NULL), TRACEKIT_ERROR_IO);
     assert_contains(tracekit_info_message(info), strerror(ENOSPC));
     tracekit_info_free(info);
 
@@ -156,7 +144,7 @@ static tracekit_stats *stats_of(const char *json, const char *key)
 {
     tracekit_stats *stats = tracekit_stats_new();
     tracekit_stats_group_by(stats, key);
-    tracekit_stats_add(stats, read_text(json));
+    tracekit_stats_add(stats, unit_read_text(json));
     return stats;
 }
 
@@ -188,7 +176,7 @@ UNIT_TEST(a_diff_of_unfit_runs_never_passes)
     for (size_t at = 0; at < TK_COUNT(statuses); at++) {
         tracekit_diff *diff = tracekit_diff_new(before, unfit[at]);
         assert_false(tracekit_diff_passed(diff));
-        assert_int_equal(tracekit_diff_write(diff, NULL, refuse, NULL), statuses[at]);
+        assert_int_equal(tracekit_diff_write(diff, NULL, unit_refuse, NULL), statuses[at]);
         tracekit_diff_free(diff);
         tracekit_stats_free(unfit[at]);
     }

@@ -59,7 +59,7 @@ UNIT_TEST(the_display_mapping_loses_nothing)
     }
 }
 
-/* Here most events follow a precedent, or nearly do. */
+/* Here most events have the signature of an earlier one, or nearly so. */
 UNIT_TEST(variations_on_few_signatures_survive)
 {
     tk_options sorting = unit_options();
@@ -77,7 +77,6 @@ UNIT_TEST(variations_on_few_signatures_survive)
     }
 }
 
-/* Read word by word, FXT never takes the decoder's short way. */
 static void assert_subsequence(const unit_trace *part, const unit_trace *whole)
 {
     size_t found = 0;
@@ -86,6 +85,7 @@ static void assert_subsequence(const unit_trace *part, const unit_trace *whole)
     assert_int_equal(found, UNIT_COUNT(*part));
 }
 
+/* Read word by word, FXT never takes the fast path. */
 UNIT_TEST(both_ways_through_fxt_agree_on_any_damage)
 {
     tk_options options = unit_options();

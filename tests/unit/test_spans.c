@@ -1,6 +1,4 @@
 /* The span iterator's calls. tests/cli checks its figures through the command. */
-#include <string.h>
-
 #include <tracekit/spans.h>
 
 #include "support/unit.h"
@@ -17,7 +15,7 @@ static const char trace[] =
 
 static tracekit_status add_trace(tracekit_spans *spans)
 {
-    return tracekit_spans_add(spans, tracekit_read_memory(trace, strlen(trace), "text", NULL));
+    return tracekit_spans_add(spans, unit_read_text(trace));
 }
 
 static const tracekit_span *next(tracekit_spans *spans)
@@ -37,12 +35,6 @@ static uint64_t ids_of(tracekit_spans *spans)
     assert_null(span);
     assert_int_equal(tracekit_spans_next(spans, &span), TRACEKIT_EOF);
     return ids;
-}
-
-static bool refuse(void *context, const void *data, size_t size)
-{
-    (void)context, (void)data, (void)size;
-    return false;
 }
 
 UNIT_TEST(a_span_tells_all_of_its_row)
@@ -117,7 +109,7 @@ UNIT_TEST(the_first_error_stays)
 
     spans = tracekit_spans_new();
     assert_ok(add_trace(spans));
-    assert_int_equal(tracekit_spans_write(spans, NULL, refuse, NULL), TRACEKIT_ERROR_IO);
+    assert_int_equal(tracekit_spans_write(spans, NULL, unit_refuse, NULL), TRACEKIT_ERROR_IO);
     assert_int_equal(tracekit_spans_status(spans), TRACEKIT_ERROR_IO);
     tracekit_spans_free(spans);
 

@@ -215,23 +215,6 @@ UNIT_TEST(percentiles_keep_their_bound_at_every_scale)
     }
 }
 
-static tracekit_source *read_text(const char *json)
-{
-    return tracekit_read_memory(json, strlen(json), "text", NULL);
-}
-
-static bool discard(void *context, const void *data, size_t size)
-{
-    (void)context, (void)data, (void)size;
-    return true;
-}
-
-static bool keep(void *context, const void *data, size_t size)
-{
-    tk_buffer_add(context, data, size);
-    return true;
-}
-
 /* Frees the source, and returns its figures as JSON. */
 static tk_buffer report_of(tracekit_source *source)
 {
@@ -240,7 +223,7 @@ static tk_buffer report_of(tracekit_source *source)
     tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_JSON);
     tracekit_stats *stats = tracekit_stats_new();
     tracekit_stats_add(stats, source);
-    assert_ok(tracekit_stats_write(stats, layout, keep, &json));
+    assert_ok(tracekit_stats_write(stats, layout, unit_append, &json));
     tracekit_stats_free(stats);
     tracekit_layout_free(layout);
     return json;
@@ -260,8 +243,8 @@ UNIT_TEST(skipping_the_sort_changes_no_figure)
         }
         tk_buffer_add_byte(&trace.json, ']');
         const char *text = tk_buffer_terminate(&trace.json);
-        tk_buffer direct = report_of(read_text(text));
-        tk_buffer sorted = report_of(tracekit_sort(read_text(text)));
+        tk_buffer direct = report_of(unit_read_text(text));
+        tk_buffer sorted = report_of(tracekit_sort(unit_read_text(text)));
         assert_string_equal(tk_buffer_terminate(&direct), tk_buffer_terminate(&sorted));
         tk_buffer_free(&direct);
         tk_buffer_free(&sorted);
@@ -277,7 +260,7 @@ UNIT_TEST(keys_are_read_back_in_their_order)
     tracekit_stats_group_by(stats, "category");
     tracekit_stats_group_by(stats, "arg:absent");
     tracekit_stats_group_by(stats, "name");
-    assert_ok(tracekit_stats_add(stats, read_text(one_span)));
+    assert_ok(tracekit_stats_add(stats, unit_read_text(one_span)));
     const tracekit_group *group = tracekit_stats_group_at(stats, 0);
     const char *const values[] = {"c", "", "a", ""};
     for (size_t at = 0; at < TK_COUNT(values); at++) {
@@ -296,7 +279,7 @@ UNIT_TEST(counters_are_read_back_by_their_keys)
         "{\"ph\":\"C\",\"name\":\"c\",\"ts\":4,\"args\":{\"a\":3}}]";
     tracekit_stats *stats = tracekit_stats_new();
     tracekit_stats_group_by(stats, "file");
-    assert_ok(tracekit_stats_add(stats, read_text(samples)));
+    assert_ok(tracekit_stats_add(stats, unit_read_text(samples)));
     assert_int_equal(tracekit_stats_counter_count(stats), 2);
     assert_null(tracekit_stats_counter_at(stats, 2));
     const tracekit_counter *counter = tracekit_stats_counter_at(stats, 0);
@@ -313,9 +296,9 @@ UNIT_TEST(counters_are_read_back_by_their_keys)
 UNIT_TEST(misuse_is_an_error_that_stays)
 {
     tracekit_stats *stats = tracekit_stats_new();
-    assert_ok(tracekit_stats_add(stats, read_text(one_span)));
+    assert_ok(tracekit_stats_add(stats, unit_read_text(one_span)));
     tracekit_stats_group_by(stats, "thread");
-    assert_int_equal(tracekit_stats_add(stats, read_text(one_span)), TRACEKIT_ERROR_USAGE);
+    assert_int_equal(tracekit_stats_add(stats, unit_read_text(one_span)), TRACEKIT_ERROR_USAGE);
     assert_contains(tracekit_stats_message(stats), "before the first trace");
     assert_int_equal(tracekit_stats_group_count(stats), 0);
     tracekit_stats_free(stats);
@@ -323,13 +306,13 @@ UNIT_TEST(misuse_is_an_error_that_stays)
     stats = tracekit_stats_new();
     tracekit_layout *layout = tracekit_layout_new();
     tracekit_layout_set_format(layout, TRACEKIT_LAYOUT_FOLDED);
-    assert_int_equal(tracekit_stats_write(stats, layout, discard, NULL), TRACEKIT_ERROR_USAGE);
+    assert_int_equal(tracekit_stats_write(stats, layout, unit_refuse, NULL), TRACEKIT_ERROR_USAGE);
     assert_contains(tracekit_stats_message(stats), "tracekit_stats_set_keep_stacks");
     tracekit_layout_free(layout);
     tracekit_stats_free(stats);
 
-    assert_int_equal(tracekit_stats_add(NULL, read_text(one_span)), TRACEKIT_ERROR_MEMORY);
-    assert_int_equal(tracekit_stats_write(NULL, NULL, discard, NULL), TRACEKIT_ERROR_MEMORY);
+    assert_int_equal(tracekit_stats_add(NULL, unit_read_text(one_span)), TRACEKIT_ERROR_MEMORY);
+    assert_int_equal(tracekit_stats_write(NULL, NULL, unit_refuse, NULL), TRACEKIT_ERROR_MEMORY);
     assert_int_equal(tracekit_group_metric(tracekit_stats_group_at(NULL, 0), TRACEKIT_METRIC_MEAN),
                      0);
 }

@@ -29,7 +29,7 @@ UNIT_TEST(figures_names_and_labels)
     tracekit_tasks_free(tasks);
 }
 
-UNIT_TEST(an_error_of_the_source_is_the_report_s)
+UNIT_TEST(an_error_of_the_source_reaches_the_report)
 {
     tracekit_tasks *tasks = tracekit_tasks_read(tracekit_read_path("absent.json", NULL));
     tracekit_profile *profile = tracekit_profile_read(tracekit_read_path("absent.json", NULL));
@@ -48,7 +48,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(figures_names_and_labels),
-        cmocka_unit_test(an_error_of_the_source_is_the_report_s),
+        cmocka_unit_test(an_error_of_the_source_reaches_the_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,19 +57,13 @@ unit_trace unit_read(tk_str bytes, size_t step, const tk_options *options)
                              : tracekit_read_memory(bytes.data, bytes.size, "in", options));
 }
 
-static bool append(void *context, const void *data, size_t size)
-{
-    tk_buffer_add(context, data, size);
-    return true;
-}
-
 tk_buffer unit_write(const unit_trace *trace, tracekit_format format, const tk_options *options)
 {
     tk_options settings = *tk_options_or_default(options);
     settings.keep_order |= !options;
     settings.format = format;
     tk_buffer bytes = {0};
-    tracekit_writer *writer = tracekit_write_with(append, &bytes, NULL, &settings);
+    tracekit_writer *writer = tracekit_write_with(unit_append, &bytes, NULL, &settings);
     for (size_t index = 0; index < UNIT_COUNT(*trace); index++)
         tracekit_writer_add(writer, UNIT_EVENT(*trace, index));
     assert_ok(tracekit_writer_close(writer));

@@ -1,6 +1,7 @@
 #include "support/unit.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,24 @@ uint64_t unit_random(uint64_t *seed)
 size_t unit_random_below(uint64_t *seed, size_t limit)
 {
     return limit ? (size_t)(unit_random(seed) % limit) : 0;
+}
+
+tracekit_source *unit_read_text(const char *text)
+{
+    return tracekit_read_memory(text, strlen(text), "text", NULL);
+}
+
+bool unit_append(void *buffer, const void *data, size_t size)
+{
+    tk_buffer_add(buffer, data, size);
+    return true;
+}
+
+bool unit_refuse(void *context, const void *data, size_t size)
+{
+    (void)context, (void)data, (void)size;
+    errno = ENOSPC;
+    return false;
 }
 
 int unit_enter_folder(void **state)

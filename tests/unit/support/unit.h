@@ -9,6 +9,8 @@
 
 #include <cmocka.h>
 
+#include <tracekit/source.h>
+
 #include "base/buffer.h"
 
 /* Starts a test function: UNIT_TEST(name) { ... } */
@@ -29,6 +31,13 @@ void unit_check_contains(const char *text, const char *part, const char *file, i
 /* The next number of the sequence that `*seed` stands for; below `limit`, for the second. */
 uint64_t unit_random(uint64_t *seed);
 size_t unit_random_below(uint64_t *seed, size_t limit);
+
+/* A reader, named "text", that borrows the text. */
+tracekit_source *unit_read_text(const char *text);
+
+/* Write callbacks: one adds to a tk_buffer, and the other fails with ENOSPC. */
+bool unit_append(void *buffer, const void *data, size_t size);
+bool unit_refuse(void *context, const void *data, size_t size);
 
 /* A group's setup and teardown, between which the working folder is a new, empty one. */
 int unit_enter_folder(void **state);

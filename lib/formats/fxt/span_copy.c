@@ -37,8 +37,7 @@ struct tk_span_copy {
     int fd;
     bool has_started;
     bool counts_nanoseconds;
-    bool has_stopped; /* at a record that the recorder does not write, so the reader takes the rest
-                       */
+    bool has_stopped; /* at a record that is not the recorder's: the reader takes the rest */
     tk_buffer copied;
     tk_buffer rest;
     size_t rest_at;

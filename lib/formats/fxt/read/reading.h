@@ -183,8 +183,7 @@ static inline void tk_fxt_diagnose(tk_fxt_reading *reading, const tk_fault *faul
         tk_fail_memory(reading->error);
 }
 
-/* At the end of a file: whether it was cut between two records. Damage may have hidden its index.
- */
+/* Whether a file that has ended was cut between two records. Damage may have hidden its index. */
 static inline bool tk_fxt_lacks_end(const tk_fxt_reading *reading)
 {
     return reading->awaits_index && !reading->section && !reading->is_damaged;

@@ -1,5 +1,4 @@
-/* Decoding an indexed file section by section. Workers decode ahead, as far as their memory goes.
- */
+/* Decoding an indexed file section by section. Workers decode ahead, within their memory. */
 #include "base/workers.h"
 #include "formats/fxt/read/indexed.h"
 #include "model/held_batches.h"

@@ -108,8 +108,7 @@ TK_ALWAYS_INLINE bool write_cached(tk_notes *notes, const cache_entry *before,
     return true;
 }
 
-/* Whether the record shows the time, duration and name as they are. A counter changes its values.
- */
+/* Whether the record shows the event as it is, which a counter's record may not. */
 TK_ALWAYS_INLINE bool shows_event(const tk_event_record *record, const tk_event *event)
 {
     return event->time == (int64_t)record->time && record->name.size == event->name.size &&

@@ -11,19 +11,13 @@ from collections import defaultdict
 from cut_model import thread_of
 from events import end_of, spans_of
 from faults import counts_of
-from harness import SANITIZED, TESTDATA, CommandTest
+from harness import ANSWERS, SANITIZED, CommandTest, event
 from perfetto_viewer import Viewer
 from timeline_model import Timeline
 
-ANSWERS = TESTDATA / "answers"
 # A file of FXT has a seal that saves the sort. On a pipe the seal does not count.
 FORMS = ("as given", "as given, piped", "fxt", "fxt, piped", "pftrace")
 FILE_ORDER = ("as given", "as given, piped", "unsorted fxt", "unsorted pftrace")
-
-
-def event(phase, ts, name=None, **more):
-    named = {"name": name} if name else {}
-    return {"ph": phase, **named, "ts": ts, "pid": 1, "tid": 1, **more}
 
 
 def pair(name, start, end, phases="BE", is_named=True, **more):
@@ -86,22 +80,22 @@ def arrows_of(events):
 def drawn_arrows(events):
     """As a viewer reads FXT: by time, by id alone, from the top of the thread's stack."""
     stacks, starts, arrows = defaultdict(list), {}, []
-    for event in sorted((e for e in events if e["ph"] in "BEXistf"), key=lambda e: e["ts"]):
-        stack = stacks[thread_of(event)]
+    for e in sorted((e for e in events if e["ph"] in "BEXistf"), key=lambda e: e["ts"]):
+        stack = stacks[thread_of(e)]
         while stack and stack[-1]["ph"] != "B":
             end = stack[-1]["ts"] + stack[-1].get("dur", 0)
-            if end > event["ts"] or (end == event["ts"] and event["ph"] in "stf"):
+            if end > e["ts"] or (end == e["ts"] and e["ph"] in "stf"):
                 break
             stack.pop()
         top = stack[-1]["name"] if stack else "?"
-        if event["ph"] in "BXi":
-            stack.append(event)
-        elif event["ph"] == "E":
+        if e["ph"] in "BXi":
+            stack.append(e)
+        elif e["ph"] == "E":
             stack.pop()
-        if event["ph"] in "tf":
-            arrows.append(f"{starts.pop(event['id'], '?')} -> {top}")
-        if event["ph"] in "st":
-            starts.setdefault(event["id"], top)
+        if e["ph"] in "tf":
+            arrows.append(f"{starts.pop(e['id'], '?')} -> {top}")
+        if e["ph"] in "st":
+            starts.setdefault(e["id"], top)
     return sorted(arrows + [f"{start} -> ?" for start in starts.values()])
 
 

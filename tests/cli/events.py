@@ -1,4 +1,4 @@
-"""Looking at the events of a recorded trace."""
+"""Looking at the events of a trace."""
 
 import collections
 
@@ -26,6 +26,12 @@ def named(events, name):
 def only(events, name):
     (event,) = named(events, name)
     return event
+
+
+def pick(events, *keys, ph=None):
+    """The values of those keys, for the events of those phases or all but metadata."""
+    chosen = [e for e in events if (e["ph"] in ph if ph else e["ph"] != "M")]
+    return [tuple(e.get(key) for key in keys) for e in chosen]
 
 
 def end_of(span):

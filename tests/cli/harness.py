@@ -13,9 +13,11 @@ import gzip
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import tty
 import unittest
 from pathlib import Path
@@ -25,16 +27,30 @@ BUILD = Path(os.environ.get("TRACEKIT_BUILD_DIR", ROOT / "build")).resolve()
 TRACEKIT = BUILD / "tracekit"
 TESTDATA = ROOT / "testdata"
 CASES = TESTDATA / "cases"
+ANSWERS = TESTDATA / "answers"
+FUZZ_SEEDS = ROOT / "tests" / "fuzz" / "seeds"
 SHARED = Path(os.environ.get("TRACEKIT_SHARED_DIR", ROOT.parent / "shared"))
+CORPUS = SHARED / "corpus"
 SANITIZED = bool(os.environ.get("TRACEKIT_SANITIZE"))
 TIMEOUT = 120
 SKIPPED = 77
 
-needs_shared = unittest.skipUnless((SHARED / "corpus").is_dir(), "there is no corpus")
+needs_shared = unittest.skipUnless(CORPUS.is_dir(), "there is no corpus")
 
 # Else a sanitizer's report would pass for the exit status 1 of a failed check.
 for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
     os.environ[variable] = "exitcode=99:" + os.environ.get(variable, "")
+
+
+def needs(program):
+    return unittest.skipUnless(shutil.which(program), f"there is no {program}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
 
 
 def parse_json(text, exact=False):
@@ -54,6 +70,15 @@ def events_of(trace):
 def span(name, ts, dur, **more):
     """A complete event, by default on thread 1 of process 1."""
     return {"ph": "X", "name": name, "ts": ts, "dur": dur, "pid": 1, "tid": 1, **more}
+
+
+def event(phase, ts, name=None, **more):
+    named = {"name": name} if name else {}
+    return {"ph": phase, **named, "ts": ts, "pid": 1, "tid": 1, **more}
+
+
+def thread_name(tid, name, pid=1):
+    return {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}
 
 
 class Result:

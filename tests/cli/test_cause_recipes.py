@@ -5,8 +5,7 @@ import re
 import shlex
 
 import kineto as k
-from answers import ANSWERS
-from harness import ROOT, CommandTest, span
+from harness import ANSWERS, ROOT, CommandTest, span
 
 
 def commands_of(page, title):

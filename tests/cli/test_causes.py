@@ -3,8 +3,8 @@
 import json
 
 import kineto as k
-from answers import ANSWERS, AnswerTest, each, event, pair
-from harness import span
+from answers import AnswerTest, each, pair
+from harness import ANSWERS, event, span
 
 LAGS = json.loads((ANSWERS / "gpu-lags.json").read_text())["traceEvents"]
 LAGGING = {

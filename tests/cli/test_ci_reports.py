@@ -5,9 +5,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from harness import TESTDATA, CommandTest, span
-
-ANSWERS = TESTDATA / "answers"
+from harness import ANSWERS, CommandTest, span
 
 
 def regions(run):
@@ -151,6 +149,7 @@ class UnsafeNames(CommandTest):
         for command in [*commands, "print", "filter --name nothing"]:
             with self.subTest(command):
                 result = self.tracekit(*command.split(), self.file, status=None)
+                self.assertIn(result.status, (0, 1), result.stderr)
                 self.assertIn("error", result.text + result.stderr)
                 self.assertNotRegex(result.text + result.stderr, self.UNSAFE)
 

@@ -2,9 +2,7 @@
 
 import json
 
-from harness import TESTDATA, CommandTest, span
-
-ANSWERS = TESTDATA / "answers"
+from harness import ANSWERS, CommandTest, span
 
 
 class DroppedArguments(CommandTest):

@@ -1,15 +1,9 @@
+"""tracekit filter."""
+
 import json
 
 from events import spans_of
-from harness import CASES, CommandTest, span
-
-
-def event(phase, ts, name=None, **more):
-    return {"ph": phase, "ts": ts, "pid": 1, "tid": 1, **({"name": name} if name else {}), **more}
-
-
-def named(kind, name, pid=1, tid=1):
-    return {"ph": "M", "name": f"{kind}_name", "pid": pid, "tid": tid, "args": {"name": name}}
+from harness import CASES, CommandTest, event, span, thread_name
 
 
 def joined(events):
@@ -112,7 +106,7 @@ class PatternsTest(FilterTest):
             {"ph": "M", "name": "thread_sort_index", "pid": 10, "tid": 12, "args": {}},
             {"ph": "M", "name": "process_labels", "pid": 20, "args": {"labels": "x,GPU 0"}},
             {"ph": "M", "name": "num_cpus", "pid": 20, "args": {"number": 2}},
-            named("thread", "io, slow", 10, 12),
+            thread_name(12, "io, slow", pid=10),
         ]
         of_b = "M:thread_sort_index M:num_cpus M:thread_name X:b"
         self.expect(trace, ["--thread", "10:12"], of_b)
@@ -154,7 +148,7 @@ class SoundnessTest(FilterTest):
             event("e", 3, id=1),
             event("e", 4, cat="net", id=1, tid=2),
             event("e", 5, id=1),
-            named("thread", "ender", tid=2),
+            thread_name(2, "ender"),
         ]
         events = self.filter(trace, "--name", "outer").events()
         self.assertEqual(
@@ -258,7 +252,7 @@ class SoundnessTest(FilterTest):
 class TrimmingTest(FilterTest):
     def test_drop_args_spares_names_and_counters(self):
         trace = [
-            named("thread", "main"),
+            thread_name(1, "main"),
             span("a", 0, 1, args={"name": 1, "big": 2, "bigger": 3}),
             event("C", 1, "level", args={"big": 4}),
         ]
@@ -274,7 +268,7 @@ class TrimmingTest(FilterTest):
 
 
 class MessagesTest(FilterTest):
-    TRACE = (span("a[0]", 0, 1, cat="math,hot"), span("b", 5, 1, cat="io"), named("thread", "main"))
+    TRACE = (span("a[0]", 0, 1, cat="math,hot"), span("b", 5, 1, cat="io"), thread_name(1, "main"))
 
     def test_nothing_matches(self):
         for words, hint in (

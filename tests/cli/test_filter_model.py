@@ -187,7 +187,9 @@ class FilterModelTest(CommandTest):
             words = Selection(random, trace).words
             with self.subTest(seed=seed, words=words):
                 result = self.tracekit("filter", "in.fxt", *words, "-o", "out.fxt", status=None)
-                if "no event is selected" not in result.stderr:
+                is_empty = "no event is selected" in result.stderr
+                self.assertEqual(result.status, int(is_empty), result.stderr)
+                if not is_empty:
                     self.tracekit("validate", "--strict", "in.fxt", "out.fxt")
 
     def test_random_selections(self):

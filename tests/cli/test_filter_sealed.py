@@ -3,7 +3,7 @@
 from faults import event, metadata
 from harness import CommandTest, span
 
-# More than the first batches hold, so that what follows comes after the survey has stopped.
+# More than the first batches hold, so that what follows comes after the prescan has stopped.
 START = [metadata("thread_name", name="main")] + [
     span("early", time, 1, cat="ab"[time % 2]) for time in range(5000)
 ]

@@ -4,7 +4,8 @@ import csv
 from random import Random
 
 import kineto as k
-from answers import ANSWERS, AnswerTest, each
+from answers import AnswerTest, each
+from harness import ANSWERS
 
 FIGURES = ("span", "idle", "compute", "communication", "overlap", "memory")
 ALL_REDUCE = "ncclDevKernel_AllReduce_Sum_f32"

@@ -1,8 +1,8 @@
 """Ids that Perfetto reads otherwise than they are meant: validate warns, and repair respells."""
 
-from answers import ANSWERS, pair
+from answers import pair
 from faults import ROOM, CheckTest, counts_of, event, metadata, without
-from harness import span
+from harness import ANSWERS, span
 
 
 class Ids(CheckTest):

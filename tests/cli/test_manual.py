@@ -2,10 +2,8 @@
 
 import re
 import shlex
-import shutil
-import unittest
 
-from harness import ROOT, CommandTest
+from harness import ROOT, CommandTest, needs
 
 MAN = ROOT / "man"
 COMMANDS = sorted(file.stem for file in (ROOT / "cli/commands").glob("*.c"))
@@ -26,10 +24,6 @@ completer() { source ./script }
 words=("$@") CURRENT=$#
 completer
 """
-
-
-def needs(program):
-    return unittest.skipUnless(shutil.which(program), f"there is no {program}")
 
 
 def options_in(page):

@@ -4,7 +4,7 @@ import os
 import resource
 from decimal import Decimal
 
-from harness import CASES, ROOT, CommandTest, span
+from harness import CASES, FUZZ_SEEDS, CommandTest, span
 
 BASE = 1_750_000_000_000_000_000
 
@@ -330,7 +330,7 @@ class Ids(MergeTest):
         self.assertEqual((begin["pid"], begin["tid"]), (end["pid"], end["tid"]))
 
     def test_fxt_records_follow_their_processes(self):
-        records = ROOT / "tests" / "fuzz" / "seeds" / "records.fxt"
+        records = FUZZ_SEEDS / "records.fxt"
         self.tracekit("merge", records, records, "-o", "both.fxt")
         alone, both = ([e for e in self.events(p) if "fxt" in e] for p in (records, "both.fxt"))
         self.assertCountEqual([e["fxt"] for e in both], [e["fxt"] for e in alone] * 2)

@@ -2,10 +2,8 @@
 
 import gzip
 
-from harness import TESTDATA, span
+from harness import ANSWERS, span
 from test_merge import MergeTest, having, metadata, trace
-
-ANSWERS = TESTDATA / "answers"
 
 
 def starts(merged):

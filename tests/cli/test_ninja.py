@@ -250,7 +250,7 @@ class Merge(NinjaTest):
         self.assertEqual((group["min_ns"], group["max_ns"]), (5_000_000, 9_000_000))
         self.tracekit("validate", "--strict", "all.fxt")
 
-    def test_a_folder_alone_merges_as_before(self):
+    def test_a_folder_alone_is_merged_without_its_log(self):
         self.assertIn("Total_1", self.stacks("build"))
         self.assertIn("name it as an input", self.said)
 

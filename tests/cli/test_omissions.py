@@ -1,8 +1,8 @@
 """What figures leave out is counted, said, and fails the gate; repair admits what it cannot do."""
 
-from answers import ANSWERS, AnswerTest, each, event, pair
+from answers import AnswerTest, each, pair
 from faults import WRAPPED, fxt, fxt_span, provider, record, without
-from harness import span
+from harness import ANSWERS, event, span
 
 NOTHING = {
     "without_time": 0,

@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 
+from events import pick
 from faults import CheckTest, counts_of
 from protobuf import (
     BEGIN,
@@ -38,12 +39,6 @@ from protobuf import (
 
 START = packet(flags=CLEARED) + thread()
 GLOBAL_PID = 10**9
-
-
-def pick(events, *keys, ph=None):
-    """The values of those keys, for the events of those phases or all but metadata."""
-    chosen = [e for e in events if (e["ph"] in ph if ph else e["ph"] != "M")]
-    return [tuple(e.get(key) for key in keys) for e in chosen]
 
 
 def names_of(events, what="thread"):

@@ -4,8 +4,8 @@ import gzip
 import struct
 
 import protobuf
-from answers import AnswerTest, event, flow, pair
-from harness import CASES, ROOT, TESTDATA, span
+from answers import AnswerTest, flow, pair
+from harness import CASES, FUZZ_SEEDS, TESTDATA, event, span
 from perfetto_viewer import PRIVATE, Viewer, fields, last, packets
 from protobuf import field
 
@@ -245,7 +245,7 @@ class PrivateField(WritingTest):
 
     def test_every_case_and_record_returns(self):
         sources = [TESTDATA / "released" / name for name in ("1.json", "1.fxt", "1-long.json.gz")]
-        sources += [ROOT / "tests/fuzz/seeds" / name for name in ("records.fxt", "features.json")]
+        sources += [FUZZ_SEEDS / name for name in ("records.fxt", "features.json")]
         sources += [CASES / f"{name}.json" for name in ("string-fields", "wide-tid", "nonfinite")]
         for source in sources:
             for words in ([], ["--keep-order"]):

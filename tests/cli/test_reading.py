@@ -215,7 +215,7 @@ class ReadingTest(CommandTest):
             result = self.tracekit("convert", "-", "--format", "json", stdin=stored)
             self.assertEqual((result.events(), result.stderr), ([WASH, RINSE, SPIN], ""))
 
-    def test_other_files_is_named(self):
+    def test_other_kinds_of_file_are_named(self):
         for content, cause in (
             (b"", "empty"),
             (b"<!DOCTYPE html>\n<html><head><title>trace</title>", "HTML"),

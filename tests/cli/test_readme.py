@@ -4,8 +4,7 @@ import os
 import re
 import unittest
 
-from harness import BUILD, ROOT, SANITIZED, TESTDATA, CommandTest
-from test_manual import needs
+from harness import BUILD, ROOT, SANITIZED, TESTDATA, CommandTest, needs
 
 # These build, install or test the project, which is .ci/run's job.
 NOT_FOR_HERE = re.compile(r"\b(bootstrap|cmake|cpack|ctest|sudo)\b|\.ci/|\btests/")

@@ -4,6 +4,7 @@ import random
 import re
 from decimal import Decimal
 
+from events import pick
 from faults import (
     EVENT_FAULTS,
     READING_FAULTS,
@@ -21,12 +22,6 @@ from harness import CASES, SANITIZED, span
 # Sanitizers make each run slow, so there the long lists of inputs are sampled.
 SAMPLE = slice(None, None, 4 if SANITIZED else 1)
 HARMLESS = ("no-events", "stray-time", "missing-name", "ignored-phase")
-
-
-def pick(events, *keys, ph=None):
-    """The values of those keys, for the events of those phases or all but metadata."""
-    chosen = [e for e in events if (e["ph"] in ph if ph else e["ph"] != "M")]
-    return [tuple(e.get(key) for key in keys) for e in chosen]
 
 
 def thread_names(events):

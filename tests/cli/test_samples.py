@@ -5,16 +5,11 @@ import json
 import random
 
 from faults import CheckTest, counts_of
-from harness import TESTDATA, span
+from harness import ANSWERS, span, thread_name
 from v8 import chunked, cpuprofile, event, samples_in
 
-ANSWERS = TESTDATA / "answers"
 SELECTION = ANSWERS / "samples-selection.json"
 STACKS = ["a", "a;b", "a;b", "a;c", "d", "d;e", "a;b", "f"]  # at 1010 to 1080
-
-
-def named(tid, name, pid=1):
-    return {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}
 
 
 def whole(stacks, ts=5000, **more):
@@ -159,7 +154,12 @@ class Figures(SampleTest):
 
 def random_profiles(seed):
     draw = random.Random(seed)
-    events = [named(1, "main"), named(2, "worker"), named(99, "sampler"), span("s", 1000, 50)]
+    events = [
+        thread_name(1, "main"),
+        thread_name(2, "worker"),
+        thread_name(99, "sampler"),
+        span("s", 1000, 50),
+    ]
     for tid in (1, 2, 3):
         stacks = [";".join(draw.choices("abc", k=draw.randint(1, 4))) for _ in range(60)]
         deltas = [draw.randint(-3, 20) + 30 * (at == 0) for at in range(60)]
@@ -210,7 +210,7 @@ class Cuts(SampleTest):
         path = self.write("a.json", events)
         cut = self.tracekit("filter", path, "--thread=worker").events()
         self.assertEqual(samples_in(cut), [each for each in samples_in(events) if each[0] == 2])
-        self.assertEqual(({e["tid"] for e in cut}, cut[0]), ({2}, named(2, "worker")))
+        self.assertEqual(({e["tid"] for e in cut}, cut[0]), ({2}, thread_name(2, "worker")))
         piped = self.tracekit("filter", "-", "--keep-order", "--thread=2", stdin=path.read_bytes())
         self.assertEqual(samples_in(piped.events()), samples_in(cut))
 
@@ -264,7 +264,7 @@ class Cuts(SampleTest):
 
     def test_a_sample_with_a_tid_alone_is_on_that_thread(self):
         samples = [{"ts": n, "tid": 7 + n % 2, "stack": [f"f{n % 2}"]} for n in range(20000)]
-        events = [named(7, "js", pid=5), span("s", 0, 1, pid=6, tid=8)]
+        events = [thread_name(7, "js", pid=5), span("s", 0, 1, pid=6, tid=8)]
         path = self.write("a.json", {"samples": samples, "traceEvents": events})
         self.assertEqual(self.folded(path, "--thread=js"), {"f0": 10000})
         pieces = self.split(path, "--by=process")

@@ -4,8 +4,8 @@ import csv
 import io
 import json
 
-from harness import CommandTest, parse_json, span
-from test_stats import HOSTILE, PROGRAM, event, thread_name
+from harness import CommandTest, event, parse_json, span, thread_name
+from test_stats import HOSTILE, PROGRAM
 
 COLUMNS = [
     "file",

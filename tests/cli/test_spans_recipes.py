@@ -6,8 +6,7 @@ TRACEKIT_FULL_TESTS=1 gives the last its thousand ranks.
 import os
 import re
 
-from harness import BUILD, ROOT, CommandTest, span
-from test_manual import needs
+from harness import BUILD, ROOT, CommandTest, needs, span
 
 
 def scripts_of(page, title):

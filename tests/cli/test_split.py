@@ -1,3 +1,5 @@
+"""tracekit split."""
+
 import gzip
 
 from harness import CASES, TRACEKIT, CommandTest, span

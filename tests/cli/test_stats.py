@@ -4,17 +4,9 @@ import csv
 import io
 import json
 
-from harness import CASES, CommandTest, span
+from harness import CASES, CommandTest, event, span, thread_name
 
 HOSTILE = '=cmd|\x1b[2J"a,b;c\n`<b>'
-
-
-def event(phase, ts, name=None, **more):
-    return {"ph": phase, "ts": ts, "pid": 1, "tid": 1, **({"name": name} if name else {}), **more}
-
-
-def thread_name(tid, name, pid=1):
-    return {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}
 
 
 PROGRAM = [

@@ -2,11 +2,9 @@
 
 import shutil
 
-from harness import TESTDATA, span
+from harness import ANSWERS, event, span, thread_name
 from test_spans import SpansTest
-from test_stats import PROGRAM, StatsTest, event, thread_name
-
-ANSWERS = TESTDATA / "answers"
+from test_stats import PROGRAM, StatsTest
 
 
 class GroupsTest(StatsTest):

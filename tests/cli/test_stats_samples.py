@@ -161,7 +161,7 @@ class Tasks(CommandTest):
             [(1, 0, None), (2, 1, 1000), (3, 2, None)],
         )
 
-    def test_long_chain_is_not_quadratic(self):
+    def test_the_output_for_a_long_chain_is_not_quadratic(self):
         trace = [task("run", "step", n, 1, n + 1, n) for n in range(1, 20000)]
         self.assertLess(len(self.show(trace).text), 20000 * 120)
 

@@ -16,7 +16,7 @@ from ftrace import (
     switch_line,
     tree,
 )
-from harness import ROOT, CommandTest, span
+from harness import ANSWERS, FUZZ_SEEDS, CommandTest, span
 from perfetto_viewer import fields, last, packets
 from protobuf import (
     BOOTTIME,
@@ -33,7 +33,6 @@ from protobuf import (
     thread,
 )
 
-SEEDS = ROOT / "tests" / "fuzz" / "seeds"
 PRINT, SWITCH = 3, 4
 # The phase, name and arguments of each of MARKS but the last.
 READ_MARKS = [
@@ -79,7 +78,7 @@ class Protobuf(SystemTest):
         return [(p.get(8), p[number]) for p in packets(data) if number in p]
 
     def test_the_seed_is_this_trace(self):
-        self.assertEqual((SEEDS / "system.pftrace").read_bytes(), SYSTEM)
+        self.assertEqual((FUZZ_SEEDS / "system.pftrace").read_bytes(), SYSTEM)
 
     def test_marks_are_slices_and_counters(self):
         self.assert_marks(SYSTEM)
@@ -275,7 +274,7 @@ class Text(SystemTest):
         return self.tracekit(*words, "in.json").json().get("systemTraceEvents")
 
     def test_the_seed_is_this_trace(self):
-        self.assertEqual(json.loads((SEEDS / "systrace.json").read_text()), self.TRACE)
+        self.assertEqual(json.loads((FUZZ_SEEDS / "systrace.json").read_text()), self.TRACE)
 
     def test_marks_are_slices_and_counters(self):
         self.assert_marks({"systemTraceEvents": TEXT})
@@ -292,7 +291,7 @@ class Text(SystemTest):
         )
 
     def test_the_answer(self):
-        report = self.tracekit("stats", ROOT / "testdata/answers/systrace.json", "-f", "json")
+        report = self.tracekit("stats", ANSWERS / "systrace.json", "-f", "json")
         group = report.json()["groups"][0]
         self.assertEqual((group["count"], group["total_ns"]), (2, 24_000_000))
         self.assertEqual(report.stderr, "")

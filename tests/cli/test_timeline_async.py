@@ -1,7 +1,7 @@
 """Which async end closes which begin, and where async spans count, in every command and format."""
 
-from answers import AnswerTest, each, event, finished_lengths, pair
-from harness import span
+from answers import AnswerTest, each, finished_lengths, pair
+from harness import event, span
 
 JOB = {"cat": "c", "id": 1}
 

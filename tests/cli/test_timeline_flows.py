@@ -1,7 +1,7 @@
 """Which slices an arrow joins, in every command and format."""
 
-from answers import ANSWERS, AnswerTest, arrows_of, drawn_arrows, each, event, flow, pair
-from harness import span
+from answers import AnswerTest, arrows_of, drawn_arrows, each, flow, pair
+from harness import ANSWERS, event, span
 from timeline_model import Timeline
 
 GPU = {"pid": 2, "tid": 7}

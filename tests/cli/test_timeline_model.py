@@ -9,9 +9,9 @@ import math
 from collections import Counter
 from random import Random
 
-from answers import AnswerTest, event, flow
+from answers import AnswerTest, flow
 from cut_model import reaches, thread_of
-from harness import SANITIZED
+from harness import SANITIZED, event
 from timeline_model import Timeline, writes_children_first
 
 SEEDS = range(6 if SANITIZED else 40)

@@ -1,25 +1,12 @@
 """Which end closes which begin, and which span is whose parent, in every command and format."""
 
-from answers import (
-    FILE_ORDER,
-    AnswerTest,
-    each,
-    event,
-    finished_lengths,
-    interleaved,
-    pair,
-    thread_names,
-)
+from answers import FILE_ORDER, AnswerTest, each, finished_lengths, interleaved, pair, thread_names
 from cut_model import thread_of
 from events import named, only
-from harness import TESTDATA, span
+from harness import TESTDATA, event, span, thread_name
 
 AMBIGUOUS = "span-ambiguous-order"
 WARNING = r"(?s)warning.*order"
-
-
-def thread_name(name, tid=1):
-    return {"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}}
 
 
 def in_time_order(events):
@@ -287,9 +274,9 @@ class Overlaps(AnswerTest):
     @each(
         "overlap-child.json",
         pairs=[
-            thread_name("old"),
+            thread_name(1, "old"),
             *in_time_order(pair("a", 0, 10) + pair("b", 5, 15) + pair("c", 6, 8)),
-            thread_name("new"),
+            thread_name(1, "new"),
         ],
     )
     def test_a_child_stays_in_its_parent_and_the_last_name_holds(self, trace):
@@ -306,7 +293,7 @@ class Overlaps(AnswerTest):
         (piece,) = self.pieces(trace, "--by=thread")
         self.assertRegex(piece.name, r"-new\.json$")
 
-    @each(three=[thread_name("gpu"), span("a", 0, 30), span("b", 10, 25), span("c", 20, 20)])
+    @each(three=[thread_name(1, "gpu"), span("a", 0, 30), span("b", 10, 25), span("c", 20, 20)])
     def test_lanes_count_from_one(self, trace):
         for path in self.laid_out(trace):
             names = sorted(thread_names(self.events(path)).values())

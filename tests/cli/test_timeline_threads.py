@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from answers import ANSWERS, FORMS, AnswerTest, each, event, thread_names
+from answers import FORMS, AnswerTest, each, thread_names
 from cut_model import thread_of
 from events import named
-from harness import span
+from harness import ANSWERS, event, span
 
 
 def cpu_times(events):

@@ -6,23 +6,15 @@ import os
 import signal
 import socket
 import subprocess
-import time
 import unittest
 import urllib.parse
 from pathlib import Path
 
-from harness import CASES, TESTDATA, TIMEOUT, TRACEKIT, CommandTest, span
+from harness import CASES, TESTDATA, TIMEOUT, TRACEKIT, CommandTest, span, wait_until
 
 GAME = TESTDATA / "game.json"
 ATTEMPT = subprocess.run([TRACEKIT, "view", os.devnull], capture_output=True, text=True)
 HAS_SERVER = "needs libmicrohttpd" not in ATTEMPT.stderr
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 @unittest.skipUnless(HAS_SERVER, "it was built without libmicrohttpd")

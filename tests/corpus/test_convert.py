@@ -2,7 +2,7 @@
 
 import json
 
-from harness import CASES, SHARED, CommandTest, needs_shared, span
+from harness import CASES, CORPUS, CommandTest, needs_shared, span
 
 ERRORS = "select 'error', name from stats where value > 0 and severity != 'info'"
 SLICES = """
@@ -75,6 +75,6 @@ class InPerfetto(CommandTest):
         )
 
     def test_ftr_counters_get_their_values_back(self):
-        trace = SHARED / "corpus" / "fxt" / "ftr-counters.fxt"
+        trace = CORPUS / "fxt" / "ftr-counters.fxt"
         rows = self.query(trace, "select ts, cast(value as int) from counter")
         self.assertEqual([int(value) for _, value in rows], list(range(0, 200, 10)))

@@ -1,8 +1,7 @@
 """filter and split on other people's traces, as Perfetto and validate see the results."""
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 
-CORPUS = SHARED / "corpus"
 SLICES = """
     select s.ts, s.dur, s.depth, s.name, t.tid, t.name from slice s
     join thread_track k on s.track_id = k.id join thread t using (utid)

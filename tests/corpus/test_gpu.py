@@ -1,8 +1,7 @@
 """GPU time in real PyTorch traces, against Holistic Trace Analysis with its rounding off."""
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 
-CORPUS = SHARED / "corpus"
 NCCL, ROCM, *RANKS = (
     CORPUS / f"json/kineto-{name}.json.gz" for name in ("nccl", "rocm", "rank0", "rank1")
 )

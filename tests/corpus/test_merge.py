@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 
-KINETO = SHARED / "corpus" / "json"
+KINETO = CORPUS / "json"
 VIEW = """
 select 'slice', s.name, coalesce(p.name, '') from slice s
   left join thread_track tt on s.track_id = tt.id left join thread t using (utid)
@@ -58,6 +58,6 @@ class FxtRecords(CommandTest):
         return Counter((e["ph"], e.get("fxt")) for e in events if e["ph"] != "M" or "fxt" in e)
 
     def test_every_kind_survives(self):
-        paths = sorted((SHARED / "corpus" / "fxt").glob("*.fxt"))
+        paths = sorted((CORPUS / "fxt").glob("*.fxt"))
         self.tracekit("merge", *paths, "--align", "start", "-o", "all.fxt")
         self.assertEqual(self.kinds("all.fxt"), sum(map(self.kinds, paths), Counter()))

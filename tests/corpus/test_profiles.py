@@ -4,10 +4,10 @@ import collections
 import csv
 import re
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 from v8 import samples_in
 
-FOLDER = SHARED / "corpus" / "more" / "profiles"
+FOLDER = CORPUS / "more" / "profiles"
 
 
 def expected(wanted):

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BUILD, SHARED, CommandTest, needs_shared
+from harness import BUILD, CORPUS, CommandTest, needs_shared
 
 PROGRAMS = BUILD / "tests" / "launch"
 
@@ -31,7 +31,7 @@ class Record(CommandTest):
             self.assertEqual(row, [0, 0, sum(map(phases.count, "BXi")), phases.count("f")], name)
 
     def test_samples_of_traceviewify(self):
-        path = SHARED / "corpus" / "json" / "traceviewify-iojs.json"
+        path = CORPUS / "json" / "traceviewify-iojs.json"
         weight = sum(sample["weight"] for sample in json.loads(path.read_text())["samples"])
         report = self.tracekit("stats", "--samples", "--format", "json", path).json()
         self.assertAlmostEqual(report["weight"], weight, delta=1)

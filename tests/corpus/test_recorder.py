@@ -1,9 +1,8 @@
 """What Perfetto shows of recorded traces, as they lie."""
 
 import struct
-import time
 
-from harness import BUILD, CommandTest, needs_shared
+from harness import BUILD, CommandTest, needs_shared, wait_until
 
 PROGRAMS = BUILD / "tests" / "record"
 FIGURES = """
@@ -24,24 +23,27 @@ class InPerfetto(CommandTest):
         self.assertEqual(errors, 0, name)
         return dict(zip(("rounds", "open_workers", "task_arrows"), figures))
 
-    def kill(self, output, seconds):
+    def ended_rounds(self):
+        progress = (self.folder / "progress").read_bytes()
+        return [rounds for _, rounds in struct.iter_unpack("=QQ", progress)]
+
+    def kill(self, output, least_rounds):
         """Returns the rounds that the program's three workers had ended."""
         process = self.start_program(PROGRAMS / "subject", "doomed", output, "kill", 10**8, 200)
         process.stdout.readline()
-        time.sleep(seconds)
+        wait_until(lambda: min(self.ended_rounds()) >= least_rounds)
         process.kill()
         process.wait()
-        progress = (self.folder / "progress").read_bytes()
-        return sum(rounds for _, rounds in struct.iter_unpack("=QQ", progress))
+        return sum(self.ended_rounds())
 
     def test_a_killed_file(self):
-        ended = self.kill("a.fxt", 0.005)
+        ended = self.kill("a.fxt", 100)
         figures = self.figures("a.fxt")
         self.assertIn(figures["rounds"] - ended, range(4))
         self.assertEqual(figures["open_workers"], 3)
 
     def test_a_killed_flight_recorder(self):
-        ended = self.kill("ring:a.fxt", 0.05)
+        ended = self.kill("ring:a.fxt", 10_000)
         figures = self.figures("a.fxt")
         self.assertIn(figures["rounds"], range(1, ended + 4))
         self.assertGreaterEqual(figures["open_workers"], 3)

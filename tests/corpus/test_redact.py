@@ -3,9 +3,8 @@
 import gzip
 import re
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 
-CORPUS = SHARED / "corpus"
 PRODUCERS = ("chrome", "devtools", "lighthouse", "clang", "kineto", "sglang")
 TRACES = sorted(
     path

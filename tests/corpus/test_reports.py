@@ -9,9 +9,8 @@ import os
 import unittest
 from pathlib import Path
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 
-CORPUS = SHARED / "corpus"
 WORKLOADS = os.environ.get("TRACEKIT_WORKLOADS")
 
 # Names go as hex, since the engine's CSV has no escapes.

@@ -8,9 +8,8 @@ import io
 import os
 import sqlite3
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, CommandTest, needs_shared
 
-CORPUS = SHARED / "corpus"
 PATTERNS = (
     "json/*.json*",
     "fxt/*.fxt*",

@@ -2,9 +2,9 @@
 
 import collections
 
-from harness import SHARED, CommandTest, needs_shared
+from harness import CORPUS, SHARED, CommandTest, needs_shared
 
-MORE = SHARED / "corpus" / "more"
+MORE = CORPUS / "more"
 SYSTRACE = MORE / "reported" / "android-systrace.json.gz"
 # The rows of sched, slice and counter, and a window in nanoseconds.
 TRACES = {

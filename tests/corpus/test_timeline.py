@@ -4,8 +4,8 @@ from collections import defaultdict
 from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
-from answers import ANSWERS, AnswerTest, flow
-from harness import SHARED, needs_shared, span
+from answers import AnswerTest, flow
+from harness import ANSWERS, SHARED, needs_shared, span
 
 REPORTED = SHARED / "corpus/more/reported"
 ARROWS = """

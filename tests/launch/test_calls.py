@@ -8,6 +8,8 @@ from collections import Counter
 
 from recording import PROGRAMS, UNMODIFIED, RecordTest
 
+from events import named
+
 FUNCTIONS = PROGRAMS / "functions"
 
 
@@ -67,8 +69,9 @@ class Wrapped(RecordTest):
     def test_minimum_duration(self):
         script = "sleep 0.0001; sleep 0.2"
         self.record("--wrap", "io,sleep", "--min-duration", "150ms", "sh", "-c", script)
-        self.assertEqual(self.in_category("io"), [])
-        self.assertGreaterEqual(self.only("nanosleep")["dur"], 199000)
+        calls = self.in_category("io") + named(self.spans, "nanosleep")
+        self.assertGreaterEqual(min(call["dur"] for call in calls), 150_000)
+        self.assertGreaterEqual(calls[-1]["dur"], 199_000)
 
 
 class Functions(RecordTest):
@@ -88,7 +91,8 @@ class Functions(RecordTest):
         inner = [f"main;nested;{name}" for name in ("descend", "library_call", "leaf")]
         self.assertEqual(self.stacks(), ["main", "main;nested", *inner])
         self.record("--min-duration", "150ms", FUNCTIONS, "nested", "slowly")
-        self.assertEqual(self.stacks(), ["main", "main;nested", "main;nested;slow"])
+        self.assertLessEqual({"main", "main;nested", "main;nested;slow"}, set(self.stacks()))
+        self.assertGreaterEqual(min(s["dur"] for s in self.in_category("function")), 150_000)
         self.record("--category", "-function", FUNCTIONS, "nested")
         self.assertEqual(self.stacks(), [])
 

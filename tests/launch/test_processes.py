@@ -8,6 +8,7 @@ import unittest
 from recording import PROGRAMS, UNMODIFIED, RecordTest
 
 from events import end_of
+from harness import wait_until
 from perfetto_viewer import Viewer
 
 
@@ -129,10 +130,7 @@ class Processes(RecordTest):
         self.assertTrue(self.processes()[1]["args"]["unfinished"])
         self.write("go", "\n")
         done = self.folder / "done"
-        for _ in range(1000):
-            if done.exists() and done.read_text():
-                break
-            time.sleep(0.01)
+        wait_until(lambda: done.exists() and done.read_text())
         self.assertEqual(done.read_text(), "go\n")
         self.assertEqual((self.folder / "log").read_text(), "")
 

@@ -8,6 +8,7 @@ import time
 from recorded import FULL, RecorderTest
 
 from events import named, only, spans_of
+from harness import wait_until
 
 FOR_EVER = 10**8
 ENDINGS = {"kill": -signal.SIGKILL, "crash": -signal.SIGSEGV, "exit": 0}
@@ -66,14 +67,15 @@ class Death(DeathTest):
         self.check_deaths("ring:a.fxt", "kill", 4)
 
     def test_print_reads_the_growing_file(self):
+        def rounds():
+            return self.tracekit("print", "a.fxt").text.count("round")
+
         process = self.launch("doomed", "a.fxt", "kill", FOR_EVER, 2000)
         process.stdout.readline()
-        counts = []
-        for _ in range(4):
-            time.sleep(0.01)
-            counts.append(self.tracekit("print", "a.fxt").text.count("round"))
+        wait_until(rounds)
+        earlier = rounds()
+        wait_until(lambda: rounds() > earlier)
         self.assertIsNone(process.poll())
-        self.assertTrue(0 < counts[0] < counts[-1], counts)
 
     def check_buffered(self, name):
         spans = spans_of(self.tracekit("convert", name, "--format", "json").events(exact=True))
@@ -87,10 +89,8 @@ class Death(DeathTest):
 
     def test_a_buffered_output_is_flushed_unasked(self):
         process = self.launch("flush-and-die", "a.json", 1000, "wait")
-        path, deadline = self.folder / "a.json", time.monotonic() + 30
-        while not path.exists() or path.read_text().count('"span"') < 1000:
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.05)
+        path = self.folder / "a.json"
+        wait_until(lambda: path.exists() and path.read_text().count('"span"') >= 1000)
         process.communicate()
         self.check_buffered("a.json")
 

@@ -6,9 +6,7 @@ import os
 import shutil
 from dataclasses import dataclass
 
-from harness import ROOT, CommandTest, span
-
-SEEDS = ROOT / "tests" / "fuzz" / "seeds"
+from harness import FUZZ_SEEDS, CommandTest, span
 
 
 @dataclass(frozen=True)
@@ -50,8 +48,8 @@ class JobTest(CommandTest):
         super().setUp()
         (self.folder / "temp").mkdir()
         for name in ("features.json", "records.fxt"):
-            shutil.copy(SEEDS / name, self.folder)
-        self.write("features.json.gz", gzip.compress((SEEDS / "features.json").read_bytes()))
+            shutil.copy(FUZZ_SEEDS / name, self.folder)
+        self.write("features.json.gz", gzip.compress((FUZZ_SEEDS / "features.json").read_bytes()))
         self.tracekit("convert", "features.json", "features.fxt.zst")
         self.inputs = {name: self.stamp(name) for name in self.files() if name != "temp"}
 

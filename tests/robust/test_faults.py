@@ -9,9 +9,9 @@ import struct
 import subprocess
 import tempfile
 
-from jobs import SEEDS, JobTest, job, long_trace
+from jobs import JobTest, job, long_trace
 
-from harness import BUILD, SANITIZED, TIMEOUT, Result
+from harness import BUILD, FUZZ_SEEDS, SANITIZED, TIMEOUT, Result
 
 FAULTY = BUILD / "tests" / "robust" / "faulty"
 KINDS = ("ALLOCATION", "READ", "WRITE", "SHORT_TRANSFERS")
@@ -133,7 +133,7 @@ class Faults(JobTest):
         self.assertIn(2, statuses)
 
     def test_perfettos_protobuf(self):
-        data = (SEEDS / "features.pftrace").read_bytes()
+        data = (FUZZ_SEEDS / "features.pftrace").read_bytes()
         self.add_input("in.pftrace", data)
         self.add_input("hole.pftrace.gz", gzip.compress(bytes(9) + data))
         self.check(job("convert in.pftrace", "out.json"))
@@ -141,23 +141,23 @@ class Faults(JobTest):
 
     def test_system_traces(self):
         for name in ("system.pftrace", "systrace.json"):
-            self.add_input(name, (SEEDS / name).read_bytes())
+            self.add_input(name, (FUZZ_SEEDS / name).read_bytes())
         self.check(job("convert system.pftrace", "out.pftrace"))
         self.check(job("convert systrace.json", "out.json"))
 
     def test_a_cpuprofile(self):
         for name in ("features.cpuprofile", "old-form.cpuprofile"):
-            self.add_input("CPU.1.2.3.4.5.cpuprofile", (SEEDS / name).read_bytes())
+            self.add_input("CPU.1.2.3.4.5.cpuprofile", (FUZZ_SEEDS / name).read_bytes())
             self.check(job("convert CPU.1.2.3.4.5.cpuprofile", "out.json"))
 
     def test_a_ninja_log_with_time_traces(self):
-        self.add_input(".ninja_log", (SEEDS / "features.ninja_log").read_bytes())
+        self.add_input(".ninja_log", (FUZZ_SEEDS / "features.ninja_log").read_bytes())
         self.add_input("a.json", b'[{"ph":"X","name":"ExecuteCompiler","ts":1,"dur":2}]')
         self.add_input("b.json", b'[{"ph":"X","name":"other","ts":1,"dur":2}]')
         self.check(job("merge .ninja_log a.json b.json --builds all", "out.json"))
 
     def test_samples(self):
-        self.add_input("samples.json", (SEEDS / "samples.json").read_bytes())
+        self.add_input("samples.json", (FUZZ_SEEDS / "samples.json").read_bytes())
         self.check(job("filter samples.json --start 15us --thread 1", "out.json"))
         self.check(job("split samples.json --by thread", "piece"))
         self.check(job("repair samples.json", "out.json"))
@@ -194,7 +194,7 @@ class Faults(JobTest):
         self.check(job("split features.json --by process", "piece"))
 
     def test_gpu_work(self):
-        self.add_input("gpu.json", (SEEDS / "kineto.json").read_bytes())
+        self.add_input("gpu.json", (FUZZ_SEEDS / "kineto.json").read_bytes())
         self.check(job("stats --gpu gpu.json gpu.json"))
         self.check(job("filter gpu.json --under aten* --launched-during Prof*", "out.json"))
         self.check(job("split gpu.json --each Prof*", "piece"))

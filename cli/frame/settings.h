@@ -33,8 +33,7 @@ typedef struct cli_shared_settings {
 
 extern cli_shared_settings cli_settings;
 
-/* Puts the library's formats into the option tables and into `cli_output_suffixes`. Call it first.
- */
+/* Puts the library's formats into the option tables and `cli_output_suffixes`. Call it first. */
 void cli_list_formats(void);
 extern char cli_output_suffixes[]; /* ".json, .jsonl or .fxt" */
 

@@ -30,8 +30,7 @@ typedef enum tracekit_align {
     TRACEKIT_ALIGN_SYNC = 4    /* by clock-sync events that share a "sync_id" */
 } tracekit_align;
 
-/* The options serve the merge and its sort; each input keeps its own. NULL if there is no memory.
- */
+/* The options serve the merge and its sort, not the inputs. NULL if there is no memory. */
 TRACEKIT_API tracekit_merger *tracekit_merger_new(const tracekit_options *options);
 
 /* Takes over an input. Inputs are read one after another, so at most nine are open at once. */

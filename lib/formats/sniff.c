@@ -99,8 +99,7 @@ static bool find_remainder(tk_str bytes, bool after_hole, tracekit_format *forma
     return false;
 }
 
-/* Whether bytes that no format has bid for are compressed data without a header, or came from it.
- */
+/* Whether bytes that no format bids for are compressed data without a header, or came from it. */
 static bool is_damaged_compression(const tk_input *input, const char *name, tk_str bytes)
 {
     if (tk_input_compression(input) != TRACEKIT_COMPRESSION_NONE)

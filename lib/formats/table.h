@@ -7,8 +7,7 @@
 #include "model/index.h"
 #include "model/viewer.h"
 
-/* How well an input's first bytes fit a format. The highest bid wins, and of equal ones the first.
- */
+/* How well an input's first bytes fit a format. The first of the highest bids wins. */
 typedef enum tk_bid {
     TK_BID_NO,
     TK_BID_POSSIBLE, /* loses to the magic number of a format that is not read */

@@ -177,7 +177,9 @@ bool tk_row_has_changed(const tk_diff *diff, const tk_diff_row *row)
     return is_above_noise(diff, row) && fabs(tk_row_change(row)) > row->margin;
 }
 
-/* Without `of_cores` it measures those. Counters have other noise than spans, so parts are apart.
+/*
+ * Measures the rows' spreads, or first their cores if `of_cores` is NULL. Counters and spans differ
+ * in their noise, so each part has a prior of its own.
  */
 static tk_prior measure_part(const tk_diff *diff, const tk_diff_rows *rows,
                              const tk_prior *of_cores)

@@ -123,8 +123,7 @@ void tk_prior_add(tk_prior *prior, const tk_spread spreads[TK_SIDES])
     prior->expected += log_variance(degrees);
 }
 
-/* The more alike the groups' variances are, the more degrees of freedom the typical one is worth.
- */
+/* The more alike the groups' variances are, the more degrees of freedom the typical one has. */
 void tk_prior_finish(tk_prior *prior)
 {
     if (prior->count < 3)

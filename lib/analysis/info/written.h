@@ -1,5 +1,4 @@
-/* The events of an operation have no bytes in any file, so they are measured as they are written.
- */
+/* An operation's events have no bytes in any file, so they are measured as they are written. */
 #ifndef TK_ANALYSIS_INFO_WRITTEN_H
 #define TK_ANALYSIS_INFO_WRITTEN_H
 

@@ -96,8 +96,7 @@ void tk_fold_addresses(tk_buffer *out, tk_str name)
     }
 }
 
-/* The end of the identifier here. That of an operator takes in its symbol, and a space before "<".
- */
+/* The end of the identifier here. An operator's includes its symbol, and a space before "<". */
 static size_t skip_identifier(tk_str name, size_t at)
 {
     static const char *const symbols[] = {

@@ -1,5 +1,4 @@
-/* The pids and tids that viewers see. They take only some numbers, so other ids get a substitute.
- */
+/* The pids and tids that viewers see. They take only some numbers, so others get a substitute. */
 #ifndef TK_FORMATS_DISPLAY_IDS_H
 #define TK_FORMATS_DISPLAY_IDS_H
 

@@ -92,6 +92,14 @@ void tk_fxt_add_tail(tk_buffer *out, tk_sealed_bytes sealed, uint64_t index_offs
         memcpy(body, words, SEAL_BODY_SIZE);
 }
 
+bool tk_fxt_read_seal(tk_str body, tk_sealed_bytes *sealed)
+{
+    if (body.size != SEAL_BODY_SIZE)
+        return false;
+    *sealed = (tk_sealed_bytes){tk_load64(body.data), tk_load32(body.data + 8)};
+    return true;
+}
+
 bool tk_fxt_read_tail(const char tail[TK_TAIL_SIZE], tk_sealed_bytes *sealed,
                       uint64_t *index_offset)
 {
@@ -100,10 +108,8 @@ bool tk_fxt_read_tail(const char tail[TK_TAIL_SIZE], tk_sealed_bytes *sealed,
     tk_str seal;
     if (!tk_fxt_read_extension(tk_str_of(tail, TK_SEAL_SIZE), &kind, &start) ||
         kind != TK_EXTENSION_INDEX_START || start.size != 8 ||
-        !read_note(tk_str_of(tail + TK_SEAL_SIZE, TK_SEAL_SIZE), TK_NOTE_SEAL, &seal) ||
-        seal.size != SEAL_BODY_SIZE)
+        !read_note(tk_str_of(tail + TK_SEAL_SIZE, TK_SEAL_SIZE), TK_NOTE_SEAL, &seal))
         return false;
     *index_offset = tk_load64(start.data);
-    *sealed = (tk_sealed_bytes){tk_load64(seal.data), tk_load32(seal.data + 8)};
-    return true;
+    return tk_fxt_read_seal(seal, sealed);
 }

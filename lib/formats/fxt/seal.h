@@ -30,6 +30,9 @@ bool tk_fxt_read_extension(tk_str record, int *kind, tk_str *body);
 /* `sealed` is all that comes before the tail. */
 void tk_fxt_add_tail(tk_buffer *out, tk_sealed_bytes sealed, uint64_t index_offset);
 
+/* Gives what the body of a seal says. False if it is not one. */
+bool tk_fxt_read_seal(tk_str body, tk_sealed_bytes *sealed);
+
 /* Gives what the seal covers, which includes the note before it. False if these are other bytes. */
 bool tk_fxt_read_tail(const char tail[TK_TAIL_SIZE], tk_sealed_bytes *sealed,
                       uint64_t *index_offset);

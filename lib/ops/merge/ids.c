@@ -132,8 +132,7 @@ static void separate_id2(tk_merge_ids *ids, tk_arg *id2, id_kind kind, tk_arena 
     id2->text = take_scratch(ids, arena);
 }
 
-/* Contexts, id links and memory dumps pair by id too. Counters and profiles do so within a process.
- */
+/* Contexts, id links and memory dumps pair by id too; counters and profiles, within a process. */
 static bool pairs_like_async(char phase)
 {
     return tk_is_async(phase) || tk_is_object(phase) || phase == '(' || phase == ')' ||

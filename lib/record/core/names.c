@@ -167,8 +167,8 @@ const char *tracekit_record_keep_string(const char *text)
     if (!kept) {
         tk_locked locked;
         tk_lock(&locked);
-        kept = new_name(wanted, *bucket);
-        if (kept)
+        kept = find(bucket, wanted); /* another thread may have been first */
+        if (!kept && (kept = new_name(wanted, *bucket)))
             TK_PUBLISH(*bucket, kept);
         tk_unlock(&locked);
     }

@@ -1,5 +1,4 @@
-/* empty_calls THREADS COUNT: calls an empty function, for a tracer of functions to make spans of.
- */
+/* empty_calls THREADS COUNT: calls an empty function, for a function tracer to record. */
 #include <pthread.h>
 #include <stdlib.h>
 

@@ -35,10 +35,8 @@ static bool add_event_alone(tk_fxt_reading *reading, uint64_t head, tk_note_byte
 static void check_seal(tk_fxt_reading *reading, tk_str body)
 {
     reading->awaits_index = false;
-    if (body.size != 12 ||
-        !tk_fxt_matches_seal(
-            reading,
-            (tk_sealed_bytes){tk_load64(body.data), (uint32_t)(tk_load64(body.data + 4) >> 32)}))
+    tk_sealed_bytes sealed;
+    if (!tk_fxt_read_seal(body, &sealed) || !tk_fxt_matches_seal(reading, sealed))
         tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_SEAL), tk_fxt_offset(reading));
 }
 

@@ -21,13 +21,21 @@ enum {
 #define HUGE_PAGE ((size_t)1 << HUGE_PAGE_LOG)
 #define TAIL_SIZE TK_KIB(256)
 
-/* The bytes lie in the segments up to `memory`, then in the file, then in the tail. */
+/* A spool of this many times its memory gains little from it. */
+enum {
+    OUTGROWN = 4
+};
+
+/*
+ * The bytes lie in the segments up to `memory`, then in the file, then in the tail. The file starts
+ * with a hole, for the segments to move to.
+ */
 struct tk_spool {
     uint64_t size;
     size_t memory;
     TK_ARRAY(char *) segments;
     int fd;
-    uint64_t file_size;
+    uint64_t tail_start;
     tk_buffer tail;
     char temp_dir[];
 };
@@ -72,10 +80,9 @@ static piece piece_at(const tk_spool *spool, uint64_t offset, size_t size)
 {
     if (offset < spool->memory)
         return in_segment(spool, (size_t)offset, size);
-    offset -= spool->memory;
-    if (offset < spool->file_size)
-        return (piece){NULL, (size_t)TK_MIN(size, spool->file_size - offset)};
-    return (piece){spool->tail.data + (offset - spool->file_size), size};
+    if (offset < spool->tail_start)
+        return (piece){NULL, (size_t)TK_MIN(size, spool->tail_start - offset)};
+    return (piece){spool->tail.data + (offset - spool->tail_start), size};
 }
 
 tk_spool *tk_spool_new(size_t memory, const char *temp_dir)
@@ -84,7 +91,7 @@ tk_spool *tk_spool_new(size_t memory, const char *temp_dir)
     tk_spool *spool = calloc(1, sizeof *spool + name_size);
     if (!spool)
         return NULL;
-    spool->memory = memory;
+    spool->tail_start = spool->memory = memory;
     spool->fd = -1;
     memcpy(spool->temp_dir, temp_dir, name_size);
     return spool;
@@ -142,7 +149,7 @@ static tracekit_status write_file(tk_spool *spool, uint64_t offset, const void *
         TK_TRY(create_file(spool, error));
     if (!tk_write_all_at(spool->fd, data, size, offset))
         return tk_fail_errno(error, "cannot write a temporary file in %s", spool->temp_dir);
-    spool->file_size = TK_MAX(spool->file_size, offset + size);
+    spool->tail_start = TK_MAX(spool->tail_start, offset + size);
     return TRACEKIT_OK;
 }
 
@@ -150,11 +157,11 @@ static tracekit_status spill(tk_spool *spool, const char *data, size_t size, tk_
 {
     tk_buffer *tail = &spool->tail;
     if (tail->size + size > TAIL_SIZE) {
-        TK_TRY(write_file(spool, spool->file_size, tail->data, tail->size, error));
+        TK_TRY(write_file(spool, spool->tail_start, tail->data, tail->size, error));
         tail->size = 0;
     }
     if (size > TAIL_SIZE)
-        return write_file(spool, spool->file_size, data, size, error);
+        return write_file(spool, spool->tail_start, data, size, error);
     tk_buffer_add(tail, data, size);
     return tail->failed ? tk_fail_memory(error) : TRACEKIT_OK;
 }
@@ -185,7 +192,7 @@ tracekit_status tk_spool_read(const tk_spool *spool, uint64_t offset, void *data
         char *to = (char *)data + done;
         if (from.data)
             memcpy(to, from.data, from.size);
-        else if (!tk_read_all_at(spool->fd, to, from.size, offset + done - spool->memory))
+        else if (!tk_read_all_at(spool->fd, to, from.size, offset + done))
             return tk_fail_errno(error, "cannot read a temporary file in %s", spool->temp_dir);
         done += from.size;
     }
@@ -201,8 +208,21 @@ tracekit_status tk_spool_overwrite(tk_spool *spool, uint64_t offset, const void 
         if (to.data)
             memcpy(to.data, from, to.size);
         else
-            TK_TRY(write_file(spool, offset + done - spool->memory, from, to.size, error));
+            TK_TRY(write_file(spool, offset + done, from, to.size, error));
         done += to.size;
+    }
+    return TRACEKIT_OK;
+}
+
+tracekit_status tk_spool_evict(tk_spool *spool, tk_error *error)
+{
+    if (spool->size / OUTGROWN <= spool->memory)
+        return TRACEKIT_OK;
+    for (; spool->segments.count; spool->segments.count--) {
+        size_t start = segment_start(spool->segments.count - 1);
+        TK_TRY(write_file(spool, start, TK_LAST(spool->segments), spool->memory - start, error));
+        free(TK_LAST(spool->segments));
+        spool->memory = start;
     }
     return TRACEKIT_OK;
 }

@@ -24,7 +24,10 @@ tracekit_status tk_spool_read(const tk_spool *spool, uint64_t offset, void *data
 tracekit_status tk_spool_overwrite(tk_spool *spool, uint64_t offset, const void *data, size_t size,
                                    tk_error *error);
 
-/* The bytes in place, until the spool is freed. NULL unless they are in memory in one piece. */
+/* Moves all to the file and frees the memory, if that holds only a small part by now. */
+tracekit_status tk_spool_evict(tk_spool *spool, tk_error *error);
+
+/* The bytes in place, until they are evicted or freed. NULL unless in memory in one piece. */
 const char *tk_spool_view(const tk_spool *spool, uint64_t offset, size_t size);
 
 /* Accepts NULL. */

@@ -20,7 +20,7 @@ void tk_paged_array_free(tk_paged_array *array)
 static tracekit_status spill(tk_paged_array *array, uint64_t page, const char *bytes)
 {
     static const char zeros[TK_PAGE_BYTES];
-    /* The sort has the memory budget, and there are up to four arrays beside it. */
+    /* The sort has the memory budget, and there are several arrays beside it. */
     if (!array->spool)
         array->spool = tk_spool_new(array->options->memory / 16, tk_temp_dir(array->options));
     if (!array->spool)
@@ -29,6 +29,7 @@ static tracekit_status spill(tk_paged_array *array, uint64_t page, const char *b
     uint64_t offset = page * TK_PAGE_BYTES;
     if (offset < tk_spool_size(array->spool))
         return tk_spool_overwrite(array->spool, offset, bytes, TK_PAGE_BYTES, array->error);
+    TK_TRY(tk_spool_evict(array->spool, array->error));
     while (tk_spool_size(array->spool) < offset)
         TK_TRY(tk_spool_append(array->spool, zeros, TK_PAGE_BYTES, array->error));
     return tk_spool_append(array->spool, bytes, TK_PAGE_BYTES, array->error);

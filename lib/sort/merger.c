@@ -30,6 +30,9 @@ static tracekit_status load_block(const tk_merger *merger, tk_run_cursor *cursor
     const char *bytes = tk_spool_view(spool, cursor->next_block - size, size);
     cursor->block = (tk_unpacker){.is_transient = !bytes, .keeps_serials = merger->keeps_serials};
     if (!bytes) {
+        /* The budget for open runs leaves no room for a buffer that grows by half. */
+        if (size >= cursor->copy.capacity)
+            tk_buffer_free(&cursor->copy);
         char *copy = tk_buffer_room(&cursor->copy, size);
         if (!copy) {
             tk_fail_memory(error);
@@ -60,8 +63,7 @@ TK_ALWAYS_INLINE tracekit_status advance(const tk_merger *merger, tk_run_cursor 
 
 static void retire(tk_merger *merger, tk_run_cursor *cursor)
 {
-    if (cursor->copy.capacity > TK_KIB(64))
-        tk_buffer_free(&cursor->copy);
+    tk_buffer_free(&cursor->copy);
     cursor->next_spare = merger->spare;
     merger->spare = cursor;
 }

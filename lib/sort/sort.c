@@ -282,6 +282,8 @@ static tracekit_status fill(sort_stage *sort, tk_batch *batch)
         tk_run *run = &runs->list.items[index];
         run->shift = tk_key_is_timed(&run->first) ? sort->shifts.items[run->section] : 0;
     }
+    /* The stages that follow need memory too, and need more for a larger trace. */
+    TK_TRY(tk_spool_evict(runs->spool, &source->error));
     TK_TRY(tk_reduce_runs(runs, share_of(sort, FOR_OPEN_RUNS), &source->error));
     TK_TRY(look_ahead(sort, batch));
     return start_giving(sort);

@@ -71,11 +71,38 @@ UNIT_TEST(views_stay_and_the_file_waits_until_it_is_needed)
     tk_buffer_free(&text);
 }
 
+UNIT_TEST(eviction_frees_the_memory_once_it_is_outgrown)
+{
+    static const size_t budgets[] = {1, 70000, 1 << 18};
+    tk_buffer text = unit_sample_text(TK_MIB(2), 3);
+    for (size_t index = 0; index < TK_COUNT(budgets); index++) {
+        size_t kept = 4 * budgets[index];
+        tk_error error = {0};
+        tk_spool *spool = tk_spool_new(budgets[index], ".");
+        assert_ok(tk_spool_append(spool, text.data, kept, &error));
+        assert_ok(tk_spool_evict(spool, &error));
+        assert_non_null(tk_spool_view(spool, 0, 1));
+
+        assert_ok(tk_spool_append(spool, text.data + kept, 100, &error));
+        assert_ok(tk_spool_evict(spool, &error));
+        assert_null(tk_spool_view(spool, 0, 1));
+        assert_holds(spool, text.data, (range){0, kept + 100});
+
+        assert_ok(tk_spool_append(spool, text.data + kept + 100, text.size - kept - 100, &error));
+        text.data[0] ^= 1;
+        assert_ok(tk_spool_overwrite(spool, 0, text.data, 1, &error));
+        assert_holds(spool, text.data, (range){0, text.size});
+        tk_spool_free(spool);
+    }
+    tk_buffer_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_acts_as_an_array_under_any_budget),
         cmocka_unit_test(views_stay_and_the_file_waits_until_it_is_needed),
+        cmocka_unit_test(eviction_frees_the_memory_once_it_is_outgrown),
     };
     return cmocka_run_group_tests(tests, unit_enter_folder, unit_leave_folder);
 }

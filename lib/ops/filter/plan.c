@@ -151,6 +151,7 @@ static tracekit_status evaluate_all(tk_filter *filter, tk_source *ordered)
     TK_TRY(visit(filter, ordered, evaluate_batch, NULL));
     TK_TRY(tk_evaluator_conclude(&filter->evaluator));
     tk_evaluator_free(&filter->evaluator);
+    tk_tracks_restart(&filter->tracks); /* which frees the spans and flows that never ended */
     return TRACEKIT_OK;
 }
 

@@ -75,6 +75,12 @@ void *tk_word_map_get(tk_word_map *map, uint64_t key, bool *added)
     return slot + 1;
 }
 
+void tk_word_map_prefetch(const tk_word_map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(slot_at(map, home_of(map, key)));
+}
+
 void tk_word_map_remove(tk_word_map *map, void *value)
 {
     size_t hole = (size_t)((uint64_t *)value - 1 - map->slots) / map->slot_words;

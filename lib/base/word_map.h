@@ -32,6 +32,9 @@ void *tk_word_map_find(const tk_word_map *map, uint64_t key);
 /* The key's value, zeroed if it is new; NULL if there is no memory. `added` may be NULL. */
 void *tk_word_map_get(tk_word_map *map, uint64_t key, bool *added);
 
+/* For a key that will soon be looked up in a map too large for the cache. */
+void tk_word_map_prefetch(const tk_word_map *map, uint64_t key);
+
 /* Removes the entry of a value that find or get has just returned. */
 void tk_word_map_remove(tk_word_map *map, void *value);
 

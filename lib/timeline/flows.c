@@ -192,6 +192,15 @@ bool tk_flows_add(tk_flows *flows, tk_flow_point *point, tk_id pid)
     return keep_ended(flows, key, point->from, ending_of(flows, point), point->new_id);
 }
 
+void tk_flows_prefetch(const tk_flows *flows, const tk_event *flow)
+{
+    tk_link link;
+    if (tk_flow_link(flow, &link)) {
+        tk_word_map_prefetch(&flows->ended[0], tk_link_key(link));
+        tk_word_map_prefetch(&flows->ended[1], tk_link_key(link));
+    }
+}
+
 void tk_flows_free(tk_flows *flows)
 {
     tk_word_map_free(&flows->open);

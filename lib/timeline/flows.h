@@ -49,6 +49,9 @@ void tk_flows_init(tk_flows *flows, tk_budget *budget);
 /* Completes a point, given its phase, link and `waits`. False if there is no memory. */
 bool tk_flows_add(tk_flows *flows, tk_flow_point *point, tk_id pid);
 
+/* For a flow event that is some way ahead. Ended flows soon outgrow the cache. */
+void tk_flows_prefetch(const tk_flows *flows, const tk_event *flow);
+
 /* Leaves them empty and ready for use. */
 void tk_flows_free(tk_flows *flows);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/gpu/reading.h"
+#include "model/ahead.h"
 #include "model/notice.h"
 #include "ops/cut/flows.h"
 #include "report/omissions.h"
@@ -108,7 +109,11 @@ static tracekit_status take_source(tk_gpu_reading *in, tk_source *source)
     size_t devices = gpu->devices.count;
     while (!gpu->error.status && tk_pull(source, &batch) == TRACEKIT_OK) {
         for (size_t at = 0; at < batch.events.count && !gpu->error.status; at++) {
-            if (!take_event(in, &batch.events.items[at]))
+            const tk_event *event = &batch.events.items[at];
+            if (at + TK_EVENTS_AHEAD < batch.events.count &&
+                tk_role_of(event + TK_EVENTS_AHEAD) == TK_ROLE_FLOW)
+                tk_flows_prefetch(&in->timeline.flows, event + TK_EVENTS_AHEAD);
+            if (!take_event(in, event))
                 tk_fail_memory(&gpu->error);
         }
     }

@@ -70,7 +70,8 @@ class Death(DeathTest):
         def rounds():
             return self.tracekit("print", "a.fxt").text.count("round")
 
-        process = self.launch("doomed", "a.fxt", "kill", FOR_EVER, 2000)
+        # With long pauses, or a slow reader would never reach the end.
+        process = self.launch("doomed", "a.fxt", "kill", FOR_EVER, 100_000)
         process.stdout.readline()
         wait_until(rounds)
         earlier = rounds()

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE /* versionsort */
 #include "frame/inputs.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -144,6 +145,15 @@ static int add_named(collector *self, const char *path)
     return is_output(self, &file) ? refuse_output(path) : add(self, path, false);
 }
 
+/* Blanks at its end are an editor's, unless a file is really called so. */
+static int add_line(collector *self, char *path)
+{
+    size_t size = strlen(path);
+    while (size && isblank((unsigned char)path[size - 1]) && access(path, F_OK) != 0)
+        path[--size] = '\0';
+    return size ? add_named(self, path) : CLI_DONE;
+}
+
 static int add_lines(collector *self, FILE *list, const char *name)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -160,10 +170,9 @@ static int add_lines(collector *self, FILE *list, const char *name)
                                      name);
             break;
         }
-        line[strcspn(line, "\r\n")] = '\0';
-        const char *path = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0);
-        if (*path)
-            status = add_named(self, path);
+        char *rest = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0);
+        while (status == CLI_DONE && rest)
+            status = add_line(self, strsep(&rest, "\r\n"));
     }
     if (status == CLI_DONE && !feof(list))
         status = fail_on(name);

@@ -45,6 +45,13 @@ class Folders(InputTest):
         pieces = [names(self.events(name)) for name in self.files() if name.startswith("piece")]
         self.assertEqual(sorted(pieces), [["a", "b"], ["c", "d"]])
 
+    def test_a_list_as_editors_save_it(self):
+        for name in ("a", "b", "b "):
+            self.write(name, [span(name, 1, 1)])
+        for lines in ("a\nb ", "a\rb \r", "\ufeffa\r\nb \r\n", "a \t\n  \n\nb  \n"):
+            self.write("saved", lines)
+            self.assertEqual(names(self.tracekit("merge", "@saved").events()), ["a", "b "], lines)
+
     def test_one_trace_in_a_folder_is_read_as_it_is(self):
         self.write("run/deep/README", "hello")
         result = self.tracekit("convert", "run/deep")

@@ -80,6 +80,11 @@ class Released(CommandTest):
             ["B run", "C queue", "b fetch", "X receive", "e fetch", "E run"],
         )
 
+    def test_a_copy_of_a_later_version_is_not_called_whole(self):
+        later = (RELEASED / "1.fxt").read_bytes().replace(b"tracekit.v1", b"tracekit.v2")
+        result = self.tracekit("convert", self.write("later.fxt", later), "copy.fxt", status=1)
+        self.assertIn("[fxt-unknown-version]", result.stderr)
+
     def test_a_recording_of_version_1(self):
         events = self.read("1-recorded.fxt")["traceEvents"]
         # A task has a span where it is dispatched, and one where it runs.

@@ -88,7 +88,7 @@
     X(FXT_UNKNOWN_VERSION, "fxt-unknown-version", WARNING, NOTE,                                   \
       "a newer tracekit wrote this file; only its standard records were read, so upgrade to get "  \
       "the rest",                                                                                  \
-      "upgrade tracekit")                                                                          \
+      "upgrade tracekit", .leaves_out = true)                                                      \
     X(FXT_BROKEN_NOTE, "fxt-broken-note", LOST, ERROR,                                             \
       "one of tracekit's blobs is damaged; what it added to the standard records was skipped",     \
       "copy the file again, or convert it again from its source")

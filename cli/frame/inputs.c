@@ -312,24 +312,34 @@ static bool has_several_traces(const cli_inputs *inputs)
     return traces > 1;
 }
 
-int cli_read_as_one(size_t count, const char *const *operands, tracekit_source **source)
+int cli_read_and_list(size_t count, const char *const *operands, tracekit_source **source,
+                      cli_inputs *inputs)
 {
+    *source = NULL;
+    *inputs = (cli_inputs){0};
+    collector self = {.inputs = inputs};
     /* Such a file may be replaced by its own output, which the writer guards. */
     if (cli_names_one_file(count, operands)) {
-        *source = cli_read(operands[0]);
-        return CLI_DONE;
+        int status = add(&self, operands[0], false);
+        if (status == CLI_DONE)
+            *source = cli_read(operands[0]);
+        return status;
     }
-    *source = NULL;
-    cli_inputs inputs;
-    collector self = {.inputs = &inputs};
     int status = collect(&self, count, operands);
-    if (status == CLI_DONE && has_several_traces(&inputs)) {
+    if (status == CLI_DONE && has_several_traces(inputs)) {
         tracekit_merger *merger = tracekit_merger_new(cli_options());
-        add_all(merger, &inputs);
+        add_all(merger, inputs);
         *source = tracekit_merge(merger);
     } else if (status == CLI_DONE && (status = sift(&self, count, operands)) == CLI_DONE) {
-        *source = cli_read(inputs.items[0].path);
+        *source = cli_read(inputs->items[0].path);
     }
+    return status;
+}
+
+int cli_read_as_one(size_t count, const char *const *operands, tracekit_source **source)
+{
+    cli_inputs inputs;
+    int status = cli_read_and_list(count, operands, source, &inputs);
     cli_free_inputs(&inputs);
     return status;
 }

@@ -39,6 +39,10 @@ void cli_free_inputs(cli_inputs *inputs);
  */
 int cli_read_as_one(size_t count, const char *const *operands, tracekit_source **source);
 
+/* Likewise, and lists the files, of which those from folders need not be traces. Free the list. */
+int cli_read_and_list(size_t count, const char *const *operands, tracekit_source **source,
+                      cli_inputs *inputs);
+
 /* Whether the operands are one file, pipe or "-", and no folder or list. */
 bool cli_names_one_file(size_t count, const char *const *operands);
 

@@ -15,10 +15,18 @@ void view_report(view_request *request, tracekit_status status, const char *mess
     (void)snprintf(request->message, sizeof request->message, "%s", message);
 }
 
+bool view_goes_on(view_request *request)
+{
+    if (!request->is_wanted(request->client))
+        view_report(request, TRACEKIT_ERROR_CANCELLED, "the server is stopping");
+    return !request->status;
+}
+
 static void take_notice(void *context, const tracekit_notice *notice)
 {
     view_request *request = context;
     const char *rule = tracekit_notice_rule(notice);
+    request->hides |= view_tells_of_hiding(notice);
     if (strcmp(rule, "filter-no-match") == 0)
         request->selects_nothing = true;
     else if (tracekit_notice_level(notice) >= TRACEKIT_NOTICE_WARNING && !*request->message &&
@@ -129,10 +137,8 @@ static void fail_to_write(view_request *request)
 static void answer_in_turn(view_request *request, const view_route *route)
 {
     do {
-        if (!request->is_wanted(request->client)) {
-            view_report(request, TRACEKIT_ERROR_CANCELLED, "the server is stopping");
+        if (!view_goes_on(request))
             return;
-        }
     } while ((request->descriptor = view_borrow_descriptor(request->trace)) < 0);
     route->answer(request);
     view_return_descriptor(request->trace, request->descriptor);

@@ -33,6 +33,7 @@ typedef struct view_request {
     tracekit_status status;
     char message[VIEW_LONGEST_MESSAGE]; /* the error, else the first warning */
     bool selects_nothing;
+    bool hides;          /* viewers of the format will not show all of the piece */
     char time_range[48]; /* of a piece: "START END" in nanoseconds */
 } view_request;
 
@@ -60,6 +61,9 @@ void view_free_request(view_request *request);
 
 /* Keeps the first error. */
 void view_report(view_request *request, tracekit_status status, const char *message);
+
+/* False after an error, which it also is that the client has left. */
+bool view_goes_on(view_request *request);
 
 /* The whole trace, and the selected events. A request has one source at a time. */
 tracekit_source *view_read(const view_request *request);

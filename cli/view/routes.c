@@ -42,9 +42,8 @@ static void answer_session(view_request *request)
     const view_trace *trace = request->trace;
     FILE *body = request->body;
     tracekit_format own = tracekit_format_for_writing(trace->format);
-    (void)fprintf(body, "{\"format\": \"%s\", \"own_suffix\": \"%s\", \"is_binary\": %s, \"ui\": ",
-                  tracekit_format_name(trace->format), tracekit_format_suffix(own),
-                  tracekit_format_is_binary(own) ? "true" : "false");
+    (void)fprintf(body, "{\"own_suffix\": \"%s\", \"has_pipe\": %s, \"ui\": ",
+                  tracekit_format_suffix(own), trace->has_pipe ? "true" : "false");
     write_word(body, trace->ui);
     write_words(body, "inputs", &trace->inputs);
     write_words(body, "reading", &trace->reading_words);
@@ -98,14 +97,26 @@ static void answer_info(view_request *request)
     write_info(request, tracekit_info_read(view_read(request)));
 }
 
+static void check_file(tracekit_validator *validator, const cli_input *file,
+                       const tracekit_options *options)
+{
+    tracekit_source *reader = file->is_found ? tracekit_read_path(file->path, options) : NULL;
+    bool is_other = reader && tracekit_probe(reader) == TRACEKIT_CONTENT_OTHER;
+    tracekit_source_free(reader);
+    if (!is_other)
+        tracekit_validator_add(validator, tracekit_read_path(file->path, options));
+}
+
 /* Converting mends a file's syntax, so its faults show only in the original. */
 static void answer_findings(view_request *request)
 {
-    const char *original = request->trace->original;
+    const view_trace *trace = request->trace;
     tracekit_layout *layout = new_layout(request, 0);
     tracekit_validator *validator = tracekit_validator_new();
-    tracekit_validator_add(validator, original ? tracekit_read_path(original, request->options)
-                                               : view_read(request));
+    if (trace->has_pipe)
+        tracekit_validator_add(validator, view_read(request));
+    for (size_t at = 0; !trace->has_pipe && at < trace->files.count && view_goes_on(request); at++)
+        check_file(validator, &trace->files.items[at], request->options);
     tracekit_validator_write(validator, layout, tracekit_to_stream, request->body);
     view_report(request, tracekit_validator_status(validator),
                 tracekit_validator_message(validator));
@@ -205,8 +216,9 @@ static void answer_size(view_request *request)
 {
     uint64_t bytes = 0;
     uint64_t events = cut(request, count_bytes, &bytes);
-    (void)fprintf(request->body, "{\"events\": %" PRIu64 ", \"bytes\": %" PRIu64 "}\n", events,
-                  bytes);
+    (void)fprintf(request->body,
+                  "{\"events\": %" PRIu64 ", \"bytes\": %" PRIu64 ", \"hides\": %s}\n", events,
+                  bytes, request->hides ? "true" : "false");
 }
 
 static void answer_download(view_request *request)

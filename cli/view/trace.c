@@ -12,7 +12,6 @@
 #include <tracekit/overview.h>
 
 #include "frame/cli.h"
-#include "frame/inputs.h"
 #include "selection/selection.h"
 
 enum {
@@ -52,11 +51,16 @@ bool view_open_temporary(int *descriptors, size_t count)
     return is_open;
 }
 
+bool view_tells_of_hiding(const tracekit_notice *notice)
+{
+    static const char family[] = "output-hides-";
+    return strncmp(tracekit_notice_rule(notice), family, strlen(family)) == 0;
+}
+
 /* The page gives Perfetto a format that hides nothing, so these warnings would mislead. */
 static void show_notice(void *context, const tracekit_notice *notice)
 {
-    static const char family[] = "output-hides-";
-    if (strncmp(tracekit_notice_rule(notice), family, strlen(family)) != 0)
+    if (!view_tells_of_hiding(notice))
         cli_show_notice(context, notice);
 }
 
@@ -77,21 +81,31 @@ static int convert(view_trace *trace, tracekit_source *source)
     return status;
 }
 
+static bool has_pipe(const cli_inputs *files)
+{
+    for (const cli_input *file = files->items; file < files->items + files->count; file++) {
+        if (cli_is_standard_stream(file->path) || !cli_input_is_file(file->path))
+            return true;
+    }
+    return false;
+}
+
 int view_open_trace(view_trace *trace)
 {
-    const char *const *operands = trace->inputs.items;
     tracekit_source *source;
-    int status = cli_read_selection(trace->inputs.count, operands, false, &source);
+    int status =
+        cli_read_and_list(trace->inputs.count, trace->inputs.items, &source, &trace->files);
+    if (status == CLI_DONE)
+        status = cli_select(&source, false, true);
     if (status != CLI_DONE)
         return status;
-    bool is_file = cli_names_one_file(trace->inputs.count, operands) &&
-                   !cli_is_standard_stream(operands[0]) && cli_input_is_file(operands[0]);
+    trace->has_pipe = has_pipe(&trace->files);
     trace->format = tracekit_source_format(source);
-    if (is_file && tracekit_source_has_index(source)) {
-        if (!open_all(operands[0], O_RDONLY, trace->descriptors, VIEW_READERS))
-            status = cli_error(CLI_TROUBLE, "cannot open %s: %s", operands[0], strerror(errno));
+    if (trace->files.count == 1 && !trace->has_pipe && tracekit_source_has_index(source)) {
+        const char *path = trace->files.items[0].path;
+        if (!open_all(path, O_RDONLY, trace->descriptors, VIEW_READERS))
+            status = cli_error(CLI_TROUBLE, "cannot open %s: %s", path, strerror(errno));
     } else {
-        trace->original = is_file ? operands[0] : NULL;
         source = tracekit_sort(source);
         status = convert(trace, source);
     }

@@ -7,6 +7,7 @@
 
 #include <tracekit/options.h>
 
+#include "frame/inputs.h"
 #include "frame/values.h"
 
 enum {
@@ -21,7 +22,8 @@ typedef struct view_trace {
     const char *ui;
 
     tracekit_format format; /* of the input */
-    const char *original;   /* the one file that was converted, which validate reads; or NULL */
+    cli_inputs files;       /* what the inputs name */
+    bool has_pipe;          /* among those, which cannot be read again */
 
     /* A reader moves its descriptor's offset, so each has its own. -1 while it is lent. */
     int descriptors[VIEW_READERS];
@@ -35,6 +37,9 @@ int view_open_trace(view_trace *trace);
 /* A descriptor at the file's start, or -1 if none comes free within a moment. */
 int view_borrow_descriptor(view_trace *trace);
 void view_return_descriptor(view_trace *trace, int fd);
+
+/* Whether a writer says that viewers of its format will not show a part of the trace. */
+bool view_tells_of_hiding(const tracekit_notice *notice);
 
 /* Where temporary files go. */
 const char *view_temp_dir(void);

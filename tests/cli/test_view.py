@@ -151,7 +151,7 @@ class ViewTest(CommandTest):
         for trace, stdin in ((GAME, b""), ("game.fxt", b""), ("-", GAME.read_bytes())):
             self.serve(trace, stdin=stdin)
             self.assertEqual(self.ask(f"download?{query}&suffix=.jsonl").body, expected)
-            size = {"events": 4, "bytes": len(expected)}  # two spans, and two names
+            size = {"events": 4, "bytes": len(expected), "hides": False}  # two spans, two names
             self.assertEqual(self.json(f"size?{query}&suffix=.jsonl"), size)
             self.assertEqual(self.json("size?thread=none")["events"], 0)
             self.ask("piece?thread=none", 422)
@@ -185,6 +185,19 @@ class ViewTest(CommandTest):
         expected = self.tracekit("validate", "-f", "json", CASES / "cut-object.json", status=None)
         self.assertEqual(self.json("findings"), expected.json())
         self.assertTrue(expected.json()["files"][0]["rules"])
+
+    def test_findings_are_those_of_every_input(self):
+        self.write("ranks/a.json", [span("step", 0, 10)])
+        self.write("ranks/b.json", (CASES / "cut-object.json").read_text())
+        self.write("ranks/c.json", "")
+        self.write("ranks/notes.txt", "hello")
+        self.serve("ranks")
+        errors = {row["file"]: row["errors"] for row in self.json("findings")["files"]}
+        self.assertEqual(errors, {"ranks/a.json": 0, "ranks/b.json": 1, "ranks/c.json": 1})
+        self.assertFalse(self.json("session")["has_pipe"])
+        self.serve("ranks/a.json", "-", stdin=GAME.read_bytes())
+        self.assertEqual(len(self.json("findings")["files"]), 1)
+        self.assertTrue(self.json("session")["has_pipe"])
 
     def test_the_browser_gets_an_address_that_works_once(self):
         browser = self.write("browser", '#!/bin/sh\necho "$1" >given.new; mv given.new given\n')

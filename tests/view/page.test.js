@@ -47,6 +47,12 @@ const JOB = [
   ...Array.from({ length: 50 }, (_, at) => span(1, 2, "read", "io", at * 20, 5)),
 ];
 
+// Protobuf: a packet with a bundle of CPU 0, whose one ftrace event is a switch from pid 1 to 2.
+const nest = (tag, ...bytes) => [tag, bytes.length, ...bytes];
+const SCHED_SWITCH = Buffer.from(
+  nest(0x0a, ...nest(0x0a, 8, 0, ...nest(0x12, 8, 100, 16, 1, ...nest(0x22, 16, 1, 48, 2)))),
+);
+
 let browser;
 let deadSite;
 before(async () => {
@@ -58,9 +64,9 @@ after(async () => {
   fs.rmSync(folder, { recursive: true });
 });
 
-async function view(t, events, { words = [], ui = deadSite, viewport } = {}) {
+async function view(t, events, { inputs = [FILE], words = [], ui = deadSite, viewport } = {}) {
   fs.writeFileSync(path.join(folder, FILE), JSON.stringify(events));
-  const server = await support.startView([FILE, "--ui", ui.origin, ...words], folder);
+  const server = await support.startView([...inputs, "--ui", ui.origin, ...words], folder);
   const context = await support.newContext(browser, { viewport });
   const page = await context.newPage();
   const errors = [];
@@ -124,6 +130,7 @@ test("Perfetto shows the piece of the command", { skip: !support.hasPerfetto }, 
   assert.equal((await spansByCommand(page)).length, expected);
 
   const [tab] = await Promise.all([page.waitForEvent("popup"), page.click("#open")]);
+  await tab.waitForURL(`${ui.origin}/**`, { waitUntil: "commit" }); // the blank tab refuses scripts
   await tab.waitForFunction("window.globals?.state?.engine?.ready", null, { timeout: 120000 });
   const slices = await tab.evaluate(`[...globals.engines.values()][0]
     .query("select count(*) as n from slice").then((rows) => rows.firstRow({ n: 0 }).n)`);
@@ -279,12 +286,64 @@ test("a thousand ranks, by keyboard in a narrow window", async (t) => {
   assert.equal(await page.evaluate("document.activeElement.id"), "open");
 });
 
-test("Perfetto gets JSON where FXT would hide a part of the trace", async (t) => {
+test("Perfetto gets a format that hides no part of the trace", async (t) => {
   const line = "app-1 [000] .... 1.000000: sched_wakeup: comm=app pid=1 prio=1 target_cpu=0\n";
-  const { page } = await view(t, { traceEvents: JOB, systemTraceEvents: line });
-  assert.equal(await textOf(page, "#piece > .head > .status"), "as .json");
+  const formatOf = (page) => textOf(page, "#piece > .head > .status");
+  let { page } = await view(t, { traceEvents: JOB, systemTraceEvents: line });
+  assert.equal(await formatOf(page), "as .json");
   const choices = await page.locator("#suffix option").allTextContents();
   assert.deepEqual(choices, [...new Set(choices)]);
+
+  // Neither the format of the file nor that of the first input tells.
+  fs.writeFileSync(path.join(folder, "system.pftrace"), SCHED_SWITCH);
+  shell("tracekit convert system.pftrace system.fxt");
+  for (const inputs of [["system.fxt"], [FILE, "system.pftrace"]]) {
+    ({ page } = await view(t, JOB, { inputs }));
+    assert.equal(await formatOf(page), "as .pftrace");
+    assert.match(await textOf(page, "#command"), /\.pftrace$/);
+  }
+});
+
+test("a damaged one of several inputs is named", async (t) => {
+  const text = JSON.stringify({ traceEvents: JOB.slice(4, 5) });
+  fs.writeFileSync(path.join(folder, "cut.json"), text.slice(0, -2));
+  const { page } = await view(t, JOB.slice(4, 5), { inputs: [FILE, "cut.json"] });
+  assert.equal(await textOf(page, "#verdict"), "1 error");
+  assert.match(await textOf(page, "#findings li"), /cut short.* in cut\.json/);
+});
+
+test("a tick takes no other thread or category, and the keyboard keeps its place", async (t) => {
+  const { page } = await view(t, [
+    named("process", 1, 1, "rank 10"),
+    named("process", 2, 1, "rank 9"),
+    { ph: "M", name: "process_labels", pid: 2, args: { labels: "GPU 0" } },
+    named("thread", 2, 1, "1:pool"),
+    span(1, 1, "first", "a\n", 0, 10),
+    span(2, 1, "second", "ab", 0, 10),
+  ]);
+  const names = async () => (await spansByCommand(page)).map(({ name }) => name);
+  const rows = await page.locator("#rows .name").allTextContents();
+  assert.deepEqual(rows, ["rank 9", "GPU 0", "rank 10"]);
+  await rowOf(page, "rank 10").getByRole("checkbox").press("Enter");
+  assert.deepEqual(await names(), ["first"]);
+  await page.check("#all-threads");
+  await page.getByLabel("a\ufffd").uncheck();
+  assert.deepEqual(await names(), ["second"]);
+
+  await page.getByRole("button", { name: "Total", exact: true }).press("Enter");
+  assert.equal(await textOf(page, ":focus"), "Total");
+  await page.locator("#flame button").first().press("+");
+  assert.equal(await textOf(page, ":focus"), "All threads");
+});
+
+test("a stray event at time 0 costs no other its place", async (t) => {
+  const instant = (ts) => ({ ph: "i", name: "mark", pid: 1, tid: 1, ts });
+  const short = { ...span(1, 1, "short", "", 0, 0), ts: EPOCH_US + 2001, dur: 3 };
+  const { page } = await view(t, [instant(0), short, instant(EPOCH_US + 3000)]);
+  await type(page, "From", "1s");
+  assert.match(await textOf(page, "#size"), /, 2 events$/);
+  await page.locator("#longest tbody tr").click();
+  assert.equal((await tableOf(page, "#top"))[0][2], "3 µs");
 });
 
 test("a single event, and none", async (t) => {

@@ -83,17 +83,14 @@ export class Activity {
       ? `${duration(window.end - window.start)} of ${duration(selection.length)}`
       : "";
     this.#draw();
-    if (this.picture.resolves(window, SHARP_COLUMNS) || this.#sharpened === `?${options}`) {
+    if (this.picture.resolves(window, SHARP_COLUMNS) || this.#sharpened === String(options)) {
       panel.show(caption);
       return;
     }
-    const key = `?${options}`;
-    options.set("start", exactTime(selection.origin + BigInt(window.start)));
-    options.set("end", exactTime(selection.origin + BigInt(window.end)));
     const sharpen = async (/** @type {AbortSignal} */ signal) => {
       const response = await ask("activity", options, signal);
       this.sharp = new Picture(await response.json(), window);
-      this.#sharpened = key;
+      this.#sharpened = String(options);
       this.#draw();
       return warningOf(response) || caption;
     };

@@ -38,6 +38,19 @@ export function remark(text) {
 }
 
 /**
+ * Replaces what a node holds. If the keyboard was there, it goes on from the first match.
+ * @param {HTMLElement} holder
+ * @param {HTMLElement} content
+ * @param {string} selector
+ */
+export function refill(holder, content, selector) {
+  const hadFocus = holder.contains(document.activeElement);
+  holder.replaceChildren(content);
+  const next = /** @type {HTMLElement | null} */ (holder.querySelector(selector));
+  if (hadFocus) next?.focus({ preventScroll: true });
+}
+
+/**
  * Makes the controls of a long list one stop for Tab, among which the up and down arrows move.
  * Returns a function to call after the list has changed.
  * @param {HTMLElement} list

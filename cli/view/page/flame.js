@@ -1,5 +1,5 @@
 // A flame graph, with the outermost spans on top.
-import { find, make, remark } from "./dom.js";
+import { find, make, refill, remark } from "./dom.js";
 import { duration, percent, printable, splitPath } from "./text.js";
 
 const ROW_PIXELS = 20;
@@ -123,5 +123,5 @@ export function drawFlame(holder, root, zoomed = root) {
   above.forEach((frame, depth) => add(frame, depth, 0, 1).classList.add("grey"));
   addTree(zoomed, above.length, 0);
   graph.style.height = `${levels.length * ROW_PIXELS}px`;
-  holder.replaceChildren(graph);
+  refill(holder, graph, "[tabindex='0']");
 }

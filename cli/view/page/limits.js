@@ -57,11 +57,11 @@ export function offerFields(selection) {
  * An event may have several categories. So unticking from All leaves out every event that has one,
  * and ticking from None takes every event that has one.
  * @param {Selection} selection
- * @param {import("./piece.js").Info} info
+ * @param {{name: string, events: number}[]} found
  */
-export function offerCategories(selection, info) {
+export function offerCategories(selection, found) {
   const list = find("#category-list");
-  const categories = [...info.categories].sort((a, b) => b.events - a.events);
+  const categories = [...found].sort((a, b) => b.events - a.events);
   const boxes = categories.map(({ name, events }) => {
     const box = make("input", { type: "checkbox", value: globOf(name) });
     box.onchange = () => {

@@ -26,23 +26,21 @@ function showTitle({ inputs }) {
 
 /**
  * These two passes take turns.
+ * @param {import("./server.js").Session} session
  * @param {Selection} selection
  */
-function readWhole(selection) {
-  /** @type {import("./piece.js").Info | undefined} */
-  let info;
+function readWhole(session, selection) {
   const listed = new Panel("#categories").load("Reading…", async () => {
-    const facts = (info = await askJson("info"));
-    offerCategories(selection, facts);
-    if (facts.producer) find("#facts").append(` · likely from ${facts.producer}`);
+    const { categories, producer } = await askJson("info");
+    offerCategories(selection, categories);
+    if (producer) find("#facts").append(` · likely from ${producer}`);
     return "";
   });
   const findings = new Panel("#findings");
   findings.load("Checking the whole trace…", async () => {
     await listed;
-    return showFindings(findings.content, (await askJson("findings")).files[0]);
+    return showFindings(findings.content, (await askJson("findings")).files, session.has_pipe);
   });
-  return listed.then(() => info);
 }
 
 /** @param {Panel} panel */
@@ -68,10 +66,11 @@ async function start(panel) {
     for (const part of ["#moves", "#chart", "#legend", "#limits"]) find(part).hidden = true;
   }
   offerFields(selection);
+  readWhole(session, selection);
   const estimate = () => activity?.estimate() ?? overview.events;
   const parts = [
     activity,
-    new Piece(session, selection, estimate, readWhole(selection)),
+    new Piece(session, selection, estimate),
     new Spans(selection, processes),
   ];
   const refresh = () => parts.forEach((part) => part?.refresh());

@@ -23,8 +23,9 @@ import { printable } from "./text.js";
  * @typedef {object} Track
  * @property {string} key
  * @property {string} name
+ * @property {string} [labels] Such as "GPU 0", which may be all that tells processes apart.
  * @property {string} id Empty where the name has it.
- * @property {string} pattern For --thread.
+ * @property {string} pattern For --thread. That of a process is empty if it would match other threads.
  * @property {Track[]} threads
  * @property {Track} [process]
  */
@@ -34,18 +35,41 @@ import { printable } from "./text.js";
 /** @param {{pid: string, tid: string}} thread */
 export const keyOf = ({ pid, tid }) => JSON.stringify([pid, tid]);
 
+/** @param {Track} track */
+export const titleOf = ({ name, labels }) => (labels ? `${name} · ${labels}` : name);
+
 /**
  * @param {string} name
  * @param {string} kind
  * @param {string} id
  */
-function named(name, kind, id) {
-  if (name) return { name: printable(name), id: name.split(" ").includes(id) ? "" : printable(id) };
-  return { name: /^-?\d+$/.test(id) ? `${kind} ${id}` : printable(id), id: "" };
+function named(name, kind, id, labels = "") {
+  if (!name) return { name: /^-?\d+$/.test(id) ? `${kind} ${id}` : printable(id), id: "" };
+  const hasId = `${name} ${labels}`.split(" ").includes(id);
+  return {
+    name: printable(name),
+    labels: labels && printable(labels),
+    id: hasId ? "" : printable(id),
+  };
 }
 
 /**
- * The processes, in the order of their ids.
+ * The pids for which "PID:*" matches a thread of another process, by its name or its ids.
+ * @param {ThreadRecord[]} records
+ */
+function ambiguousPids(records) {
+  const found = new Set();
+  for (const { pid, tid, name } of records) {
+    for (const text of [name, tid, `${pid}:${tid}`]) {
+      for (const { index } of text.matchAll(/:/g))
+        if (text.slice(0, index) !== pid) found.add(text.slice(0, index));
+    }
+  }
+  return found;
+}
+
+/**
+ * The processes by name, which keeps those of a rank together, and then by id.
  * @param {Overview} overview
  */
 export function processesOf(overview) {
@@ -53,14 +77,15 @@ export function processesOf(overview) {
   const records = [...overview.threads].sort(
     (a, b) => compare(a.pid, b.pid) || compare(a.tid, b.tid),
   );
+  const ambiguous = ambiguousPids(records);
   /** @type {Map<string, Track>} */
   const processes = new Map();
   for (const record of records) {
     const { pid, tid, process_name, process_labels } = record;
     const process = processes.get(pid) ?? {
       key: JSON.stringify([pid]),
-      ...named([process_name, process_labels].filter(Boolean).join(" · "), "Process", pid),
-      pattern: `${globOf(pid)}:*`,
+      ...named(process_name || process_labels, "Process", pid, process_name && process_labels),
+      pattern: ambiguous.has(pid) ? "" : `${globOf(pid)}:*`,
       threads: [],
     };
     processes.set(pid, process);
@@ -72,7 +97,7 @@ export function processesOf(overview) {
       process,
     });
   }
-  return [...processes.values()];
+  return [...processes.values()].sort((a, b) => compare(titleOf(a), titleOf(b)));
 }
 
 export class Picture {

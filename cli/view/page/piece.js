@@ -5,15 +5,6 @@ import { openInPerfetto } from "./perfetto.js";
 import { ask, messageOf, Panel, SETTLING_MS, warningOf } from "./server.js";
 import { counted, decode, size } from "./text.js";
 
-/**
- * What is used of `tracekit info --format json`.
- * @typedef {object} Info
- * @property {string | null} producer
- * @property {number} samples
- * @property {{name: string}[]} members
- * @property {{name: string, events: number}[]} categories
- */
-
 // A tab can usually have 2 GB, and WebAssembly 4 GB. It holds the file, and tables that are up to
 // four times as large as a binary file, or as large as a text.
 const USUAL_MEMORY = 2e9;
@@ -21,25 +12,14 @@ const MOST_MEMORY = 4e9;
 const GROWTH_OF_BINARY = 5;
 const GROWTH_OF_TEXT = 2;
 
-const COMPACT_SUFFIX = ".fxt";
+const [FXT, TEXT, PROTOBUF] = [".fxt", ".json", ".pftrace"];
 const ADVICE = "Choose a shorter window, fewer threads or categories, or a least duration.";
-
-/**
- * Perfetto shows FXT best, but not the samples or the system trace that it keeps of a JSON file.
- * @param {Info} info
- */
-function needsJson({ samples, members, categories }) {
-  return (
-    samples > 0 ||
-    members.some(({ name }) => name === "systemTraceEvents") ||
-    categories.some(({ name }) => name === "ftrace")
-  );
-}
 
 export class Piece {
   #panel = new Panel("#piece");
   #suffix = findControl("#suffix");
   #isSuffixChosen = false;
+  #measured = Promise.resolve();
   /** @type {Promise<number> | undefined} */
   #bytesPerEvent;
 
@@ -47,9 +27,8 @@ export class Piece {
    * @param {import("./server.js").Session} session
    * @param {import("./selection.js").Selection} selection
    * @param {() => number} estimate Of the selected events.
-   * @param {Promise<Info | undefined>} info
    */
-  constructor(session, selection, estimate, info) {
+  constructor(session, selection, estimate) {
     this.session = session;
     this.selection = selection;
     this.estimate = estimate;
@@ -57,14 +36,7 @@ export class Piece {
     this.stem = name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "").replace(/[^\p{L}\p{N}.-]+/gu, "_");
     this.stem = this.stem.replace(/^[-._]+/, "") || "trace";
 
-    this.viewerSuffix = session.is_binary ? session.own_suffix : COMPACT_SUFFIX;
-    this.settled = session.is_binary
-      ? Promise.resolve()
-      : info.then((facts) => {
-          if (!facts || !needsJson(facts)) return;
-          this.viewerSuffix = ".json";
-          this.refresh();
-        });
+    this.viewerSuffix = session.own_suffix === PROTOBUF ? PROTOBUF : FXT;
 
     const suffixes = [...new Set(session.suffixes)].flatMap((suffix) => [
       suffix,
@@ -96,7 +68,7 @@ export class Piece {
       return;
     }
     findControl("#open").disabled = findControl("#download").disabled = false;
-    this.#panel.load("Measuring…", (signal) => this.#measure(signal), SETTLING_MS);
+    this.#measured = this.#panel.load("Measuring…", (signal) => this.#measure(signal), SETTLING_MS);
   }
 
   /** @type {(text: string, tone?: string) => void} */
@@ -120,7 +92,8 @@ export class Piece {
 
   /** @param {AbortSignal} signal */
   async #measure(signal) {
-    if (this.selection.looksAtEvents) {
+    // The estimate is one of FXT, in which a system trace is several times as large.
+    if (this.selection.looksAtEvents || this.viewerSuffix === PROTOBUF) {
       say(find("#size"), "…", "faint");
       say(find("#fit"), "The size is not known yet.", "faint");
     } else {
@@ -136,10 +109,31 @@ export class Piece {
       this.#showSize(events, Number(bytes.toPrecision(2)), true);
       if (bytes * GROWTH_OF_BINARY > 1.5 * MOST_MEMORY) return "";
     }
-    const response = await ask("size", this.#request(this.viewerSuffix).options, signal);
-    const { events, bytes } = await response.json();
+    const { suffix, events, bytes, warning } = await this.#sizeForViewer(signal);
+    if (suffix !== this.viewerSuffix) {
+      this.viewerSuffix = suffix;
+      this.#showCommand();
+    }
     this.#showSize(events, bytes);
-    return warningOf(response) || (events ? `as ${this.viewerSuffix}` : "");
+    return [events && `as ${suffix}`, warning].filter(Boolean).join(". ");
+  }
+
+  /**
+   * Perfetto shows FXT best, but not its samples or system trace. Then the first format is taken
+   * that hides nothing, if there is one.
+   * @param {AbortSignal} signal
+   */
+  async #sizeForViewer(signal) {
+    const others = this.session.own_suffix === PROTOBUF ? [] : [TEXT, PROTOBUF];
+    const sizes = [];
+    for (const suffix of new Set([this.viewerSuffix, ...others])) {
+      const response = await ask("size", this.#request(suffix).options, signal);
+      const { events, bytes, hides } = await response.json();
+      const found = { suffix, events, bytes, warning: warningOf(response) };
+      if (!hides) return found;
+      sizes.push(found);
+    }
+    return sizes[0];
   }
 
   /**
@@ -147,7 +141,7 @@ export class Piece {
    * @param {number} bytes
    */
   #showSize(events, bytes, isEstimate = false) {
-    const isText = !isEstimate && this.viewerSuffix === ".json";
+    const isText = !isEstimate && this.viewerSuffix === TEXT;
     const memory = bytes * (isText ? GROWTH_OF_TEXT : GROWTH_OF_BINARY);
     const figures = isEstimate
       ? `About ${size(bytes)}`
@@ -164,12 +158,12 @@ export class Piece {
   }
 
   async #open() {
-    const { origin, window, hasWindow } = this.selection;
+    const { times, hasWindow } = this.selection;
     const options = this.selection.options();
     const piece = {
       ui: new URL(decode(this.session.ui)),
-      request: this.settled.then(() => this.#request(this.viewerSuffix, options)),
-      window: hasWindow ? [window.start, window.end].map((time) => origin + BigInt(time)) : null,
+      request: this.#measured.then(() => this.#request(this.viewerSuffix, options)),
+      window: hasWindow ? times : null,
     };
     await openInPerfetto(piece, this.#tell);
   }

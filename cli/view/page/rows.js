@@ -1,5 +1,6 @@
 // The list of processes and threads, with their ticks. Only rows in sight are drawn.
 import { find, findControl, make, remark, rove } from "./dom.js";
+import { titleOf } from "./picture.js";
 import { allOrNone, isChosen } from "./selection.js";
 import { count } from "./text.js";
 
@@ -82,8 +83,8 @@ export class Rows {
     const [ticked, others] = [true, false].map((wanted) =>
       this.processes.flatMap((process) => {
         const threads = process.threads.filter((thread) => isTicked(thread) === wanted);
-        const tracks = threads.length === process.threads.length ? [process] : threads;
-        return tracks.map((track) => track.pattern);
+        if (process.pattern && threads.length === process.threads.length) return process.pattern;
+        return threads.map((thread) => thread.pattern);
       }),
     );
     const only = ticked.length <= others.length;
@@ -125,7 +126,7 @@ export class Rows {
    */
   #makeRow(track, isOpen) {
     const process = track.process ?? track;
-    const title = [track.name, track.id].filter(Boolean).join(" ");
+    const title = [titleOf(track), track.id].filter(Boolean).join(" ");
     const holds = (/** @type {Track} */ thread) => thread === track || thread.process === track;
     const box = make("input", { type: "checkbox", ariaLabel: title });
     box.onchange = () => this.#tick((one) => (holds(one) ? box.checked : this.isTicked(one)));
@@ -140,6 +141,7 @@ export class Rows {
     only.onclick = () => this.#tick(holds);
     const id = make("span", { className: "id" }, track.id);
     const label = make("span", { className: "label", title }, box, name, id, only);
+    if (track.labels) name.after(make("span", { className: "name labels" }, track.labels));
     if (track.process) {
       name.onclick = () => box.click();
     } else {
@@ -159,8 +161,8 @@ export class Rows {
   /** A search shows the threads that it finds, and the processes. */
   #listed() {
     const query = this.#search.value.trim().toLowerCase();
-    const isFound = (/** @type {Track} */ { name, id }) =>
-      `${name} ${id}`.toLowerCase().includes(query);
+    const isFound = (/** @type {Track} */ track) =>
+      `${titleOf(track)} ${track.id}`.toLowerCase().includes(query);
     return this.processes.flatMap((process) => {
       if (isFound(process))
         return this.#open.has(process) ? [process, ...process.threads] : process;

@@ -6,11 +6,11 @@ import { exactTime, parseTime } from "./text.js";
 /** @typedef {{only: boolean, patterns: Set<string>}} Choice Only these, or all but these. */
 
 /**
- * A glob for exactly this text. What a command line should not hold, it matches with "?".
+ * A glob for exactly this text. What a command line cannot hold, it matches with "?".
  * @param {string} text
  */
 export function globOf(text) {
-  return text.replace(/[\\*?[,]/g, "\\$&").replace(/[\p{Cc}\p{Bidi_Control}\ufffd]/gu, "?");
+  return text.replace(/[\\*?[,]/g, "\\$&").replace(/[\0\ufffd]/g, "?");
 }
 
 /** @param {boolean} all */
@@ -61,6 +61,7 @@ export class Selection extends EventTarget {
   constructor(origin, last) {
     super();
     this.origin = origin;
+    this.last = last;
     this.length = Number(last - origin);
     // A window leaves out its end, so one that holds the last instant ends after it.
     this.whole = this.window = { start: 0, end: this.length + 1 };
@@ -93,18 +94,21 @@ export class Selection extends EventTarget {
     return time === null ? null : Number(time - this.origin);
   }
 
-  /** The options for the window alone. */
+  /** The window's start and end as times of the trace. */
+  get times() {
+    const { start, end } = this.window;
+    const isOpen = end >= this.whole.end;
+    return [this.origin + BigInt(start), isOpen ? this.last + 1n : this.origin + BigInt(end)];
+  }
+
+  /** The options for the window alone, even if it is the whole trace. */
   windowOptions() {
-    const options = new URLSearchParams();
-    if (this.hasWindow) {
-      options.set("start", exactTime(this.origin + BigInt(this.window.start)));
-      options.set("end", exactTime(this.origin + BigInt(this.window.end)));
-    }
-    return options;
+    const [start, end] = this.times;
+    return new URLSearchParams({ start: exactTime(start), end: exactTime(end) });
   }
 
   options() {
-    const options = this.windowOptions();
+    const options = this.hasWindow ? this.windowOptions() : new URLSearchParams();
     writeChoice(options, "thread", this.threads);
     writeChoice(options, "category", this.categories);
     if (this.minDuration) options.set("min-duration", exactTime(this.minDuration));

@@ -5,9 +5,8 @@ import { decode } from "./text.js";
 /**
  * What the command was given. Its words and `ui` are percent-encoded.
  * @typedef {object} Session
- * @property {string} format Of the input.
- * @property {string} own_suffix Of that format, or of the one that is written instead.
- * @property {boolean} is_binary
+ * @property {string} own_suffix Of the input's format, or of the one that is written instead.
+ * @property {boolean} has_pipe Among the inputs, so that only the converted trace can be checked.
  * @property {string} ui
  * @property {string[]} inputs
  * @property {string[]} reading

@@ -1,7 +1,7 @@
 // Where the selection's time goes: the top spans, the longest ones, and the flame graph.
-import { find, findControl, make, remark, rove } from "./dom.js";
+import { find, findControl, make, refill, remark, rove } from "./dom.js";
 import { drawFlame, treeOf } from "./flame.js";
-import { keyOf } from "./picture.js";
+import { keyOf, titleOf } from "./picture.js";
 import { globOf } from "./selection.js";
 import { ask, Panel, SETTLING_MS, warningOf } from "./server.js";
 import { count, counted, decode, duration, exactTime, printable, splitPath } from "./text.js";
@@ -67,10 +67,10 @@ const figure = (text) => make("td", { className: "number" }, text);
 function showTable(holder, heads, rows) {
   const head = make("thead", {}, make("tr", {}, make("th", {}, "Name"), ...heads));
   const body = make("tbody", {}, ...rows);
-  const hadFocus = holder.contains(document.activeElement);
-  holder.replaceChildren(make("table", {}, head, body));
   rove(body, "button")();
-  if (hadFocus) body.querySelector("button")?.focus();
+  const wasInHead = document.activeElement?.matches("th *");
+  refill(holder, make("table", {}, head, body), wasInHead ? "[aria-sort] button" : "tbody button");
+  holder.scrollTop = 0;
 }
 
 export class Spans {
@@ -91,11 +91,17 @@ export class Spans {
   constructor(selection, processes) {
     this.selection = selection;
     this.places = new Map(
-      processes.flatMap(({ name: process, threads }) =>
-        threads.map(({ key, name }) => [key, processes.length > 1 ? `${process} · ${name}` : name]),
+      processes.flatMap((process) =>
+        process.threads.map(({ key, name }) => [
+          key,
+          processes.length > 1 ? `${titleOf(process)} · ${name}` : name,
+        ]),
       ),
     );
-    find("#any-name").onclick = () => this.#chooseName(null);
+    find("#any-name").onclick = () => {
+      this.#longest.content.querySelector("button")?.focus(); // as this button goes
+      this.#chooseName(null);
+    };
     this.#withAsync.onchange = () => this.refresh();
   }
 
@@ -219,7 +225,9 @@ export class Spans {
         figure(duration(offset)),
         figure(duration(duration_ns)),
       ];
-      const window = { start: offset, end: offset + Math.max(duration_ns, 1) };
+      // A stray event can make a trace years long, where a number misses nanoseconds.
+      const slack = Math.floor(2 * Number.EPSILON * (offset + duration_ns));
+      const window = { start: offset - slack, end: offset + Math.max(duration_ns, 1) + slack };
       return makeRow(decode(name), duration_ns / spans[0].duration_ns, cells, () =>
         this.selection.change({ window }),
       );

@@ -48,6 +48,7 @@ class Scheduling(AnswerTest):
             event("T", 15, "S", tid=2, dur=5),
         ]
         self.on(trace, "validate", "--strict")
+        self.assertIn("2 other", self.on(trace, "info").text)
         for written in (*self.repairs(trace), *self.pieces(trace, "--by=thread")):
             self.assertEqual([e for e in self.events(written) if e["ph"] != "X"], states)
         self.assertEqual(self.filtered(trace, "--exclude-name=work"), states)

@@ -104,14 +104,15 @@ TK_ALWAYS_INLINE bool is_async_half(tk_role role)
     return role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END;
 }
 
-TK_ALWAYS_INLINE tk_event_kind kind_of(char phase, tk_role role)
+TK_ALWAYS_INLINE tk_event_kind kind_of(const tk_event *event, tk_role role)
 {
+    char phase = event->phase;
     if (role == TK_ROLE_COMPLETE || phase == 'X')
         return TK_KIND_COMPLETE;
     if (is_half(role) || tk_is_begin_or_end(phase))
         return TK_KIND_BEGIN_OR_END;
     if (tk_is_async(phase))
-        return TK_KIND_ASYNC;
+        return tk_is_thread_state(event) ? TK_KIND_OTHER : TK_KIND_ASYNC;
     if (tk_is_instant(phase))
         return TK_KIND_INSTANT;
     if (tk_is_flow(phase))
@@ -247,7 +248,7 @@ TK_ALWAYS_INLINE void count_event(tk_summary *summary, const tk_event *event, ui
         return;
     }
     tk_tally tally = {1, end > event->offset ? end - event->offset : 0};
-    tk_tally_add(&summary->kinds[kind_of(event->phase, role)], tally);
+    tk_tally_add(&summary->kinds[kind_of(event, role)], tally);
     if (role != TK_ROLE_BEGIN && role != TK_ROLE_END && TK_UNLIKELY(tk_may_be_omission(event)))
         tk_count_omission(&summary->omissions, event, true);
     if (TK_UNLIKELY(role == TK_ROLE_METADATA))

@@ -373,6 +373,24 @@ static void take_rest(tk_str text, bool wants_urls, tk_location *found)
         found->end++;
 }
 
+/*
+ * A function of a .cpuprofile may be named after the end of its URL or path, which need not look
+ * like either: "(anonymous account?user=ann:12)".
+ */
+static bool find_script(tk_str text, tk_location *found)
+{
+    const tk_str opening = TK_STR("(anonymous ");
+    if (!tk_str_starts_with(text, opening) || byte_at(text, text.size - (size_t)1) != ')')
+        return false;
+    size_t colon = text.size - (size_t)2;
+    while (tk_is_digit(text.data[colon]))
+        colon--;
+    if (text.data[colon] != ':' || colon <= opening.size)
+        return false;
+    *found = (tk_location){opening.size, colon, true, true};
+    return true;
+}
+
 /* Most strings have none of the bytes that every location needs. */
 static bool may_hold_location(tk_str text)
 {
@@ -389,6 +407,8 @@ bool tk_next_location(tk_str text, size_t from, bool wants_paths, bool wants_url
 {
     if (from == 0 && !may_hold_location(text))
         return false;
+    if (from == 0 && find_script(text, found))
+        return true;
     for (size_t at = from; at < text.size; at++) {
         size_t end = end_of_word(text, at);
         if (end > at && find_in_word(text, at, end, wants_paths, found)) {

@@ -97,6 +97,13 @@ class Log(NinjaTest):
             after = lines((2, 900, "b"), (900, 990, "lib"), base=BASE + 9000, version=version)
             self.assertEqual(self.builds(log(before, after, version=version)), ["a app", "b lib"])
 
+    def test_a_restart_after_the_manifest_is_made(self):
+        for version in (5, 7):
+            manifest = lines((0, 800, "build.ninja", "rules"), base=BASE, version=version)
+            rest = lines((9, 2000, "a"), (2000, 2100, "app"), base=BASE + 800, version=version)
+            content = log(manifest, rest, version=version)
+            self.assertEqual(self.builds(content), ["build.ninja, rules", "a app"])
+
     def test_old_outputs_do_not_split_a_build(self):
         stamps = lines((0, 5, "stamp"), base=BASE - 10**7)
         copied = lines((6, 210, "copy"), base=BASE - 10**8)

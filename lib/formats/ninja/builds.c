@@ -27,6 +27,7 @@ typedef struct run {
     const tk_ninja_entry *anchor;
     bool is_confirmed; /* that date is not just the age of one file */
     bool has_repeat;   /* of an output that an earlier entry has */
+    bool has_manifest; /* once Ninja has made that anew, it restarts, and so does its clock */
 } run;
 
 #define EMPTY_RUN ((run){.first_start = INT64_MAX})
@@ -52,6 +53,7 @@ static void extend(run *so_far, const tk_ninja_entry *entry)
     so_far->first_start = TK_MIN(so_far->first_start, entry->start);
     so_far->last_end = TK_MAX(so_far->last_end, entry->end);
     so_far->has_repeat |= entry->previous != 0;
+    so_far->has_manifest |= TK_STR_IS(entry->output, "build.ninja");
     const tk_ninja_entry *anchor = so_far->anchor;
     if (!entry->mtime)
         return;
@@ -110,7 +112,8 @@ static size_t end_of_build(const tk_ninja_log *log, size_t first)
             return index;
         if (entry->previous > first)
             return start_before_repeat(entries, index);
-        if (!tk_ninja_same_edge(entry, entry - 1) && is_dated_after(&so_far, entry))
+        if (!tk_ninja_same_edge(entry, entry - 1) &&
+            (so_far.has_manifest || is_dated_after(&so_far, entry)))
             return index;
         extend(&so_far, entry);
     }

@@ -133,6 +133,11 @@ class Spread(RunsTest):
             with self.subTest(before=before, after=after):
                 self.assertEqual(self.judge(before, after, *GATE), expected)
 
+    def test_a_window_that_misses_the_runs_fails(self):
+        runs = {"a": STEADY, "#heap": STEADY}
+        self.assertEqual(self.judge(runs, runs, *GATE, "--start", "1ms"), [])
+        self.assertEqual(self.judge(runs, runs, *GATE, "--start", "10s"), ["no-match"])
+
     def test_one_broken_run_fails(self):
         self.assertEqual(self.judge({"a": STEADY}, {"a": [*STEADY, None]}, *GATE), ["no-match"])
         words = ("diff", "--before", "a", "--after", "b", *GATE)

@@ -250,6 +250,13 @@ class Validation(CommandTest):
         self.check("--under", "step", status=1)
         self.assertEqual([each["event"]["name"] for each in self.report["findings"]], ["a"])
 
+    def test_what_every_cut_keeps_is_no_match(self):
+        counter = {"ph": "C", "name": "heap", "ts": 1, "pid": 1, "args": {"value": 5}}
+        self.write("in.json", [counter, span("a", 1, 9)])
+        self.tracekit("validate", "in.json", "--start", "5us")
+        result = self.tracekit("validate", "in.json", "--start", "1s", status=1)
+        self.assertIn("failed: no event is selected", result.text)
+
     def test_one_input_must_match(self):
         self.write("other.json", [span("other", 1, 1)])
         self.tracekit("validate", "other.json", "in.json", "--name", "other")

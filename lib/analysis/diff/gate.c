@@ -333,17 +333,22 @@ static bool each_run_matches(const tk_diff *diff)
 
 static void judge_runs(tk_diff *diff)
 {
+    /* A window that misses a side's traces still gives their counters' last values. */
+    bool lacks_side = false;
     for (size_t side = 0; side < TK_SIDES; side++) {
         const tk_stats *sums = &diff->sides[side].sums;
+        size_t unmatched = 0;
         for (size_t at = 0; at < sums->inputs.count; at++) {
             const tk_stats_input *input = &sums->inputs.items[at];
             diff->faults[TK_GATE_CUT] += input->cut;
             diff->faults[TK_GATE_DAMAGED] += input->damaged;
             diff->faults[TK_GATE_INVALID_SPANS] += tk_omits_spans(&input->omissions);
             diff->faults[TK_GATE_LOST_EVENTS] += tk_tells_of_loss(&input->omissions);
+            unmatched += input->matched_nothing;
         }
+        lacks_side |= unmatched == sums->inputs.count;
     }
-    diff->faults[TK_GATE_NO_MATCH] = !each_run_matches(diff);
+    diff->faults[TK_GATE_NO_MATCH] = lacks_side || !each_run_matches(diff);
     for (size_t at = 0; at < diff->limits.count && !diff->allow_missing; at++)
         diff->faults[TK_GATE_UNUSED_LIMIT] += tk_limit_is_unused(&diff->limits.items[at]);
     diff->faults[TK_GATE_TOO_FEW_RUNS] =

@@ -187,7 +187,8 @@ static tracekit_status gather_in_order(tk_stats *stats, tk_source **source, bool
             return tk_fail_memory(&stats->error);
         gather(stats, *source, file, projection);
     }
-    tk_stats_input input = {file, projection->cut, projection->damaged, projection->omissions};
+    tk_stats_input input = {file, projection->cut, projection->damaged, projection->matched_nothing,
+                            projection->omissions};
     if (!TK_PUSH(stats->inputs, input))
         return tk_fail_memory(&stats->error);
     tk_add_omissions(&stats->omissions, &input.omissions);

@@ -102,6 +102,7 @@ static void take_final_facts(project_stage *stage)
     tk_filter_trace_end(input, &stage->projection->end);
     stage->projection->cut = tracekit_source_was_cut(input);
     stage->projection->damaged = tracekit_source_was_damaged(input);
+    stage->projection->matched_nothing = tk_filter_matched_nothing(input);
 }
 
 static tracekit_status pull(tk_source *source, tk_batch *batch)

@@ -23,6 +23,7 @@ typedef struct tk_projection {
     bool asks_for_async;   /* a filter before it does, by their phase */
     bool cut;
     bool damaged;
+    bool matched_nothing; /* a filter before it */
     tk_omissions omissions;
     const tk_ranks *ranks; /* those of the needs */
 } tk_projection;

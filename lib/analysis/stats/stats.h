@@ -18,6 +18,7 @@ typedef struct tk_stats_input {
     const char *file;
     bool cut;
     bool damaged;
+    bool matched_nothing; /* its selection */
     tk_omissions omissions;
 } tk_stats_input;
 

@@ -165,6 +165,7 @@ tracekit_status tk_filter_explain(tk_filter *filter)
     warn_of_unused_drops(filter, &message);
     bool has_matched = filter->evaluator.matched || filter->passes_all ||
                        filter->asked_for_metadata || !tk_selection_narrows(selection);
+    filter->matched_nothing = !has_matched;
     /* What the index has left out may match a pattern. Only a failure is worth a pass to see. */
     bool knows_all = !filter->index || (!has_matched && selection->limits.must_match);
     if (filter->index && knows_all)

@@ -309,6 +309,12 @@ bool tk_filter_count_omissions(tk_source *source, tk_omissions *omissions)
     return true;
 }
 
+bool tk_filter_matched_nothing(const tk_source *source)
+{
+    const tk_filter *filter = as_filter(source);
+    return filter && filter->matched_nothing;
+}
+
 bool tk_filter_trace_end(const tk_source *source, int64_t *end)
 {
     const tk_filter *filter = as_filter(source);

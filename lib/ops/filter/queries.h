@@ -12,6 +12,12 @@
  */
 bool tk_filter_trace_end(const tk_source *source, int64_t *end);
 
+/*
+ * Whether the source is a filter that has ended without selecting an event. It may still have given
+ * some, such as metadata and the values of counters before a window.
+ */
+bool tk_filter_matched_nothing(const tk_source *source);
+
 /* Whether the source is a filter whose selection names a phase of async spans. */
 bool tk_filter_asks_for_async(tk_source *source);
 

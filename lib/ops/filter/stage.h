@@ -40,6 +40,7 @@ typedef struct tk_filter {
     bool planned;
     bool concluded;
     bool asked_for_metadata; /* and got some */
+    bool matched_nothing;    /* known at the end */
     uint64_t ordinal;        /* of the next event of the input, members included */
     uint64_t decided;        /* how many were decided at once before there was a plan */
     uint64_t kept;

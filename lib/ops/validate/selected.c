@@ -1,6 +1,7 @@
 #include "ops/validate/selected.h"
 
 #include "model/edit.h"
+#include "ops/filter/queries.h"
 #include "ops/validate/diversion.h"
 #include "timeline/role.h"
 
@@ -77,6 +78,8 @@ tracekit_status tk_find_selected(tk_paged_array *offsets, tk_source *input,
                 *TK_PAGED_AT(offsets, uint8_t, event->offset / 8) |= 1U << event->offset % 8;
         }
     }
+    if (tk_filter_matched_nothing(filter))
+        tk_paged_array_free(offsets);
     tk_divert_notices(input, options.notice_handler, options.notice_context);
     tk_fail_like(&input->error, &filter->error);
     tk_batch_free(&batch);

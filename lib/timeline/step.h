@@ -63,7 +63,10 @@ TK_ALWAYS_INLINE int64_t tk_nesting_end(const tk_event *event, tk_role role)
 TK_ALWAYS_INLINE bool tk_must_leave(const tk_thread *thread, int64_t start, int64_t end)
 {
     const tk_slice *top = thread->nest;
-    return top && (top->end <= start || top->end < end) && top->end != TK_NEVER_ENDS;
+    if (!top || top->end == TK_NEVER_ENDS)
+        return false;
+    /* Until its end has come, a begin still holds what takes no time, as it does unmeasured. */
+    return top->end < end || (top->end <= start && (!top->is_open || top->is_passed_over));
 }
 
 /* The slice that started last of those that hold this time, which may be its end; or NULL. */

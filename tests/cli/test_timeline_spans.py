@@ -1,5 +1,7 @@
 """Which end closes which begin, and which span is whose parent, in every command and format."""
 
+import json
+
 from answers import FILE_ORDER, AnswerTest, each, finished_lengths, interleaved, pair, thread_names
 from cut_model import thread_of
 from events import named, only
@@ -7,6 +9,12 @@ from harness import TESTDATA, event, span, thread_name
 
 AMBIGUOUS = "span-ambiguous-order"
 WARNING = r"(?s)warning.*order"
+EMPTY_LAST_CHILD = [
+    event("B", 0, "parent"),
+    *pair("empty", 10, 10),
+    event("E", 10, "parent"),
+    *pair("next", 10, 30),
+]
 
 
 def in_time_order(events):
@@ -181,6 +189,17 @@ class TwoReadings(AnswerTest):
 
 
 class Parents(AnswerTest):
+    @each(
+        alone=EMPTY_LAST_CHILD,
+        beside_a_complete_event=[*EMPTY_LAST_CHILD, span("later", 50, 3)],
+    )
+    def test_a_pair_without_length_stays_in_the_parent_that_ends_with_it(self, trace):
+        rows = map(json.loads, self.on(trace, "spans", "-f", "jsonl").text.splitlines())
+        depths = {row["name"]: row["depth"] for row in rows if row["name"] != "later"}
+        self.assertEqual(depths, {"parent": 1, "empty": 2, "next": 1})
+        under = finished_lengths(self.filtered(trace, "--under=parent"))
+        self.assertEqual(under, {"parent": [10], "empty": [0]})
+
     LOOKUPS = [("decode", 10, 50), ("lookup", 10, 50), ("decode", 61, 81), ("lookup", 60, 82)]
     CHILD_FIRST = [*LOOKUPS, ("resolve", 0, 100)]
     PARENT_FIRST = [CHILD_FIRST[-1], LOOKUPS[1], LOOKUPS[0], LOOKUPS[3], LOOKUPS[2]]

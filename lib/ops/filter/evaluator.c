@@ -148,8 +148,11 @@ static int64_t inherited_reach(tk_evaluator *evaluator, const subject *it)
     int64_t time = it->event->time;
     if (!(it->event->flags & TK_HAS_TIME))
         return TK_NOT_CAUSED;
-    if (slice && role <= TK_ROLE_BEGIN)
-        return reach_from(slice->parent, time);
+    if (slice && role <= TK_ROLE_BEGIN) {
+        /* What comes before a begin's end is inside it, even at the time of that end. */
+        bool is_before_end = slice->parent && slice->parent->is_open;
+        return reach_from(slice->parent, tk_subtract_clamped(time, is_before_end));
+    }
     tk_slice *of_id = role == TK_ROLE_ASYNC_STEP             ? slice
                       : slice && role == TK_ROLE_ASYNC_BEGIN ? slice->below
                                                              : NULL;

@@ -15,6 +15,7 @@ from harness import SANITIZED, TRACEKIT, CommandTest, span
 
 TRIALS = int(os.environ.get("TRACEKIT_DAMAGE_TRIALS", "1" if SANITIZED else "4"))
 SEED = os.environ.get("TRACEKIT_DAMAGE_SEED", "1")
+SECTION = 24_576  # events
 
 # The edges of a missing block can meet so that the text reads as a producer's slip.
 PRODUCERS_SLIPS = {
@@ -121,6 +122,20 @@ class DamagePropertyTest(CommandTest):
         for damage, outcome in self.trials("t.fxt", self.fxt()):
             with self.subTest(damage):
                 self.check_status(outcome, outcome.lost or outcome.invented)
+
+    def test_a_gap_that_hides_the_start_of_a_section_lends_no_name(self):
+        """Each section gives its one name the same index, and defines nothing later."""
+        events = [span(f"part {at // SECTION}", 10 * at, 5) for at in range(2 * SECTION + 20_000)]
+        fxt = self.tracekit("convert", self.write("t.json", events), "--format", "fxt").stdout
+        subject = Subject(TRACEKIT, self.folder / "t.fxt", fxt)
+        start = fxt.index(b"part 1")
+        for kind in ("zeroed", "removed"):
+            across = subject.suffer(Damage(kind, start - 2001, start + 2000))
+            self.assertEqual((across.status, across.invented), (1, 0), across)
+            self.assertLess(across.lost, SECTION + 100, across)
+            within = subject.suffer(Damage(kind, start + 2000, start + 2101))
+            self.assertEqual((within.status, within.invented), (1, 0), within)
+            self.assertLess(within.lost, 10, within)
 
     def test_protobuf_of_another_producer(self):
         """No checksum tells of damage within a packet, or of whole packets that are missing."""

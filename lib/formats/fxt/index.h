@@ -13,7 +13,9 @@ typedef enum tk_extension {
     TK_EXTENSION_THREADS = 4,
     TK_EXTENSION_CROSSINGS = 5,
     TK_EXTENSION_ACTIVITY = 6,
-    TK_EXTENSION_OPENING = 7 /* promises a note of sections, so that any cut shows */
+    TK_EXTENSION_OPENING = 7, /* promises a note of sections, so that any cut shows */
+    TK_EXTENSION_LANDMARK =
+        8 /* tells the section, so that a gap cannot hide the start of another */
 } tk_extension;
 
 /* The flags of the summary. */

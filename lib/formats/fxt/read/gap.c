@@ -5,6 +5,7 @@
  * unless the records before the gap, or the first ones after it, show that it may have changed.
  * Events that use what is not kept are skipped, and counted.
  */
+#include "formats/fxt/index.h"
 #include "formats/fxt/kinds.h"
 #include "formats/fxt/read/tables.h"
 #include "formats/shapes/note_bytes.h"
@@ -19,6 +20,7 @@ enum {
 typedef struct evidence {
     size_t size;
     size_t first_string; /* the first index that they define, or 0 */
+    uint64_t landmark;   /* the number in the first, or 0 */
     bool rebinds;
     ptrdiff_t strangers; /* uses of threads that are not defined, less uses of those that are */
     bool defines_thread[TK_FXT_MAX_THREAD_INDEX + 1];
@@ -44,6 +46,18 @@ static bool sets_shape(const tk_fxt_reading *reading, const char *record, uint64
     if (head & TK_NOTE_DEFINES)
         tk_note_sized(&note);
     return (head & TK_NOTE_OPERATION_MASK) == TK_NOTE_DESCRIBE && tk_note_is_used_up(&note);
+}
+
+/* The number of the section; 0 if the record is no landmark. */
+static uint64_t landmark_of(const char *record, uint64_t size)
+{
+    int kind;
+    tk_str body;
+    if (!tk_fxt_read_extension(tk_str_of(record, (size_t)size), &kind, &body) ||
+        kind != TK_EXTENSION_LANDMARK)
+        return 0;
+    tk_note_bytes number = tk_note_bytes_of(body.data, body.size);
+    return tk_note_varint(&number);
 }
 
 /* The record's first thread ref; 0 if it has none. */
@@ -98,7 +112,9 @@ static evidence look_ahead(tk_fxt_reading *reading)
         uint64_t thread = thread_ref_of(header);
         if (thread && !seen.defines_thread[thread])
             seen.strangers += tk_fxt_has_thread(reading, thread) ? -1 : 1;
-        seen.has_blobs |= type == TK_FXT_BLOB;
+        uint64_t landmark = type == TK_FXT_BLOB ? landmark_of(record, size) : 0;
+        seen.landmark = seen.landmark ? seen.landmark : landmark;
+        seen.has_blobs |= type == TK_FXT_BLOB && !landmark;
         after_note = type == TK_FXT_BLOB && sets_shape(reading, record, header);
     }
     return seen;
@@ -135,6 +151,8 @@ static bool defines_known_text(tk_fxt_reading *reading, size_t size)
 /* The encoder numbers its strings in order, and empties its tables when they are full. */
 static bool may_have_restarted(tk_fxt_reading *reading, const evidence *seen, uint64_t gap_size)
 {
+    if (seen->landmark && seen->landmark != reading->landmark)
+        return true; /* so it does with each section */
     size_t last = reading->last_string;
     bool saw_little = seen->size < LOOK_AHEAD / 4;
     if (!seen->first_string)

@@ -153,6 +153,7 @@ typedef struct tk_fxt_reading {
     tk_fxt_definition definitions[TK_FXT_RECENT_DEFINITIONS]; /* a ring */
     size_t definition_count;
     bool awaits_index; /* an opening note has promised one */
+    uint64_t landmark; /* the number in the first since the tables were emptied, or 0 */
     bool may_be_sealed;
     tk_sealed_bytes sealed; /* from the magic record up to `summed_to` */
     uint64_t summed_to;

@@ -134,6 +134,7 @@ bool tk_fxt_select_provider(tk_fxt_reading *reading, uint64_t id, bool afresh)
     reading->provider = provider;
     reading->provider_id = id;
     reading->last_string = 0;
+    reading->landmark = 0;
     if (added)
         charge(reading, 4 * sizeof *provider);
     if (afresh)

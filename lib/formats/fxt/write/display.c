@@ -1,5 +1,6 @@
 #include "formats/fxt/write/display.h"
 
+#include "formats/fxt/index.h"
 #include <stdlib.h>
 
 #include "base/utf8.h"
@@ -224,12 +225,22 @@ static void write_other(tk_display *display, const tk_placement *placement)
     case TK_PLACED_ALONE:
         write_alone(display, event);
         break;
+    case TK_PLACED_LANDMARK:
+        tk_display_write_landmark(display);
+        break;
     case TK_PLACED_HIDDEN_LINK:
         write_hidden(display, &placement->linked->record);
         break;
     default:
         write_hidden_name(display, placement);
     }
+}
+
+void tk_display_write_landmark(tk_display *display)
+{
+    char body[TK_VARINT_MAX];
+    size_t size = (size_t)(tk_put_varint(body, display->section) - body);
+    tk_fxt_add_extension(display->records.out, TK_EXTENSION_LANDMARK, tk_str_of(body, size));
 }
 
 bool tk_display_write(tk_display *display, const tk_placements *placements)

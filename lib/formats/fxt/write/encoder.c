@@ -12,7 +12,8 @@
 enum {
     MOST_WORKERS = 3,           /* beyond this, placing is the limit */
     MOST_HELD_BYTES = 30 << 20, /* by all sections together */
-    WORTH_A_WORKER = 1024       /* placements */
+    WORTH_A_WORKER = 1024,      /* placements */
+    EVENTS_PER_LANDMARK = 512
 };
 
 typedef struct section {
@@ -60,6 +61,9 @@ static void write_placements(section *own, tk_buffer *out)
         tk_notes_restart(&own->display.notes);
         if (own->number == 0 && own->display.notes.gives_lengths)
             tk_fxt_add_extension(out, TK_EXTENSION_OPENING, TK_STR(""));
+        own->display.section = own->number + 1;
+        if (own->display.notes.gives_lengths)
+            tk_display_write_landmark(&own->display);
     }
     own->display.expects_events = own->batches.count > 1;
     own->has_failed |= own->placements.arena.failed || out->failed ||
@@ -125,10 +129,19 @@ static tracekit_status start_section(fxt_encoder *fxt, const tk_event *first, tk
                : tk_fail_memory(error);
 }
 
+static tracekit_status place_landmark(section *own, tk_error *error)
+{
+    return !own->display.notes.gives_lengths ||
+                   tk_place_as(&own->placements, (tk_placement){.kind = TK_PLACED_LANDMARK})
+               ? TRACEKIT_OK
+               : tk_fail_memory(error);
+}
+
 static tracekit_status next_section(fxt_encoder *fxt, const tk_event *first, bool is_held,
                                     tk_buffer *out, tk_error *error)
 {
     section *last = last_section(fxt);
+    TK_TRY(place_landmark(last, error));
     if (is_held &&
         last->placements.list.count >= TK_MIN(WORTH_A_WORKER, fxt->options.section_events)) {
         tk_workers_add(&fxt->workers, &last->job);
@@ -140,7 +153,7 @@ static tracekit_status next_section(fxt_encoder *fxt, const tk_event *first, boo
     return start_section(fxt, first, error);
 }
 
-/* How many of these events the last section takes. A member is never split. */
+/* How many of these events the last section takes in one run. A member is never split. */
 static size_t room_for(const fxt_encoder *fxt, const tk_event *events, size_t count)
 {
     if (!fxt->placer.sorted)
@@ -148,7 +161,7 @@ static size_t room_for(const fxt_encoder *fxt, const tk_event *events, size_t co
     size_t most = fxt->options.section_events;
     size_t room = TK_MIN(most - TK_MIN(fxt->section_events, most), count);
     if (!fxt->is_in_head)
-        return room;
+        return TK_MIN(room, EVENTS_PER_LANDMARK - fxt->section_events % EVENTS_PER_LANDMARK);
     size_t taken = 0;
     for (bool in_member = fxt->in_member;
          taken < count && (in_member || (taken < room && !tk_event_is_timed(&events[taken])));)
@@ -170,6 +183,9 @@ static tracekit_status place(fxt_encoder *fxt, const tk_event *events, size_t co
             TK_TRY(next_section(fxt, events, is_held, out, error));
             continue;
         }
+        if (!fxt->is_in_head && fxt->section_events &&
+            fxt->section_events % EVENTS_PER_LANDMARK == 0)
+            TK_TRY(place_landmark(last_section(fxt), error));
         if (!tk_place_events(&fxt->placer, events, taken, &last_section(fxt)->placements))
             return tk_fail_memory(error);
         fxt->section_events += taken;
@@ -209,6 +225,8 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
     if (fxt->in_member)
         return tk_fail_in_member(error);
     tk_layout_warn(&fxt->placer.tracks.layout, &fxt->options);
+    if (fxt->section_count && !error->status)
+        place_landmark(last_section(fxt), error);
     TK_TRY(encode(encoder, NULL, 0, out, error));
     end_section(fxt, last_section(fxt), out, error);
     if (error->status || !last_section(fxt)->display.notes.gives_lengths)

@@ -21,6 +21,7 @@ typedef enum tk_placed {
     TK_PLACED_NATIVE, /* it may have `substitute` */
     TK_PLACED_ALONE,  /* in a note, or as a member */
     /* These are for display only, and have no event. */
+    TK_PLACED_LANDMARK,
     TK_PLACED_HIDDEN_LINK,
     TK_PLACED_HIDDEN_THREAD_NAME, /* these two have `name` */
     TK_PLACED_HIDDEN_PROCESS_NAME

@@ -174,6 +174,7 @@ class CpuProfile(CommandTest):
             self.assertRegex(self.said, cause)
         trace = {"metadata": SIMPLE, "nodes": [], "traceEvents": [span("s", 1, 2, args=SIMPLE)]}
         self.assertEqual(self.spans(trace), [("s", 1, 2)])
+        self.assertEqual(self.spans({"profile": SIMPLE, **trace}), [("s", 1, 2)])
 
     def test_memory_is_bounded(self):
         self.read(json.dumps(SIMPLE) + " " * (17 << 20), "--memory=1M", status=1)

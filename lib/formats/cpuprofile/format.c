@@ -17,15 +17,15 @@ static bool is_key_of_tree(tk_str key)
     return TK_STR_IS(key, "nodes") || TK_STR_IS(key, "head") || TK_STR_IS(key, "profile");
 }
 
-/* A trace starts with a brace too, so it takes a call frame in the member that has the tree. */
+/* A trace is an object too, so it takes a call frame in the tree, and no key of a trace. */
 static tk_bid bid(tk_str start, bool is_all)
 {
-    (void)is_all;
     size_t at = tk_json_count_blanks(start);
     if (at < start.size && start.data[at] != '{')
         return TK_BID_NO;
     tk_str string = TK_STR("");
     bool in_tree = false;
+    bool has_frame = false;
     for (size_t depth = 0; at < start.size; at++) {
         char byte = start.data[at];
         if (byte == '"') {
@@ -37,17 +37,16 @@ static tk_bid bid(tk_str start, bool is_all)
             depth++;
         } else if (byte == '}' || byte == ']') {
             if (--depth == 0)
-                return TK_BID_NO;
+                return has_frame ? TK_BID_CERTAIN : TK_BID_NO;
         } else if (byte == ':' && depth == 1) {
-            if (!string.size || is_key_of_trace(string))
+            if ((!string.size && !has_frame) || is_key_of_trace(string))
                 return TK_BID_NO;
             in_tree = is_key_of_tree(string);
-        } else if (byte == ':' && in_tree &&
-                   (TK_STR_IS(string, "callFrame") || TK_STR_IS(string, "functionName"))) {
-            return TK_BID_CERTAIN;
+        } else if (byte == ':' && in_tree) {
+            has_frame |= TK_STR_IS(string, "callFrame") || TK_STR_IS(string, "functionName");
         }
     }
-    return TK_BID_NEEDS_MORE;
+    return has_frame && is_all ? TK_BID_CERTAIN : TK_BID_NEEDS_MORE;
 }
 
 const tk_format tk_cpuprofile_format = {

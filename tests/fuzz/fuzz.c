@@ -221,7 +221,10 @@ digest read_every_way(bytes trace)
     if (tk_str_starts_with(start, TK_STR("\x10\x00\x04")))
         step = 8; /* FXT that comes word by word never takes the decoder's short way */
     /* How many bytes ISA-L gives up before damage depends on its buffers: see io/inflate.c. */
-    if (tk_str_starts_with(start, TK_STR("\x1f\x8b")) && has_loss(whole))
+    bool has_gzip =
+        tk_str_starts_with(start, TK_STR("\x1f\x8b")) ||
+        (tk_str_starts_with(start, TK_STR("\x28\xb5\x2f\xfd")) && contains(trace, "\x1f\x8b\x08"));
+    if (has_gzip && has_loss(whole))
         REQUIRE(has_loss(digest_of(trace, step, 1)), "read sizes do not matter", "no damage");
     else if (trace.size % 16 == 0)
         require_same_reading(whole, digest_of(trace, 0, 2), false, "jobs do not change the result");

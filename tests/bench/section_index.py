@@ -27,9 +27,10 @@ def long_trace(bench: Bench) -> LongTrace:
     copies = SIZE // bench.as_fxt(workload).stat().st_size + 1
     path = bench.common / "longer.fxt"
     if not path.exists():
-        longer = bench.repeated(workload, copies, ".unsorted.fxt")
-        bench.converted(longer, ".fxt").rename(path)
+        longer = bench.repeated(workload, copies, ".fxt")
+        execute(bench.tracekit, "convert", longer, path)
         longer.unlink()
+        flush_to_disk(path)
     periods = json.loads(execute(bench.tracekit, "info", "-f", "json", workload))["density"]
     busiest = max((period["events"], period["start_ns"]) for period in periods)[1]
     starts = {place: busiest + int(copies * place) * HOUR for place in PLACES}

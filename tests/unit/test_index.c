@@ -329,6 +329,38 @@ UNIT_TEST(a_window_does_not_read_the_sections_between)
     tk_buffer_free(&json);
 }
 
+UNIT_TEST(a_late_window_has_each_begin_that_never_ends)
+{
+    maker make = {0};
+    tk_buffer_add_text(&make.json,
+                       "[{\"ph\":\"B\",\"ts\":0,\"pid\":1,\"tid\":10,\"name\":\"open\"}");
+    for (unsigned time = 1; time <= 1000; time++) {
+        start_event(&make, time % 10 ? 'i' : 'B', time, 0);
+        tk_buffer_printf(&make.json, ",\"name\":\"%s\"}", time % 10 ? "tick" : "open");
+    }
+    tk_buffer_add_text(&make.json, "]");
+    tracekit_selection *window = tracekit_selection_new();
+    tracekit_selection_set_start(window, 985000, TRACEKIT_ORIGIN_TRACE);
+    tracekit_selection_set_duration(window, 1000);
+    tk_options options = unit_options();
+    for (options.jobs = 1; options.jobs <= 4; options.jobs++) {
+        tk_buffer fxt =
+            indexed(&make.json, 7, 1,
+                    options.jobs % 2 ? TRACEKIT_COMPRESSION_NONE : TRACEKIT_COMPRESSION_ZSTD);
+        unit_trace late = unit_collect(
+            tracekit_filter(tracekit_read_memory(fxt.data, fxt.size, "in", &options), window));
+        assert_ok(late.status);
+        assert_int_equal(UNIT_COUNT(late), 100);
+        for (size_t at = 0; at < 99; at++)
+            assert_int_equal(UNIT_EVENT(late, at)->time, at * 10000);
+        assert_int_equal(UNIT_EVENT(late, 99)->time, 985000);
+        unit_trace_free(&late);
+        tk_buffer_free(&fxt);
+    }
+    tracekit_selection_free(window);
+    tk_buffer_free(&make.json);
+}
+
 UNIT_TEST(damage_shows_in_a_section_that_is_only_skimmed)
 {
     tk_buffer json = steady_trace(1000);
@@ -439,6 +471,7 @@ int main(void)
         cmocka_unit_test(a_window_does_not_read_the_sections_between),
         cmocka_unit_test(a_window_of_a_merge_is_the_same_as_through_pipes),
         cmocka_unit_test(a_window_of_a_merge_does_not_read_the_sections_between),
+        cmocka_unit_test(a_late_window_has_each_begin_that_never_ends),
         cmocka_unit_test(damage_shows_in_a_section_that_is_only_skimmed),
         cmocka_unit_test(damage_costs_one_section_at_most),
         cmocka_unit_test(an_index_that_a_later_version_has_extended_still_serves),

@@ -6,6 +6,7 @@
 enum {
     MOST_WORKERS = 3,           /* beyond this, the one thread that takes the events is the limit */
     MOST_HELD_BYTES = 30 << 20, /* by all sections together */
+    MANY_SKIMS = 25,            /* for each section of the window, which workers would slow */
     FEW_SECTIONS = 8            /* whose memory would cost more than workers save */
 };
 
@@ -202,6 +203,28 @@ static void free_decoder(tk_decoder *decoder)
     free(sections);
 }
 
+/* As where a window lies after many begins that never end. */
+static bool mostly_skims(const tk_fxt_index *index)
+{
+    size_t count = 0;
+    for (size_t at = 0; index->index.is_narrowed && at < index->crossings.count; at++) {
+        uint32_t number = tk_section_of(index->crossings.items[at]);
+        count += (at == 0 || number != tk_section_of(index->crossings.items[at - 1])) &&
+                 !tk_has_extract(&index->extracts, number);
+    }
+    return count > (size_t)MANY_SKIMS * (index->last - index->first + 1);
+}
+
+/* Skimming hands little from core to core, so it gains from workers on few cores too. */
+static unsigned count_workers(const tk_fxt_index *index)
+{
+    if (index->sections.count <= FEW_SECTIONS)
+        return 0;
+    unsigned jobs = index->options->jobs;
+    return jobs > 1 && mostly_skims(index) ? TK_MIN(jobs, (unsigned)MOST_WORKERS)
+                                           : tk_section_workers(index->options, MOST_WORKERS);
+}
+
 tracekit_status tk_fxt_open_sections(tk_index *index, tk_decoder **decoder, tk_error *error)
 {
     sections_decoder *sections = calloc(1, sizeof *sections);
@@ -209,9 +232,7 @@ tracekit_status tk_fxt_open_sections(tk_index *index, tk_decoder **decoder, tk_e
         return tk_fail_memory(error);
     sections->decoder = (tk_decoder){.decode = decode, .free = free_decoder};
     sections->index = (tk_fxt_index *)index;
-    unsigned workers = index->section_count > FEW_SECTIONS
-                           ? tk_section_workers(sections->index->options, MOST_WORKERS)
-                           : 0;
+    unsigned workers = count_workers(sections->index);
     sections->decoder.has_threads = workers > 0;
     tk_workers_init(&sections->workers, workers);
     *decoder = &sections->decoder;

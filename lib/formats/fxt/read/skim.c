@@ -49,6 +49,10 @@ void tk_fxt_pass_unwanted(tk_fxt_reading *reading)
     const char *at = start + reading->at;
     uint64_t wanted = skim->count ? *skim->wanted : UINT64_MAX;
     uint64_t address = skim->address;
+    if (tk_section_of(wanted) != tk_section_of(address)) {
+        reading->at = reading->bytes.size; /* the rest is only read for the checksum */
+        return;
+    }
     for (const char *end; address < wanted && (end = pass_event(reading, at, limit)); at = end)
         address++;
     if (address == skim->address)

@@ -1,6 +1,9 @@
 #include "base/budget.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/huge_pages.h"
 
 bool tk_budget_take(tk_budget *budget, size_t size)
 {
@@ -23,8 +26,11 @@ void *tk_budget_alloc(tk_budget *budget, size_t size)
 {
     if (!tk_budget_take(budget, size))
         return NULL;
-    void *memory = calloc(1, size);
-    if (!memory)
+    /* Not calloc: a table's fresh page would fault when it is probed, and again when written. */
+    void *memory = tk_alloc_huge(size);
+    if (memory)
+        memset(memory, 0, size);
+    else
         tk_budget_return(budget, size);
     return memory;
 }

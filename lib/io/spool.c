@@ -1,24 +1,20 @@
-#define _DEFAULT_SOURCE /* madvise */
-
 #include "io/spool.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "base/huge_pages.h"
 #include "io/descriptor.h"
 
 /* Segments never move. They double from the first size up to that of a huge page. */
 enum {
     FIRST_SEGMENT_LOG = 16,
-    HUGE_PAGE_LOG = 21,
-    SMALL_SEGMENTS = HUGE_PAGE_LOG - FIRST_SEGMENT_LOG + 1
+    SMALL_SEGMENTS = TK_HUGE_PAGE_LOG - FIRST_SEGMENT_LOG + 1
 };
 
-#define HUGE_PAGE ((size_t)1 << HUGE_PAGE_LOG)
 #define TAIL_SIZE TK_KIB(256)
 
 /* A spool of this many times its memory gains little from it. */
@@ -49,7 +45,7 @@ typedef struct piece {
 static size_t segment_start(size_t index)
 {
     if (index >= SMALL_SEGMENTS)
-        return (index - SMALL_SEGMENTS + 1) << HUGE_PAGE_LOG;
+        return (index - SMALL_SEGMENTS + 1) << TK_HUGE_PAGE_LOG;
     return index == 0 ? 0 : (size_t)1 << (FIRST_SEGMENT_LOG + index - 1);
 }
 
@@ -60,8 +56,8 @@ static size_t segment_end(const tk_spool *spool, size_t index)
 
 static size_t segment_at(size_t offset)
 {
-    if (offset >= HUGE_PAGE)
-        return (offset >> HUGE_PAGE_LOG) + SMALL_SEGMENTS - 1;
+    if (offset >= TK_HUGE_PAGE)
+        return (offset >> TK_HUGE_PAGE_LOG) + SMALL_SEGMENTS - 1;
     size_t index = 0;
     while (offset >> (FIRST_SEGMENT_LOG + index))
         index++;
@@ -102,23 +98,10 @@ uint64_t tk_spool_size(const tk_spool *spool)
     return spool->size;
 }
 
-/* One fault for a huge page costs far less than 512 for small ones. */
-static char *allocate_segment(size_t size)
-{
-    if (size < HUGE_PAGE)
-        return malloc(size);
-    char *segment = aligned_alloc(HUGE_PAGE, size);
-#ifdef MADV_HUGEPAGE
-    if (segment)
-        madvise(segment, size, MADV_HUGEPAGE);
-#endif
-    return segment;
-}
-
 static bool add_segment(tk_spool *spool)
 {
     size_t index = spool->segments.count;
-    char *segment = allocate_segment(segment_end(spool, index) - segment_start(index));
+    char *segment = tk_alloc_huge(segment_end(spool, index) - segment_start(index));
     if (segment && TK_PUSH(spool->segments, segment))
         return true;
     free(segment);

@@ -196,6 +196,7 @@ void tk_flows_prefetch(const tk_flows *flows, const tk_event *flow)
 {
     tk_link link;
     if (tk_flow_link(flow, &link)) {
+        tk_word_map_prefetch(&flows->open, tk_link_key(link));
         tk_word_map_prefetch(&flows->ended[0], tk_link_key(link));
         tk_word_map_prefetch(&flows->ended[1], tk_link_key(link));
     }

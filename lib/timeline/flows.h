@@ -9,7 +9,13 @@
 
 #include "base/pool.h"
 #include "base/word_map.h"
+#include "model/ahead.h"
 #include "timeline/links.h"
+#include "timeline/role.h"
+
+enum {
+    TK_FLOWS_IN_CACHE = 8192 /* points */
+};
 
 typedef enum tk_id_reuse {
     TK_ID_IS_NEW,
@@ -49,8 +55,17 @@ void tk_flows_init(tk_flows *flows, tk_budget *budget);
 /* Completes a point, given its phase, link and `waits`. False if there is no memory. */
 bool tk_flows_add(tk_flows *flows, tk_flow_point *point, tk_id pid);
 
-/* For a flow event that is some way ahead. Ended flows soon outgrow the cache. */
+/* The slow path of the next call. */
 void tk_flows_prefetch(const tk_flows *flows, const tk_event *flow);
+
+/* For a loop over a batch, at each event. `left` counts that one too. */
+TK_ALWAYS_INLINE void tk_expect_later_flows(const tk_flows *flows, const tk_event *event,
+                                            size_t left)
+{
+    if (TK_UNLIKELY(flows->count > TK_FLOWS_IN_CACHE) && left > TK_EVENTS_AHEAD &&
+        tk_role_of(event + TK_EVENTS_AHEAD) == TK_ROLE_FLOW)
+        tk_flows_prefetch(flows, event + TK_EVENTS_AHEAD);
+}
 
 /* Leaves them empty and ready for use. */
 void tk_flows_free(tk_flows *flows);

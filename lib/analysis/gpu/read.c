@@ -110,9 +110,7 @@ static tracekit_status take_source(tk_gpu_reading *in, tk_source *source)
     while (!gpu->error.status && tk_pull(source, &batch) == TRACEKIT_OK) {
         for (size_t at = 0; at < batch.events.count && !gpu->error.status; at++) {
             const tk_event *event = &batch.events.items[at];
-            if (at + TK_EVENTS_AHEAD < batch.events.count &&
-                tk_role_of(event + TK_EVENTS_AHEAD) == TK_ROLE_FLOW)
-                tk_flows_prefetch(&in->timeline.flows, event + TK_EVENTS_AHEAD);
+            tk_expect_later_flows(&in->timeline.flows, event, batch.events.count - at);
             if (!take_event(in, event))
                 tk_fail_memory(&gpu->error);
         }

@@ -156,6 +156,7 @@ TK_ALWAYS_INLINE bool add_events(tk_span_rules *rules, const tk_batch *batch, un
 {
     const tk_event *event = batch->events.items;
     for (size_t left = batch->events.count; left; left--, event++) {
+        tk_expect_later_flows(&rules->timeline.flows, event, left);
         if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, add_event, rules, event, features)))
             return false;
     }

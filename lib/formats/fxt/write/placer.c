@@ -246,6 +246,7 @@ TK_ALWAYS_INLINE bool place_events(tk_placer *placer, const tk_event *event, siz
 {
     for (; count; count--, event++) {
         tk_expect_later_events(event, count);
+        tk_expect_later_flows(&placer->tracks.layout.timeline.flows, event, count);
         if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, place_event, placer, event, features)))
             return false;
     }

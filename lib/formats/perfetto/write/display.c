@@ -346,6 +346,7 @@ TK_ALWAYS_INLINE bool write_events(tk_pb_display *display, const tk_event *event
     for (size_t index = 0; index < count; index++) {
         const tk_event *event = &events[index];
         tk_expect_later_events(event, count - index);
+        tk_expect_later_flows(&display->tracks.layout.timeline.flows, event, count - index);
         if (TK_UNLIKELY(!TK_WITH_ROLE_OF(event, write_event, display, event, sorted)))
             return false;
     }

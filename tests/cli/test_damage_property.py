@@ -136,6 +136,12 @@ class DamagePropertyTest(CommandTest):
             within = subject.suffer(Damage(kind, start + 2000, start + 2101))
             self.assertEqual((within.status, within.invented), (1, 0), within)
             self.assertLess(within.lost, 10, within)
+        # These records have three words, so one gap of each kind breaks none.
+        for kind in ("removed", "repeated"):
+            for words in range(3):
+                across = subject.suffer(Damage(kind, start - 4000, start + 4000 + 8 * words))
+                self.assertEqual((across.status, across.invented), (1, 0), (kind, words, across))
+                self.assertLess(across.lost, SECTION + 1024, across)
 
     def test_protobuf_of_another_producer(self):
         """No checksum tells of damage within a packet, or of whole packets that are missing."""

@@ -75,6 +75,8 @@ static uint64_t take_whole_record(tk_fxt_reading *reading, uint64_t header, size
         reading->suspects.end = tk_fxt_offset(reading);
     if (reading->batch->events.count != events_before)
         reading->group_offset = tk_fxt_offset(reading);
+    if (TK_UNLIKELY(reading->follows_landmark))
+        tk_fxt_check_next_landmark(reading);
     return 0;
 }
 

@@ -219,3 +219,44 @@ void tk_fxt_cross_gap(tk_fxt_reading *reading, uint64_t gap_size)
     reading->may_skip_strings = true;
     reading->group_offset = tk_fxt_offset(reading);
 }
+
+static bool is_at_hand(tk_fxt_reading *reading, size_t size)
+{
+    return reading->bytes.size - reading->at >= size || tk_fxt_fill(reading, size);
+}
+
+/* The number in the next landmark before a provider, or 0. For speed it trusts the records' sizes.
+ */
+static uint64_t find_landmark(tk_fxt_reading *reading, size_t *distance)
+{
+    for (size_t at = 0; at < LOOK_AHEAD && is_at_hand(reading, at + 8);) {
+        uint64_t header = tk_load64(reading->bytes.data + reading->at + at);
+        size_t size = (size_t)TK_MIN(tk_fxt_record_size(header), (uint64_t)LOOK_AHEAD);
+        if (size == 0 || tk_fxt_bits(header, 0, 4) == TK_FXT_METADATA)
+            break;
+        bool may_be_one = tk_fxt_bits(header, 0, 4) == TK_FXT_BLOB &&
+                          (tk_fxt_bits(header, 16, 16) & TK_FXT_INLINE_STRING) &&
+                          is_at_hand(reading, at + size);
+        uint64_t number =
+            may_be_one ? landmark_of(reading->bytes.data + reading->at + at, size) : 0;
+        if (number) {
+            *distance = at;
+            return number;
+        }
+        at += size;
+    }
+    return 0;
+}
+
+void tk_fxt_check_next_landmark(tk_fxt_reading *reading)
+{
+    reading->follows_landmark = false;
+    size_t distance = 0;
+    uint64_t next = find_landmark(reading, &distance);
+    /* A gap that breaks the framing will show its place, and so cost less. */
+    if (!next || next == reading->landmark || look_ahead(reading).landmark != next)
+        return;
+    tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_RECORD), tk_fxt_offset(reading));
+    reading->at += distance;
+    tk_fxt_cross_gap(reading, distance);
+}

@@ -45,6 +45,7 @@ static void take_extension(tk_fxt_reading *reading, tk_str body)
     int kind = body.size ? body.data[0] : 0;
     if (kind == TK_EXTENSION_OPENING || kind == TK_EXTENSION_SECTIONS)
         reading->awaits_index = kind == TK_EXTENSION_OPENING;
+    reading->follows_landmark = kind == TK_EXTENSION_LANDMARK && !reading->section;
     /* A later one says the same, unless it ends in a gap. */
     if (kind == TK_EXTENSION_LANDMARK && !reading->landmark) {
         tk_note_bytes number = tk_note_bytes_of(body.data + 1, body.size - 1);

@@ -152,8 +152,9 @@ typedef struct tk_fxt_reading {
     tk_fxt_suspects suspects;
     tk_fxt_definition definitions[TK_FXT_RECENT_DEFINITIONS]; /* a ring */
     size_t definition_count;
-    bool awaits_index; /* an opening note has promised one */
-    uint64_t landmark; /* the number in the first since the tables were emptied, or 0 */
+    bool awaits_index;     /* an opening note has promised one */
+    uint64_t landmark;     /* the number in the first since the tables were emptied, or 0 */
+    bool follows_landmark; /* and the next has not been looked at */
     bool may_be_sealed;
     tk_sealed_bytes sealed; /* from the magic record up to `summed_to` */
     uint64_t summed_to;
@@ -227,6 +228,10 @@ void tk_fxt_skip_lost_start(tk_fxt_reading *reading);
 
 /* gap.c: forgets what may have changed in a gap that ends here, and has at least that size. */
 void tk_fxt_cross_gap(tk_fxt_reading *reading, uint64_t gap_size);
+
+/* After a landmark: skips to the next if a gap that keeps the framing has led to another section.
+ */
+void tk_fxt_check_next_landmark(tk_fxt_reading *reading);
 
 /* fast_path.c: takes simple records while the batch has room. */
 void tk_fxt_take_fast(tk_fxt_reading *reading);

@@ -35,6 +35,13 @@ static inline uint64_t tk_load64(const char *at)
     return TK_LITTLE64(value);
 }
 
+static inline char *tk_put32(char *at, uint32_t value)
+{
+    value = TK_LITTLE32(value);
+    memcpy(at, &value, sizeof value);
+    return at + sizeof value;
+}
+
 static inline char *tk_put64(char *at, uint64_t value)
 {
     value = TK_LITTLE64(value);

@@ -75,13 +75,6 @@ typedef struct tk_codec {
     void (*free_compressor)(void *state);
 } tk_codec;
 
-/* Both formats store their numbers in four bytes, lowest first. */
-static inline char *tk_put32(char *at, uint32_t value)
-{
-    value = TK_LITTLE32(value);
-    return tk_put_bytes(at, (const char *)&value, sizeof value);
-}
-
 extern const tk_codec tk_gzip;
 extern const tk_codec tk_zstd;
 

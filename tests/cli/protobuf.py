@@ -108,6 +108,18 @@ def snapshot(*clocks, primary=None, **beside):
     return packet(clock_snapshot=message(f1=list(clocks), f2=primary), **beside)
 
 
+def split_packets(trace):
+    packets, start = [], 0
+    while start < len(trace):
+        last = start + 1  # byte of the size
+        while trace[last] > 127:
+            last += 1
+        size = sum((byte & 127) << 7 * at for at, byte in enumerate(trace[start + 1 : last + 1]))
+        packets.append(trace[start : last + 1 + size])
+        start += len(packets[-1])
+    return packets
+
+
 def deflated(*packets):
     return packet(sequence=None, deflate=zlib.compress(b"".join(packets)))
 

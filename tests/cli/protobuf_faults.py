@@ -1,5 +1,7 @@
 """For each rule of Perfetto's protobuf, an input that trips it and a near miss."""
 
+import zlib
+
 from protobuf import (
     BOOTTIME,
     CLEARED,
@@ -52,6 +54,12 @@ def on_child(merge_behavior):
     return START + track(3, parent=1, merge_behavior=merge_behavior) + complete
 
 
+def sealed(flip=0):
+    section = packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=b"\x07")
+    checksum = (zlib.crc32(section) ^ flip).to_bytes(4, "little")
+    return START + MARK + section + packet(f20000=b"\x07\x01" + checksum)
+
+
 PERFETTO_FAULTS = {
     "perfetto-broken-packet": (START + field(1, b"\x5a\x05") + MARK, START + field(1, b"") + MARK),
     "perfetto-lost-definition": (START + bytes(9) + MARK + BY_ID, START + DEFINE + BY_ID),
@@ -101,4 +109,5 @@ PERFETTO_FAULTS = {
         START + MARK + packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=b"\x06"),
         START + MARK + packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=b"\x07"),
     ),
+    "perfetto-broken-seal": (sealed(flip=1), sealed()),
 }

@@ -143,6 +143,33 @@ class DamagePropertyTest(CommandTest):
                 self.assertEqual((across.status, across.invented), (1, 0), (kind, words, across))
                 self.assertLess(across.lost, SECTION + 1024, across)
 
+    def own_protobuf(self):
+        return self.tracekit("convert", "-", "--format", "perfetto", stdin=ARRAY).stdout
+
+    def test_protobuf(self):
+        for damage, outcome in self.trials("t.pftrace", self.own_protobuf()):
+            with self.subTest(damage):
+                is_cut = "truncated" in outcome.rules
+                self.check_status(outcome, outcome.invented or (outcome.lost and not is_cut))
+
+    def test_whole_packets_that_are_missing_or_repeated_break_the_seal(self):
+        """Times are steps from the packet before, so all later ones in the section are wrong."""
+        subject = Subject(TRACEKIT, self.folder / "t.pftrace", self.own_protobuf())
+        ends = list(itertools.accumulate(map(len, protobuf.split_packets(subject.stored))))
+        for kind in ("removed", "repeated"):
+            for first, last in ((3000, 3001), (3000, len(ends) - 50), (-3, -2)):
+                outcome = subject.suffer(Damage(kind, ends[first], ends[last]))
+                self.assertIn("perfetto-broken-seal", outcome.rules, (kind, first, last))
+                self.check_status(outcome, True)
+
+    def test_sealed_packets_may_be_compressed_later(self):
+        packets = protobuf.split_packets(self.own_protobuf())
+        expected = self.tracekit("convert", "-", "-f", "json", stdin=b"".join(packets)).stdout
+        for start, end in ((0, len(packets)), (0, 10), (10, 20)):
+            parts = [*packets[:start], protobuf.deflated(*packets[start:end]), *packets[end:]]
+            result = self.tracekit("convert", "-", "-f", "json", stdin=b"".join(parts))
+            self.assertEqual((result.stdout, result.stderr), (expected, ""))
+
     def test_protobuf_of_another_producer(self):
         """No checksum tells of damage within a packet, or of whole packets that are missing."""
         packets = protobuf_packets()

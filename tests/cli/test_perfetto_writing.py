@@ -277,7 +277,9 @@ class PrivateField(WritingTest):
         result = self.read(data, status=1)
         self.assertIn("[perfetto-broken-note]", result.stderr)
         self.assertEqual(result.events(), TRACE["traceEvents"][:1])
-        self.assertEqual(self.findings(data), {"perfetto-broken-note": 1})
+        self.assertEqual(
+            self.findings(data), {"perfetto-broken-note": 1, "perfetto-broken-seal": 1}
+        )
 
     def test_damage_costs_the_rest_of_a_section_and_changes_no_event(self):
         events = [span(f"name{n % 5}", n, 0.5, args={"n": n}) for n in range(20000)]

@@ -84,7 +84,11 @@
       "upgrade tracekit", .leaves_out = true)                                                      \
     X(PB_BROKEN_NOTE, "perfetto-broken-note", LOST, ERROR,                                         \
       "tracekit's private field is damaged, or does not fit its packet; the event was skipped",    \
-      "copy the file again, or convert it again from its source")
+      "copy the file again, or convert it again from its source")                                  \
+    X(PB_BROKEN_SEAL, "perfetto-broken-seal", LOST, ERROR,                                         \
+      "the section that starts here does not match its seal, so it has changed since tracekit "    \
+      "wrote it; any of its events may be wrong",                                                  \
+      "restore the file from a copy, or convert it again from its source")
 
 typedef enum tk_pb_fault {
     TK_PB_FAULTS(TK_FAULT_ENUMERATOR) TK_PB_FAULT_COUNT

@@ -25,8 +25,13 @@ typedef enum tk_pb_operation {
     TK_PB_NOTE_TRACK = 3,
     TK_PB_NOTE_MEMBER = 4,
     TK_PB_NOTE_MEMBER_REST = 5,
-    TK_PB_NOTE_SKIP = 7 /* padding, and what later versions add that earlier ones may skip */
+    TK_PB_NOTE_SKIP = 7 /* what a reader may skip, of a kind that its first byte tells */
 } tk_pb_operation;
+
+enum {
+    TK_PB_SKIP_SEAL = 1, /* the last packet of a section, with the CRC-32 of all before it */
+    TK_PB_SEAL_SIZE = 5
+};
 
 enum {
     TK_PB_NOTE_OPERATION_MASK = 7,

@@ -1,6 +1,7 @@
 #include "formats/perfetto/read/framing.h"
 
 #include "formats/perfetto/faults.h"
+#include "io/crc32.h"
 #include "model/decoder.h"
 
 enum {
@@ -65,6 +66,7 @@ bool tk_pb_unpack(tk_pb_framer *framer, tk_pb_field field)
         stop_inflating(framer);
     }
     framer->codec = framer->last_codec = codec;
+    framer->sums = false;
     framer->compressed = tk_pb_bytes(field);
     framer->inflated.at = framer->inflated.bytes.size = 0;
     return true;
@@ -130,11 +132,36 @@ static tk_pb_frame next_inflated(tk_pb_framer *framer, tk_str *packet)
                                         : TK_PB_GOT_END;
 }
 
+static void sum_up_to(tk_pb_framer *framer, size_t end)
+{
+    if (!framer->sums || framer->offset + end <= framer->summed_to)
+        return;
+    size_t start = (size_t)(framer->summed_to - framer->offset);
+    framer->crc = tk_crc32(framer->crc, framer->file.bytes.data + start, end - start);
+    framer->summed_to = framer->offset + end;
+}
+
+void tk_pb_start_sum(tk_pb_framer *framer)
+{
+    framer->sums = !framer->codec;
+    framer->summed_to = tk_pb_frame_offset(framer);
+    framer->crc = 0;
+}
+
+bool tk_pb_end_sum(tk_pb_framer *framer, uint32_t expected)
+{
+    sum_up_to(framer, framer->start);
+    bool matches = !framer->sums || framer->crc == expected;
+    framer->sums = false;
+    return matches;
+}
+
 /* Whether that many bytes are at hand. This may move them, and drops those before. */
 static bool fill(tk_pb_framer *framer, uint64_t size)
 {
     tk_pb_window *window = &framer->file;
     while (bytes_left(window) < size && !window->has_ended) {
+        sum_up_to(framer, window->at);
         tk_buffer_drop(&window->bytes, window->at);
         framer->offset += window->at;
         framer->start = window->at = 0;

@@ -35,6 +35,11 @@ typedef struct tk_pb_framer {
     const tk_fault *fault;
     uint64_t fault_offset;
 
+    /* The CRC-32 of the bytes from tk_pb_start_sum up to the offset `summed_to`. */
+    bool sums;
+    uint64_t summed_to;
+    uint32_t crc;
+
     /* The compressed packet that is being read. Its bytes stay in `file` meanwhile. */
     const tk_codec *codec; /* NULL if there is none */
     tk_str compressed;
@@ -70,6 +75,12 @@ static inline uint64_t tk_pb_frame_offset(const tk_pb_framer *framer)
 {
     return framer->offset + framer->start;
 }
+
+/* Starts a checksum with the last frame. */
+void tk_pb_start_sum(tk_pb_framer *framer);
+
+/* Ends it before the last frame. True also if there is none, as among compressed packets. */
+bool tk_pb_end_sum(tk_pb_framer *framer, uint32_t expected);
 
 /* The last packet has proved to be broken, so its length is in doubt too. */
 tk_pb_frame tk_pb_reject_packet(tk_pb_framer *framer);

@@ -9,6 +9,7 @@
 
 typedef struct tk_pb_section {
     tk_pb_own_tables tables;
+    tk_place start;
     bool hides_end; /* see show_as_displayed */
 
     tk_buffer parts;
@@ -64,7 +65,18 @@ static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
     } else if (section ||
                (section = reading->section = tk_pb_check(reading, calloc(1, sizeof *section)))) {
         tk_pb_start_own_tables(&section->tables, reading, packet->sequence);
+        section->start = tk_pb_place(reading);
+        tk_pb_start_sum(&reading->framer);
     }
+}
+
+/* Only this tells of whole packets that are missing or repeated, which shifts the clock. */
+static void check_seal(tk_pb_reading *reading, tk_str body)
+{
+    if (body.size >= TK_PB_SEAL_SIZE && body.data[0] == TK_PB_SKIP_SEAL &&
+        !tk_pb_end_sum(&reading->framer, tk_load32(body.data + 1)) &&
+        !tk_batch_diagnose(reading->batch, TK_PB_FAULT(BROKEN_SEAL), reading->section->start))
+        tk_fail_memory(reading->error);
 }
 
 /* The functions below return false if a note is broken, or does not fit its packet. */
@@ -160,6 +172,8 @@ static bool act_on(tk_pb_reading *reading, const tk_pb_packet *packet, uint64_t 
         return !body.is_broken && tk_member_reader_take(member, &key, tk_note_rest(&body),
                                                         continues, member_target(reading));
     }
+    if (operation == TK_PB_NOTE_SKIP)
+        check_seal(reading, tk_note_rest(&body));
     if (operation != TK_PB_NOTE_ALONE)
         return operation == TK_PB_NOTE_SKIP;
     tk_event *event = tk_pb_add_event(reading, TRACEKIT_PHASE_NONE);

@@ -1,5 +1,7 @@
 #include "formats/perfetto/write/sequence.h"
 
+#include "io/crc32.h"
+
 enum {
     /* A section lasts long enough that its definitions cost little. */
     SECTION_EVENTS = 4096,
@@ -43,8 +45,31 @@ static char *put_clock(char *at, unsigned id, int64_t time)
     return tk_pb_put_close(clock, at);
 }
 
+void tk_pb_sum_output(tk_pb_output *output)
+{
+    const tk_buffer *out = output->out;
+    if (!output->is_plain && out->size > output->summed)
+        output->crc = tk_crc32(output->crc, out->data + output->summed, out->size - output->summed);
+    output->summed = out->size;
+}
+
+void tk_pb_seal_section(tk_pb_output *output)
+{
+    tk_pb_sum_output(output);
+    char note[1 + TK_PB_SEAL_SIZE] = {TK_PB_NOTE_SKIP, TK_PB_SKIP_SEAL};
+    tk_put32(note + 2, output->crc);
+    char *at = output->is_plain ? NULL : tk_pb_open_packet(output, sizeof note);
+    if (at)
+        tk_pb_close_bare_packet(
+            output, tk_pb_put_text(at, TK_PB_PACKET_PRIVATE, tk_str_of(note, sizeof note)));
+    output->summed = output->out->size;
+    output->crc = 0;
+}
+
 void tk_pb_start_section(tk_pb_output *output)
 {
+    if (output->section)
+        tk_pb_seal_section(output);
     for (size_t table = 0; table < TK_PB_TEXT_TABLES; table++)
         tk_map_clear(&output->texts[table]);
     tk_map_clear(&output->shapes);

@@ -16,6 +16,8 @@ typedef struct tk_pb_output {
     tk_buffer *out; /* any failed allocation sets its `failed` */
     bool is_plain;
     bool is_padded;
+    size_t summed; /* of `out`: what is in `crc` already, or before the section */
+    uint32_t crc;
 
     /* A section starts with a packet that clears all that follows here. */
     uint32_t section; /* from 1 */
@@ -38,7 +40,12 @@ void tk_pb_output_start(tk_pb_output *output, bool is_plain);
 bool tk_pb_output_failed(const tk_pb_output *output);
 void tk_pb_output_free(tk_pb_output *output);
 
+/* Call this before `out` is passed on, and set `summed` to its size when it is back. */
+void tk_pb_sum_output(tk_pb_output *output);
+
+/* Seals the section before, if there is one. The last section is the caller's to seal. */
 void tk_pb_start_section(tk_pb_output *output);
+void tk_pb_seal_section(tk_pb_output *output);
 
 /* Counts an event. Sections bound the tables, and what a reader loses to damage. */
 static inline bool tk_pb_section_is_over(tk_pb_output *output)

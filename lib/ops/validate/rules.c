@@ -9,9 +9,10 @@
                                          .cure = (cure_)}
 
 static const tracekit_rule rules[TK_RULE_COUNT - TK_MOST_FAULTS] = {
-    RULE(UNREADABLE, "unreadable", ERROR,
-         "the input is missing, empty, of another format or beyond a limit",
-         "check that the producer ran to its end and wrote a format that tracekit reads"),
+    RULE(
+        UNREADABLE, "unreadable", ERROR,
+        "the input is missing, empty, of another format or beyond a limit",
+        "raise the limit, or check that the producer ended and wrote a format that tracekit reads"),
     RULE(NO_EVENTS, "no-events", NOTE, "the trace holds no event with a time",
          "check that tracing was switched on, and flushed before the program ended"),
     RULE(MISSING_PHASE, "missing-phase", ERROR, "an event has no \"ph\"",

@@ -12,6 +12,7 @@
 
 enum {
     LOOK_AHEAD = 256 * 1024,
+    FARTHEST_LANDMARK = 8 * 1024 * 1024,
     MANY_STRINGS = 1024,
     LEAST_BYTES_PER_STRING = 32 /* in the encoder's files, with the ref that uses it */
 };
@@ -229,7 +230,7 @@ static bool is_at_hand(tk_fxt_reading *reading, size_t size)
  */
 static uint64_t find_landmark(tk_fxt_reading *reading, size_t *distance)
 {
-    for (size_t at = 0; at < LOOK_AHEAD && is_at_hand(reading, at + 8);) {
+    for (size_t at = 0; at < FARTHEST_LANDMARK && is_at_hand(reading, at + 8);) {
         uint64_t header = tk_load64(reading->bytes.data + reading->at + at);
         size_t size = (size_t)TK_MIN(tk_fxt_record_size(header), (uint64_t)LOOK_AHEAD);
         if (size == 0 || tk_fxt_bits(header, 0, 4) == TK_FXT_METADATA)
@@ -248,13 +249,22 @@ static uint64_t find_landmark(tk_fxt_reading *reading, size_t *distance)
     return 0;
 }
 
+static bool are_valid_records(const tk_fxt_reading *reading, size_t size)
+{
+    tk_fxt_bytes bytes = {reading->bytes.data + reading->at, size, false};
+    uint64_t at = 0;
+    for (uint64_t step; at < size && (step = tk_fxt_valid_size(bytes, (size_t)at));)
+        at += step;
+    return at == size;
+}
+
 void tk_fxt_check_next_landmark(tk_fxt_reading *reading)
 {
     reading->follows_landmark = false;
     size_t distance = 0;
     uint64_t next = find_landmark(reading, &distance);
     /* A gap that breaks the framing will show its place, and so cost less. */
-    if (!next || next == reading->landmark || look_ahead(reading).landmark != next)
+    if (!next || next == reading->landmark || !are_valid_records(reading, distance))
         return;
     tk_fxt_diagnose(reading, TK_FXT_FAULT(BROKEN_RECORD), tk_fxt_offset(reading));
     reading->at += distance;

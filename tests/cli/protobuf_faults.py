@@ -54,8 +54,8 @@ def on_child(merge_behavior):
     return START + track(3, parent=1, merge_behavior=merge_behavior) + complete
 
 
-def sealed(flip=0):
-    section = packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=b"\x07")
+def sealed(note=b"\x07", flip=0):
+    section = packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=note)
     checksum = (zlib.crc32(section) ^ flip).to_bytes(4, "little")
     return START + MARK + section + packet(f20000=b"\x07\x01" + checksum)
 
@@ -105,9 +105,6 @@ PERFETTO_FAULTS = {
         START + MARK + packet(flags=CLEARED, f20000="tracekit.v9"),
         START + MARK + packet(flags=CLEARED, f20000="tracekit"),
     ),
-    "perfetto-broken-note": (
-        START + MARK + packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=b"\x06"),
-        START + MARK + packet(flags=CLEARED, f20000="tracekit.v1") + packet(f20000=b"\x07"),
-    ),
+    "perfetto-broken-note": (sealed(b"\x06"), sealed()),
     "perfetto-broken-seal": (sealed(flip=1), sealed()),
 }

@@ -143,6 +143,19 @@ class DamagePropertyTest(CommandTest):
                 self.assertEqual((across.status, across.invented), (1, 0), (kind, words, across))
                 self.assertLess(across.lost, SECTION + 1024, across)
 
+    def test_landmarks_are_found_among_large_events(self):
+        def event(at):
+            is_large = abs(at - SECTION) < 1000
+            args = {"text": f"{at:2000}"} if is_large else {}
+            return span(f"part {at // SECTION}", 10 * at, 5, args=args)
+
+        trace = self.write("t.json", [event(at) for at in range(SECTION + 2000)])
+        fxt = self.tracekit("convert", trace, "--format", "fxt").stdout
+        subject = Subject(TRACEKIT, self.folder / "t.fxt", fxt)
+        start, end = (fxt.index(b" %d" % at) for at in (SECTION - 200, SECTION + 200))
+        outcome = subject.suffer(Damage("removed", start, end))
+        self.assertEqual((outcome.status, outcome.invented), (1, 0), outcome)
+
     def own_protobuf(self):
         return self.tracekit("convert", "-", "--format", "perfetto", stdin=ARRAY).stdout
 
@@ -161,6 +174,25 @@ class DamagePropertyTest(CommandTest):
                 outcome = subject.suffer(Damage(kind, ends[first], ends[last]))
                 self.assertIn("perfetto-broken-seal", outcome.rules, (kind, first, last))
                 self.check_status(outcome, True)
+
+    def test_a_section_without_its_seal_is_damaged_or_cut_short(self):
+        packets = protobuf.split_packets(self.own_protobuf())
+        start = b"".join(packets[:1000])
+        cut = self.tracekit("convert", "-", "-f", "json", stdin=start)
+        self.assertIn("[truncated]", cut.stderr)
+        repeated = start + b"".join(packets)
+        result = self.tracekit("convert", "-", "-f", "json", stdin=repeated, status=1)
+        self.assertIn("[perfetto-broken-seal]", result.stderr)
+
+    def test_the_last_seal_covers_the_samples(self):
+        samples = [{"ts": at, "tid": 1, "sf": 1, "weight": 1} for at in range(10_000)]
+        trace = {"traceEvents": EVENTS[:1], "stackFrames": {"1": {"name": "f"}}, "samples": samples}
+        self.tracekit("convert", self.write("t.json", trace), "t.pftrace")
+        self.tracekit("convert", "--strict", "t.pftrace", "back.json")
+        packets = protobuf.split_packets((self.folder / "t.pftrace").read_bytes())
+        self.assertGreater(len(packets), len(samples))
+        del packets[-5000]
+        self.tracekit("convert", "-", "-f", "json", stdin=b"".join(packets), status=1)
 
     def test_sealed_packets_may_be_compressed_later(self):
         packets = protobuf.split_packets(self.own_protobuf())

@@ -49,9 +49,7 @@ class Released(CommandTest):
             self.assertEqual(self.read(f"{name}.pftrace"), expected)
 
     def test_the_seal_of_protobuf_in_version_1(self):
-        sealed = RELEASED / "1-checksum.pftrace"
-        self.assertEqual(self.read(sealed), self.read("1-sealed.pftrace"))
-        data = sealed.read_bytes()
+        data = (RELEASED / "1-sealed.pftrace").read_bytes()
         self.assertEqual(data[-4:], zlib.crc32(data[:-15]).to_bytes(4, "little"))
 
     def test_notes_and_members_in_parts_of_version_1(self):

@@ -10,6 +10,8 @@
 typedef struct tk_pb_section {
     tk_pb_own_tables tables;
     tk_place start;
+    bool awaits_seal;
+    uint64_t gaps;  /* before its start */
     bool hides_end; /* see show_as_displayed */
 
     tk_buffer parts;
@@ -45,6 +47,19 @@ static void interrupt(tk_pb_reading *reading, tk_pb_section *section)
         tk_pb_diagnose(reading, TK_PB_FAULT(BROKEN_NOTE));
 }
 
+/* A gap may have taken it, but has been reported. */
+static bool lacks_seal(const tk_pb_reading *reading)
+{
+    const tk_pb_section *section = reading->section;
+    return section && section->awaits_seal && section->gaps == reading->gaps;
+}
+
+static void report_broken_seal(tk_pb_reading *reading)
+{
+    if (!tk_batch_diagnose(reading->batch, TK_PB_FAULT(BROKEN_SEAL), reading->section->start))
+        tk_fail_memory(reading->error);
+}
+
 /* For a packet that clears its sequence. */
 static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
 {
@@ -57,6 +72,10 @@ static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
     }
     if (!tk_str_starts_with(packet->private_data, TK_STR(TK_PB_PRIVATE_PREFIX)))
         return;
+    if (lacks_seal(reading)) {
+        report_broken_seal(reading);
+        section->awaits_seal = false;
+    }
     reading->reads_notes = packet->sequence->is_own;
     if (!reading->reads_notes) {
         if (!reading->has_met_newer_version)
@@ -66,6 +85,8 @@ static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
                (section = reading->section = tk_pb_check(reading, calloc(1, sizeof *section)))) {
         tk_pb_start_own_tables(&section->tables, reading, packet->sequence);
         section->start = tk_pb_place(reading);
+        section->awaits_seal = true;
+        section->gaps = reading->gaps;
         tk_pb_start_sum(&reading->framer);
     }
 }
@@ -73,10 +94,11 @@ static void start_section(tk_pb_reading *reading, const tk_pb_packet *packet)
 /* Only this tells of whole packets that are missing or repeated, which shifts the clock. */
 static void check_seal(tk_pb_reading *reading, tk_str body)
 {
-    if (body.size >= TK_PB_SEAL_SIZE && body.data[0] == TK_PB_SKIP_SEAL &&
-        !tk_pb_end_sum(&reading->framer, tk_load32(body.data + 1)) &&
-        !tk_batch_diagnose(reading->batch, TK_PB_FAULT(BROKEN_SEAL), reading->section->start))
-        tk_fail_memory(reading->error);
+    if (body.size < TK_PB_SEAL_SIZE || body.data[0] != TK_PB_SKIP_SEAL)
+        return;
+    reading->section->awaits_seal = false;
+    if (!tk_pb_end_sum(&reading->framer, tk_load32(body.data + 1)))
+        report_broken_seal(reading);
 }
 
 /* The functions below return false if a note is broken, or does not fit its packet. */
@@ -311,7 +333,7 @@ void tk_pb_read_own_records(tk_pb_reading *reading)
 
 bool tk_pb_end_private(tk_pb_reading *reading)
 {
-    return reading->section && drop_open_notes(reading, reading->section);
+    return reading->section && (drop_open_notes(reading, reading->section) || lacks_seal(reading));
 }
 
 void tk_pb_free_private(tk_pb_reading *reading)

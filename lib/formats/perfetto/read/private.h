@@ -18,7 +18,7 @@ static inline bool tk_pb_read_private(tk_pb_reading *reading, const tk_pb_packet
 /* Between packets, if there is a section: takes as many as it can by a fast path. */
 void tk_pb_read_own_records(tk_pb_reading *reading);
 
-/* At the end of the input. Returns whether that has cut an event or a member short. */
+/* At the end of the input. Returns whether that has cut a section short. */
 bool tk_pb_end_private(tk_pb_reading *reading);
 
 void tk_pb_free_private(tk_pb_reading *reading);

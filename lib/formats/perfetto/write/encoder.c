@@ -31,9 +31,9 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
     tk_layout_warn(&display->tracks.layout, &self->options);
     TK_TRY(encode(encoder, NULL, 0, out, error));
     tk_pb_describe_stale(&display->tracks);
-    tk_pb_seal_section(&display->output);
     tk_pb_write_samples(&display->samples, encoder->output);
     TK_TRY(tk_fail_like(error, &display->samples.error));
+    tk_pb_seal_section(&display->output);
     return tk_pb_output_failed(&display->output) ? tk_fail_memory(error) : TRACEKIT_OK;
 }
 

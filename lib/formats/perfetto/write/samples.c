@@ -211,8 +211,11 @@ void tk_pb_write_samples(tk_pb_samples *samples, tk_output *file)
                           read_text(&self, samples->taken, at + sizeof sample, sample.size);
          at += sizeof sample + sample.size) {
         write_sample(&self, sample);
-        if (file && !out->failed && out->size >= BLOCK_BYTES)
+        if (file && !out->failed && out->size >= BLOCK_BYTES) {
+            tk_pb_sum_output(self.output);
             tk_output_write(file, out, &samples->error);
+            self.output->summed = out->size;
+        }
     }
     conclude(&self);
 }

@@ -627,6 +627,13 @@ class OtherPayloads(ReadingTest):
         self.assertEqual(self.read(deflated(START, define, uses[0]), uses[1], gzipped), expected)
         self.assertEqual(self.read(START, zstd_stored(define), zstd_stored(*uses)), expected)
 
+    def test_a_wild_length_in_a_compressed_packet_is_damage_and_no_limit(self):
+        wild = b"\x0a\xff\xff\xff\xff\x07rest"
+        trace = deflated(START, event(INSTANT, 1, "a"), wild) + event(INSTANT, 2, "b", track=None)
+        result = self.tracekit("convert", self.write("in", trace), "-f", "json", status=1)
+        self.assertIn("[perfetto-broken-packet]", result.stderr)
+        self.assertEqual([e["name"] for e in result.events() if e["ph"] == "i"], ["a", "b"])
+
     def test_a_compressed_packet_larger_than_the_buffer(self):
         path = self.write("in", deflated(START, event(INSTANT, 1, "x" * 999) * 9000))
         lines = self.tracekit("convert", path, "-f", "jsonl").stdout.splitlines()

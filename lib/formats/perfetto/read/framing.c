@@ -115,9 +115,11 @@ static tk_pb_frame next_inflated(tk_pb_framer *framer, tk_str *packet)
     for (;;) {
         uint64_t size = 0;
         size_t header = header_at(window, 0, &size);
-        if (TK_UNLIKELY(header && size > framer->stream->options->max_event_size))
+        /* A length that no bytes follow is damage, as in take_large_packet. */
+        if (TK_UNLIKELY(header && size > framer->stream->options->max_event_size &&
+                        header + TK_MIN(size, (uint64_t)LARGEST_IN_RUN) <= bytes_left(window)))
             return fail_size(framer);
-        if (TK_LIKELY(header && header + size <= bytes_left(window))) {
+        if (TK_LIKELY(header && size <= bytes_left(window) - header)) {
             *packet = tk_str_of(byte_at(window, header), (size_t)size);
             window->at += header + (size_t)size;
             return TK_PB_GOT_PACKET;

@@ -94,8 +94,11 @@ static void merge(bytes trace, size_t variant)
     tracekit_merger_add(merger, source_of(trace));
     tracekit_merger_add(merger, source_of(trace));
     bytes merged = result_of(tracekit_merge(merger), "merge");
-    REQUIRE(!merged.data || count_timed(merged) == 2 * count_timed(trace), "merge loses nothing",
-            "");
+    /* An id that only one slice uses is no flow, and any sort leaves that use out. */
+    bytes settled = has_uses ? result_of(source_of(trace), "convert") : (bytes){0};
+    REQUIRE(!merged.data || count_timed(merged) == 2 * count_timed(settled.data ? settled : trace),
+            "merge loses nothing", "");
+    free_bytes(settled);
     free_bytes(merged);
 }
 

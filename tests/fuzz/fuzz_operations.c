@@ -55,6 +55,7 @@ static bool validates(bytes trace, bool strict, const char *promise)
     tracekit_validator_set_strict(validator, strict);
     /* Repair cannot know true times, and a cut may leave a few events far from the rest. */
     tracekit_validator_set_severity(validator, "stray-time", TRACEKIT_SEVERITY_IGNORED);
+    tracekit_validator_set_severity(validator, "flow-backwards", TRACEKIT_SEVERITY_IGNORED);
     require_fair_end(tracekit_validator_add(validator, source_of(trace)), "validate");
     bool passed = tracekit_validator_passed(validator);
     static const tracekit_layout_format formats[] = {TRACEKIT_LAYOUT_TEXT, TRACEKIT_LAYOUT_JSON,

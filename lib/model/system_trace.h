@@ -40,8 +40,16 @@ static inline void tk_end_like_mark(tk_event *end, const tk_event *begin, tk_are
     const tk_arg *origin = line ? line : TK_FIELD(begin, TK_MARK_FIELD);
     if (!origin)
         return;
-    end->name = (tk_str){0};
-    end->flags &= (uint16_t)~TK_HAS_NAME;
+    /* An async mark's end repeats its cookie, and its track or else its name. */
+    bool is_async = begin->phase == TRACEKIT_PHASE_ASYNC_BEGIN;
+    if (is_async) {
+        end->arg_count = begin->arg_count;
+        end->flags |= begin->flags & TK_HAS_ARGS;
+    }
+    if (!is_async || TK_ARG(begin, "track")) {
+        end->name = (tk_str){0};
+        end->flags &= (uint16_t)~TK_HAS_NAME;
+    }
     end->fields = NULL;
     tk_event_set_field(end, *origin, arena);
     if (line)

@@ -398,6 +398,12 @@ class Text(SystemTest):
         repaired = self.text_after("repair", trace={"systemTraceEvents": text})
         self.assertEqual(repaired, text + line("2.000000", 8, "E|7") * 2)
 
+    def test_repair_ends_an_open_async_mark_with_a_mark(self):
+        for begin, end in (("S|7|load|4", "F|7|load|4"), ("G|7|lane|job|4", "H|7|lane|4")):
+            text = line("1.000000", 8, begin)
+            repaired = self.text_after("repair", trace={"systemTraceEvents": text})
+            self.assertEqual(repaired, text + line("1.000000", 8, end))
+
     def test_the_member_can_be_dropped(self):
         self.write("in.json", self.TRACE)
         result = self.tracekit("filter", "in.json", "--drop-members=systemTraceEvents")

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/edit.h"
+#include "model/system_trace.h"
 #include "ops/repair/fixer.h"
 #include "ops/validate/id_clashes.h"
 
@@ -70,6 +71,7 @@ static bool add_end(tk_fixer *fixer, const tk_event *begin)
     static const tk_str linking[] = {TK_STR_INIT("id"), TK_STR_INIT("id2"), TK_STR_INIT("scope")};
     tk_event end = tk_bare_copy(begin, begin->phase == 'S' ? 'F' : 'e');
     end.time = tk_retimer_end(&fixer->retimer);
+    tk_end_like_mark(&end, begin, &fixer->out.arena);
     for (size_t index = 0; index < TK_COUNT(linking); index++) {
         const tk_arg *field = tk_find(begin->fields, begin->field_count, linking[index]);
         if (field)

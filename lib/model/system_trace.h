@@ -33,11 +33,17 @@ static inline bool tk_is_packet_metadata(const tk_event *event)
            tk_arg_is_string(TK_FIELD(event, TK_KIND_FIELD), TK_STR(TK_PACKET_KIND));
 }
 
+/* The field that shows an event to be from ftrace's text, or a mark from protobuf; or NULL. */
+static inline const tk_arg *tk_mark_origin(const tk_event *event)
+{
+    const tk_arg *line = TK_FIELD(event, TK_LINE_FIELD);
+    return line ? line : TK_FIELD(event, TK_MARK_FIELD);
+}
+
 /* Makes a bare end that is added to a mark a mark too. A lack of memory shows in the arena. */
 static inline void tk_end_like_mark(tk_event *end, const tk_event *begin, tk_arena *arena)
 {
-    const tk_arg *line = TK_FIELD(begin, TK_LINE_FIELD);
-    const tk_arg *origin = line ? line : TK_FIELD(begin, TK_MARK_FIELD);
+    const tk_arg *origin = tk_mark_origin(begin);
     if (!origin)
         return;
     /* An async mark's end repeats its cookie, and its track or else its name. */
@@ -52,7 +58,7 @@ static inline void tk_end_like_mark(tk_event *end, const tk_event *begin, tk_are
     }
     end->fields = NULL;
     tk_event_set_field(end, *origin, arena);
-    if (line)
+    if (TK_STR_IS(origin->key, TK_LINE_FIELD))
         tk_event_set_field(end, tk_arg_of_int(TK_STR(TK_LINE_NUMBER_FIELD), INT64_MAX), arena);
 }
 

@@ -1,5 +1,8 @@
 #include "ops/merge/scheduling.h"
 
+#include <inttypes.h>
+
+#include "formats/atrace/lines.h"
 #include "model/scheduling.h"
 
 enum {
@@ -49,13 +52,46 @@ static bool move_comm(tk_scheduling *scheduling, tk_processes *processes, tk_mer
     return name->tid.number;
 }
 
-bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
-                            tk_merge_input *input, tk_event *event)
+/* Viewers move a thread to the process that a line of ftrace text gives in its column. */
+static bool move_pid_column(tk_processes *processes, tk_arg *text, tk_arena *arena)
 {
+    tk_ftrace_line line;
+    if (!tk_parse_ftrace_line(tk_arg_string_or_empty(text), &line) || !line.values[TK_LINE_PID])
+        return true;
+    const tk_merged_process *process =
+        tk_processes_get(processes, tk_id_of(line.values[TK_LINE_PID]));
+    if (!process || !process->renumbered)
+        return process;
+    tk_str old = line.digits[TK_LINE_PID];
+    size_t before = (size_t)(old.data - text->text.data);
+    tk_buffer moved = {.arena = arena};
+    tk_buffer_add(&moved, text->text.data, before);
+    tk_buffer_printf(&moved, "%" PRId64, process->pid.number);
+    tk_buffer_add(&moved, old.data + old.size, text->text.size - before - old.size);
+    text->text = tk_buffer_str(&moved);
+    return !moved.failed;
+}
+
+static bool schedule_own_thread(tk_scheduling *scheduling, tk_processes *processes,
+                                tk_merge_input *input, const tk_event *event)
+{
+    bool has_thread =
+        !tk_id_is_text(event->tid) && event->tid.kind != TK_ID_ABSENT && event->tid.number != 0;
+    return !has_thread || schedule(scheduling, processes, input, event->tid.number);
+}
+
+bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
+                            tk_merge_input *input, tk_event *event, tk_arena *arena)
+{
+    tk_arg *line = TK_FIELD(event, TK_LINE_FIELD);
+    if (line && !move_pid_column(processes, line, arena))
+        return false;
     tk_scheduled threads[TK_MOST_SCHEDULED];
     size_t count = tk_scheduled_threads(event, threads);
+    if (count == 0 && tk_is_comm(event))
+        return move_comm(scheduling, processes, input, event);
     if (count == 0)
-        return !tk_is_comm(event) || move_comm(scheduling, processes, input, event);
+        return !tk_mark_origin(event) || schedule_own_thread(scheduling, processes, input, event);
     move_cpu(scheduling, input, TK_ARG(event, "cpu"));
     move_cpu(scheduling, input, TK_ARG(event, "cpu_id"));
     move_cpu(scheduling, input, TK_ARG(event, "target_cpu"));
@@ -74,9 +110,7 @@ bool tk_scheduling_separate(tk_scheduling *scheduling, tk_processes *processes,
             return false;
     }
     /* The legacy record is an event of the outgoing thread. */
-    bool has_thread =
-        !tk_id_is_text(event->tid) && event->tid.kind != TK_ID_ABSENT && event->tid.number != 0;
-    return !has_thread || schedule(scheduling, processes, input, event->tid.number);
+    return schedule_own_thread(scheduling, processes, input, event);
 }
 
 static bool note_thread(tk_scheduling *scheduling, tk_processes *processes, tk_merge_input *input,

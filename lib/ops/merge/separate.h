@@ -44,7 +44,7 @@ TK_ALWAYS_INLINE bool tk_separate_ids(const tk_separation *from, bool keep_ids, 
 {
     if (tk_may_hold_ids(event)) {
         if (!keep_ids &&
-            !tk_scheduling_separate(from->scheduling, from->processes, from->input, event))
+            !tk_scheduling_separate(from->scheduling, from->processes, from->input, event, arena))
             return false;
         tk_ids_separate_frames(from->ids, event, arena);
         if (!keep_ids)

@@ -35,8 +35,7 @@ static void redact_id(tk_event_redactor *redactor, const tk_event *event, tk_arg
 void tk_redact_mark_id(tk_event_redactor *redactor, tk_event *event)
 {
     tk_arg *id = TK_FIELD(event, "id2");
-    if (id && id->type == TRACEKIT_TYPE_JSON &&
-        (TK_FIELD(event, TK_LINE_FIELD) || TK_FIELD(event, TK_MARK_FIELD)))
+    if (id && id->type == TRACEKIT_TYPE_JSON && tk_mark_origin(event))
         redact_id(redactor, event, id);
 }
 

@@ -1,6 +1,7 @@
 """Ftrace and other packets pass through, and atrace marks are slices, in protobuf and in JSON."""
 
 import json
+import re
 
 from ftrace import (
     SYSTEM,
@@ -17,7 +18,7 @@ from ftrace import (
     tree,
 )
 from harness import ANSWERS, FUZZ_SEEDS, CommandTest, span
-from perfetto_viewer import fields, last, packets
+from perfetto_viewer import PRIVATE, fields, last, packets
 from protobuf import (
     BOOTTIME,
     CLEARED,
@@ -90,6 +91,12 @@ class Protobuf(SystemTest):
             events = self.tracekit("convert", name, "-f", "json", stdin=stdin).events()
             self.assertEqual([(e["ph"], e["pid"]) for e in events], [("B", 7), ("E", 7)])
 
+    def test_an_end_keeps_its_process_where_a_sort_puts_another_before_it(self):
+        data = bundle(1, mark(20, 8, "I|9|x")) + bundle(1, mark(10, 8, "B|7|a"), mark(30, 8, "E"))
+        self.assertEqual((FUZZ_SEEDS / "tid-in-two-processes.pftrace").read_bytes(), data)
+        events = self.events_in(self.cut(data, "convert"))
+        self.assertEqual([(e["ph"], e["pid"]) for e in events], [("B", 7), ("i", 9), ("E", 7)])
+
     def test_compact_events_get_the_thread_that_ran(self):
         switches = [a for a in self.args(SYSTEM, "sched_switch") if a["cpu"] == 0]
         pairs = [(a.get("prev_pid"), a.get("prev_comm"), a["next_pid"]) for a in switches]
@@ -104,6 +111,8 @@ class Protobuf(SystemTest):
             got, wanted = ftrace_of(written), ftrace_of(SYSTEM)
             # The kernel symbol has a new id.
             self.assertEqual(got.pop()[3], {**wanted.pop()[3], 2: 1})
+            pids = [values.pop(PRIVATE) for *_, values in got if values == {2: b"E\n", PRIVATE: 7}]
+            self.assertEqual(pids, [] if "--plain" in words else [7])
             self.assertEqual(got, wanted)
             self.assertEqual(self.payloads(written, 11), [])
             self.assertEqual(self.args(written, "sched_blocked_reason")[0]["caller"], "do_read")
@@ -383,6 +392,29 @@ class Text(SystemTest):
         switches = [e["args"] for e in events if e.get("name") == "sched_switch"]
         self.assertEqual([a["prev_pid"] for a in switches], [tid for _, tid in threads])
         self.assertEqual([a["cpu"] for a in switches], [1, 3])
+
+    def test_a_merge_renumbers_the_column_of_pids(self):
+        def text(pid, tid):
+            bodies = (f"B|{pid}|a", f"C|{pid}|n|1", "hello", "E")
+            return "".join(line("1.000000", tid, body, pid=pid) for body in bodies)
+
+        self.write("a.json", {"systemTraceEvents": text(7, 8)})
+        self.write("b.json", {"systemTraceEvents": text(7, 9)})
+        self.tracekit("convert", "b.json", "b.fxt")
+        for second in ("b.json", "b.fxt"):
+            merged = self.tracekit("merge", "a.json", second, "-f", "json").json()
+            columns = re.findall(r"app-(\d+) +\( *(\d+)\)", merged["systemTraceEvents"])
+            self.assertEqual(sorted(columns), [("8", "7")] * 4 + [("9", "10000000")] * 4)
+
+    def test_a_merge_keeps_the_threads_of_marks_apart(self):
+        text = {"systemTraceEvents": line("1.0", 8, "B|7|a") + line("2.0", 8, "E")}
+        for source in (text, bundle(0, mark(5, 8, "B|7|a"), mark(9, 8, "E"))):
+            self.tracekit("convert", self.write("a", source), "b.fxt")
+            for inputs in (("a", "a"), ("b.fxt", "b.fxt")):
+                events = self.events_in(self.tracekit("merge", *inputs).stdout)
+                for phase in "BE":
+                    threads = [(e["pid"], e["tid"]) for e in events if e["ph"] == phase]
+                    self.assertEqual(sorted(threads), [(7, 8), (10_000_000, 10_000_001)])
 
     def test_lines_before_time_zero_are_events_until_repair(self):
         self.write(

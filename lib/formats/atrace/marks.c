@@ -220,11 +220,10 @@ bool tk_atrace_mark_of(const tk_event *event, uint32_t more_fields, tk_atrace_ma
     return id && id->type == TRACEKIT_TYPE_JSON && tk_str_equal(id->text, put_id(room, form, mark));
 }
 
-bool tk_atrace_spells(tk_str text, const tk_atrace_mark *mark)
+bool tk_atrace_spells(const tk_atrace_mark *spelled, const tk_atrace_mark *mark)
 {
-    tk_atrace_mark spelled;
-    return tk_atrace_parse(text, &spelled) && spelled.kind == mark->kind &&
-           (spelled.pid == mark->pid || (!spelled.pid && tk_atrace_is_on_thread(mark))) &&
-           tk_str_equal(spelled.name, mark->name) && tk_str_equal(spelled.track, mark->track) &&
-           spelled.value.word == mark->value.word;
+    return spelled->kind == mark->kind &&
+           (spelled->pid == mark->pid || (!spelled->pid && tk_atrace_is_on_thread(mark))) &&
+           tk_str_equal(spelled->name, mark->name) && tk_str_equal(spelled->track, mark->track) &&
+           spelled->value.word == mark->value.word;
 }

@@ -35,7 +35,7 @@ bool tk_atrace_make_event(const tk_atrace_mark *mark, uint32_t more_fields, tk_e
 /* The reverse. False unless a mark says all of the event but `more_fields` of its fields. */
 bool tk_atrace_mark_of(const tk_event *event, uint32_t more_fields, tk_atrace_mark *mark);
 
-/* Whether the text is a spelling of the mark. It may leave out the pid of its thread. */
-bool tk_atrace_spells(tk_str text, const tk_atrace_mark *mark);
+/* Whether the first, parsed from a text, stands for the mark. It may lack the pid of its thread. */
+bool tk_atrace_spells(const tk_atrace_mark *spelled, const tk_atrace_mark *mark);
 
 #endif

@@ -83,7 +83,8 @@ static bool make_line(tk_buffer *out, const tk_event *event, tk_str text)
     tk_atrace_mark mark;
     if (!tk_line_is_print(&line) || !tk_atrace_mark_of(event, 2, &mark))
         return false;
-    bool is_changed = !tk_atrace_spells(line.body, &mark);
+    tk_atrace_mark spelled;
+    bool is_changed = !tk_atrace_parse(line.body, &spelled) || !tk_atrace_spells(&spelled, &mark);
     values[TK_LINE_TID] = event->tid.number;
     if (tk_atrace_is_on_thread(&mark) && is_changed)
         values[TK_LINE_PID] = mark.pid;

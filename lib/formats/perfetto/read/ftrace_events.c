@@ -10,6 +10,7 @@ enum {
 /* The fields of a message that its type has keys for. A tag of 0 marks an absent one. */
 typedef struct typed_fields {
     tk_pb_field by_number[TK_PB_MOST_FTRACE_FIELDS + 1];
+    int64_t pid; /* TK_PB_PRINT_PID, or -1 */
 } typed_fields;
 
 TK_ALWAYS_INLINE tk_arg *add_number(tk_event *event, tk_str key, uint64_t value)
@@ -160,20 +161,29 @@ static bool parse_typed(const tk_pb_ftrace_type *type, tk_str message, typed_fie
 {
     for (uint32_t number = 0; number <= TK_PB_MOST_FTRACE_FIELDS; number++)
         typed->by_number[number].tag = 0;
+    typed->pid = -1;
     tk_pb_cursor fields = tk_pb_open(message);
     for (tk_pb_field field; tk_pb_next(&fields, &field);) {
         uint32_t number = tk_pb_number(field);
-        if (number > TK_PB_MOST_FTRACE_FIELDS || !type->keys[number].size ||
-            field.tag != (type->texts >> number & 1 ? TK_PB_BYTES(number) : TK_PB_VARINT(number)))
+        if (number <= TK_PB_MOST_FTRACE_FIELDS && type->keys[number].size &&
+            field.tag == (type->texts >> number & 1 ? TK_PB_BYTES(number) : TK_PB_VARINT(number)))
+            typed->by_number[number] = field;
+        else if (type->number == TK_PB_FTRACE_PRINT &&
+                 field.tag == TK_PB_VARINT(TK_PB_PRINT_PID) && field.value <= INT32_MAX)
+            typed->pid = (int64_t)field.value;
+        else
             return false;
-        typed->by_number[number] = field;
     }
     return tk_pb_at_end(fields);
 }
 
 /* An end that gives no pid may be in an earlier bundle than the begin that does. */
-static bool settle_pid(tk_pb_reading *reading, tk_atrace_mark *mark)
+static bool settle_pid(tk_pb_reading *reading, const typed_fields *print, tk_atrace_mark *mark)
 {
+    if (!mark->pid && print->pid >= 0) {
+        mark->pid = print->pid;
+        return true;
+    }
     const tk_pb_packet *packet = &reading->ftrace->packet;
     uint64_t tid = reading->ftrace->event.tid;
     tk_ftrace_task *task = tk_pb_find_task(reading, packet, tid);
@@ -205,7 +215,7 @@ static bool give_mark(tk_pb_reading *reading, const typed_fields *print, int64_t
     tk_str text = tk_pb_copy(reading, tk_pb_bytes(print->by_number[TK_PB_PRINT_TEXT]));
     if (!tk_atrace_parse(text, &mark))
         return false;
-    if (tk_atrace_is_on_thread(&mark) && !settle_pid(reading, &mark))
+    if (tk_atrace_is_on_thread(&mark) && !settle_pid(reading, print, &mark))
         return true;
     bool is_usual = is_usual_text(reading, &mark, text);
     tk_event *event = tk_pb_add_event(reading, TRACEKIT_PHASE_NONE);

@@ -454,6 +454,23 @@ static const tk_arg *field_of_type(const tk_arg *field, tracekit_type type)
     return field && field->type == type ? field : NULL;
 }
 
+/* Puts the mark into `native->text`, as `own` has it if that still fits. True if it has a pid. */
+static bool spell_mark(tk_pb_native *native, const tk_atrace_mark *mark, const tk_arg *own)
+{
+    tk_buffer *text = &native->text;
+    tk_atrace_mark spelled;
+    text->size = 0;
+    if (own && tk_atrace_parse(own->text, &spelled) && tk_atrace_spells(&spelled, mark)) {
+        tk_buffer_add_str(text, own->text);
+    } else {
+        spelled = *mark;
+        tk_atrace_add_text(text, mark);
+        tk_buffer_add_byte(text, '\n');
+    }
+    native->output->out->failed |= text->failed;
+    return spelled.pid;
+}
+
 bool tk_pb_write_mark(tk_pb_native *native, const tk_event *event)
 {
     const tk_arg *cpu = field_of_type(TK_FIELD(event, TK_MARK_FIELD), TRACEKIT_TYPE_INT);
@@ -465,17 +482,14 @@ bool tk_pb_write_mark(tk_pb_native *native, const tk_event *event)
         !tk_atrace_mark_of(event, 1U + !!ip + !!flags + !!own, &mark) ||
         (size_t)mark.name.size + mark.track.size + (own ? own->text.size : 0) > LONGEST_VALUE)
         return false;
-    tk_buffer *text = &native->text;
-    text->size = 0;
-    if (own && tk_atrace_spells(own->text, &mark)) {
-        tk_buffer_add_str(text, own->text);
-    } else {
-        tk_atrace_add_text(text, &mark);
-        tk_buffer_add_byte(text, '\n');
-    }
-    native->output->out->failed |= text->failed;
+    bool gives_pid = spell_mark(native, &mark, own);
+    /* A reader would go by the thread's last mark in the file, and bundles are in no order. */
+    char pid[TK_PB_FIELD_ROOM];
+    const char *end = gives_pid || !tk_atrace_is_on_thread(&mark) || native->output->is_plain
+                          ? pid
+                          : tk_pb_put_number(pid, TK_PB_PRINT_PID, (uint64_t)mark.pid);
     tk_arg tid = tk_arg_of_int(TK_STR(""), event->tid.number);
-    tk_arg print = tk_arg_of_string(TK_STR(""), tk_buffer_str(text));
+    tk_arg print = tk_arg_of_string(TK_STR(""), tk_buffer_str(&native->text));
     uint32_t number = tk_atrace_is_on_thread(&mark)
                           ? cpu_for_mark(native, event, (uint32_t)cpu->word)
                           : (uint32_t)cpu->word;
@@ -484,6 +498,6 @@ bool tk_pb_write_mark(tk_pb_native *native, const tk_event *event)
         add_event(native, held,
                   &(tk_pb_ftrace_values){
                       &tid, flags, {[TK_PB_PRINT_IP] = ip, [TK_PB_PRINT_TEXT] = &print}},
-                  TK_PB_FTRACE_PRINT, TK_STR(""));
+                  TK_PB_FTRACE_PRINT, tk_str_of(pid, (size_t)(end - pid)));
     return true;
 }

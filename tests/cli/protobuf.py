@@ -3,6 +3,8 @@
 import struct
 import zlib
 
+from perfetto_viewer import take_varint
+
 BEGIN, END, INSTANT, COUNTER, STATE = range(1, 6)
 CLEARED, NEEDS_STATE = 1, 2
 REALTIME, MONOTONIC, BOOTTIME = 1, 3, 6
@@ -111,12 +113,9 @@ def snapshot(*clocks, primary=None, **beside):
 def split_packets(trace):
     packets, start = [], 0
     while start < len(trace):
-        last = start + 1  # byte of the size
-        while trace[last] > 127:
-            last += 1
-        size = sum((byte & 127) << 7 * at for at, byte in enumerate(trace[start + 1 : last + 1]))
-        packets.append(trace[start : last + 1 + size])
-        start += len(packets[-1])
+        size, content = take_varint(trace, start + 1)
+        packets.append(trace[start : content + size])
+        start = content + size
     return packets
 
 

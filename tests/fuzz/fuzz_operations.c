@@ -13,6 +13,7 @@
 #include "model/system_trace.h"
 
 static bool has_forged_seal;
+static bool has_kept_backwards_flow; /* the repair at hand has said so */
 
 static tracekit_source *source_of(bytes trace)
 {
@@ -55,7 +56,8 @@ static bool validates(bytes trace, bool strict, const char *promise)
     tracekit_validator_set_strict(validator, strict);
     /* Repair cannot know true times, and a cut may leave a few events far from the rest. */
     tracekit_validator_set_severity(validator, "stray-time", TRACEKIT_SEVERITY_IGNORED);
-    tracekit_validator_set_severity(validator, "flow-backwards", TRACEKIT_SEVERITY_IGNORED);
+    if (has_kept_backwards_flow)
+        tracekit_validator_set_severity(validator, "flow-backwards", TRACEKIT_SEVERITY_IGNORED);
     require_fair_end(tracekit_validator_add(validator, source_of(trace)), "validate");
     bool passed = tracekit_validator_passed(validator);
     static const tracekit_layout_format formats[] = {TRACEKIT_LAYOUT_TEXT, TRACEKIT_LAYOUT_JSON,
@@ -155,13 +157,25 @@ static void split(bytes trace, size_t variant)
     tracekit_splitter_free(splitter);
 }
 
+static void note_kept_flow(void *context, const tracekit_notice *notice)
+{
+    (void)context;
+    has_kept_backwards_flow |= tracekit_notice_level(notice) == TRACEKIT_NOTICE_WARNING &&
+                               strcmp(tracekit_notice_rule(notice), "flow-backwards") == 0;
+}
+
 static void repair(bytes trace, size_t variant)
 {
     (void)variant;
     validates(trace, false, NULL);
-    bytes repaired = result_of(tracekit_repair(source_of(trace), TRACEKIT_FORMAT_JSON), "repair");
+    tracekit_options *options = tracekit_options_new();
+    tracekit_options_set_notice_handler(options, note_kept_flow, NULL);
+    tracekit_source *source = tracekit_read_memory(trace.data, trace.size, "input", options);
+    tracekit_options_free(options);
+    bytes repaired = result_of(tracekit_repair(source, TRACEKIT_FORMAT_JSON), "repair");
     if (repaired.data)
         validates(repaired, true, "a repaired trace validates");
+    has_kept_backwards_flow = false;
     free_bytes(repaired);
 }
 

@@ -207,8 +207,7 @@ static bool collect(collection *state)
     return needs_sort;
 }
 
-/* A file can be read again, so it is first tried as it is. One out of order mostly shows it soon.
- */
+/* A file can be read again, so it is first tried as it is. Disorder mostly shows soon. */
 static tracekit_status collect_in_order(collection *state, bool is_file)
 {
     tk_spans *spans = state->spans;

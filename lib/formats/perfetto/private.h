@@ -1,5 +1,4 @@
-/* The notes in the private field that make protobuf lossless. tracekit-perfetto(5) specifies them.
- */
+/* The notes in the private field that make protobuf lossless: see tracekit-perfetto(5). */
 #ifndef TK_FORMATS_PERFETTO_PRIVATE_H
 #define TK_FORMATS_PERFETTO_PRIVATE_H
 

@@ -44,11 +44,9 @@ static bool make_room(tk_fxt_reading *reading)
     return true;
 }
 
-bool tk_fxt_fill(tk_fxt_reading *reading, uint64_t size)
+bool tk_fxt_read_more(tk_fxt_reading *reading, uint64_t size)
 {
     tk_buffer *bytes = &reading->bytes;
-    if (bytes->size - reading->at >= size)
-        return true;
     if (!reading->has_ended && !make_room(reading))
         tk_fail_memory(reading->error);
     while (bytes->size - reading->at < size && !reading->has_ended && !reading->error->status) {

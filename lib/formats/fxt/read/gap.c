@@ -221,23 +221,17 @@ void tk_fxt_cross_gap(tk_fxt_reading *reading, uint64_t gap_size)
     reading->group_offset = tk_fxt_offset(reading);
 }
 
-static bool is_at_hand(tk_fxt_reading *reading, size_t size)
-{
-    return reading->bytes.size - reading->at >= size || tk_fxt_fill(reading, size);
-}
-
-/* The number in the next landmark before a provider, or 0. For speed it trusts the records' sizes.
- */
+/* The number in the next landmark before a provider, or 0. For speed it trusts each size. */
 static uint64_t find_landmark(tk_fxt_reading *reading, size_t *distance)
 {
-    for (size_t at = 0; at < FARTHEST_LANDMARK && is_at_hand(reading, at + 8);) {
+    for (size_t at = 0; at < FARTHEST_LANDMARK && tk_fxt_fill(reading, at + 8);) {
         uint64_t header = tk_load64(reading->bytes.data + reading->at + at);
-        size_t size = (size_t)TK_MIN(tk_fxt_record_size(header), (uint64_t)LOOK_AHEAD);
+        size_t size = (size_t)TK_MIN(tk_fxt_record_size(header), (uint64_t)FARTHEST_LANDMARK);
         if (size == 0 || tk_fxt_bits(header, 0, 4) == TK_FXT_METADATA)
             break;
         bool may_be_one = tk_fxt_bits(header, 0, 4) == TK_FXT_BLOB &&
                           (tk_fxt_bits(header, 16, 16) & TK_FXT_INLINE_STRING) &&
-                          is_at_hand(reading, at + size);
+                          tk_fxt_fill(reading, at + size);
         uint64_t number =
             may_be_one ? landmark_of(reading->bytes.data + reading->at + at, size) : 0;
         if (number) {

@@ -205,8 +205,14 @@ TK_ALWAYS_INLINE void tk_fxt_settle_length(const tk_fxt_reading *reading, tk_eve
         tk_event_forget_length(event);
 }
 
-/* bytes.c: reads until `size` bytes are at hand, which may move them. False if the input ends. */
-bool tk_fxt_fill(tk_fxt_reading *reading, uint64_t size);
+/* bytes.c: the slow part of tk_fxt_fill. */
+bool tk_fxt_read_more(tk_fxt_reading *reading, uint64_t size);
+
+/* Reads until `size` bytes are at hand, which may move them. False if the input ends. */
+static inline bool tk_fxt_fill(tk_fxt_reading *reading, uint64_t size)
+{
+    return reading->bytes.size - reading->at >= size || tk_fxt_read_more(reading, size);
+}
 
 /* Whether the seal that is next matches the bytes since the last magic record. */
 bool tk_fxt_matches_seal(tk_fxt_reading *reading, tk_sealed_bytes seal);
@@ -229,8 +235,7 @@ void tk_fxt_skip_lost_start(tk_fxt_reading *reading);
 /* gap.c: forgets what may have changed in a gap that ends here, and has at least that size. */
 void tk_fxt_cross_gap(tk_fxt_reading *reading, uint64_t gap_size);
 
-/* After a landmark: skips to the next if a gap that keeps the framing has led to another section.
- */
+/* After a landmark: skips to the next if an unseen gap has led into another section. */
 void tk_fxt_check_next_landmark(tk_fxt_reading *reading);
 
 /* fast_path.c: takes simple records while the batch has room. */

@@ -12,8 +12,7 @@ static double real_of(const tk_arg *number)
     return number->type == TRACEKIT_TYPE_DOUBLE ? number->real : (double)number->integer;
 }
 
-/* Scales and sums. Integers stay exact while they fit. False if damage has taken part of the sum.
- */
+/* Scales and sums. Integers stay exact while they fit. False if damage took part of the sum. */
 TK_ALWAYS_INLINE bool find_value(tk_pb_reading *reading, tk_pb_sequence *sequence,
                                  tk_pb_track *track, tk_arg *value)
 {

@@ -10,10 +10,15 @@
 #include "formats/perfetto/read/samples.h"
 #include "formats/perfetto/read/sequences.h"
 
+void tk_pb_diagnose_at(tk_pb_reading *reading, const tk_fault *fault, tk_place place)
+{
+    if (!tk_batch_diagnose(reading->batch, fault, place))
+        tk_fail_memory(reading->error);
+}
+
 void tk_pb_diagnose(tk_pb_reading *reading, const tk_fault *fault)
 {
-    if (!tk_batch_diagnose(reading->batch, fault, tk_pb_place(reading)))
-        tk_fail_memory(reading->error);
+    tk_pb_diagnose_at(reading, fault, tk_pb_place(reading));
 }
 
 void tk_pb_check_text(tk_pb_reading *reading, tk_str text)
@@ -31,9 +36,7 @@ bool tk_pb_fail_count(tk_pb_reading *reading, const char *what)
 
 static void take_fault(tk_pb_reading *reading, const tk_fault *fault)
 {
-    if (!tk_batch_diagnose(reading->batch, fault,
-                           (tk_place){.offset = reading->framer.fault_offset}))
-        tk_fail_memory(reading->error);
+    tk_pb_diagnose_at(reading, fault, (tk_place){.offset = reading->framer.fault_offset});
     reading->is_cut = fault == TK_FAULT(TRUNCATED);
     reading->gaps += !reading->is_cut;
 }

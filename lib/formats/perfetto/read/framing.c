@@ -322,8 +322,7 @@ static tk_pb_frame take_large_packet(tk_pb_framer *framer, size_t header, uint64
     return fail_size(framer);
 }
 
-/* Zeros from the end of a packet to that of the file are what a buffer that was not filled leaves.
- */
+/* Zeros from the end of a packet to that of the file are the rest of an unfilled buffer. */
 static tk_pb_frame take_zeros(tk_pb_framer *framer)
 {
     tk_pb_window *window = &framer->file;

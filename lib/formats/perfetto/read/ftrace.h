@@ -57,8 +57,7 @@ void tk_pb_resume_bundle(tk_pb_reading *reading);
 tk_pb_ftrace *tk_pb_ftrace_of(tk_pb_reading *reading);
 void tk_pb_free_ftrace(tk_pb_reading *reading);
 
-/* ftrace_events.c: these give the bundle's next event of a part, or return false if it is broken.
- */
+/* ftrace_events.c: these give the bundle's next event of a part. False if it is broken. */
 bool tk_pb_give_compact_switch(tk_pb_reading *reading, int64_t time);
 bool tk_pb_give_compact_waking(tk_pb_reading *reading, int64_t time);
 bool tk_pb_give_ftrace_event(tk_pb_reading *reading, int64_t time);

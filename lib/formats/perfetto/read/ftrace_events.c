@@ -168,8 +168,8 @@ static bool parse_typed(const tk_pb_ftrace_type *type, tk_str message, typed_fie
         if (number <= TK_PB_MOST_FTRACE_FIELDS && type->keys[number].size &&
             field.tag == (type->texts >> number & 1 ? TK_PB_BYTES(number) : TK_PB_VARINT(number)))
             typed->by_number[number] = field;
-        else if (type->number == TK_PB_FTRACE_PRINT &&
-                 field.tag == TK_PB_VARINT(TK_PB_PRINT_PID) && field.value <= INT32_MAX)
+        else if (type->number == TK_PB_FTRACE_PRINT && field.tag == TK_PB_VARINT(TK_PB_PRINT_PID) &&
+                 field.value <= INT32_MAX)
             typed->pid = (int64_t)field.value;
         else
             return false;

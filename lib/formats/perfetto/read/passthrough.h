@@ -1,5 +1,4 @@
-/* Packets that need no state, and that only Perfetto understands, as events that keep them whole.
- */
+/* Packets that need no state and that only Perfetto understands, kept whole as events. */
 #ifndef TK_FORMATS_PERFETTO_READ_PASSTHROUGH_H
 #define TK_FORMATS_PERFETTO_READ_PASSTHROUGH_H
 

@@ -56,8 +56,7 @@ static bool lacks_seal(const tk_pb_reading *reading)
 
 static void report_broken_seal(tk_pb_reading *reading)
 {
-    if (!tk_batch_diagnose(reading->batch, TK_PB_FAULT(BROKEN_SEAL), reading->section->start))
-        tk_fail_memory(reading->error);
+    tk_pb_diagnose_at(reading, TK_PB_FAULT(BROKEN_SEAL), reading->section->start);
 }
 
 /* For a packet that clears its sequence. */

@@ -1,5 +1,4 @@
-/* Reading what tracekit wrote: folding the private field back in, and dropping what is for display.
- */
+/* Reading what tracekit wrote: the private field is folded in, and what is for display goes. */
 #ifndef TK_FORMATS_PERFETTO_READ_PRIVATE_H
 #define TK_FORMATS_PERFETTO_READ_PRIVATE_H
 

@@ -124,8 +124,7 @@ TK_ALWAYS_INLINE bool tk_pb_rebuild_event(tk_pb_own_tables *tables, const tk_pb_
     return true;
 }
 
-/* private_fast_path.c: reads on in the file for as long as packets are records that define nothing.
- */
+/* private_fast_path.c: reads on while the file's packets are records that define nothing. */
 void tk_pb_take_usual_records(tk_pb_own_tables *tables);
 
 #endif

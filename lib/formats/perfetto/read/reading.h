@@ -122,6 +122,7 @@ static inline tk_place tk_pb_place(const tk_pb_reading *reading)
 }
 
 void tk_pb_diagnose(tk_pb_reading *reading, const tk_fault *fault);
+void tk_pb_diagnose_at(tk_pb_reading *reading, const tk_fault *fault, tk_place place);
 
 /* A new, last event of the batch, valid until the next is added. NULL if there is no memory. */
 TK_ALWAYS_INLINE tk_event *tk_pb_add_event(tk_pb_reading *reading, char phase)

@@ -158,8 +158,7 @@ tk_bid tk_pb_bid(tk_str start, bool is_all)
     return is_stub ? TK_BID_CERTAIN : TK_BID_NEEDS_MORE;
 }
 
-/* Such a packet is too long for a run to be seen, but its two lengths agree but for a few fields.
- */
+/* Such a packet is too long to show a run, but its two lengths agree but for a few fields. */
 static bool starts_compressed_packet(const char *at, const char *end)
 {
     uint64_t size;

@@ -27,8 +27,7 @@ TK_ALWAYS_INLINE size_t tk_pb_take_header(const char *at, const char *end, uint6
     return content && *size < TK_PB_SIZE_LIMIT ? (size_t)(content - at) : 0;
 }
 
-/* Finds the field that a cut message ends in, if that holds bytes: it gives those that are there.
- */
+/* Finds the field that a cut message ends in, if that holds bytes, and gives those it has. */
 bool tk_pb_take_cut_field(tk_pb_cursor rest, tk_pb_field *field);
 
 #endif

@@ -1,5 +1,4 @@
-/* The names and types of the fields in typed arguments: built in, or from the file's descriptors.
- */
+/* The names and types of the fields in typed arguments: built in, or from descriptors. */
 #ifndef TK_FORMATS_PERFETTO_READ_SCHEMA_H
 #define TK_FORMATS_PERFETTO_READ_SCHEMA_H
 

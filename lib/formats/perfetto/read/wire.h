@@ -125,8 +125,7 @@ static inline tk_pb_wire_type tk_pb_wire_type_of(tk_pb_field field)
     return (tk_pb_wire_type)(field.tag & 7);
 }
 
-/* Of a TK_PB_BYTES field. `data` is never NULL, which can tell an empty field from an absent one.
- */
+/* Of a TK_PB_BYTES field. `data` is never NULL, which tells an empty field from an absent one. */
 static inline tk_str tk_pb_bytes(tk_pb_field field)
 {
     return tk_str_of(field.data, (size_t)field.value);

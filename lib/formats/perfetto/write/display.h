@@ -21,8 +21,7 @@ typedef struct tk_pb_display {
 /* `display` is all zeros. The options are borrowed. */
 void tk_pb_display_start(tk_pb_display *display, bool sorted, const tk_options *options);
 
-/* Writes to `output.out`; with no events, all that it has held back. False if there is no memory.
- */
+/* Writes to `output.out`; with no events, all that it holds back. False if there is no memory. */
 bool tk_pb_display_events(tk_pb_display *display, const tk_event *events, size_t count);
 
 void tk_pb_display_free(tk_pb_display *display);

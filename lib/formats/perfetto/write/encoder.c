@@ -14,11 +14,10 @@ static tracekit_status encode(tk_encoder *encoder, const tk_event *events, size_
                               tk_buffer *out, tk_error *error)
 {
     tk_pb_display *display = &((pb_encoder *)encoder)->display;
-    display->output.out = out;
-    display->output.summed = out->size;
+    tk_pb_resume_output(&display->output, out);
     if (!tk_pb_display_events(display, events, count))
         return tk_fail_memory(error);
-    tk_pb_sum_output(&display->output);
+    tk_pb_pause_output(&display->output);
     return tk_fail_like(error, &display->samples.error);
 }
 
@@ -30,6 +29,7 @@ static tracekit_status finish(tk_encoder *encoder, tk_buffer *out, tk_error *err
         return tk_fail_in_member(error);
     tk_layout_warn(&display->tracks.layout, &self->options);
     TK_TRY(encode(encoder, NULL, 0, out, error));
+    tk_pb_resume_output(&display->output, out);
     tk_pb_describe_stale(&display->tracks);
     tk_pb_write_samples(&display->samples, encoder->output);
     TK_TRY(tk_fail_like(error, &display->samples.error));

@@ -212,9 +212,9 @@ void tk_pb_write_samples(tk_pb_samples *samples, tk_output *file)
          at += sizeof sample + sample.size) {
         write_sample(&self, sample);
         if (file && !out->failed && out->size >= BLOCK_BYTES) {
-            tk_pb_sum_output(self.output);
+            tk_pb_pause_output(self.output);
             tk_output_write(file, out, &samples->error);
-            self.output->summed = out->size;
+            tk_pb_resume_output(self.output, out);
         }
     }
     conclude(&self);

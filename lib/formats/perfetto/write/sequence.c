@@ -45,7 +45,13 @@ static char *put_clock(char *at, unsigned id, int64_t time)
     return tk_pb_put_close(clock, at);
 }
 
-void tk_pb_sum_output(tk_pb_output *output)
+void tk_pb_resume_output(tk_pb_output *output, tk_buffer *out)
+{
+    output->out = out;
+    output->summed = out->size;
+}
+
+void tk_pb_pause_output(tk_pb_output *output)
 {
     const tk_buffer *out = output->out;
     if (!output->is_plain && out->size > output->summed)
@@ -55,14 +61,14 @@ void tk_pb_sum_output(tk_pb_output *output)
 
 void tk_pb_seal_section(tk_pb_output *output)
 {
-    tk_pb_sum_output(output);
+    tk_pb_pause_output(output);
     char note[1 + TK_PB_SEAL_SIZE] = {TK_PB_NOTE_SKIP, TK_PB_SKIP_SEAL};
     tk_put32(note + 2, output->crc);
     char *at = output->is_plain ? NULL : tk_pb_open_packet(output, sizeof note);
     if (at)
         tk_pb_close_bare_packet(
             output, tk_pb_put_text(at, TK_PB_PACKET_PRIVATE, tk_str_of(note, sizeof note)));
-    output->summed = output->out->size;
+    tk_pb_resume_output(output, output->out);
     output->crc = 0;
 }
 

@@ -40,8 +40,9 @@ void tk_pb_output_start(tk_pb_output *output, bool is_plain);
 bool tk_pb_output_failed(const tk_pb_output *output);
 void tk_pb_output_free(tk_pb_output *output);
 
-/* Call this before `out` is passed on, and set `summed` to its size when it is back. */
-void tk_pb_sum_output(tk_pb_output *output);
+/* Packets are added between these two calls. Outside them, the buffer may be emptied. */
+void tk_pb_resume_output(tk_pb_output *output, tk_buffer *out);
+void tk_pb_pause_output(tk_pb_output *output);
 
 /* Seals the section before, if there is one. The last section is the caller's to seal. */
 void tk_pb_start_section(tk_pb_output *output);

@@ -70,8 +70,7 @@ static tk_id lasting_id(tk_id spelled, tk_id in_table)
     return spelled;
 }
 
-/* Makes the note that gives the event's ids, and a counter's name and key, to the track's events.
- */
+/* Makes the note that gives a track's events the event's ids, and a counter's name and key. */
 static void note_track(tk_pb_tracks *tracks, tk_pb_shown_track *track, const tk_thread *thread,
                        const tk_event *event, const tk_str *key)
 {
@@ -119,8 +118,7 @@ static void close_descriptor(tk_pb_tracks *tracks, char *start, char *end)
     tk_pb_close_packet(tracks->output, tk_pb_put_close(start, end));
 }
 
-/* Gives the owner its number, and returns its name. An id that loses its place stands in for that.
- */
+/* Numbers the owner, and returns its name. An id that loses its place stands in for that. */
 static tk_str show_owner(tk_pb_tracks *tracks, tk_pb_owner *owner, tk_id id, tk_str name)
 {
     owner->is_stale = false;

@@ -159,6 +159,13 @@ class Cases(RepairTest):
             [("b", "job", 10, None), ("n", "job", 20, {"step": "half"}), ("e", "job", 30, None)],
         )
 
+    def test_an_old_async_end_without_a_name_gets_the_category_of_its_begin(self):
+        end = {"ph": "F", "cat": "other", "id": 1, "ts": 2, "pid": 1, "tid": 1}
+        begin = {"ph": "S", "name": "job", "id": 1, "ts": 1, "pid": 1, "tid": 1}
+        for more in ({}, {"cat": "net"}):
+            events = self.repair([{**begin, **more}, end])
+            self.assertEqual(pick(events, "ph", "cat"), [(ph, more.get("cat")) for ph in "be"])
+
     def test_negative_ts(self):
         self.assertEqual(
             pick(self.repair(CASES / "negative-ts.json"), "ts", "dur"), [(0, 500), (510, 5)]

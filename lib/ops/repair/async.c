@@ -80,6 +80,12 @@ static bool add_end(tk_fixer *fixer, const tk_event *begin)
     return TK_PUSH(fixer->out.events, end);
 }
 
+static void take_category(tk_fixer *fixer, tk_event *event, const tk_slice *span)
+{
+    if (!tk_str_equal(event->category, span->labels->category))
+        tk_set_category(event, tk_arena_copy(&fixer->out.arena, span->labels->category));
+}
+
 bool tk_fix_async(tk_fixer *fixer, tk_event *event, const tk_step *step)
 {
     tk_changes *changes = fixer->changes;
@@ -99,11 +105,14 @@ bool tk_fix_async(tk_fixer *fixer, tk_event *event, const tk_step *step)
     if (fixed && step->role == TK_ROLE_ASYNC_END) {
         tk_leave_viewer_track(&fixer->viewer_tracks, fixed->viewer_track);
         if ((step->oddities & TK_NO_CATEGORY) && tk_fix(changes, TK_RULE_ASYNC_END_CATEGORY, event))
-            tk_set_category(event, tk_arena_copy(&fixer->out.arena, span->labels->category));
+            take_category(fixer, event, span);
     }
-    /* Only now, since old phases pair otherwise than new ones. */
-    if (tk_is_legacy_async(event->phase) && tk_fix(changes, TK_RULE_LEGACY_PHASE, event))
+    /* Only now, since old phases pair otherwise than new ones, which need the same category. */
+    if (tk_is_legacy_async(event->phase) && tk_fix(changes, TK_RULE_LEGACY_PHASE, event)) {
         event->phase = tk_modern_phase(event->phase);
+        if (span && !begins)
+            take_category(fixer, event, span);
+    }
     bool needs_end = begins && *faults_of(fixer, span) == NEVER_ENDS &&
                      tk_fix(changes, TK_RULE_ASYNC_UNCLOSED, event);
     return TK_PUSH(fixer->out.events, *event) && (!needs_end || add_end(fixer, event));

@@ -13,7 +13,8 @@ enum {
     HEX_SPELLING = 1,
     LEGACY_ASYNC,
     BOUND_FLOW,
-    NO_ID
+    NO_ID,
+    LOCAL_ID
 };
 
 /* An empty scope stays 0, so that FXT's unscoped ids keep their values. */
@@ -73,7 +74,7 @@ TK_ALWAYS_INLINE bool find_id(const tk_event *event, tk_arg *id, uint64_t *scope
     tk_str value;
     for (size_t cursor = 0; tk_json_next_member(field->text, &cursor, &key, &value);) {
         if (TK_STR_IS(key, "local"))
-            *scope = tk_id_hash(tk_process_id(event), 0);
+            *scope = tk_id_hash(tk_process_id(event), LOCAL_ID);
         else if (!TK_STR_IS(key, "global"))
             continue;
         uint64_t number;

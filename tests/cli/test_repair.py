@@ -166,6 +166,18 @@ class Cases(RepairTest):
             events = self.repair([{**begin, **more}, end])
             self.assertEqual(pick(events, "ph", "cat"), [(ph, more.get("cat")) for ph in "be"])
 
+    def test_open_async_spans_end_from_the_inside(self):
+        outer = {"ph": "b", "cat": "net", "id": 1, "ts": 1, "pid": 1, "tid": 1}
+        inner = {**outer, "name": "inner", "ts": 2}
+        for last in ({**inner, "ph": "n", "ts": 3}, {**inner, "ph": "e", "ts": 3}):
+            ends = [e for e in self.repair([outer, inner, last]) if e["ph"] == "e"]
+            self.assertEqual(pick(ends, "name", "ts"), [("inner", 3), (None, 3)])
+
+    def test_a_local_id_is_no_global_one(self):
+        begin = {"ph": "b", "name": "a", "id2": {"local": 1}, "ts": 1, "pid": 1, "tid": 1}
+        self.repair([begin, {"ph": "e", "name": "a", "id": "0x1", "ts": 2, "pid": 1, "tid": 1}])
+        self.assertEqual(self.changes, {"async-unclosed", "async-stray-end"})
+
     def test_negative_ts(self):
         self.assertEqual(
             pick(self.repair(CASES / "negative-ts.json"), "ts", "dur"), [(0, 500), (510, 5)]

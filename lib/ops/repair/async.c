@@ -66,7 +66,7 @@ static bool choose_id(tk_fixer *fixer, const tk_event *begin, tk_slice *span)
     return true;
 }
 
-static bool add_end(tk_fixer *fixer, const tk_event *begin)
+static bool add_end(tk_fixer *fixer, const tk_event *begin, const tk_slice *span)
 {
     static const tk_str linking[] = {TK_STR_INIT("id"), TK_STR_INIT("id2"), TK_STR_INIT("scope")};
     tk_event end = tk_bare_copy(begin, begin->phase == 'S' ? 'F' : 'e');
@@ -77,7 +77,8 @@ static bool add_end(tk_fixer *fixer, const tk_event *begin)
         if (field)
             tk_event_set_field(&end, *field, &fixer->out.arena);
     }
-    return TK_PUSH(fixer->out.events, end);
+    return TK_PUSH(fixer->added_ends.events, end) &&
+           TK_PUSH(fixer->added_ends.keys, ~span->ordinal);
 }
 
 static void take_category(tk_fixer *fixer, tk_event *event, const tk_slice *span)
@@ -115,5 +116,5 @@ bool tk_fix_async(tk_fixer *fixer, tk_event *event, const tk_step *step)
     }
     bool needs_end = begins && *faults_of(fixer, span) == NEVER_ENDS &&
                      tk_fix(changes, TK_RULE_ASYNC_UNCLOSED, event);
-    return TK_PUSH(fixer->out.events, *event) && (!needs_end || add_end(fixer, event));
+    return TK_PUSH(fixer->out.events, *event) && (!needs_end || add_end(fixer, event, span));
 }

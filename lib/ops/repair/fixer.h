@@ -34,6 +34,8 @@ typedef struct tk_fixer {
     uint64_t backward_flows; /* that no fix can make viewers draw */
     bool is_out_of_lanes;
     tk_batch out; /* the results, which may point into the event at hand */
+    /* Likewise the ends for open async spans. Their keys put the innermost first. */
+    tk_batch added_ends;
 } tk_fixer;
 
 /* All of these return false if there is no memory. Events have their new ids and times. */

@@ -31,6 +31,7 @@ typedef struct repair_stage {
     tracekit_format format;
     tk_source *first_sort;
     tk_source *second_sort;
+    tk_source *end_sort; /* holds the fixer's added ends until all other events have gone on */
     bool started;
     bool listed;
     bool has_begins;
@@ -64,12 +65,27 @@ static tracekit_status visit(repair_stage *self, event_visitor *visitor, tk_batc
     return check_memory(self, succeeded);
 }
 
+static tracekit_status move_to_sort(repair_stage *self, tk_batch *batch, tk_source *sort)
+{
+    tracekit_status status = batch->events.count ? tk_sort_add(sort, batch) : TRACEKIT_OK;
+    tk_batch_clear(batch);
+    return adopt(self, sort, status);
+}
+
 static tracekit_status flush(repair_stage *self)
 {
-    tk_batch *out = &self->fixer.out;
-    tracekit_status status = out->events.count ? tk_sort_add(self->second_sort, out) : TRACEKIT_OK;
-    tk_batch_clear(out);
-    return adopt(self, self->second_sort, status);
+    TK_TRY(move_to_sort(self, &self->fixer.added_ends, self->end_sort));
+    return move_to_sort(self, &self->fixer.out, self->second_sort);
+}
+
+/* An end without a name closes the innermost span, whichever it was made for. */
+static tracekit_status add_held_ends(repair_stage *self, tk_batch *batch)
+{
+    while (tk_pull(self->end_sort, batch) == TRACEKIT_OK) {
+        batch->keys.count = 0;
+        TK_TRY(move_to_sort(self, batch, self->second_sort));
+    }
+    return tk_fail_like(&self->source.error, &self->end_sort->error);
 }
 
 static tracekit_status run_pass(repair_stage *self, event_visitor *visitor, tk_batch *batch)
@@ -178,13 +194,15 @@ static void release_second_round(repair_stage *self)
 {
     tk_fixer *fixer = &self->fixer;
     tracekit_source_free(self->first_sort);
-    self->first_sort = NULL;
+    tracekit_source_free(self->end_sort);
+    self->first_sort = self->end_sort = NULL;
     tk_timeline_free(&fixer->timeline);
     tk_word_map_free(&fixer->renumberer.used);
     tk_word_map_free(&fixer->viewer_tracks);
     tk_paged_array_free(&fixer->async_faults);
     tk_paged_array_free(&fixer->points);
     tk_batch_free(&fixer->out);
+    tk_batch_free(&fixer->added_ends);
 }
 
 static tracekit_status fix_in_time_order(repair_stage *self, tk_batch *batch)
@@ -204,6 +222,7 @@ static tracekit_status fix_in_time_order(repair_stage *self, tk_batch *batch)
         TK_TRY(check_memory(self, tk_prescan_unclosed_async(fixer)));
     }
     TK_TRY(run_pass(self, fix_event, batch));
+    TK_TRY(add_held_ends(self, batch));
     release_second_round(self);
     return TRACEKIT_OK;
 }
@@ -229,8 +248,11 @@ static tracekit_status set_up(repair_stage *self)
     self->first_sort = tk_sort_new(&options, extras | TK_SORT_MEASURE | TK_SORT_LANES |
                                                  (follows_file ? TK_SORT_FOLLOW_FILE : 0));
     self->second_sort = tk_sort_new(&options, extras | TK_SORT_FOLLOW_FILE);
-    TK_TRY(check_memory(self, self->first_sort && self->second_sort));
-    self->first_sort->name = self->second_sort->name = self->source.name;
+    options.memory /= 4; /* open async spans are few in most traces */
+    options.progress_handler = NULL;
+    self->end_sort = tk_sort_new(&options, extras | TK_SORT_BY_KEY);
+    TK_TRY(check_memory(self, self->first_sort && self->second_sort && self->end_sort));
+    self->first_sort->name = self->second_sort->name = self->end_sort->name = self->source.name;
     return TRACEKIT_OK;
 }
 

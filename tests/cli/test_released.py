@@ -42,7 +42,7 @@ class Released(CommandTest):
         self.assertEqual(self.read("1.fxt"), expected)
 
     def test_the_private_field_of_protobuf_in_version_1(self):
-        for name in ("1", "1-sealed", "1-system", "1-bare-end"):
+        for name in ("1", "1-sealed", "1-system", "1-marks"):
             expected = parse_json(
                 (RELEASED / f"{name}.json").read_text(encoding="utf-8"), exact=True
             )

@@ -97,6 +97,11 @@ class Protobuf(SystemTest):
         events = self.events_in(self.cut(data, "convert"))
         self.assertEqual([(e["ph"], e["pid"]) for e in events], [("B", 7), ("i", 9), ("E", 7)])
 
+    def test_marks_of_one_thread_and_time_keep_their_cpus(self):
+        data = bundle(0, mark(10, 0, "I|7|a")) + bundle(1, mark(10, 0, "I|7|b"))
+        events = self.events_in(self.cut(data, "convert"))
+        self.assertEqual([(e["name"], e["atrace"]) for e in events], [("a", 0), ("b", 1)])
+
     def test_compact_events_get_the_thread_that_ran(self):
         switches = [a for a in self.args(SYSTEM, "sched_switch") if a["cpu"] == 0]
         pairs = [(a.get("prev_pid"), a.get("prev_comm"), a["next_pid"]) for a in switches]
@@ -373,6 +378,18 @@ class Text(SystemTest):
         lines = self.text_after("filter", "--thread", "t9").splitlines()
         times = [text.split(": ")[0].split()[-1] for text in lines if "sched_" in text]
         self.assertEqual(times, ["1.030000", "1.040000", "1.050000"])
+
+    def test_a_mark_gets_the_pid_that_a_dropped_line_gave_it(self):
+        text = (
+            line("1.000000", 8, "I|7|a") + line("2.000000", 8, "B|0|b") + line("3.000000", 8, "E")
+        )
+        kept = self.text_after("filter", "--name=b", trace={"systemTraceEvents": text})
+        self.assertEqual(kept, line("2.000000", 8, "B|7|b") + line("3.000000", 8, "E"))
+
+    def test_the_idle_thread_is_not_taken_for_a_main_thread(self):
+        text = line("1.000000", 0, "I|7|interrupt") + line("2.000000", 7, "I|7|main")
+        self.assertEqual(self.text_after("repair", trace={"systemTraceEvents": text}), text)
+        self.tracekit("validate", "--strict", "in.json")
 
     def test_a_merge_shifts_renumbers_and_joins(self):
         def text(time, pid, tid, cpu):

@@ -133,6 +133,18 @@ bool tk_parse_ftrace_line(tk_str text, tk_ftrace_line *line)
     return false;
 }
 
+bool tk_line_mark(const tk_ftrace_line *line, tk_ftrace_task *task, tk_atrace_mark *mark)
+{
+    task->pid = task->pid ? task->pid : line->values[TK_LINE_PID];
+    if (!tk_line_is_print(line) || !tk_atrace_parse(line->body, mark))
+        return false;
+    if (tk_atrace_is_on_thread(mark))
+        mark->pid = tk_task_settle_pid(task, line->values[TK_LINE_TID], mark->pid);
+    else if (!task->pid)
+        task->pid = mark->pid;
+    return true;
+}
+
 tk_str tk_line_slot_key(const tk_ftrace_line *line, tk_line_slot slot)
 {
     bool is_switch = line->digits[TK_LINE_PREVIOUS].data;

@@ -6,7 +6,8 @@
 #ifndef TK_FORMATS_ATRACE_LINES_H
 #define TK_FORMATS_ATRACE_LINES_H
 
-#include "base/str.h"
+#include "formats/atrace/marks.h"
+#include "formats/atrace/tasks.h"
 
 /* Its numbers, in the order of the text. The last two are the threads that the scheduler names. */
 typedef enum tk_line_slot {
@@ -37,6 +38,12 @@ static inline bool tk_line_is_print(const tk_ftrace_line *line)
     return TK_STR_IS(line->kind, "tracing_mark_write") || TK_STR_IS(line->kind, "0") ||
            TK_STR_IS(line->kind, "print");
 }
+
+/*
+ * False if the line is no mark. `task` is its thread, which gives the pid that a mark lacks, and
+ * learns from each line.
+ */
+bool tk_line_mark(const tk_ftrace_line *line, tk_ftrace_task *task, tk_atrace_mark *mark);
 
 /* The argument that holds a slot in the event of a line that is no mark; or the empty string. */
 tk_str tk_line_slot_key(const tk_ftrace_line *line, tk_line_slot slot);

@@ -164,14 +164,9 @@ static bool make_event(tk_systrace_reader *reader, const tk_ftrace_line *line, t
     tk_ftrace_task *task = tk_word_map_get(&reader->tasks, (uint64_t)tid, NULL);
     if (!task)
         return false;
-    task->pid = task->pid ? task->pid : line->values[TK_LINE_PID];
     tk_atrace_mark mark;
-    if (!tk_line_is_print(line) || !tk_atrace_parse(line->body, &mark))
+    if (!tk_line_mark(line, task, &mark))
         return make_record(reader, line, event);
-    if (tk_atrace_is_on_thread(&mark))
-        mark.pid = tk_task_settle_pid(task, tid, mark.pid);
-    else if (!task->pid)
-        task->pid = mark.pid;
     event->tid = tk_id_of(tid);
     return tk_atrace_make_event(&mark, 2, event, &reader->batch->arena);
 }

@@ -115,13 +115,34 @@ tracekit_status tk_systrace_take(tk_systrace_writer *writer, const tk_event *eve
         own.memory /= 4; /* the sort of the events has the budget */
         own.progress_handler = NULL;
         writer->sort = tk_sort_new(&own, TK_SORT_BY_KEY);
+        writer->tasks = TK_WORD_MAP_OF(tk_ftrace_task);
     }
     tk_arg line = tk_arg_of_string(TK_STR(""), tk_buffer_str(&writer->line));
     tk_event holder = {.flags = TK_HAS_ARGS, .args = &line, .arg_count = 1};
+    if (!TK_FIELD(event, TK_KIND_FIELD))
+        holder.pid = event->pid;
     if (!writer->sort || writer->line.failed || !tk_batch_add_copy(&writer->lines, &holder) ||
         !TK_PUSH(writer->lines.keys, number->word))
         return tk_fail_memory(error);
     return tk_batch_is_full(&writer->lines) ? sort_lines(writer, error) : TRACEKIT_OK;
+}
+
+/* A mark may take its pid from an earlier line, which a filter or a repair may have dropped. */
+static tk_str spell_out_pid(tk_systrace_writer *writer, tk_str text, int64_t pid)
+{
+    tk_ftrace_line line;
+    tk_atrace_mark mark;
+    if (!tk_parse_ftrace_line(text, &line))
+        return text;
+    tk_ftrace_task *task =
+        tk_word_map_get(&writer->tasks, (uint64_t)line.values[TK_LINE_TID], NULL);
+    writer->lines.arena.failed |= !task;
+    if (!task || !tk_line_mark(&line, task, &mark) || mark.pid == pid || !pid)
+        return text;
+    task->pid = mark.pid = pid;
+    tk_buffer spelled = {.arena = &writer->lines.arena};
+    add_line(&spelled, text, &line, line.values, &mark);
+    return tk_buffer_str(&spelled);
 }
 
 static void add_escaped(tk_systrace_writer *writer, tk_str line, tk_buffer *out)
@@ -143,9 +164,12 @@ tracekit_status tk_systrace_write(tk_systrace_writer *writer, tk_buffer *out, tk
     TK_TRY(sort_lines(writer, error));
     tk_buffer_add_byte(out, '"');
     while (tk_pull(writer->sort, &writer->lines) == TRACEKIT_OK) {
-        for (size_t index = 0; index < writer->lines.events.count; index++)
-            add_escaped(writer, writer->lines.events.items[index].args[0].text, out);
-        if (out->failed)
+        for (size_t index = 0; index < writer->lines.events.count; index++) {
+            const tk_event *holder = &writer->lines.events.items[index];
+            add_escaped(writer, spell_out_pid(writer, holder->args[0].text, holder->pid.number),
+                        out);
+        }
+        if (out->failed || writer->lines.arena.failed)
             return tk_fail_memory(error);
         if (output)
             TK_TRY(tk_output_write(output, out, error));
@@ -159,4 +183,5 @@ void tk_systrace_writer_free(tk_systrace_writer *writer)
     tracekit_source_free(writer->sort);
     tk_batch_free(&writer->lines);
     tk_buffer_free(&writer->line);
+    tk_word_map_free(&writer->tasks);
 }

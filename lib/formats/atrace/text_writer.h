@@ -2,6 +2,7 @@
 #ifndef TK_FORMATS_ATRACE_TEXT_WRITER_H
 #define TK_FORMATS_ATRACE_TEXT_WRITER_H
 
+#include "base/word_map.h"
 #include "io/output.h"
 #include "model/source.h"
 #include "model/system_trace.h"
@@ -11,6 +12,7 @@ typedef struct tk_systrace_writer {
     tk_source *sort; /* of the lines, by their numbers; NULL until there is one */
     tk_batch lines;
     tk_buffer line;
+    tk_word_map tasks; /* as a reader will know them from the lines written so far */
     bool lacks_newline;
 } tk_systrace_writer;
 

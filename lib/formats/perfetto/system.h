@@ -53,7 +53,9 @@ enum {
 
     TK_PB_PRINT_IP = 1,
     TK_PB_PRINT_TEXT = 2,
-    TK_PB_PRINT_PID = 20000, /* tracekit's own, for a mark whose text gives none */
+    /* tracekit's own */
+    TK_PB_PRINT_PID = 20000, /* of a mark whose text gives none */
+    TK_PB_PRINT_CPU = 20001, /* of a mark that is in another CPU's bundle */
 
     TK_PB_PREV_COMM = 1,
     TK_PB_PREV_PID = 2,

@@ -2,6 +2,7 @@
 
 #include "base/number_parse.h"
 #include "model/metadata.h"
+#include "model/system_trace.h"
 
 enum {
     AS_NUMBER = 1 << TK_ID_NUMBER,
@@ -11,6 +12,8 @@ enum {
 /* Whether viewers read the event's tid. A counter's, for one, means nothing. */
 static bool is_shown_on_thread(const tk_event *event)
 {
+    if (event->tid.number == 0 && TK_FIELD(event, TK_LINE_FIELD))
+        return false; /* in ftrace's text that is the idle thread, which viewers know */
     if (event->phase == TRACEKIT_PHASE_METADATA)
         return tk_describes_thread(event);
     return event->phase == 'X' || tk_is_begin_or_end(event->phase) || tk_is_flow(event->phase) ||

@@ -10,7 +10,8 @@ enum {
 /* The fields of a message that its type has keys for. A tag of 0 marks an absent one. */
 typedef struct typed_fields {
     tk_pb_field by_number[TK_PB_MOST_FTRACE_FIELDS + 1];
-    int64_t pid; /* TK_PB_PRINT_PID, or -1 */
+    int64_t pid; /* these two are a print's private fields, or -1 */
+    int64_t cpu;
 } typed_fields;
 
 TK_ALWAYS_INLINE tk_arg *add_number(tk_event *event, tk_str key, uint64_t value)
@@ -156,22 +157,30 @@ bool tk_pb_parse_ftrace_event(tk_str bytes, tk_pb_ftrace_event *event)
     return tk_pb_at_end(fields);
 }
 
+static bool take_private(tk_pb_field field, typed_fields *print)
+{
+    if (field.tag == TK_PB_VARINT(TK_PB_PRINT_PID) && field.value <= INT32_MAX)
+        print->pid = (int64_t)field.value;
+    else if (field.tag == TK_PB_VARINT(TK_PB_PRINT_CPU) && field.value <= UINT32_MAX)
+        print->cpu = (int64_t)field.value;
+    else
+        return false;
+    return true;
+}
+
 /* False if the message has a field that the type lacks, so that only its bytes say all. */
 static bool parse_typed(const tk_pb_ftrace_type *type, tk_str message, typed_fields *typed)
 {
     for (uint32_t number = 0; number <= TK_PB_MOST_FTRACE_FIELDS; number++)
         typed->by_number[number].tag = 0;
-    typed->pid = -1;
+    typed->pid = typed->cpu = -1;
     tk_pb_cursor fields = tk_pb_open(message);
     for (tk_pb_field field; tk_pb_next(&fields, &field);) {
         uint32_t number = tk_pb_number(field);
         if (number <= TK_PB_MOST_FTRACE_FIELDS && type->keys[number].size &&
             field.tag == (type->texts >> number & 1 ? TK_PB_BYTES(number) : TK_PB_VARINT(number)))
             typed->by_number[number] = field;
-        else if (type->number == TK_PB_FTRACE_PRINT && field.tag == TK_PB_VARINT(TK_PB_PRINT_PID) &&
-                 field.value <= INT32_MAX)
-            typed->pid = (int64_t)field.value;
-        else
+        else if (type->number != TK_PB_FTRACE_PRINT || !take_private(field, typed))
             return false;
     }
     return tk_pb_at_end(fields);
@@ -227,7 +236,8 @@ static bool give_mark(tk_pb_reading *reading, const typed_fields *print, int64_t
     event->tid = tk_id_of((int64_t)read->tid);
     event->flags |= mark.kind == 'B' || mark.kind == 'E' ? TK_PAIRS_BY_TIME : 0;
     tk_arg *field = event->fields + event->field_count;
-    *field++ = tk_arg_of_int(TK_STR(TK_MARK_FIELD), ftrace->cpu_number);
+    *field++ =
+        tk_arg_of_int(TK_STR(TK_MARK_FIELD), print->cpu < 0 ? ftrace->cpu_number : print->cpu);
     if (!is_usual)
         *field++ = tk_arg_of_string(TK_STR(TK_PB_MARK_TEXT_FIELD), text);
     if (read->has_flags)

@@ -483,21 +483,24 @@ bool tk_pb_write_mark(tk_pb_native *native, const tk_event *event)
         (size_t)mark.name.size + mark.track.size + (own ? own->text.size : 0) > LONGEST_VALUE)
         return false;
     bool gives_pid = spell_mark(native, &mark, own);
+    bool is_on_thread = tk_atrace_is_on_thread(&mark);
+    uint32_t number =
+        is_on_thread ? cpu_for_mark(native, event, (uint32_t)cpu->word) : (uint32_t)cpu->word;
+    char private_fields[2 * TK_PB_FIELD_ROOM];
+    char *end = private_fields;
     /* A reader would go by the thread's last mark in the file, and bundles are in no order. */
-    char pid[TK_PB_FIELD_ROOM];
-    const char *end = gives_pid || !tk_atrace_is_on_thread(&mark) || native->output->is_plain
-                          ? pid
-                          : tk_pb_put_number(pid, TK_PB_PRINT_PID, (uint64_t)mark.pid);
+    if (is_on_thread && !gives_pid)
+        end = tk_pb_put_number(end, TK_PB_PRINT_PID, (uint64_t)mark.pid);
+    if (number != cpu->word)
+        end = tk_pb_put_number(end, TK_PB_PRINT_CPU, cpu->word);
+    size_t private_size = native->output->is_plain ? 0 : (size_t)(end - private_fields);
     tk_arg tid = tk_arg_of_int(TK_STR(""), event->tid.number);
     tk_arg print = tk_arg_of_string(TK_STR(""), tk_buffer_str(&native->text));
-    uint32_t number = tk_atrace_is_on_thread(&mark)
-                          ? cpu_for_mark(native, event, (uint32_t)cpu->word)
-                          : (uint32_t)cpu->word;
     bundle *held = open_bundle(native, 0, number, event->time);
     if (held)
         add_event(native, held,
                   &(tk_pb_ftrace_values){
                       &tid, flags, {[TK_PB_PRINT_IP] = ip, [TK_PB_PRINT_TEXT] = &print}},
-                  TK_PB_FTRACE_PRINT, tk_str_of(pid, (size_t)(end - pid)));
+                  TK_PB_FTRACE_PRINT, tk_str_of(private_fields, private_size));
     return true;
 }

@@ -173,6 +173,11 @@ class Cases(RepairTest):
             ends = [e for e in self.repair([outer, inner, last]) if e["ph"] == "e"]
             self.assertEqual(pick(ends, "name", "ts"), [("inner", 3), (None, 3)])
 
+    def test_a_flow_stays_before_the_end_that_a_parent_of_its_slice_gains(self):
+        flow = [event("s", 1, "go", id=1), event("f", 9, "go", id=1, bp="e")]
+        events = self.repair([*flow, event("B", 0, "open"), event("X", 5, "last")])
+        self.assertEqual([e["ts"] for e in events if e["ph"] == "f"], [Decimal("8.999")])
+
     def test_a_local_id_is_no_global_one(self):
         begin = {"ph": "b", "name": "a", "id2": {"local": 1}, "ts": 1, "pid": 1, "tid": 1}
         self.repair([begin, {"ph": "e", "name": "a", "id": "0x1", "ts": 2, "pid": 1, "tid": 1}])

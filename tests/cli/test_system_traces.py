@@ -386,6 +386,11 @@ class Text(SystemTest):
         kept = self.text_after("filter", "--name=b", trace={"systemTraceEvents": text})
         self.assertEqual(kept, line("2.000000", 8, "B|7|b") + line("3.000000", 8, "E"))
 
+    def test_the_idle_thread_keeps_the_pid_0(self):
+        text = line("1.0", 0, "B|0|a") + line("2.0", 0, "C|7|n|1") + line("3.0", 0, "E|0")
+        events = self.events_in({"systemTraceEvents": text})
+        self.assertEqual([(e["ph"], e["pid"]) for e in events], [("B", 0), ("C", 7), ("E", 0)])
+
     def test_the_idle_thread_is_not_taken_for_a_main_thread(self):
         text = line("1.000000", 0, "I|7|interrupt") + line("2.000000", 7, "I|7|main")
         self.assertEqual(self.text_after("repair", trace={"systemTraceEvents": text}), text)

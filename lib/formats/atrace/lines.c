@@ -139,7 +139,7 @@ bool tk_line_mark(const tk_ftrace_line *line, tk_ftrace_task *task, tk_atrace_ma
     if (!tk_line_is_print(line) || !tk_atrace_parse(line->body, mark))
         return false;
     if (tk_atrace_is_on_thread(mark))
-        mark->pid = tk_task_settle_pid(task, line->values[TK_LINE_TID], mark->pid);
+        tk_task_settle_pid(task, line->values[TK_LINE_TID], mark);
     else if (!task->pid)
         task->pid = mark->pid;
     return true;

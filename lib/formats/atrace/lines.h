@@ -6,7 +6,6 @@
 #ifndef TK_FORMATS_ATRACE_LINES_H
 #define TK_FORMATS_ATRACE_LINES_H
 
-#include "formats/atrace/marks.h"
 #include "formats/atrace/tasks.h"
 
 /* Its numbers, in the order of the text. The last two are the threads that the scheduler names. */

@@ -86,7 +86,7 @@ bool tk_atrace_parse(tk_str text, tk_atrace_mark *mark)
     tk_str pid = take_part(&text);
     if (!pid.size || !tk_parse_int(pid, &mark->pid) || mark->pid < 0 || mark->pid > INT32_MAX) {
         mark->pid = 0;
-        return form->kind == 'E' && !pid.size;
+        return mark->is_bare = form->kind == 'E' && !pid.size;
     }
     if (form->parts & HAS_TRACK)
         mark->track = take_part(&text);

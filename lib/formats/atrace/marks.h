@@ -11,6 +11,7 @@ typedef struct tk_atrace_mark {
     tk_str name;
     tk_str track;
     tk_arg value; /* a counter's, or the cookie of an async span */
+    bool is_bare; /* an end that has not even the pid 0 */
 } tk_atrace_mark;
 
 /* False if the text is no mark. The mark borrows from it. */

@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "base/word_map.h"
+#include "formats/atrace/marks.h"
 
 /* The kernel keeps 15 bytes of a name. */
 typedef struct tk_comm {
@@ -30,10 +31,15 @@ typedef struct tk_ftrace_task {
     tk_comm name;
 } tk_ftrace_task;
 
-/* The pid for a mark of the task that gives this one, or 0. Failing all, it is a main thread. */
-static inline int64_t tk_task_settle_pid(tk_ftrace_task *task, int64_t tid, int64_t given)
+/*
+ * Gives a mark without a pid that of its task. Failing all, that is a main thread. Only for the
+ * idle thread is 0 a pid.
+ */
+static inline void tk_task_settle_pid(tk_ftrace_task *task, int64_t tid, tk_atrace_mark *mark)
 {
-    return task->pid = given ? given : task->pid ? task->pid : tid;
+    if (!mark->pid && (tid || mark->is_bare))
+        mark->pid = task->pid ? task->pid : tid;
+    task->pid = mark->pid;
 }
 
 #endif

@@ -137,7 +137,7 @@ static tk_str spell_out_pid(tk_systrace_writer *writer, tk_str text, int64_t pid
     tk_ftrace_task *task =
         tk_word_map_get(&writer->tasks, (uint64_t)line.values[TK_LINE_TID], NULL);
     writer->lines.arena.failed |= !task;
-    if (!task || !tk_line_mark(&line, task, &mark) || mark.pid == pid || !pid)
+    if (!task || !tk_line_mark(&line, task, &mark) || mark.pid == pid)
         return text;
     task->pid = mark.pid = pid;
     tk_buffer spelled = {.arena = &writer->lines.arena};

@@ -131,14 +131,23 @@ static bool move_into_slice(tk_fixer *fixer, tk_event *flow, const tk_step *step
     return true;
 }
 
+/* Whether an end that repair adds takes the slice off at that time: its own, or a parent's. */
+static bool gains_end_at(const tk_slice *slice, const tk_thread *thread, int64_t time)
+{
+    for (; slice && slice->end == time; slice = slice->parent) {
+        if (slice->is_passed_over || tk_ids_of(thread)->has_empty_end)
+            return true;
+    }
+    return false;
+}
+
 bool tk_fix_flow(tk_fixer *fixer, tk_event *flow, const tk_step *step)
 {
     tk_changes *changes = fixer->changes;
     if (!step->flow)
         return TK_PUSH(fixer->out.events, *flow);
     tk_slice *slice = step->slice;
-    bool gains_end = slice && slice->end == flow->time &&
-                     (slice->is_passed_over || tk_ids_of(step->thread)->has_empty_end);
+    bool gains_end = gains_end_at(slice, step->thread, flow->time);
     bool is_alike =
         step->flow->waits || (!gains_end && tk_viewers_bind_alike(&tk_ids_of(step->thread)->written,
                                                                   flow, step, fixer->from));

@@ -199,7 +199,7 @@ static bool settle_pid(tk_pb_reading *reading, const typed_fields *print, tk_atr
     if (task && !task->pid && !mark->pid && tk_pb_look_ahead(reading))
         task = tk_pb_find_task(reading, packet, tid);
     if (task)
-        mark->pid = tk_task_settle_pid(task, (int32_t)tid, mark->pid);
+        tk_task_settle_pid(task, (int32_t)tid, mark);
     return task;
 }
 

@@ -178,6 +178,12 @@ class Cases(RepairTest):
         events = self.repair([*flow, event("B", 0, "open"), event("X", 5, "last")])
         self.assertEqual([e["ts"] for e in events if e["ph"] == "f"], [Decimal("8.999")])
 
+    def test_a_slice_added_for_one_flow_does_not_take_another(self):
+        start = span("from", 1, 3, bind_id=5, flow_out=True), event("s", 2, "go", id=1)
+        tied = event("i", 21, "tick", bind_id=5, flow_in=True), event("f", 21, "go", id=1)
+        events = self.repair([*start, *tied, span("next", 24, 1)])
+        self.assertEqual(pick([e for e in events if e["ph"] == "f"], "ts", "bp"), [(24, "e")])
+
     def test_a_local_id_is_no_global_one(self):
         begin = {"ph": "b", "name": "a", "id2": {"local": 1}, "ts": 1, "pid": 1, "tid": 1}
         self.repair([begin, {"ph": "e", "name": "a", "id": "0x1", "ts": 2, "pid": 1, "tid": 1}])
@@ -346,6 +352,10 @@ def random_trace(seed, count=60, times=25):
     for _ in range(count):
         ph = pick_one(phases)
         new = event(ph, pick_one(range(-1, times)), pick_one("aab"), **pick_one(threads))
+        if pick_one(range(6)) == 0:
+            del new["name"]
+        if ph in "benSTF":
+            new.update(pick_one([{}, {}, {"cat": "net"}]))
         if ph == "X":
             new.update(pick_one([{}, *({"dur": dur} for dur in (-1, 0, 0, 1, 1, 2, 3, 5, 8, 13))]))
         if ph in "XBbi" and "s" in phases:

@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "model/event.h"
 #include "model/phase.h"
+#include "model/system_trace.h"
 #include "model/threads.h"
 
 void free_bytes(bytes owned)
@@ -65,10 +66,20 @@ static uint64_t hash_arg(const tk_arg *arg, uint64_t seed, digest *sum)
                                        : tk_hash_pair(arg->word, seed);
 }
 
+/* A text ends with the names of its threads, or with a line that lacks its newline. */
+static void note_line(const tk_arg *line, digest *sum)
+{
+    tk_str text = tk_arg_string_or_empty(line);
+    sum->has_several_texts |= sum->has_ended_text && text.size;
+    sum->has_ended_text |= !text.size || text.data[text.size - 1] != '\n';
+}
+
 /* Like the definition of lossless, this does not count the order of keys. */
 static uint64_t hash_event(const tk_event *event, digest *sum)
 {
     sum->has_unsettled_flows |= (event->flags & TK_IS_FLOW_USE) != 0;
+    if (TK_FIELD(event, TK_LINE_FIELD))
+        note_line(TK_FIELD(event, TK_LINE_FIELD), sum);
     uint64_t hash =
         tk_hash_pair((uint64_t)event->phase, event->flags & ~(TK_SORT_FLAGS | TK_MAY_SHARE_ID));
     hash = tk_hash_pair((uint64_t)event->time, hash);

@@ -7,9 +7,10 @@
 typedef struct scanned_point {
     tk_thread *thread;
     int64_t time;
-    uint64_t slice; /* its ordinal; 0 for none, or for one that it still waits for */
-    uint64_t late;  /* of a lone step or end: the start that came after it */
-    int64_t start;  /* the time of that */
+    uint64_t slice;  /* its ordinal; 0 for none, or for one that it still waits for */
+    int64_t arrival; /* the start of the slice that it has waited for */
+    uint64_t late;   /* of a lone step or end: the start that came after it */
+    int64_t start;   /* the time of that */
     unsigned lane;
     bool waits;
     bool is_followed;
@@ -40,6 +41,7 @@ void tk_prescan_flows(tk_fixer *fixer, const tk_event *event, const tk_step *ste
         scanned_point *point = point_at(fixer, flow->point.number);
         point->waits = false;
         point->slice = step->slice->ordinal;
+        point->arrival = event->time;
         point->lane = tk_lane_of(step->slice);
     }
     const tk_flow_point *flow = step->flow;
@@ -110,6 +112,7 @@ bool tk_fix_carried_flow(tk_fixer *fixer, tk_event *event, const tk_step *step)
         return true;
     tk_event anchor = tk_bare_copy(event, 'X');
     anchor.flags |= TK_HAS_DURATION;
+    tk_ids_of(step->thread)->after_anchor = tk_add_clamped(anchor.time, 1);
     tk_move_bound_flow(event, &anchor, &fixer->out.arena);
     tk_slice *around = step->thread->nest;
     while (around && (around == step->slice || around->end <= event->time))
@@ -158,6 +161,12 @@ bool tk_fix_flow(tk_fixer *fixer, tk_event *flow, const tk_step *step)
     bool follows_end = gains_end || (slice && (step->oddities & TK_FOLLOWS_END));
     bool fixes = (is_unbound || !is_alike) ? tk_fix(changes, TK_RULE_FLOW_OUTSIDE_SLICE, flow)
                                            : !changes->ignored[TK_RULE_FLOW_OUTSIDE_SLICE];
+    /* A slice that was added at its time must not take it from the one that it waits for. */
+    if (step->flow->waits && !point.waits &&
+        tk_ids_of(step->thread)->after_anchor == tk_add_clamped(flow->time, 1)) {
+        flow->time = point.arrival;
+        tk_bind_to_enclosing(flow, &fixer->out.arena);
+    }
     if (fixes && point.waits)
         slice = tk_timeline_around(&fixer->timeline, step->thread, flow->time);
     if (flow->phase == 'f' && (point.waits ? fixes : !step->flow->waits))

@@ -22,7 +22,8 @@ typedef struct tk_thread_ids {
     tk_id tid;
     tk_rule_set faults;
     int64_t new_tid;
-    int64_t *lane_tids; /* for repair: of lane 1 and up */
+    int64_t *lane_tids;   /* for repair: of lane 1 and up */
+    int64_t after_anchor; /* 1 ns after the last slice that repair has added to carry a flow */
     uint16_t lane_count;
     uint8_t pid_spellings;
     uint8_t tid_spellings; /* on events that viewers put on the thread */

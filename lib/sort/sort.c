@@ -12,6 +12,7 @@
 #include "sort/flow_uses.h"
 #include "sort/lengths.h"
 #include "sort/merger.h"
+#include "sort/tied_flows.h"
 #include "sort/ties.h"
 #include "timeline/step.h"
 
@@ -44,6 +45,7 @@ typedef struct sort_stage {
     tk_lengths lengths;
     bool has_lengths;
     tk_ties ties;
+    tk_word_map started_flows; /* see tk_order_tied_flows */
     tk_flows flows;
     tk_flow_uses flow_uses;
     bool applies_flow_uses;
@@ -132,6 +134,7 @@ static tracekit_status start_giving(sort_stage *sort)
     sort->given = 0;
     sort->spans = 0;
     tk_lengths_rewind(&sort->lengths);
+    tk_word_map_free(&sort->started_flows);
     tk_flows_free(&sort->flows);
     tk_flow_uses_rewind(&sort->flow_uses);
     return tk_merger_start(&sort->merger, &sort->runs, 0, sort->runs.list.count,
@@ -157,10 +160,13 @@ static tracekit_status produce(void *context, tk_batch *batch, tk_error *error)
     sort_stage *sort = context;
     bool orders_ties =
         sort->has_lengths || sort->ties.children_first.count || sort->ties.places_flows;
-    TK_TRY(tk_merger_fill(&sort->merger, batch, orders_ties ? TK_MOST_TIED_SPANS : 0, error));
+    bool orders_flows = sort->order.has_carried_flows || sort->ties.places_flows;
+    TK_TRY(tk_merger_fill(&sort->merger, batch,
+                          orders_ties || orders_flows ? TK_MOST_TIED_SPANS : 0, error));
     if (sort->has_lengths)
         TK_TRY(tk_lengths_apply(&sort->lengths, batch, &sort->ties, error));
     if ((orders_ties && !tk_order_ties(&sort->ties, batch)) ||
+        (orders_flows && !tk_order_tied_flows(&sort->started_flows, batch)) ||
         (sort->order.has_shared_ids && !tk_separate_flow_ids(&sort->flows, batch)))
         return tk_fail_memory(error);
     if (sort->applies_flow_uses)
@@ -318,6 +324,7 @@ static void release(tk_source *source)
     sort_stage *sort = (sort_stage *)source;
     tk_prefetcher_stop(&sort->prefetcher);
     tk_ties_free(&sort->ties);
+    tk_word_map_free(&sort->started_flows);
     tk_lengths_free(&sort->lengths);
     tk_file_order_free(&sort->order);
     tk_flows_free(&sort->flows);
@@ -342,6 +349,7 @@ static tk_source *prepare(sort_stage *sort, unsigned extras)
         extras | (sort->source.options.plain && !(extras & TK_SORT_BY_KEY) ? TK_SORT_LANES : 0);
     tk_file_order_init(&sort->order, TK_MAX(sort->source.options.memory, TK_LEAST_TABLE_MEMORY));
     sort->ties = TK_TIES_INIT;
+    sort->started_flows = TK_WORD_SET;
     tk_flow_ids_init(&sort->flows);
     tk_flow_uses_init(&sort->flow_uses, &sort->source.options);
     tk_paged_array_init(&sort->yields, &sort->source.options, &sort->yields_error);

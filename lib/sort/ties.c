@@ -6,10 +6,6 @@
 #include "timeline/links.h"
 #include "timeline/role.h"
 
-enum {
-    MOST_SEARCHED = 1024 /* events of one time, for the end that a flow event came before */
-};
-
 /* Here a key's time is minus the span's length, so that the longest comes first, or this. */
 #define ENDS_EARLIER_SPAN INT64_MIN
 
@@ -156,15 +152,31 @@ static bool is_settled(const tk_event *first, const tk_event *event)
            tk_thread_hash(before, 0) != tk_thread_hash(event, 0);
 }
 
+void tk_move_tied_event(tk_batch *batch, size_t from, size_t to)
+{
+    tk_event *events = batch->events.items;
+    uint64_t *keys = batch->keys.items;
+    tk_event event = events[from];
+    uint64_t key = batch->keys.count ? keys[from] : 0;
+    for (size_t next; from != to; from = next) {
+        next = from < to ? from + 1 : from - 1;
+        events[from] = events[next];
+        if (batch->keys.count)
+            keys[from] = keys[next];
+    }
+    events[to] = event;
+    if (batch->keys.count)
+        keys[to] = key;
+}
+
 /*
  * Moves a flow event back to where it was written: before an end of its thread. But a complete
  * event is written after the flows inside it, so one that starts then keeps them.
  */
 static void place_flow(tk_batch *batch, size_t first, size_t at)
 {
-    tk_event *events = batch->events.items;
-    tk_event flow = events[at];
-    uint64_t thread = tk_thread_hash(&flow, 0);
+    const tk_event *events = batch->events.items;
+    uint64_t thread = tk_thread_hash(&events[at], 0);
     size_t to = at;
     unsigned ends = 0;
     for (size_t other = first; other < at; other++) {
@@ -173,15 +185,9 @@ static void place_flow(tk_batch *batch, size_t first, size_t at)
             continue;
         if (phase == 'X')
             return;
-        to = ++ends == flow.tie ? other : to;
+        to = ++ends == events[at].tie ? other : to;
     }
-    memmove(&events[to + 1], &events[to], (at - to) * sizeof flow);
-    events[to] = flow;
-    if (batch->keys.count) {
-        uint64_t key = batch->keys.items[at];
-        memmove(&batch->keys.items[to + 1], &batch->keys.items[to], (at - to) * sizeof key);
-        batch->keys.items[to] = key;
-    }
+    tk_move_tied_event(batch, at, to);
 }
 
 static bool order_time(tk_ties *ties, tk_batch *batch, size_t first, size_t end)
@@ -209,8 +215,8 @@ bool tk_order_ties(tk_ties *ties, tk_batch *batch)
             in_order &= is_settled(&events[first], &events[end]);
         if (!in_order && !order_time(ties, batch, first, end))
             return false;
-        for (size_t at = first; ties->places_flows && at < TK_MIN(end, first + MOST_SEARCHED);
-             at++) {
+        for (size_t at = first;
+             ties->places_flows && at < TK_MIN(end, first + TK_MOST_SEARCHED_TIES); at++) {
             if (events[at].tie && tk_is_flow(events[at].phase))
                 place_flow(batch, first, at);
         }

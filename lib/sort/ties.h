@@ -9,9 +9,10 @@
 #include "model/batch.h"
 #include "sort/key.h"
 
-/* Events of one time are ordered together up to about this many; the rest follow by their keys. */
 enum {
-    TK_MOST_TIED_SPANS = 16384
+    /* Events of one time are ordered together up to about this many; the rest go by their keys. */
+    TK_MOST_TIED_SPANS = 16384,
+    TK_MOST_SEARCHED_TIES = 1024 /* for the place of a flow event */
 };
 
 /* What is known of the span of a begin or an end. */
@@ -50,6 +51,9 @@ typedef struct tk_ties {
 
 /* The batch is in key order. False if there is no memory. */
 bool tk_order_ties(tk_ties *ties, tk_batch *batch);
+
+/* Moves an event with its key. Those in between close the gap. */
+void tk_move_tied_event(tk_batch *batch, size_t from, size_t to);
 
 void tk_ties_free(tk_ties *ties);
 

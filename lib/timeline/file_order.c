@@ -148,6 +148,8 @@ TK_ALWAYS_INLINE bool note_event(tk_file_order *order, tk_event *event, tk_role 
 {
     event->tie = 0;
     event->flags &= (uint16_t) ~(TK_DISPUTED | TK_YIELDS);
+    if (TK_UNLIKELY(!order->has_carried_flows && tk_carries_flow(event)))
+        order->has_carried_flows = true;
     if (role < TK_ROLE_COMPLETE || role > TK_ROLE_END) {
         if (role == TK_ROLE_ASYNC_BEGIN || role == TK_ROLE_ASYNC_END)
             note_async(order, event, role == TK_ROLE_ASYNC_BEGIN);

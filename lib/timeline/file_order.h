@@ -24,8 +24,9 @@ typedef struct tk_file_order {
     bool needs_pairing; /* time order may pair begins otherwise than the file does */
     bool needs_async_pairing;
     bool has_flows_before_ends; /* of their own time */
-    bool has_shared_ids;        /* see TK_MAY_SHARE_ID */
-    bool has_flow_uses;         /* see TK_IS_FLOW_USE */
+    bool has_carried_flows;
+    bool has_shared_ids; /* see TK_MAY_SHARE_ID */
+    bool has_flow_uses;  /* see TK_IS_FLOW_USE */
     struct tk_last_async {
         uint64_t id;
         int64_t time;

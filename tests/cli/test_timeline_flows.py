@@ -248,3 +248,51 @@ class WrittenBeforeAnEnd(FlowTest):
         self.assertEqual(
             arrows_of(self.filtered(trace, "--exclude-name=vet")), ["parse -> compile"]
         )
+
+
+class WithoutLatency(FlowTest):
+    """With a coarse clock a flow starts and ends at one time, and the longer slice sorts first."""
+
+    @each(
+        carried=[
+            span("post", 30, 5, bind_id=1, flow_out=True),
+            span("run", 30, 20, bind_id=1, flow_in=True, **GPU),
+            span("child", 30, 10, **GPU),
+        ],
+        before_an_end=[
+            span("post", 25, 10),
+            event("B", 10, "run", **GPU),
+            flow("s", 30),
+            flow("f", 30, **GPU),
+            event("E", 30, "run", **GPU),
+        ],
+    )
+    def test_the_start_stays_before_the_end(self, trace):
+        self.assertEqual(self.findings(trace), {})
+        self.assertEqual(drawn_arrows(self.events(self.plain(trace))), ["post -> run"])
+        self.assertEqual(self.in_perfetto(trace).arrow_names(), ["post -> run"])
+
+    def test_a_child_moves_with_its_parent(self):
+        post = span("post", 30, 5, bind_id=1, flow_out=True)
+        run = [span("run", 30, 20, bind_id=1, flow_in=True, **GPU), span("child", 30, 10, **GPU)]
+        self.assertEqual(
+            self.events(self.output(self.write("a", [post, *run]), "convert")), [post, *run]
+        )
+
+    def test_an_end_that_is_written_first_is_a_finding(self):
+        for length in (2, 20):
+            post = span("post", 30, 5, bind_id=1, flow_out=True)
+            run = span("run", 30, length, bind_id=1, flow_in=True, **GPU)
+            trace = self.write("a", [run, post])
+            self.assertEqual(self.findings(trace), {"flow-backwards": 1})
+            repaired = self.on(trace, "repair")
+            self.assertIn("[flow-backwards]", repaired.stderr)
+            self.assertEqual(repaired.events(), [post, run])
+
+    def test_an_id_that_serves_again_keeps_its_order(self):
+        events = [
+            span("first", 0, 5, bind_id=1, flow_out=True),
+            span("run", 30, 20, bind_id=1, flow_in=True, **GPU),
+            span("second", 30, 5, bind_id=1, flow_out=True),
+        ]
+        self.assertEqual(self.events(self.output(self.write("a", events), "convert")), events)

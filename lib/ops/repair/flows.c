@@ -5,8 +5,8 @@
 
 /* What the prescan finds of a point. */
 typedef struct scanned_point {
-    tk_thread *thread;
-    int64_t time;
+    tk_thread *thread; /* these two are for a flow event, and for any start */
+    tk_moment moment;
     uint64_t slice;  /* its ordinal; 0 for none, or for one that it still waits for */
     int64_t arrival; /* the start of the slice that it has waited for */
     uint64_t late;   /* of a lone step or end: the start that came after it */
@@ -42,19 +42,26 @@ void tk_prescan_flows(tk_fixer *fixer, const tk_event *event, const tk_step *ste
         point->waits = false;
         point->slice = step->slice->ordinal;
         point->arrival = event->time;
+        point->can_follow_start &= event->time > tk_add_clamped(point->start, 1);
         point->lane = tk_lane_of(step->slice);
     }
     const tk_flow_point *flow = step->flow;
     if (!flow)
         return;
-    if (flow->from)
-        point_at(fixer, flow->from)->is_followed = true;
+    if (flow->from) {
+        scanned_point *from = point_at(fixer, flow->from);
+        from->is_followed = true;
+        /* The sort has put that right already. */
+        if (from->thread && from->thread != step->thread &&
+            tk_is_written_before(event, from->moment))
+            tk_fix(fixer->changes, TK_RULE_FLOW_BACKWARDS, event);
+    }
     if (flow->early)
         prescan_early_end(fixer, flow, event->time);
-    if (step->role == TK_ROLE_FLOW)
+    if (step->role == TK_ROLE_FLOW || flow->phase == 's')
         *point_at(fixer, flow->number) =
             (scanned_point){.thread = step->thread,
-                            .time = event->time,
+                            .moment = {event->time, event->offset},
                             .slice = step->slice ? step->slice->ordinal : 0,
                             .waits = flow->waits};
 }
@@ -127,7 +134,7 @@ static bool move_into_slice(tk_fixer *fixer, tk_event *flow, const tk_step *step
     int64_t room = tk_subtract_clamped(flow->time, step->slice->start);
     int64_t least = flow->time >= TK_COARSE_TIME && fixer->to->rounds_times ? 1000 : 1;
     bool follows_its_start =
-        step->flow->from && point_at(fixer, step->flow->from)->time == flow->time;
+        step->flow->from && point_at(fixer, step->flow->from)->moment.time == flow->time;
     if (room == 0 || follows_its_start)
         return false;
     flow->time -= TK_MIN(room, least);

@@ -13,13 +13,13 @@ typedef struct tk_viewer {
 
     /* Flows and async spans */
     bool ignores_async_scope;
-    bool
-        reads_ids_as_text; /* so spelling counts; of numbers it takes only signed 64-bit integers */
+    bool reads_ids_as_text;      /* so spelling counts; a number must be a signed 64-bit integer */
     bool needs_bool_flow_flags;  /* "flow_in" and "flow_out" */
     bool needs_numeric_flow_ids; /* an integer or hexadecimal, in "id" */
     bool flow_end_frees_id;      /* so a start cannot lead to several ends */
     bool binds_flows_to_async;   /* "bind_id" is drawn on async events */
     bool binds_flows_to_instants;
+    bool infers_flow_direction; /* from the order in which slices name an id */
 
     /* Single events */
     bool plots_numeric_strings; /* as the values of a counter */

@@ -61,7 +61,9 @@ static bool measure_batch(tk_lengths *lengths, tk_file_order *order, tk_batch *b
         if (!ends || !step.slice)
             continue;
         uint64_t begin = step.slice->ordinal;
-        begin_at(lengths, begin)->length = tk_slice_length(step.slice);
+        /* An end at the last time that there is would look like none. */
+        begin_at(lengths, begin)->length =
+            event->time == step.slice->start ? 0 : tk_slice_length(step.slice);
         /* Two ends of one time change places, so that each keeps its arguments with its span. */
         if (TK_UNLIKELY(dispute.own)) {
             link_halves(lengths, begin, begin_at(lengths, dispute.own)->partner);

@@ -107,6 +107,12 @@ class ConvertTest(CommandTest):
         self.assertIn("gone", self.tracekit(*words, env={"TMPDIR": "gone"}, status=2).stderr)
         self.assertEqual(self.files(), ["in.json"])
 
+    def test_a_key_that_comes_twice_keeps_each_type(self):
+        members = '"args":{"d":5,"d":6},"fxt_types":{"d":null,"d":"koid"}'
+        self.write("in.json", '[{"ph":"i","name":"a","ts":1,"pid":1,"tid":1,' + members + "}]")
+        self.tracekit("convert", "--plain", "in.json", "out.fxt")
+        self.assertIn(members, self.tracekit("convert", "out.fxt", "-f", "json").text)
+
     def test_max_event_size(self):
         self.write("in.json", [span("x" * 5000, 1, 1)])
         result = self.tracekit("convert", "in.json", "o.fxt", "--max-event-size", "4K", status=1)

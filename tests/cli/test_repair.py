@@ -4,6 +4,7 @@ import random
 import re
 from decimal import Decimal
 
+import protobuf
 from events import pick
 from faults import (
     EVENT_FAULTS,
@@ -183,6 +184,16 @@ class Cases(RepairTest):
         tied = event("i", 21, "tick", bind_id=5, flow_in=True), event("f", 21, "go", id=1)
         events = self.repair([*start, *tied, span("next", 24, 1)])
         self.assertEqual(pick([e for e in events if e["ph"] == "f"], "ts", "bp"), [(24, "e")])
+
+    def test_a_flow_of_protobuf_follows_the_instant_that_it_gets(self):
+        begins = [protobuf.event(protobuf.BEGIN, 5, "open", flow_ids=protobuf.Fixed(3))] * 2
+        events = self.repair(b"".join([protobuf.thread(), *begins]))
+        self.assertEqual("".join(e["ph"] for e in events if e["ph"] in "isf"), "isif")
+
+    def test_a_span_at_the_last_possible_time_ends_after_it_begins(self):
+        last = '{"ph":"b","name":"a","id":1,"pid":1,"tid":1,"ts":9223372036854775.807}'
+        events = self.repair(f'[{{"ph":"i","name":"a","pid":1,"tid":1,"ts":0}},{last}]')
+        self.assertEqual([e["ph"] for e in events], ["i", "b", "e"])
 
     def test_a_local_id_is_no_global_one(self):
         begin = {"ph": "b", "name": "a", "id2": {"local": 1}, "ts": 1, "pid": 1, "tid": 1}

@@ -70,6 +70,7 @@ static uint64_t hash_arg(const tk_arg *arg, uint64_t seed, digest *sum)
 static void note_line(const tk_arg *line, digest *sum)
 {
     tk_str text = tk_arg_string_or_empty(line);
+    sum->has_text = true;
     sum->has_several_texts |= sum->has_ended_text && text.size;
     sum->has_ended_text |= !text.size || text.data[text.size - 1] != '\n';
 }
@@ -186,7 +187,7 @@ tracekit_status write_bytes(tracekit_source *source, const tracekit_options *opt
 
 bytes converted(bytes trace, tracekit_format format, bool keep_order)
 {
-    tracekit_options *options = tracekit_options_new();
+    tracekit_options *options = fuzz_options(NULL); /* the limit decides what counts as damage */
     tracekit_options_set_format(options, format);
     tracekit_options_set_keep_order(options, keep_order);
     bytes written;

@@ -44,7 +44,8 @@ typedef struct digest {
     bool is_unsorted;
     bool has_unsettled_flows; /* see TK_IS_FLOW_USE */
     bool changes_in_json;     /* a value is one that JSON cannot spell */
-    bool has_ended_text;      /* these two are of "systemTraceEvents" */
+    bool has_text;            /* these three are of "systemTraceEvents" */
+    bool has_ended_text;
     bool has_several_texts;
 } digest;
 

@@ -135,8 +135,11 @@ static bytes filtered(bytes trace, size_t variant)
 static void filter(bytes trace, size_t variant)
 {
     bytes kept = filtered(trace, variant);
-    if (kept.data && validates(trace, false, NULL))
+    /* As JSON, since a binary trace is judged by what it shows, and not by its notes. */
+    bytes whole = result_of(source_of(trace), "convert");
+    if (kept.data && whole.data && validates(whole, false, NULL))
         validates(kept, false, "what validates still does after a filter");
+    free_bytes(whole);
     free_bytes(kept);
 }
 

@@ -8,7 +8,8 @@
 
 /* For the keys, numbers and punctuation of an event without its strings and lists. */
 enum {
-    FIXED_ROOM = 256 + 4 * TK_NUMBER_MAX
+    FIXED_ROOM = 256 + 4 * TK_NUMBER_MAX,
+    MOST_RECORD_ARGS = 32 /* only FXT repeats a key among typed arguments */
 };
 
 static size_t list_room(const tk_arg *list, uint32_t count)
@@ -123,15 +124,28 @@ static bool is_shadowed(const tk_event *event, tk_str key)
     }
 }
 
+/* Whether a reader would give this argument the type of a later one. */
+static bool hides_typed_arg(const tk_event *event, uint32_t index)
+{
+    const tk_arg *args = event->args;
+    for (uint32_t later = index + 1; later < TK_MIN(event->arg_count, index + MOST_RECORD_ARGS);
+         later++) {
+        if (tk_json_type_name(args[later].type) && tk_str_equal(args[later].key, args[index].key))
+            return true;
+    }
+    return false;
+}
+
 static char *put_types(char *at, const tk_event *event, size_t *replaced)
 {
     at = TK_PUT_LITERAL(at, "\"" TK_JSON_TYPES_FIELD "\":{");
     for (uint32_t index = 0; index < event->arg_count; index++) {
         const char *name = tk_json_type_name(event->args[index].type);
-        if (name) {
-            tk_arg type = tk_arg_of_string(event->args[index].key, tk_str_from(name));
+        tk_str key = event->args[index].key;
+        tk_arg type = name ? tk_arg_of_string(key, tk_str_from(name))
+                           : tk_arg_of_word(key, TRACEKIT_TYPE_NULL, 0);
+        if (name || hides_typed_arg(event, index))
             at = put_member(at, &type, replaced);
-        }
     }
     return TK_PUT_LITERAL(at - 1, "},");
 }

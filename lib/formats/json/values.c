@@ -191,6 +191,7 @@ static bool retype_all(tk_arg *args, uint32_t count, tk_str types, tk_arena *are
     tk_str type;
     size_t cursor = 0;
     uint32_t next = 0;
+    bool is_typed = false;
     while (tk_json_next_member(types, &cursor, &key, &type)) {
         char *name = tk_arena_take(arena, key.size);
         if (!name)
@@ -200,11 +201,13 @@ static bool retype_all(tk_arg *args, uint32_t count, tk_str types, tk_arena *are
         uint32_t tried = 0;
         while (tried < TK_MIN(count, 1024U) && !tk_str_equal(args[(next + tried) % count].key, key))
             tried++;
-        if (tried == TK_MIN(count, 1024U) || !retype(&args[(next + tried) % count], type, arena))
+        is_typed = !TK_STR_IS(type, "null"); /* that passes over a key which comes again */
+        if (tried == TK_MIN(count, 1024U) ||
+            (is_typed && !retype(&args[(next + tried) % count], type, arena)))
             return false;
         next = (next + tried + 1) % count;
     }
-    return cursor > 0;
+    return is_typed;
 }
 
 /* All or nothing: a field that does not fit the arguments stays an ordinary field. */

@@ -12,6 +12,7 @@ static const tk_viewer viewer = {
 
     .binds_flows_to_async = true,
     .binds_flows_to_instants = true,
+    .infers_flow_direction = true,
 
     .shows_system_packets = true,
     .shows_stack_samples = true,

@@ -12,6 +12,7 @@ typedef struct scanned_point {
     uint64_t late;   /* of a lone step or end: the start that came after it */
     int64_t start;   /* the time of that */
     unsigned lane;
+    bool is_start;
     bool waits;
     bool is_followed;
     bool can_follow_start; /* its slice still holds that time */
@@ -52,8 +53,8 @@ void tk_prescan_flows(tk_fixer *fixer, const tk_event *event, const tk_step *ste
         scanned_point *from = point_at(fixer, flow->from);
         from->is_followed = true;
         /* The sort has put that right already. */
-        if (from->thread && from->thread != step->thread &&
-            tk_is_written_before(event, from->moment))
+        if (from->is_start &&
+            tk_precedes_tied_start(event, step, from->thread, from->moment, fixer->from))
             tk_fix(fixer->changes, TK_RULE_FLOW_BACKWARDS, event);
     }
     if (flow->early)
@@ -63,6 +64,7 @@ void tk_prescan_flows(tk_fixer *fixer, const tk_event *event, const tk_step *ste
             (scanned_point){.thread = step->thread,
                             .moment = {event->time, event->offset},
                             .slice = step->slice ? step->slice->ordinal : 0,
+                            .is_start = flow->phase == 's',
                             .waits = flow->waits};
 }
 
@@ -182,6 +184,8 @@ bool tk_fix_flow(tk_fixer *fixer, tk_event *flow, const tk_step *step)
         return false;
     bool needs_anchor = fixes && (follows_end ? !move_into_slice(fixer, flow, step)
                                               : is_unbound && (!slice || slice->end == flow->time));
+    if (needs_anchor) /* so that the sort does not put it before that */
+        flow->flags &= (uint16_t) ~(TK_FOLLOWS_ITS_BEGIN | TK_PRECEDES_ITS_END);
     tk_event anchor = tk_bare_copy(flow, 'i');
     anchor.tid = tk_thread_id(flow);
     return (!needs_anchor || TK_PUSH(fixer->out.events, anchor)) &&

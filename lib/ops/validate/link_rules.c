@@ -86,8 +86,8 @@ void tk_check_flows(tk_span_rules *rules, const tk_event *event, const tk_step *
         checked_point *from = point_at(rules, flow->from);
         from->is_lone &= !from->is_start;
         tk_moment start = {from->subject.time, from->subject.place.offset};
-        if (from->is_start && from->subject.thread != step->thread &&
-            tk_is_written_before(event, start))
+        if (from->is_start &&
+            tk_precedes_tied_start(event, step, from->subject.thread, start, &rules->viewer))
             TK_FLAG_EVENT(
                 rules->findings, TK_RULE_FLOW_BACKWARDS, event, step->thread,
                 "the flow's start has the same time but is written later, so no arrow is drawn");

@@ -77,6 +77,15 @@ static inline bool tk_viewers_bind_alike(const tk_written_order *order, const tk
            !tk_is_written_before(flow, order->first_slice);
 }
 
+/* Whether viewers meet a flow's step or end before its start on another thread, unlike a sort. */
+static inline bool tk_precedes_tied_start(const tk_event *event, const tk_step *step,
+                                          const tk_thread *start_thread, tk_moment start,
+                                          const tk_viewer *viewer)
+{
+    return !viewer->infers_flow_direction && start_thread != step->thread &&
+           tk_is_written_before(event, start);
+}
+
 /* Whether viewers draw the flow that an event of this role carries in "bind_id". */
 static inline bool tk_draws_carried_flow(tk_role role, const tk_viewer *viewer)
 {

@@ -57,7 +57,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require_round_trip(trace, original, TRACEKIT_FORMAT_PERFETTO, false);
     require_round_trip(trace, original, TRACEKIT_FORMAT_PERFETTO, true);
     /* JSON joins all lines into one text, which implies their numbers and the threads' names. */
-    if (!original.has_text || (contains(trace, TK_SYSTEM_MEMBER) && !original.has_several_texts))
+    bool is_one_text = contains(trace, TK_SYSTEM_MEMBER) && !contains(trace, TK_NOTE_NAME) &&
+                       !original.has_several_texts;
+    if (!original.has_text || is_one_text)
         require_round_trip(trace, original, TRACEKIT_FORMAT_JSON, size % 2);
     if (size % 4 < 2)
         require_valid_plain(trace, size % 4 ? TRACEKIT_FORMAT_PERFETTO : TRACEKIT_FORMAT_FXT);

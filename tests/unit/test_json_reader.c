@@ -91,6 +91,8 @@ UNIT_TEST(words_and_punctuation_are_recovered)
         {EVENT("\"name\":\"a\" \"cat\":\"c\""), LINE(" [c] a"), "json-missing-comma@1:29 "},
         {"[" A "\n" B ",]", A_AND_B, "json-missing-comma@2:1 json-trailing-comma@2:30 "},
         {"[" A ",\n[" B "]", A_AND_B, "json-concatenated@2:1 "},
+        {"[" A "\n{\"traceEvents\":[],\"ph\":\"i\",\"ts\":1}]", LINE(" a") LINE(" .traceEvents=[]"),
+         "json-missing-comma@2:1 "},
         {"[INFO] up\n[" A ",\nhello\n" B "]\nbye", A_AND_B,
          "json-stray-text@1:1 json-stray-text@3:1 json-stray-text@5:1 "},
     };

@@ -43,13 +43,13 @@ tk_json_step tk_json_probe(tk_json_reading *reading, tk_json_object *kind)
         if (recovery->depth > 1 || !recovery->just_read_key)
             continue;
         tk_str key = tk_recovery_key(recovery);
-        if (TK_STR_IS(key, "\"traceEvents\"")) {
+        /* Among events the fast path takes any valid object with a phase, so this does too. */
+        if (TK_STR_IS(key, "\"traceEvents\""))
             *kind = TK_OBJECT_ENVELOPE;
-            return TK_STEP_DONE;
-        }
-        if (TK_STR_IS(key, "\"ph\"") || TK_STR_IS(key, "\"ts\""))
+        else if (*kind == TK_OBJECT_ENVELOPE ? TK_STR_IS(key, "\"ph\"") && !recovery->faults
+                                             : TK_STR_IS(key, "\"ph\"") || TK_STR_IS(key, "\"ts\""))
             *kind = TK_OBJECT_EVENT;
-        if (*kind == TK_OBJECT_EVENT && is_among_events(reading))
+        if (*kind == (is_among_events(reading) ? TK_OBJECT_EVENT : TK_OBJECT_ENVELOPE))
             return TK_STEP_DONE;
         has_keys = true;
         has_other_keys |= !tk_json_is_event_key(tk_str_of(key.data + 1, key.size - 2));

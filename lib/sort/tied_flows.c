@@ -55,8 +55,7 @@ static void move_thread_after(tk_batch *batch, size_t first, size_t source)
 
 bool tk_order_tied_flows(tk_word_map *started, tk_batch *batch)
 {
-    /* Flows that lead in a circle would be moved for ever. */
-    size_t moves_left = batch->events.count;
+    size_t moves = 0; /* at one time, since flows that lead in a circle would move for ever */
     for (size_t at = 0; at < batch->events.count;) {
         const tk_event *event = &batch->events.items[at];
         uint64_t key;
@@ -64,19 +63,20 @@ bool tk_order_tied_flows(tk_word_map *started, tk_batch *batch)
         if (event->field_count && tk_event_is_timed(event))
             phase = flow_of(event, &key);
         bool is_lone = phase && phase != 's' && !tk_word_map_find(started, key);
-        size_t source = is_lone && moves_left && !tk_is_async(event->phase)
+        size_t source = is_lone && moves < TK_MOST_SEARCHED_TIES && !tk_is_async(event->phase)
                             ? find_source(batch, at, phase, key)
                             : at;
         if (source != at) {
             move_thread_after(batch, at, source);
-            moves_left--;
+            moves++;
             continue;
         }
         if (started->count == MOST_STARTED)
             tk_word_map_clear(started);
         if (phase && phase != 'f' && !tk_word_map_get(started, key, NULL))
             return false;
-        at++;
+        if (++at < batch->events.count && event[1].time != event->time)
+            moves = 0;
     }
     return true;
 }

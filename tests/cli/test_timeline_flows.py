@@ -289,6 +289,14 @@ class WithoutLatency(FlowTest):
             self.assertIn("[flow-backwards]", repaired.stderr)
             self.assertEqual(repaired.events(), [post, run])
 
+    def test_flows_in_a_circle_keep_each_thread_in_order(self):
+        def thread(tid):
+            child = span("child", 30, 5, tid=tid, bind_id=3 - tid, flow_out=True)
+            return [span("parent", 30, 20, tid=tid, bind_id=tid, flow_in=True), child]
+
+        events = self.events(self.output(self.write("a", thread(1) + thread(2)), "convert"))
+        self.assertEqual(sorted(events, key=lambda e: e["tid"]), thread(1) + thread(2))
+
     def test_an_id_that_serves_again_keeps_its_order(self):
         events = [
             span("first", 0, 5, bind_id=1, flow_out=True),

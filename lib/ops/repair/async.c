@@ -78,7 +78,7 @@ static bool add_end(tk_fixer *fixer, const tk_event *begin, const tk_slice *span
             tk_event_set_field(&end, *field, &fixer->out.arena);
     }
     return TK_PUSH(fixer->added_ends.events, end) &&
-           TK_PUSH(fixer->added_ends.keys, ~span->ordinal);
+           TK_PUSH(fixer->added_ends.keys, (uint64_t)INT64_MAX - span->ordinal);
 }
 
 static void take_category(tk_fixer *fixer, tk_event *event, const tk_slice *span)

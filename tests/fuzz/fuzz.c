@@ -224,6 +224,34 @@ static bool has_loss(digest sum)
     return sum.status != TRACEKIT_OK || sum.worst.level == TRACEKIT_NOTICE_LOST;
 }
 
+/* RFC 8878: a frame that states its size, and whose first block is stored as it is. */
+static bool starts_raw_zstd_frame(const uint8_t *at, size_t size)
+{
+    static const size_t id_sizes[] = {0, 1, 2, 4};
+    if (size < 5 || memcmp(at, "\x28\xb5\x2f\xfd", 4) != 0)
+        return false;
+    bool is_single = at[4] & 0x20;
+    size_t stated = at[4] >> 6 ? (size_t)1 << (at[4] >> 6) : is_single;
+    size_t block = 5 + !is_single + id_sizes[at[4] & 3] + stated;
+    return stated && block < size && !(at[block] & 6);
+}
+
+/*
+ * How many bytes ISA-L gives up before damage depends on its buffers: see io/inflate.c. And zstd
+ * gives a raw block as it arrives, but none of it if one read also shows the frame's size wrong.
+ */
+static bool gives_uneven_remains(bytes trace)
+{
+    tk_str start = tk_str_of(trace.data, trace.size);
+    if (!tk_str_starts_with(start, TK_STR("\x28\xb5\x2f\xfd")))
+        return tk_str_starts_with(start, TK_STR("\x1f\x8b"));
+    for (size_t at = 0; at < trace.size; at++) {
+        if (starts_raw_zstd_frame((const uint8_t *)trace.data + at, trace.size - at))
+            return true;
+    }
+    return contains(trace, "\x1f\x8b\x08");
+}
+
 digest read_every_way(bytes trace)
 {
     digest whole = digest_of(trace, 0, 1);
@@ -232,11 +260,7 @@ digest read_every_way(bytes trace)
     size_t step = 1 + trace.size / 16 + trace.size % 7;
     if (tk_str_starts_with(start, TK_STR("\x10\x00\x04")))
         step = 8; /* FXT that comes word by word never takes the decoder's short way */
-    /* How many bytes ISA-L gives up before damage depends on its buffers: see io/inflate.c. */
-    bool has_gzip =
-        tk_str_starts_with(start, TK_STR("\x1f\x8b")) ||
-        (tk_str_starts_with(start, TK_STR("\x28\xb5\x2f\xfd")) && contains(trace, "\x1f\x8b\x08"));
-    if (has_gzip && has_loss(whole))
+    if (gives_uneven_remains(trace) && has_loss(whole))
         REQUIRE(has_loss(digest_of(trace, step, 1)), "read sizes do not matter", "no damage");
     else if (trace.size % 16 == 0)
         require_same_reading(whole, digest_of(trace, 0, 2), false, "jobs do not change the result");

@@ -185,6 +185,12 @@ class Cases(RepairTest):
         events = self.repair([*start, *tied, span("next", 24, 1)])
         self.assertEqual(pick([e for e in events if e["ph"] == "f"], "ts", "bp"), [(24, "e")])
 
+    def test_a_backwards_end_does_not_move_past_the_slice_that_it_waits_for(self):
+        start, end = event("s", 30, "go", id=1), event("f", 10, "go", id=1)
+        events = self.repair([start, event("i", 30, "next"), end])
+        self.assertEqual([e["ts"] for e in events if e["ph"] == "f"], [10])
+        self.assertIn("kept 1 flow", self.said)
+
     def test_a_flow_of_protobuf_follows_the_instant_that_it_gets(self):
         begins = [protobuf.event(protobuf.BEGIN, 5, "open", flow_ids=protobuf.Fixed(3))] * 2
         events = self.repair(b"".join([protobuf.thread(), *begins]))
